@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.25)
+project(greenroom VERSION 0.1.0 LANGUAGES CXX)
+
+option(GREENROOM_TESTS "Build the tests" OFF)
+option(GREENROOM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(layers)
+
+find_package(absl REQUIRED)
+find_package(Boost 1.74 REQUIRED)
+find_package(CAF REQUIRED)
+find_package(CURL REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(SQLite3 REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# Records are built with designated initialisers that leave defaults out, hence the one exception.
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
+add_compile_definitions(MSGPACK_NO_BOOST)
+add_link_options(-fuse-ld=mold)
+if(GREENROOM_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Every target shares one precompiled header, and so the definitions that these two bring.
+link_libraries(spdlog::spdlog absl::flat_hash_map absl::flat_hash_set absl::btree absl::strings)
+file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
+add_library(common_headers OBJECT "${PROJECT_BINARY_DIR}/common_headers.cpp")
+target_precompile_headers(common_headers PRIVATE
+  <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <random> <ranges>
+  <string> <utility> <variant> <vector> <absl/container/btree_map.h> <absl/container/btree_set.h>
+  <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <msgpack.hpp>
+  <spdlog/spdlog.h>)
+
+# Dependencies point one way: node -> actors -> core -> messages.
+greenroom_library(messages messages USES PkgConfig::xxhash PkgConfig::zstd)
+greenroom_library(core core USES messages)
+greenroom_library(actors actors USES core CAF::core)
+add_subdirectory(node)
+
+if(GREENROOM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

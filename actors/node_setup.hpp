@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "actors/ports/clients.hpp"
+#include "actors/ports/journal_worker.hpp"
+#include "actors/ports/links.hpp"
+#include "messages/commands.hpp"
+
+namespace greenroom {
+
+/// A snapshot is due after this many batches, or this many bytes of commands, but never after
+/// fewer bytes than the last snapshot held: its cost stays in proportion to the load.
+struct snapshot_policy {
+  std::uint64_t batches = 10'000;
+  std::uint64_t bytes = std::uint64_t{4} << 20;
+};
+
+/// All that a node's actors know of the world. The ports outlive the actors.
+struct node_setup {
+  std::string name;
+  std::string address;     ///< Where other nodes dial this one.
+  std::uint64_t seed = 0;  ///< For tokens and ids. No two starts may share one.
+  load_rules rules;
+  snapshot_policy snapshots;
+
+  // Each has its own connection, so that neither a read nor a snapshot holds up an append.
+  journal_worker* appender = nullptr;
+  journal_worker* reader = nullptr;
+  journal_worker* archiver = nullptr;
+  links* peers = nullptr;
+  clients* callers = nullptr;
+
+  /// Ends the process, for a reason that trying again cannot mend. Called from any thread.
+  std::function<void(const std::string& reason)> fail;
+};
+
+}  // namespace greenroom

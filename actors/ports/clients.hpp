@@ -1,0 +1,140 @@
+#pragma once
+
+// What clients ask of the gateway and what it tells them, apart from any transport or encoding.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "messages/explanation.hpp"
+#include "messages/views.hpp"
+
+namespace greenroom {
+
+/// One client connection. Never reused.
+enum class client_id : std::uint64_t {};
+
+/// Something that can be read and followed, by the id that clients know.
+struct subject {
+  enum class kind : std::uint8_t { ticket, player, match, hall };
+  kind is{};
+  std::string id;
+
+  auto operator<=>(const subject&) const = default;
+};
+
+namespace api {
+
+/// The gateway makes an id for a request that has none.
+struct create_ticket {
+  ticket_request request;
+  bool follow = false;  ///< Push the ticket's changes to this client.
+};
+
+struct cancel_ticket {
+  std::string id;
+};
+
+/// With `after_version`, a long poll: answered once the version is higher, or after `wait`.
+struct read {
+  subject what;
+  std::optional<std::uint32_t> after_version;
+  duration wait{};
+};
+
+/// Answered like a read. The current state is then pushed, and every later one. For a player,
+/// those are the states of their tickets.
+struct follow {
+  subject what;
+};
+
+struct unfollow {
+  subject what;
+};
+
+struct explain_ticket {
+  std::string id;
+};
+
+struct start_hall {
+  std::string hall;
+  std::string player;
+  std::uint32_t round = 0;
+};
+
+struct remove_from_hall {
+  std::string hall;
+  std::string player;
+  std::string target;
+  std::uint32_t version = 0;
+};
+
+struct read_cluster {};
+
+/// Answered at once, whatever the state of the cluster.
+struct read_health {};
+
+/// The node takes no more tickets, and gives up its queues and the sequencer's job if another node
+/// can have them. Answered at once, like `read_health`. Safe to repeat.
+struct drain {};
+
+using operation = std::variant<create_ticket, cancel_ticket, read, follow, unfollow, explain_ticket,
+                               start_hall, remove_from_hall, read_cluster, read_health, drain>;
+
+}  // namespace api
+
+/// Gets exactly one reply, unless its client goes first.
+struct client_call {
+  client_id client{};
+  std::uint64_t number = 0;  ///< The caller's own; the reply carries it.
+  api::operation operation;
+};
+
+struct health_view {
+  bool ready = false;  ///< Caught up, able to write and not draining.
+  bool draining = false;
+  bool drained = false;  ///< Draining, and the process can stop without holding anything up.
+  std::string message;   ///< Why it is not ready.
+};
+
+struct explain_view {
+  ticket_view ticket;
+  std::vector<explanation> queues;  ///< Empty unless it is waiting.
+};
+
+/// The reply to `unfollow`.
+struct nothing_view {};
+
+using client_view = std::variant<error_view, ticket_view, player_view, match_view, hall_view,
+                                 explain_view, cluster_view, health_view, nothing_view>;
+
+/// A reply, or a push of a ticket, match or hall.
+struct delivery {
+  client_id client{};
+  std::optional<std::uint64_t> reply_to;  ///< Empty for a push.
+  bool created = false;                   ///< A ticket that is new, rather than a repeat.
+  client_view view;
+};
+
+/// The gateway's way out to its clients.
+class clients {
+public:
+  virtual ~clients() = default;
+
+  /// Keeps each client's deliveries in order, drops those for clients that have gone, and never
+  /// blocks. Called from the actors' threads.
+  virtual void deliver(std::vector<delivery> deliveries) = 0;
+};
+
+/// The clients' way in to the gateway. No call blocks, and any thread may make one.
+class client_listener {
+public:
+  virtual ~client_listener() = default;
+  virtual void called(std::vector<client_call> calls) = 0;
+  /// Frees all that the client followed or waited for.
+  virtual void gone(client_id client) = 0;
+};
+
+}  // namespace greenroom

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "messages/ids.hpp"
+
+namespace greenroom {
+
+/// A call that failed or timed out. A write may have happened all the same. The message names the
+/// journal and the cause, for an operator.
+class journal_error : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+struct journal_page {
+  journal_position head = 0;
+  /// Consecutive, from the position that was asked for. Empty if that is past the head, or trimmed.
+  std::vector<std::string> batches;
+};
+
+/// A snapshot whose parts, numbered from 0, are all written.
+struct snapshot_manifest {
+  journal_position position = 0;
+  std::uint32_t parts = 0;
+
+  bool operator==(const snapshot_manifest&) const = default;
+};
+
+/// One connection to the store that orders a cluster's batches. It holds opaque bytes.
+///
+/// Calls block for a bounded time, come from one thread at a time, and throw `journal_error`. Each
+/// is linearisable across all connections, and a write is durable when it returns. Every call is
+/// safe to repeat.
+class journal {
+public:
+  /// The most that a batch or a snapshot's part may hold.
+  static constexpr std::size_t largest_value = std::size_t{1} << 20;
+
+  virtual ~journal() = default;
+
+  /// Stores a batch only if the head is `position - 1`, which is all the fencing there is. A repeat
+  /// of an append that happened is refused too: read the position to learn whose batch is there.
+  [[nodiscard]] virtual bool append(journal_position position, std::string_view bytes) = 0;
+
+  /// The head, and a bounded number of batches from `first`, as of one moment.
+  [[nodiscard]] virtual journal_page read(journal_position first) = 0;
+
+  virtual void save_part(journal_position snapshot, std::uint32_t part, std::string_view bytes) = 0;
+  virtual void save_manifest(const snapshot_manifest& manifest) = 0;
+
+  /// Oldest first.
+  [[nodiscard]] virtual std::vector<snapshot_manifest> manifests() = 0;
+
+  /// Empty if it was trimmed.
+  [[nodiscard]] virtual std::optional<std::string> load_part(journal_position snapshot,
+                                                             std::uint32_t part) = 0;
+
+  /// Deletes the batches and the snapshots, finished or not, below `position`, and lets the store
+  /// reuse their space. Manifests go before their parts. Appends go on meanwhile.
+  virtual void trim(journal_position position) = 0;
+};
+
+}  // namespace greenroom

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "messages/ids.hpp"
+#include "messages/shared_bytes.hpp"
+
+namespace greenroom {
+
+struct node_info {
+  node_token token{};
+  std::string name;
+  std::string address;  ///< HOST:PORT, where other nodes dial it.
+  bool draining = false;
+
+  bool operator==(const node_info&) const = default;
+  MSGPACK_DEFINE(token, name, address, draining)
+};
+
+/// Makes a node a member, or updates one that is.
+struct admit_node {
+  node_info node;
+
+  bool operator==(const admit_node&) const = default;
+  MSGPACK_DEFINE(node)
+};
+
+/// Ends a node's incarnation, and gives its queues to others.
+struct retire_node {
+  node_token token{};
+
+  bool operator==(const retire_node&) const = default;
+  MSGPACK_DEFINE(token)
+};
+
+/// Opens a sequencer's term, and retires the sequencer before it.
+struct take_over {
+  node_info node;
+
+  bool operator==(const take_over&) const = default;
+  MSGPACK_DEFINE(node)
+};
+
+using roster_change = std::variant<admit_node, retire_node, take_over>;
+
+/// Commands from one node, applied together. The ledger takes only an incarnation's next number, so
+/// a submission can be sent again without happening twice.
+struct submission {
+  incarnation sender{};
+  std::uint64_t sequence = 0;
+  shared_bytes commands;  ///< One `command` after another. The sequencer never opens them.
+
+  bool operator==(const submission&) const = default;
+  MSGPACK_DEFINE(sender, sequence, commands)
+};
+
+/// How far a ledger has come, and a hash of all that it has done on the way.
+struct ledger_mark {
+  journal_position position = 0;
+  cluster_time time{};
+  std::uint64_t digest = 0;
+
+  bool operator==(const ledger_mark&) const = default;
+  MSGPACK_DEFINE(position, time, digest)
+};
+
+/// One entry of the journal. One with nothing in it is a heartbeat.
+struct batch {
+  journal_position position = 0;
+  cluster_time time{};
+  node_token author{};
+  ledger_mark checkpoint;  ///< An earlier state of the author's ledger, for others to compare.
+  std::vector<roster_change> roster;
+  std::vector<submission> submissions;
+
+  bool operator==(const batch&) const = default;
+  MSGPACK_DEFINE(position, time, author, checkpoint, roster, submissions)
+};
+
+}  // namespace greenroom

@@ -1,0 +1,24 @@
+#include "messages/codec.hpp"
+
+namespace greenroom {
+
+msgpack::object parse_next(std::string_view& bytes) {
+  constexpr std::size_t deepest = 64;
+  thread_local msgpack::zone zone;
+  zone.clear();
+
+  const std::size_t size = bytes.size();
+  const auto point_into_bytes = [](msgpack::type::object_type, std::size_t, void*) { return true; };
+  std::size_t used = 0;
+  try {
+    const msgpack::object value =
+        msgpack::unpack(zone, bytes.data(), size, used, point_into_bytes, nullptr,
+                        msgpack::unpack_limit{size, size, size, size, size, deepest});
+    bytes.remove_prefix(used);
+    return value;
+  } catch (const msgpack::unpack_error& error) {
+    throw decode_error{error.what()};
+  }
+}
+
+}  // namespace greenroom

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace greenroom {
+
+/// Why a request or command changed nothing. The name is the `error` that a client sees.
+enum class refusal : std::uint8_t {
+  invalid_request,
+  unknown_ticket,
+  unknown_match,
+  unknown_hall,
+  id_in_use,
+  player_busy,
+  too_late,
+  too_early,
+  hall_full,
+  idol_taken,
+  not_master,
+  stale_hall,
+  rate_limited,
+  overloaded,
+  unavailable,  ///< The one exception: the outcome is unknown, and the request can be repeated.
+
+  // Between the actors and the ledger only.
+  stale_rules,
+  stale_epoch,
+  ticket_taken,
+};
+
+[[nodiscard]] std::string_view to_string(refusal why);
+
+}  // namespace greenroom

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "messages/codec.hpp"
+#include "messages/ids.hpp"
+#include "messages/shared_bytes.hpp"
+
+namespace greenroom {
+
+using scalar = std::variant<bool, double, std::string>;
+using attribute = std::variant<bool, double, std::string, std::vector<scalar>>;
+using attribute_map = std::map<std::string, attribute>;
+
+struct player_request {
+  std::string id;
+  std::optional<double> rating;
+  std::map<std::string, double> ratings;  ///< By "MODE" or "MODE:ROLE".
+  std::vector<std::string> roles;         ///< In order of preference.
+  std::map<std::string, double> latency;  ///< Milliseconds, by region.
+  std::vector<std::string> blocks;        ///< Player ids.
+  std::vector<std::string> idols;         ///< In order of preference.
+  std::string data;                       ///< One msgpack value for the match, or empty.
+
+  bool operator==(const player_request&) const = default;
+  MSGPACK_DEFINE(rating, ratings, roles, latency, blocks, idols, data)  // See `ticket_body`.
+};
+
+/// What a client asks for. A string that was left out is empty.
+struct ticket_request {
+  std::string id;
+  std::string mode;
+  std::string region;
+  std::vector<player_request> players;
+  attribute_map attributes;
+  std::vector<std::string> also;  ///< Further modes to wait in.
+  bool fill = true;               ///< Whether strangers may join this party's team.
+  duration lease{};               ///< Zero for none.
+  bool is_private = false;        ///< Opens a private hall.
+  std::string code;               ///< Joins a private hall.
+
+  bool operator==(const ticket_request&) const = default;
+  MSGPACK_DEFINE(mode, region, players, attributes, also, fill, lease, is_private, code)
+};
+
+/// A request, packed into one immutable allocation that the ledger, queues and gateway share.
+/// The ticket's and players' ids come first, as a value of their own, so that the ledger reads
+/// them without unpacking the rest. Equal requests give equal bytes.
+class ticket_body {
+public:
+  /// Views into the body, valid while any copy of it lives.
+  struct ids {
+    std::string_view ticket;
+    std::vector<std::string_view> players;
+    MSGPACK_DEFINE(ticket, players)
+  };
+
+  ticket_body() = default;
+  explicit ticket_body(const ticket_request& request);
+
+  [[nodiscard]] ids names() const;
+  [[nodiscard]] ticket_request unpack() const;
+  bool operator==(const ticket_body&) const = default;
+
+private:
+  friend wire_form<ticket_body>;
+  shared_bytes bytes_;
+};
+
+template <>
+struct wire_form<ticket_body> {
+  using wire = shared_bytes;
+  static const wire& to_wire(const ticket_body& body) { return body.bytes_; }
+  static ticket_body from_wire(wire bytes) {
+    ticket_body body;
+    body.bytes_ = std::move(bytes);
+    return body;
+  }
+};
+
+enum class ticket_state : std::uint8_t {
+  waiting,
+  seated,
+  accepting,
+  reserved,
+  matched,
+  cancelled,
+  expired,
+  barred,  ///< An id that was cancelled before it was created. Clients never see it.
+};
+
+/// Why a ticket was cancelled or expired: a code for programs, and a sentence for people.
+struct end_reason {
+  std::string code;
+  std::string message;
+
+  bool operator==(const end_reason&) const = default;
+  MSGPACK_DEFINE(code, message)
+};
+
+[[nodiscard]] constexpr bool has_ended(ticket_state state) {
+  return state >= ticket_state::matched;
+}
+
+[[nodiscard]] std::string_view to_string(ticket_state state);
+
+}  // namespace greenroom

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <chrono>
+
+namespace greenroom {
+
+using namespace std::chrono_literals;
+
+using duration = std::chrono::milliseconds;
+
+/// The clock that batches are stamped with. It starts at zero with the journal, never runs
+/// backwards, and stands still while the cluster is down. It has no `now()`: time is an input.
+struct cluster_clock {};
+using cluster_time = std::chrono::time_point<cluster_clock, duration>;
+
+/// Later than every deadline.
+inline constexpr cluster_time never = cluster_time::max();
+
+constexpr double to_seconds(duration span) {
+  return std::chrono::duration<double>{span}.count();
+}
+
+constexpr duration from_seconds(double seconds) {
+  return std::chrono::round<duration>(std::chrono::duration<double>{seconds});
+}
+
+}  // namespace greenroom

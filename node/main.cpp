@@ -1,0 +1,45 @@
+#include <cstdio>
+#include <exception>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "messages/envelope.hpp"
+#include "node/commands/commands.hpp"
+#include "node/system/input_error.hpp"
+
+namespace {
+
+enum exit_status : int { done = 0, failed = 1, bad_input = 2 };
+
+exit_status run(int argc, char** argv) {
+  using namespace greenroom;
+  CLI::App app{"Greenroom: a self-hosted, distributed game matchmaker.", "greenroom"};
+  app.set_version_flag("--version",
+                       fmt::format("greenroom {} (format {})", GREENROOM_VERSION, format_version));
+  app.require_subcommand(1);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? done : bad_input;
+  }
+  return done;
+}
+
+exit_status report(const std::exception& error, exit_status status) {
+  std::fprintf(stderr, "greenroom: %s\n", error.what());
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const greenroom::input_error& error) {
+    return report(error, bad_input);
+  } catch (const std::exception& error) {
+    return report(error, failed);
+  }
+}

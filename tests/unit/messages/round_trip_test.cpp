@@ -1,0 +1,116 @@
+#include <set>
+
+#include <catch2/catch.hpp>
+
+#include "messages/commands.hpp"
+#include "messages/link_frames.hpp"
+
+namespace greenroom {
+namespace {
+
+ticket_request full_request() {
+  return {.id = "t1",
+          .mode = "ranked",
+          .region = "eu",
+          .players = {{.id = "ana",
+                       .rating = 1500.5,
+                       .ratings = {{"ranked:tank", 1610}},
+                       .roles = {"tank"},
+                       .latency = {{"eu", 30}},
+                       .blocks = {"eve"},
+                       .idols = {"subaru"},
+                       .data = encode(7)},
+                      {.id = "ben"}},
+          .attributes = {{"build", "1.4"},
+                         {"power", 3.0},
+                         {"crossplay", true},
+                         {"maps", std::vector<scalar>{"ice", 2.0}}},
+          .also = {"casual"},
+          .fill = false,
+          .lease = 15s,
+          .is_private = true,
+          .code = "K7M2QX"};
+}
+
+/// Every sample comes back equal, and no alternative lacks a sample.
+template <class Variant>
+void check_round_trips(const std::vector<Variant>& samples) {
+  std::set<std::size_t> covered;
+  for (const Variant& sample : samples) {
+    CAPTURE(sample.index());
+    CHECK((decode<Variant>(encode(sample)) == sample));
+    covered.insert(sample.index());
+  }
+  CHECK(covered.size() == std::variant_size_v<Variant>);
+}
+
+}  // namespace
+
+TEST_CASE("a packed ticket gives back its request, and its ids without the rest") {
+  const ticket_body body{full_request()};
+
+  CHECK((body.unpack() == full_request()));
+  CHECK(body.names().ticket == "t1");
+  CHECK(body.names().players == std::vector<std::string_view>{"ana", "ben"});
+}
+
+TEST_CASE("every command survives its msgpack form") {
+  const lineup players{
+      "eu", {{"build", "1.4"}}, {{"1", 2, {{ticket_serial{4}, 1, 9.5, "a", "b"}}}}};
+  check_round_trips<command>({
+      pass_time{},
+      load_rules{{.retention = 1s, .modes = {{"duel", {}}}}, true},
+      create_ticket{ticket_body{full_request()}, 3, {queue_id{2}}, 5min, 15s},
+      cancel_ticket{"t1"},
+      renew_lease{ticket_serial{4}, true},
+      drop_ticket{queue_id{2}, queue_epoch{3}, ticket_serial{4}, {"timeout", "Nobody came."}},
+      claim_tickets{match_id{9}, {queue_id{2}, queue_epoch{3}, players, hall_id{5}}, 10s},
+      commit_match{match_id{9}},
+      release_claim{match_id{9}},
+  });
+}
+
+TEST_CASE("every link frame survives its msgpack form") {
+  const node_info node{node_token{7}, "a", "127.0.0.1:1", true};
+  const submission sent{incarnation{2}, 5, shared_bytes{encode(command{cancel_ticket{"t1"}})}};
+  const ledger_mark mark{11, cluster_time{3s}, 99};
+  const explanation why{"duel", "eu", 3, {{"window", 3}}, 50, 2s, 4s, "Too far apart."};
+  check_round_trips<link_frame>({
+      hello{node},
+      turned_away{turned_away::cause::name_in_use},
+      sent,
+      mark,
+      batch{12,
+            cluster_time{4s},
+            node.token,
+            mark,
+            {admit_node{node}, retire_node{node.token}, take_over{node}},
+            {sent}},
+      relayed{node.token, queue_question{node_token{8}, 1, queue_id{2}, ticket_serial{3}}},
+      relayed{node.token, queue_answer{1, why}},
+  });
+}
+
+TEST_CASE("a record from before a field was added reads with that field's default") {
+  const auto older = decode<node_info>(encode(std::tuple{7, "a"}));
+
+  CHECK((older == node_info{.token = node_token{7}, .name = "a"}));
+}
+
+TEST_CASE("bytes that are cut short, mistyped or overstated are an error") {
+  const std::string whole = encode(command{cancel_ticket{"t1"}});
+  const std::string bad = GENERATE_COPY(whole.substr(0, whole.size() - 1), encode("text"),
+                                        encode(std::tuple{200, 1}), "\xdd\xff\xff\xff\xff", "");
+
+  CHECK_THROWS_AS(decode<command>(bad), decode_error);
+}
+
+TEST_CASE("a match id has one spelling") {
+  const auto id = mint<match_id>(incarnation{3}, 1042);
+
+  CHECK(to_string(id) == "m3-1042");
+  CHECK(parse_match_id("m3-1042") == id);
+  CHECK_FALSE(parse_match_id(GENERATE("", "m", "-", "m3", "h3-1042", "m03-1042", "m3-+1042")));
+}
+
+}  // namespace greenroom
