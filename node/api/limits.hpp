@@ -1,0 +1,43 @@
+#pragma once
+
+// What a client may send. docs/api.md has the same table.
+
+#include <cstddef>
+
+#include "messages/time.hpp"
+
+namespace greenroom::limits {
+
+inline constexpr std::size_t kibibyte = 1024;
+
+// Any request.
+inline constexpr std::size_t header_bytes = 16 * kibibyte;
+inline constexpr std::size_t body_bytes = 1024 * kibibyte;  ///< Of a request, or of a frame.
+inline constexpr std::size_t depth = 32;
+inline constexpr std::size_t entries = 4096;  ///< In one list or object.
+inline constexpr std::size_t name_bytes = 128;
+inline constexpr double magnitude = 0x1p64;  ///< Holds every integer, and no sum overflows.
+inline constexpr duration wait = 5min;
+
+// A ticket.
+inline constexpr std::size_t ticket_bytes = 128 * kibibyte;  ///< Packed.
+inline constexpr std::size_t players = 200;
+inline constexpr std::size_t further_modes = 16;
+inline constexpr std::size_t attributes = 64;
+inline constexpr std::size_t attribute_values = 256;
+inline constexpr std::size_t attribute_bytes = 256;
+inline constexpr duration lease = 24h;
+
+// A player.
+inline constexpr std::size_t ratings = 128;
+inline constexpr std::size_t roles = 32;
+inline constexpr std::size_t latencies = 128;
+inline constexpr std::size_t blocks = 1000;
+inline constexpr std::size_t idols = 128;
+inline constexpr std::size_t data_bytes = 16 * kibibyte;  ///< Packed.
+
+// A connection.
+inline constexpr std::size_t open_calls = 4096;  ///< Beyond this, a socket is not read.
+inline constexpr std::size_t unsent_bytes = 16 * kibibyte * kibibyte;
+
+}  // namespace greenroom::limits

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "messages/ticket.hpp"
+#include "node/api/field.hpp"
+#include "node/api/writer.hpp"
+
+namespace greenroom {
+
+/// Checks a request's shape and size, but not whether any mode could serve it, or that it names
+/// one. `other_fields` are the caller's to read, such as the time in a trace. Throws
+/// `request_error`.
+///
+///     document_parser parser;
+///     const msgpack::object line = parser.parse(text, encoding::json);
+///     const ticket_request request = read_ticket_request(field{line}, {"time"});
+///     const double time = record{field{line}}.need("time").number();
+[[nodiscard]] ticket_request read_ticket_request(const field& whole,
+                                                 record::names other_fields = {});
+
+/// Writes the object that `read_ticket_request` reads, without the fields that have their defaults.
+void write_ticket_request(writer& out, const ticket_request& request);
+
+}  // namespace greenroom

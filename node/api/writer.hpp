@@ -1,0 +1,129 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/invariant.hpp"
+#include "messages/codec.hpp"
+
+namespace greenroom {
+
+/// A value that is msgpack already.
+struct packed_value {
+  std::string_view bytes;
+};
+
+/// Stays a float even when it is whole. A plain `double` that is whole is written as an integer.
+struct exact_float {
+  double number = 0;
+};
+
+/// Adds msgpack to a string, in the shapes that clients see: a variant is the value that it holds,
+/// and a duration is seconds. `to_json` converts the result.
+class writer {
+public:
+  explicit writer(std::string& bytes) : bytes_{bytes} {}
+
+  [[nodiscard]] std::string& bytes() { return bytes_; }
+
+  /// To be followed by that many values, or that many keys each with its value.
+  void list_of(std::size_t size) { packer().pack_array(static_cast<std::uint32_t>(size)); }
+  void map_of(std::size_t size) { packer().pack_map(static_cast<std::uint32_t>(size)); }
+
+  template <class Value>
+  void value(const Value& plain) {
+    packer().pack(plain);
+  }
+
+  void value(std::nullptr_t) { packer().pack_nil(); }
+  void value(duration span) { value(to_seconds(span)); }
+  void value(packed_value packed) { bytes_ += packed.bytes; }
+
+  void value(exact_float exact) {
+    char float64[1 + sizeof(double)] = {'\xcb'};
+    _msgpack_store64(float64 + 1, std::bit_cast<std::uint64_t>(exact.number));
+    write(float64, sizeof float64);
+  }
+
+  template <class... Kinds>
+  void value(const std::variant<Kinds...>& held) {
+    std::visit([this](const auto& kind) { this->value(kind); }, held);
+  }
+
+  template <class Item>
+  void value(const std::vector<Item>& items) {
+    list_of(items.size());
+    for (const Item& item : items) value(item);
+  }
+
+  template <class Item>
+  void value(const std::map<std::string, Item>& entries) {
+    map_of(entries.size());
+    for (const auto& [key, item] : entries) {
+      value(key);
+      value(item);
+    }
+  }
+
+  /// For msgpack's packer.
+  void write(const char* data, std::size_t size) { bytes_.append(data, size); }
+
+private:
+  msgpack::packer<writer> packer() { return msgpack::packer<writer>{*this}; }
+
+  std::string& bytes_;
+};
+
+/// Writes an object of up to fifteen fields, counting them as they come.
+class record_writer {
+public:
+  explicit record_writer(writer& out) : out_{out}, header_{out.bytes().size()} { out.map_of(0); }
+
+  /// To be followed by one value.
+  writer& key(std::string_view name) {
+    constexpr char full = '\x8f';
+    char& header = out_.bytes()[header_];
+    invariant(header != full, "a record has at most fifteen fields");
+    ++header;
+    out_.value(name);
+    return out_;
+  }
+
+  template <class Value>
+  void add(std::string_view name, const Value& value) {
+    key(name).value(value);
+  }
+
+  /// Leaves the field out if there is no value.
+  template <class Value>
+  void add(std::string_view name, const std::optional<Value>& value) {
+    if (value) add(name, *value);
+  }
+
+  template <class Value>
+  void add_unless_empty(std::string_view name, const Value& value) {
+    if (!value.empty()) add(name, value);
+  }
+
+  /// A list of objects, each filled by `fill(record_writer&, item)`.
+  template <class Items, class Fill>
+  void add_records(std::string_view name, const Items& items, Fill fill) {
+    key(name).list_of(items.size());
+    for (const auto& item : items) {
+      record_writer each{out_};
+      fill(each, item);
+    }
+  }
+
+private:
+  writer& out_;
+  std::size_t header_;
+};
+
+}  // namespace greenroom
