@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "messages/ids.hpp"
 #include "messages/rules.hpp"
@@ -16,6 +17,9 @@ struct queue_name {
   auto operator<=>(const queue_name&) const = default;
   MSGPACK_DEFINE(mode, region)
 };
+
+/// The queues that a cluster with these rules runs.
+[[nodiscard]] std::vector<queue_name> queues_for(const rulebook& rules);
 
 /// One version of the cluster's rules, and the queues that they call for.
 struct rules_in_force {

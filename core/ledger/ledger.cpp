@@ -1,0 +1,143 @@
+#include "core/ledger/ledger.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "core/invariant.hpp"
+
+namespace greenroom {
+namespace {
+
+template <class Id, class Table>
+void keep_each_existing_once(std::vector<Id>& ids, const Table& table) {
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  std::erase_if(ids, [&](Id id) { return table.find(id) == nullptr; });
+}
+
+}  // namespace
+
+ledger::ledger(ledger_state state) : state_{std::move(state)} {
+  const auto index_deadlines = [&](deadline::kind of, const auto& table) {
+    table.for_each([&](auto id, const auto& record) {
+      if (record.due != never) deadlines_.insert({record.due, of, number_of(id)});
+    });
+  };
+  index_deadlines(deadline::kind::ticket, state_.tickets);
+  index_deadlines(deadline::kind::lease, state_.leases);
+  index_deadlines(deadline::kind::match, state_.matches);
+  index_deadlines(deadline::kind::meeting, state_.meetings);
+
+  serials_.reserve(state_.tickets.size());
+  state_.tickets.for_each([&](auto serial, const auto& ticket) { index_ticket(serial, ticket); });
+  state_.meetings.for_each([&](auto id, const auto& met) { index_meeting(id, met); });
+}
+
+std::vector<submission_outcomes> ledger::apply(const batch& next) {
+  invariant(next.position == state_.mark.position + 1, "batches are applied in order");
+  state_.mark.position = next.position;
+  advance(next.time);
+
+  for (const roster_change& change : next.roster) {
+    if (const auto ended = state_.nodes.apply(change)) restart_leases_kept_by(*ended);
+  }
+  if (!next.roster.empty()) {
+    state_.nodes.place_queues();
+    changes_.placement = true;
+  }
+
+  std::vector<submission_outcomes> results;
+  for (const submission& offered : next.submissions) {
+    if (state_.nodes.take(offered)) results.push_back({offered.sender, run_all(offered)});
+  }
+  return results;
+}
+
+std::vector<outcome> ledger::run_all(const submission& taken) {
+  std::vector<outcome> outcomes;
+  try {
+    for (std::string_view rest = taken.commands.view(); !rest.empty();) {
+      outcomes.push_back(apply(decode_next<command>(rest), taken.sender));
+    }
+  } catch (const decode_error&) {
+    // Stopping here would stop every node, on every replay.
+    outcomes.push_back(refuse(refusal::invalid_request));
+  } catch (const broken_invariant& error) {
+    throw broken_invariant{fmt::format("{}, at command {} of submission {} from incarnation {}",
+                                       error.what(), outcomes.size(), taken.sequence,
+                                       number_of(taken.sender))};
+  }
+  return outcomes;
+}
+
+outcome ledger::apply(const command& asked, incarnation sender) {
+  const outcome result = std::visit([&](const auto& held) { return run(held, sender); }, asked);
+  absorb(result.refused ? 1 : 0);
+  return result;
+}
+
+void ledger::advance(cluster_time time) {
+  invariant(time >= now(), "time does not run backwards");
+  state_.mark.time = time;
+  for (std::size_t met = 0; met < deadlines_per_batch && next_deadline() <= time; ++met) {
+    meet(deadline{*deadlines_.begin()});
+  }
+}
+
+void ledger::meet(const deadline& due) {
+  const ticket_serial serial{due.id};
+  const match_id match{due.id};
+  switch (due.of) {
+    case deadline::kind::lease:
+      return withdraw(serial, ticket_state::expired,
+                      {"lease_expired", "Nobody followed or read the ticket within its lease."});
+    case deadline::kind::ticket:
+      if (has_ended(state_.tickets.at(serial).state)) return forget(serial);
+      return withdraw(serial, ticket_state::expired, {"timeout", "No match was found in time."});
+    case deadline::kind::match:
+      if (state_.matches.at(match).state == match_state::forming) return release(match);
+      return forget(match);
+    case deadline::kind::meeting:
+      return forget_meeting(match);
+  }
+}
+
+outcome ledger::run(const pass_time& /*asked*/, incarnation /*sender*/) {
+  return {};
+}
+
+outcome ledger::run(const load_rules& asked, incarnation /*sender*/) {
+  if (state_.last_loaded && (!asked.replace || *state_.last_loaded == asked.rules)) return {};
+
+  state_.last_loaded = std::make_shared<rulebook>(asked.rules);
+  state_.rules = std::make_shared<rules_in_force>(rules_in_force{
+      state_.rules->version + 1, asked.rules, state_.nodes.set_queues(queues_for(asked.rules))});
+  changes_.placement = true;
+
+  for (auto serial = state_.tickets.after({}); serial; serial = state_.tickets.after(*serial)) {
+    for (const queue_id queue : std::vector{state_.tickets.at(*serial).queues}) {
+      if (nodes().queue(queue).in_force) continue;
+      leave_queue(*serial, queue,
+                  {"rules_changed", "The rules have changed, and no longer have its queue."});
+    }
+  }
+  return {.is_new = true};
+}
+
+ledger_changes ledger::take_changes() {
+  keep_each_existing_once(changes_.tickets, state_.tickets);
+  keep_each_existing_once(changes_.matches, state_.matches);
+  return std::exchange(changes_, {});
+}
+
+void ledger::absorb(std::uint64_t fact) {
+  // Batches store digests, so this is part of the format.
+  constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
+  constexpr int rotation = 23;
+  state_.mark.digest = (std::rotl(state_.mark.digest, rotation) + fact + 1) * odd_multiplier;
+}
+
+}  // namespace greenroom

@@ -1,0 +1,41 @@
+#include "core/ledger/ledger_state.hpp"
+
+namespace greenroom {
+namespace {
+
+/// New tables go at the end: a snapshot from before they existed simply stops short.
+template <class State, class Visitor>
+void for_each_table(State& state, Visitor visit) {
+  visit(state.tickets);
+  visit(state.leases);
+  visit(state.matches);
+  visit(state.meetings);
+}
+
+}  // namespace
+
+std::string encode_snapshot(const ledger_state& state) {
+  std::string bytes = encode(state);
+  for_each_table(state, [&](const auto& table) {
+    encode_to(bytes, table.size());
+    table.for_each([&](auto id, const auto& record) {
+      encode_to(bytes, id);
+      encode_to(bytes, record);
+    });
+  });
+  return bytes;
+}
+
+ledger_state decode_snapshot(std::string_view bytes) {
+  auto state = decode_next<ledger_state>(bytes);
+  for_each_table(state, [&]<class Id, class Record>(paged_table<Id, Record>& table) {
+    if (bytes.empty()) return;
+    for (auto left = decode_next<std::size_t>(bytes); left > 0; --left) {
+      const auto id = decode_next<Id>(bytes);
+      table.insert(id, decode_next<Record>(bytes));
+    }
+  });
+  return state;
+}
+
+}  // namespace greenroom

@@ -1,0 +1,85 @@
+#pragma once
+
+// All that the ledger stores. Its indexes are worked out from this.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/ledger/paged_table.hpp"
+#include "core/ledger/roster.hpp"
+#include "core/rules_in_force.hpp"
+#include "messages/batch.hpp"
+#include "messages/views.hpp"
+
+namespace greenroom {
+
+struct ticket_record {
+  ticket_body body;
+  ticket_state state{};
+  std::uint32_t version = 0;
+  cluster_time created{};
+  cluster_time ends{};  ///< When it times out, or when it did end.
+  cluster_time due =
+      never;  ///< When the ledger expires or forgets it. A match decides for its own.
+  std::vector<queue_id> queues;  ///< Until it ends.
+  match_id match{};              ///< From the claim on.
+  std::shared_ptr<end_reason> reason;
+
+  MSGPACK_DEFINE(body, state, version, created, ends, due, queues, match, reason)
+};
+
+struct lease_record {
+  duration length{};
+  cluster_time due = never;          ///< Never, while it has keepers.
+  std::vector<incarnation> keepers;  ///< The nodes at which a client watches the ticket.
+
+  MSGPACK_DEFINE(length, due, keepers)
+};
+
+/// A claim while it is forming; a match once it is committed.
+struct match_record {
+  queue_id queue{};
+  match_state state{};
+  std::uint32_t version = 0;
+  cluster_time due = never;  ///< When the claim is released, or the match forgotten.
+  std::shared_ptr<lineup> players;
+
+  MSGPACK_DEFINE(queue, state, version, due, players)
+};
+
+/// Who met in a match, for as long as its mode avoids rematches. That may outlast the match.
+struct meeting_record {
+  cluster_time at{};
+  cluster_time due = never;
+  std::vector<std::vector<std::string>> teams;
+
+  MSGPACK_DEFINE(at, due, teams)
+};
+
+/// A copy is cheap, and can be read on another thread while the ledger goes on.
+struct ledger_state {
+  ledger_mark mark;
+  roster nodes;
+  std::shared_ptr<rules_in_force> rules = std::make_shared<rules_in_force>();
+  std::shared_ptr<rulebook> last_loaded;  ///< The rules as a file last gave them.
+  ticket_serial last_serial{};
+
+  paged_table<ticket_serial, ticket_record> tickets;
+  paged_table<ticket_serial, lease_record> leases;
+  paged_table<match_id, match_record> matches;
+  paged_table<match_id, meeting_record> meetings;
+
+  MSGPACK_DEFINE(mark, nodes, rules, last_loaded, last_serial)  // The tables follow in a snapshot.
+};
+
+/// A snapshot is a run of msgpack values: the state's own fields, then for each table its size and
+/// its (id, record) pairs. Equal states give equal bytes.
+[[nodiscard]] std::string encode_snapshot(const ledger_state& state);
+
+/// Throws `decode_error`.
+[[nodiscard]] ledger_state decode_snapshot(std::string_view bytes);
+
+}  // namespace greenroom

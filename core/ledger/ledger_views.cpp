@@ -1,0 +1,89 @@
+#include "core/ledger/ledger.hpp"
+
+namespace greenroom {
+
+queue_assignment ledger::assignment(queue_id queue) const {
+  const placed_queue& placed = nodes().queue(queue);
+  return {queue, placed.epoch, placed.name, rules()};
+}
+
+cluster_time ledger::next_deadline() const {
+  return deadlines_.empty() ? never : deadlines_.begin()->at;
+}
+
+std::optional<ticket_serial> ledger::find_ticket(std::string_view id) const {
+  const auto known = serials_.find(id);
+  if (known == serials_.end() || state_.tickets.at(known->second).state == ticket_state::barred) {
+    return std::nullopt;
+  }
+  return known->second;
+}
+
+ticket_view ledger::view(ticket_serial serial) const {
+  const ticket_record& ticket = state_.tickets.at(serial);
+  return {.serial = serial,
+          .body = ticket.body,
+          .state = ticket.state,
+          .version = ticket.version,
+          .waited = (has_ended(ticket.state) ? ticket.ends : now()) - ticket.created,
+          .leased = state_.leases.find(serial) != nullptr,
+          .reason = ticket.reason,
+          .match = view(ticket.match)};
+}
+
+std::shared_ptr<const match_view> ledger::view(match_id id) const {
+  const match_record* match = state_.matches.find(id);
+  if (match == nullptr) return nullptr;
+  auto seen = std::make_shared<match_view>(match_view{.id = id,
+                                                      .state = match->state,
+                                                      .version = match->version,
+                                                      .mode = nodes().queue(match->queue).name.mode,
+                                                      .players = match->players});
+  for (const ticket_serial serial : match->players->tickets()) {
+    seen->tickets.emplace(serial, state_.tickets.at(serial).body);
+  }
+  return seen;
+}
+
+player_view ledger::view_player(const std::string& id) const {
+  player_view seen{.id = id};
+  if (const auto known = players_.find(id); known != players_.end()) {
+    if (known->second.live != ticket_serial{}) seen.ticket = view(known->second.live);
+    seen.last_match = view(known->second.last_match);
+  }
+  return seen;
+}
+
+cluster_view ledger::view_cluster() const {
+  const auto name_of = [](const cluster_member* member) {
+    return member != nullptr ? member->node.name : std::string{};
+  };
+  cluster_view seen{.sequencer = name_of(nodes().sequencer()), .position = mark().position};
+  for (const cluster_member& member : nodes().members()) {
+    seen.nodes.push_back({member.node.name, member.node.address, member.node.draining});
+  }
+  for (const auto& [name, id] : state_.rules->queues) {
+    const auto size = queue_sizes_.find(id);
+    seen.queues.push_back({name.mode, name.region, name_of(nodes().find(nodes().queue(id).owner)),
+                           size == queue_sizes_.end() ? 0 : size->second});
+  }
+  seen.counts = {{"tickets", state_.tickets.size()},   {"ticket_ids", serials_.size()},
+                 {"players", players_.size()},         {"leases", state_.leases.size()},
+                 {"matches", state_.matches.size()},   {"meetings", state_.meetings.size()},
+                 {"players_met", meetings_of_.size()}, {"deadlines", deadlines_.size()}};
+  return seen;
+}
+
+ticket_waiting ledger::waiting_event(ticket_serial serial) const {
+  const ticket_record& ticket = state_.tickets.at(serial);
+  ticket_waiting event{serial, ticket.body, ticket.created, ticket.ends};
+  if (meetings_of_.empty()) return event;
+  for (const std::string_view player : ticket.body.names().players) {
+    if (const auto past = meetings_of_.find(std::string{player}); past != meetings_of_.end()) {
+      event.met.insert(event.met.end(), past->second.begin(), past->second.end());
+    }
+  }
+  return event;
+}
+
+}  // namespace greenroom

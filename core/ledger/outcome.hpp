@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "messages/events.hpp"
+#include "messages/ids.hpp"
+#include "messages/refusal.hpp"
+
+namespace greenroom {
+
+/// How one command went.
+struct outcome {
+  /// What the command was about or, in a refusal, what stood in its way.
+  using subject_id = std::variant<std::monostate, ticket_serial, match_id, hall_id>;
+
+  std::optional<refusal> refused;
+  subject_id subject;
+  bool is_new = false;  ///< The command made its subject, rather than repeating one that did.
+};
+
+[[nodiscard]] inline outcome refuse(refusal why, outcome::subject_id culprit = {}) {
+  return {.refused = why, .subject = culprit};
+}
+
+/// One outcome for each command of a submission that the ledger took.
+struct submission_outcomes {
+  incarnation sender{};
+  std::vector<outcome> outcomes;
+};
+
+struct addressed_event {
+  queue_id queue{};
+  queue_event event;
+};
+
+/// What has changed in the ledger since it was last asked.
+struct ledger_changes {
+  std::vector<addressed_event> events;  ///< In order.
+  // Those whose version rose and that still exist, each once.
+  std::vector<ticket_serial> tickets;
+  std::vector<match_id> matches;
+  std::vector<hall_id> halls;
+  bool placement = false;  ///< Members, owners or rules.
+};
+
+}  // namespace greenroom

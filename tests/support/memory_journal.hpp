@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <utility>
+
+#include "actors/ports/journal.hpp"
+
+namespace greenroom {
+
+/// The simulation's journal. It never fails by itself, and is its own connection.
+class memory_journal final : public journal {
+public:
+  bool append(journal_position position, std::string_view bytes) override {
+    if (position != head_ + 1) return false;
+    batches_.emplace(++head_, bytes);
+    return true;
+  }
+
+  journal_page read(journal_position first) override {
+    constexpr std::size_t page_size = 16;
+    journal_page page{.head = head_};
+    for (auto it = batches_.find(first); it != batches_.end(); ++it) {
+      if (page.batches.size() == page_size) break;
+      page.batches.push_back(it->second);
+    }
+    return page;
+  }
+
+  void save_part(journal_position snapshot, std::uint32_t part, std::string_view bytes) override {
+    parts_[{snapshot, part}] = bytes;
+  }
+
+  void save_manifest(const snapshot_manifest& manifest) override {
+    manifests_[manifest.position] = manifest;
+  }
+
+  std::vector<snapshot_manifest> manifests() override {
+    std::vector<snapshot_manifest> all;
+    all.reserve(manifests_.size());
+    for (const auto& [position, manifest] : manifests_) all.push_back(manifest);
+    return all;
+  }
+
+  std::optional<std::string> load_part(journal_position snapshot, std::uint32_t part) override {
+    const auto found = parts_.find({snapshot, part});
+    return found == parts_.end() ? std::nullopt : std::optional{found->second};
+  }
+
+  void trim(journal_position position) override {
+    manifests_.erase(manifests_.begin(), manifests_.lower_bound(position));
+    parts_.erase(parts_.begin(), parts_.lower_bound({position, 0}));
+    batches_.erase(batches_.begin(), batches_.lower_bound(position));
+  }
+
+  /// What is stored, for tests to look at or damage.
+  std::map<journal_position, std::string>& batches() { return batches_; }
+  std::map<std::pair<journal_position, std::uint32_t>, std::string>& parts() { return parts_; }
+
+private:
+  journal_position head_ = 0;
+  std::map<journal_position, std::string> batches_;
+  std::map<std::pair<journal_position, std::uint32_t>, std::string> parts_;
+  std::map<journal_position, snapshot_manifest> manifests_;
+};
+
+}  // namespace greenroom

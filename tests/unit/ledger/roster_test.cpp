@@ -1,0 +1,73 @@
+#include <map>
+
+#include "ledger_fixture.hpp"
+
+namespace greenroom {
+namespace {
+
+std::map<std::string, int> queues_by_node(const ledger& book) {
+  std::map<std::string, int> counts;
+  for (const cluster_view::queue& queue : book.view_cluster().queues) ++counts[queue.node];
+  return counts;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(ledger_fixture, "queues spread as nodes come, drain and go") {
+  using spread = std::map<std::string, int>;
+  book.apply(load_rules{rules({"a", "b", "c", "d", "e", "f"}), true});
+
+  change_roster({admit_node{node(2)}, admit_node{node(3)}});
+  CHECK(queues_by_node(book) == spread{{"n1", 2}, {"n2", 2}, {"n3", 2}});
+
+  change_roster({admit_node{node(2, true)}});
+  CHECK(queues_by_node(book) == spread{{"n1", 3}, {"n3", 3}});
+
+  change_roster({take_over{node(2, true)}, retire_node{node_token{3}}});
+  CHECK(queues_by_node(book) == spread{{"n2", 6}});
+}
+
+TEST_CASE_METHOD(ledger_fixture, "a submission counts once, in order, and only from a member") {
+  const auto sent = [&](std::uint32_t sender, std::uint64_t sequence) {
+    return submission{incarnation{sender}, sequence, shared_bytes{encode(command{pass_time{}})}};
+  };
+
+  CHECK(change_roster({}, {sent(1, 1)}).empty());
+  CHECK(change_roster({}, {sent(1, 0), sent(1, 0), sent(1, 1), sent(2, 0)}).size() == 2);
+  CHECK(change_roster({take_over{node(2)}, admit_node{node(1)}}, {sent(1, 2), sent(1, 0)}).empty());
+}
+
+TEST_CASE_METHOD(ledger_fixture,
+                 "a command that cannot be read is refused, and the ledger goes on") {
+  const auto results = change_roster({}, {{incarnation{1}, 0, shared_bytes{"\x92\x7f\xc0"}}});
+
+  CHECK(results.at(0).outcomes.at(0).refused == refusal::invalid_request);
+  CHECK(state_of(enqueue("ana")) == ticket_state::waiting);
+}
+
+TEST_CASE_METHOD(ledger_fixture,
+                 "a file replaces the rules only if allowed to, and if it changed") {
+  CHECK_FALSE(book.apply(load_rules{rules({"asia"}), false}).is_new);
+  CHECK_FALSE(book.apply(load_rules{rules({"eu", "us"}), true}).is_new);
+  CHECK(book.rules()->version == 1);
+
+  const create_ticket prepared = creation("ana", {"ana"});
+  CHECK(book.apply(load_rules{rules({"asia"}), true}).is_new);
+  CHECK(book.apply(prepared).refused == refusal::stale_rules);
+}
+
+TEST_CASE_METHOD(ledger_fixture, "new rules keep a ticket's age, or end it with a reason") {
+  const auto ana = enqueue("ana");
+  pass(9s);
+
+  book.apply(load_rules{rules({"us", "asia"}), true});
+  CHECK(state_of(ana) == ticket_state::waiting);
+  CHECK(book.view(ana).waited == 9s);
+
+  book.apply(load_rules{rules({"asia"}), true});
+  CHECK(book.view(ana).reason->code == "rules_changed");
+  pass(retention);
+  check_nothing_is_left();
+}
+
+}  // namespace greenroom
