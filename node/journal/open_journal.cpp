@@ -1,0 +1,110 @@
+#include "node/journal/open_journal.hpp"
+
+#include <fstream>
+#include <limits>
+#include <utility>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include "node/journal/etcd_journal.hpp"
+#include "node/journal/sqlite_journal.hpp"
+#include "node/system/input_error.hpp"
+
+namespace greenroom {
+namespace {
+
+[[noreturn]] void refuse_url(const journal_options& options, std::string_view cause) {
+  throw input_error{fmt::format("journal \"{}\": {}", options.url, cause)};
+}
+
+bool take_scheme(std::string_view& url, std::string_view scheme) {
+  if (absl::AsciiStrToLower(std::string{url.substr(0, scheme.size())}) != scheme) return false;
+  url.remove_prefix(scheme.size());
+  return true;
+}
+
+bool names_tls_files(const journal_options& options) {
+  return !(options.tls.ca + options.tls.certificate + options.tls.key).empty();
+}
+
+bool is_host_and_port(const std::string& member) {
+  const std::size_t colon = member.rfind(':');
+  std::uint32_t port = 0;
+  return colon != std::string::npos && colon > 0 &&
+         member.find_first_of(" ;?#") == std::string::npos &&
+         absl::SimpleAtoi(member.substr(colon + 1), &port) && port > 0 &&
+         port <= std::numeric_limits<std::uint16_t>::max();
+}
+
+std::unique_ptr<journal> open_sqlite(const journal_options& options, std::string_view path) {
+  if (path.empty()) refuse_url(options, "name a file, as in sqlite:greenroom.db");
+  if (path.starts_with("//") && !path.starts_with("///")) {
+    refuse_url(options, "write sqlite:PATH, without the two slashes");
+  }
+  if (names_tls_files(options) || !options.user.empty() || !options.password.empty()) {
+    refuse_url(options, "certificates, a user and a password are for etcd only");
+  }
+  return std::make_unique<sqlite_journal>(path);
+}
+
+void check_etcd_credentials(const journal_options& options, bool with_tls) {
+  if (!with_tls && names_tls_files(options)) refuse_url(options, "certificates need etcds://");
+  if (options.tls.certificate.empty() != options.tls.key.empty()) {
+    refuse_url(options, "give both a client certificate and its key");
+  }
+  if (options.user.empty() != options.password.empty()) {
+    refuse_url(options, "give both a user and a password");
+  }
+  for (const std::string& file : {options.tls.ca, options.tls.certificate, options.tls.key}) {
+    if (!file.empty() && !std::ifstream{file}) refuse_url(options, "cannot read " + file);
+  }
+}
+
+std::unique_ptr<journal> open_etcd(const journal_options& options, std::string_view rest,
+                                   bool with_tls) {
+  const std::size_t slash = rest.find('/');
+  const std::string authority{rest.substr(0, slash)};
+  if (absl::StrContains(authority, '@')) {
+    // The URL is not quoted, since it may hold a password.
+    throw input_error{"the journal's URL cannot hold a user or a password; give them separately"};
+  }
+  if (rest.find("://") != std::string_view::npos) {
+    refuse_url(options, "write each member as HOST:PORT, without a scheme of its own");
+  }
+  std::vector<std::string> members;
+  for (const absl::string_view listed : absl::StrSplit(authority, ',')) {
+    const std::string member{absl::StripAsciiWhitespace(listed)};
+    if (!is_host_and_port(member)) {
+      refuse_url(options, fmt::format("the member \"{}\" is not HOST:PORT", member));
+    }
+    members.push_back((with_tls ? "https://" : "http://") + member);
+  }
+  const std::size_t first = rest.find_first_not_of('/', slash);
+  if (first == std::string_view::npos) {
+    refuse_url(options, "end it with a prefix for the keys, such as /greenroom");
+  }
+  check_etcd_credentials(options, with_tls);
+  return std::make_unique<etcd_journal>(etcd_client{std::move(members), options},
+                                        rest.substr(first, rest.find_last_not_of('/') + 1 - first));
+}
+
+}  // namespace
+
+std::unique_ptr<journal> open_journal(const journal_options& options) {
+  std::string_view rest = options.url;
+  if (take_scheme(rest, "sqlite:")) return open_sqlite(options, rest);
+  if (take_scheme(rest, "etcd://")) return open_etcd(options, rest, false);
+  if (take_scheme(rest, "etcds://")) return open_etcd(options, rest, true);
+  refuse_url(options,
+             "expected sqlite:PATH, or etcd://HOST:PORT,HOST:PORT/PREFIX (etcds:// for TLS)");
+}
+
+bool is_embedded_journal(std::string_view url) {
+  return take_scheme(url, "sqlite:");
+}
+
+}  // namespace greenroom

@@ -1,0 +1,122 @@
+#include "node/journal/sqlite_connection.hpp"
+
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+#include "messages/time.hpp"
+
+namespace greenroom {
+namespace {
+
+// SQLite's own back-off sleeps for up to 100 ms, which an append behind a snapshot would feel.
+constexpr auto lock_poll = 250us;
+constexpr auto lock_patience = 2s;
+
+}  // namespace
+
+sqlite_connection::rows::rows(const sqlite_connection& owner, sqlite3_stmt* statement)
+    : owner_{&owner}, statement_{statement, sqlite3_reset} {
+  next();
+}
+
+void sqlite_connection::rows::next() {
+  const int result = sqlite3_step(statement_.get());
+  has_row_ = result == SQLITE_ROW;
+  if (!has_row_ && result != SQLITE_DONE) owner_->check(result);
+}
+
+std::uint64_t sqlite_connection::rows::number(int column) const {
+  return static_cast<std::uint64_t>(sqlite3_column_int64(statement_.get(), column));
+}
+
+std::string sqlite_connection::rows::bytes(int column) const {
+  const auto* start = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+  return {start, start + sqlite3_column_bytes(statement_.get(), column)};
+}
+
+sqlite_connection::transaction::transaction(sqlite_connection& owner, access wanted)
+    : owner_{&owner} {
+  owner.run(wanted == access::write ? "BEGIN IMMEDIATE" : "BEGIN");
+}
+
+sqlite_connection::transaction::~transaction() {
+  sqlite3* database = owner_->database_.get();
+  if (sqlite3_get_autocommit(database) == 0) {
+    sqlite3_exec(database, "ROLLBACK", nullptr, nullptr, nullptr);
+  }
+}
+
+void sqlite_connection::transaction::commit() {
+  owner_->run("COMMIT");
+  int moved = 0;
+  sqlite3_file_control(owner_->database_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  if (moved != 0) owner_->fail("the file has been deleted or moved", SQLITE_IOERR);
+}
+
+sqlite_connection::sqlite_connection(std::filesystem::path file)
+    : file_{std::move(file)}, database_{nullptr, sqlite3_close} {
+  sqlite3* opened = nullptr;
+  const int result =
+      sqlite3_open_v2(file_.c_str(), &opened,
+                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+  database_.reset(opened);
+  check(result);
+  if (sqlite3_db_readonly(opened, "main") == 1) fail("the file is read-only", SQLITE_READONLY);
+  sqlite3_busy_handler(opened, wait_for_lock, this);
+}
+
+sqlite_connection::rows sqlite_connection::run(std::string_view sql,
+                                               std::initializer_list<parameter> parameters) {
+  auto known = prepared_.find(sql);
+  if (known == prepared_.end()) {
+    sqlite3_stmt* fresh = nullptr;
+    check(sqlite3_prepare_v2(database_.get(), sql.data(), static_cast<int>(sql.size()), &fresh,
+                             nullptr));
+    known = prepared_.try_emplace(std::string{sql}, fresh, sqlite3_finalize).first;
+  }
+  sqlite3_stmt* statement = known->second.get();
+  int index = 0;
+  for (const parameter& value : parameters) {
+    if (const auto* bytes = std::get_if<std::string_view>(&value)) {
+      // A null pointer would be bound as NULL rather than as no bytes.
+      check(sqlite3_bind_blob64(statement, ++index, bytes->empty() ? "" : bytes->data(),
+                                bytes->size(), SQLITE_STATIC));
+    } else {
+      check(sqlite3_bind_int64(statement, ++index,
+                               static_cast<sqlite3_int64>(std::get<std::uint64_t>(value))));
+    }
+  }
+  return {*this, statement};
+}
+
+std::uint64_t sqlite_connection::changes() const {
+  return static_cast<std::uint64_t>(sqlite3_changes(database_.get()));
+}
+
+void sqlite_connection::fail(std::string_view cause, int code) const {
+  throw sqlite_error{fmt::format("journal sqlite:{}: {}", file_.string(), cause), code};
+}
+
+void sqlite_connection::check(int result) const {
+  if (result == SQLITE_OK) return;
+  std::string cause = sqlite3_errmsg(database_.get());
+  const int system_cause = sqlite3_system_errno(database_.get());
+  if ((result == SQLITE_IOERR || result == SQLITE_CANTOPEN) && system_cause != 0) {
+    cause += fmt::format(" ({})", std::generic_category().message(system_cause));
+  }
+  fail(cause, result);
+}
+
+int sqlite_connection::wait_for_lock(void* self, int waits) {
+  auto& since = static_cast<sqlite_connection*>(self)->waiting_since_;
+  const auto now = std::chrono::steady_clock::now();
+  if (waits == 0) since = now;
+  std::this_thread::sleep_for(lock_poll);
+  return now - since < lock_patience ? 1 : 0;
+}
+
+}  // namespace greenroom

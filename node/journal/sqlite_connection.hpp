@@ -1,0 +1,89 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "actors/ports/journal.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace greenroom {
+
+class sqlite_error : public journal_error {
+public:
+  sqlite_error(const std::string& message, int result) : journal_error{message}, code{result} {}
+
+  int code;  ///< SQLite's primary result code.
+};
+
+/// One connection to a database file. Calls throw `sqlite_error`, which names the file.
+class sqlite_connection {
+public:
+  using parameter = std::variant<std::uint64_t, std::string_view>;
+
+  /// A statement that stands at its first row, if it has one.
+  class rows {
+  public:
+    rows(const sqlite_connection& owner, sqlite3_stmt* statement);
+
+    explicit operator bool() const { return has_row_; }
+    void next();
+    [[nodiscard]] std::uint64_t number(int column) const;
+    [[nodiscard]] std::string bytes(int column) const;
+
+  private:
+    const sqlite_connection* owner_;
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;  ///< Reset at the end.
+    bool has_row_ = false;
+  };
+
+  /// Rolls back unless it was committed.
+  class transaction {
+  public:
+    enum class access : std::uint8_t { read, write };
+
+    transaction(sqlite_connection& owner, access wanted);
+    transaction(const transaction&) = delete;
+    transaction& operator=(const transaction&) = delete;
+    ~transaction();
+
+    /// Throws if the file has been deleted or moved, since nobody would find the write again.
+    void commit();
+
+  private:
+    sqlite_connection* owner_;
+  };
+
+  /// Creates the file if it is missing.
+  explicit sqlite_connection(std::filesystem::path file);
+  sqlite_connection(const sqlite_connection&) = delete;
+  sqlite_connection& operator=(const sqlite_connection&) = delete;
+
+  /// Runs one statement, which is prepared only once.
+  rows run(std::string_view sql, std::initializer_list<parameter> parameters = {});
+
+  /// The rows that the last statement changed.
+  [[nodiscard]] std::uint64_t changes() const;
+
+  [[noreturn]] void fail(std::string_view cause, int code) const;
+
+private:
+  void check(int result) const;
+  static int wait_for_lock(void* self, int waits);
+
+  std::filesystem::path file_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>>
+      prepared_;
+  std::chrono::steady_clock::time_point waiting_since_;
+};
+
+}  // namespace greenroom

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+
+#include "actors/ports/journal.hpp"
+#include "node/journal/sqlite_connection.hpp"
+
+namespace greenroom {
+
+/// The embedded journal: one file, which the processes of one machine can share.
+///
+/// The head has a row of its own, so that neither a trim nor a lost batch can move it back.
+class sqlite_journal final : public journal {
+public:
+  /// Throws `input_error`, leaving the file as it was, if it is not a journal that this build
+  /// reads.
+  explicit sqlite_journal(const std::filesystem::path& file);
+
+  bool append(journal_position position, std::string_view bytes) override;
+  journal_page read(journal_position first) override;
+  void save_part(journal_position snapshot, std::uint32_t part, std::string_view bytes) override;
+  void save_manifest(const snapshot_manifest& manifest) override;
+  std::vector<snapshot_manifest> manifests() override;
+  std::optional<std::string> load_part(journal_position snapshot, std::uint32_t part) override;
+  void trim(journal_position position) override;
+
+private:
+  void prepare_file(const std::filesystem::path& file);
+  [[nodiscard]] bool is_blank(const std::filesystem::path& file);
+  [[nodiscard]] journal_position head();
+  /// One write that is not an append. Returns the number of rows that it changed.
+  std::uint64_t write_between_appends(std::string_view sql,
+                                      std::initializer_list<sqlite_connection::parameter> values);
+
+  sqlite_connection database_;
+};
+
+}  // namespace greenroom
