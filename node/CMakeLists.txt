@@ -1,5 +1,5 @@
 greenroom_library(node_system node/system USES core CURL::libcurl)
-greenroom_library(node_config node/config USES node_system)
+greenroom_library(node_config node/config USES node_system absl::time PkgConfig::toml)
 greenroom_library(node_api node/api USES actors node_system OpenSSL::Crypto)
 greenroom_library(node_journal node/journal USES actors node_system SQLite::SQLite3)
 greenroom_library(node_net node/net USES actors node_system Boost::headers OpenSSL::Crypto)

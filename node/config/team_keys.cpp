@@ -1,0 +1,117 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/matching/seating.hpp"
+#include "node/config/mode_keys.hpp"
+
+namespace greenroom {
+namespace {
+
+void read_size(const setting& size, team_rules& team) {
+  if (!size.is_table()) {
+    team.min = team.max = size.players(1);
+    return;
+  }
+  const setting* least = size.find("min");
+  const setting* most = size.find("max");
+  if (const setting* multiple = size.find("multiple_of")) team.multiple_of = multiple->players(1);
+  if (const setting* after = size.find("after")) team.after = after->span();
+  size.reject_unknown_keys();
+  if (least == nullptr || most == nullptr) size.reject("needs both min and max");
+
+  team.min = least->players(1);
+  team.max = most->players(1);
+  if (team.min > team.max) size.reject("can never make a match: min is above max");
+  // The bounds move inwards to the sizes that the team can really have.
+  team.min += (team.multiple_of - team.min % team.multiple_of) % team.multiple_of;
+  team.max -= team.max % team.multiple_of;
+  if (team.min > team.max) {
+    size.reject(fmt::format("can never make a match: no size from min to max is a multiple of {}",
+                            team.multiple_of));
+  }
+}
+
+/// A team without a size has as many seats as its roles.
+team_rules read_team(const setting* size, const setting* roles) {
+  team_rules team;
+  if (size != nullptr) read_size(*size, team);
+  if (roles == nullptr) return team;
+
+  int seats = 0;
+  for (const setting& role : roles->entries()) seats += team.roles[role.key()] = role.players(1);
+  if (seats == 0 || seats > max_match_players) {
+    roles->reject(fmt::format("must have from 1 to {} seats", max_match_players));
+  }
+  if (size == nullptr) team.min = team.max = static_cast<std::uint16_t>(seats);
+  if (seats != team.max) {
+    roles->reject(fmt::format("can never make a match: the roles have {} seats, and the team {}",
+                              seats, team.max));
+  }
+  return team;
+}
+
+/// Adds `count` teams. Several of one name are numbered, and so are teams without a name.
+void add_teams(const team_rules& team, int count, const setting& source, mode_rules& mode) {
+  for (int copy = 1; copy <= count; ++copy) {
+    std::string name = team.name;
+    if (name.empty()) {
+      name = std::to_string(mode.teams.size() + 1);
+    } else if (count > 1) {
+      name += fmt::format("_{}", copy);
+    }
+    if (std::ranges::count(mode.teams, name, &team_rules::name) > 0) {
+      source.reject(fmt::format("two teams are named \"{}\"", name));
+    }
+    mode.teams.push_back(team);
+    mode.teams.back().name = std::move(name);
+  }
+  if (seats_of(mode) > max_match_players) {
+    source.reject(fmt::format("a match holds at most {} players, and these teams have {}",
+                              max_match_players, seats_of(mode)));
+  }
+}
+
+void read_named_teams(const setting& list, const setting* size, const setting* roles,
+                      mode_rules& mode) {
+  for (const setting& entry : list.list()) {
+    const setting* name = entry.find("name");
+    const setting* own_size = entry.find("size");
+    const setting* own_roles = entry.find("roles");
+    const setting* count = entry.find("count");
+    entry.reject_unknown_keys();
+
+    team_rules team = read_team(own_size ? own_size : size, own_roles ? own_roles : roles);
+    if (name != nullptr) team.name = name->name();
+    add_teams(team, count ? count->players(1) : 1, entry, mode);
+  }
+  if (mode.teams.empty()) list.reject("can never make a match: there is no team");
+}
+
+}  // namespace
+
+void read_team_keys(const setting& table, mode_rules& mode) {
+  const setting* teams = table.find("teams");
+  const setting* size = table.find("team_size");
+  const setting* roles = table.find("roles");
+
+  const auto default_count = static_cast<int>(std::exchange(mode.teams, {}).size());
+  if (teams != nullptr && teams->is_list()) {
+    read_named_teams(*teams, size, roles, mode);
+  } else {
+    add_teams(read_team(size, roles), teams ? teams->players(1) : default_count,
+              size ? *size : table, mode);
+  }
+  if (roles_of(mode).size() > max_mode_roles) {
+    (roles ? *roles : *teams).reject(fmt::format("a mode has at most {} roles", max_mode_roles));
+  }
+
+  if (const setting* gap = table.find("max_size_gap")) mode.max_size_gap = gap->players(0);
+  if (const setting* gap = table.find("max_party_gap")) mode.max_party_gap = gap->players(0);
+  if (const setting* gap = table.find("max_team_gap")) mode.max_team_gap = read_widening(*gap, {});
+  if (const setting* fill = table.find("fill")) {
+    mode.fill_required = fill->one_of({"optional", "required"}) == 1;
+  }
+}
+
+}  // namespace greenroom
