@@ -3,9 +3,10 @@ greenroom_library(node_config node/config USES node_system absl::time PkgConfig:
 greenroom_library(node_api node/api USES actors node_system OpenSSL::Crypto)
 greenroom_library(node_journal node/journal USES actors node_system SQLite::SQLite3)
 greenroom_library(node_net node/net USES actors node_system Boost::headers OpenSSL::Crypto)
+greenroom_library(node_local node/local USES node_system)
 greenroom_library(node_offline node/offline USES node_api node_config)
 greenroom_library(node_client node/client USES node_api node_offline Boost::headers)
-greenroom_library(node_commands node/commands USES node_client node_journal node_net)
+greenroom_library(node_commands node/commands USES node_client node_journal node_local node_net)
 
 add_executable(greenroom main.cpp)
 target_compile_definitions(greenroom PRIVATE GREENROOM_VERSION="${PROJECT_VERSION}")

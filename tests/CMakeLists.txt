@@ -5,7 +5,10 @@ target_compile_options(catch_main PRIVATE -O0)
 
 greenroom_library(test_support tests/support USES core)
 greenroom_library(test_promises tests/promises USES core)
-greenroom_library(test_processes tests/processes USES node_client node_journal test_support)
+greenroom_library(test_processes tests/processes
+  USES node_client node_journal node_local test_support)
+target_compile_definitions(test_processes PRIVATE
+  GREENROOM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GREENROOM_BINARY="$<TARGET_FILE:greenroom>")
 
 # greenroom_test(<folder> <label> <targets>...): a Catch2 program of the sources in tests/<folder>.
 # Tests build fast rather than run fast; the libraries under test keep their optimisation.
