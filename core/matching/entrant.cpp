@@ -1,0 +1,116 @@
+#include "core/matching/entrant.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include "core/matching/hard_rules.hpp"
+#include "core/matching/regions.hpp"
+#include "core/matching/stances.hpp"
+#include "core/matching/widening.hpp"
+
+namespace greenroom {
+namespace {
+
+player_hash hash_of_player(std::string_view id) {
+  return player_hash{XXH3_64bits(id.data(), id.size())};
+}
+
+std::optional<misfit> vet_party(const mode_rules& mode, const ticket_request& request) {
+  const auto size = static_cast<int>(request.players.size());
+  const int largest = std::ranges::max_element(mode.teams, {}, &team_rules::max)->max;
+  if (size == 0) return misfit{"players", "a ticket needs a player"};
+  if (size > largest) {
+    return misfit{"players", fmt::format("a party of {} is larger than a team, which holds {}",
+                                         size, largest)};
+  }
+  const auto is_whole = [&](const team_rules& team) {
+    return size >= team.min && size <= team.max && size % team.multiple_of == 0;
+  };
+  if (!request.fill && mode.fill_required && std::ranges::none_of(mode.teams, is_whole)) {
+    return misfit{"fill",
+                  fmt::format("a party of {} is not a whole team, and must take fill", size)};
+  }
+  if (!mode.max_party_gap || mode.bots) return std::nullopt;
+  const int smallest = std::ranges::min_element(mode.teams, {}, &team_rules::max)->max;
+  if (size > smallest + *mode.max_party_gap) {
+    return misfit{"players",
+                  fmt::format("a team of {} can hold no party within {} of a party of {}", smallest,
+                              *mode.max_party_gap, size)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+const attribute* entrant::find(const std::string& name) const {
+  const attribute_map& attributes = details().attributes;
+  const auto found = attributes.find(name);
+  return found == attributes.end() ? nullptr : &found->second;
+}
+
+enrolment::enrolment(std::string mode_name, const mode_rules& mode)
+    : name_{std::move(mode_name)}, mode_{&mode}, seats_{mode} {}
+
+std::optional<misfit> enrolment::read(const ticket_request& request, entrant& into,
+                                      entrant::particulars& details) const {
+  if (auto wrong = vet_party(*mode_, request)) return wrong;
+  if (auto wrong = vet_by_hard_rules(*mode_, request)) return wrong;
+  if (auto wrong = read_stances(name_, *mode_, seats_, request, into)) return wrong;
+
+  into.fill = request.fill;
+  for (std::size_t i = 0; i < request.players.size(); ++i) {
+    into.players[i].id = hash_of_player(request.players[i].id);
+    for (const std::string& blocked : request.players[i].blocks) {
+      details.blocks.push_back(hash_of_player(blocked));
+    }
+  }
+  std::ranges::sort(details.blocks);
+  return std::nullopt;
+}
+
+std::variant<std::vector<std::size_t>, misfit> enrolment::regions_for(
+    const ticket_request& request) const {
+  entrant subject;
+  entrant::particulars details;
+  if (auto wrong = read(request, subject, details)) return *std::move(wrong);
+  auto reached = reach_regions(name_, *mode_, request);
+  if (auto* wrong = std::get_if<misfit>(&reached)) return std::move(*wrong);
+
+  std::vector<std::size_t> regions;
+  const std::vector<double>& pings = std::get<reach>(reached).pings;
+  for (std::size_t region = 0; region < pings.size(); ++region) {
+    if (pings[region] != unreachable) regions.push_back(region);
+  }
+  return regions;
+}
+
+std::variant<entrant, misfit> enrolment::enrol(const ticket_waiting& waiting,
+                                               const std::string& region) const {
+  ticket_request request = waiting.body.unpack();
+  entrant subject{.serial = waiting.serial, .since = waiting.since, .expires = waiting.expires};
+  entrant::particulars details;
+  if (auto wrong = read(request, subject, details)) return *std::move(wrong);
+  auto reached = reach_regions(name_, *mode_, request);
+  if (auto* wrong = std::get_if<misfit>(&reached)) return std::move(*wrong);
+
+  auto& [pings, measured] = std::get<reach>(reached);
+  const auto place = std::ranges::find(mode_->regions, region) - mode_->regions.begin();
+  const double ping = pings.at(static_cast<std::size_t>(place));
+  if (ping == unreachable) {
+    return misfit{"region", fmt::format("the ticket cannot play in {}", region)};
+  }
+  subject.playable_from =
+      mode_->max_latency ? includes_from(*mode_->max_latency, ping, waiting.since) : always;
+
+  if (measured) details.pings = std::move(pings);
+  if (mode_->avoid_rematch > 0ms) details.met = waiting.met;
+  details.attributes = std::move(request.attributes);
+  if (measured || !details.met.empty() || !details.attributes.empty() || !details.blocks.empty()) {
+    subject.rare = std::make_unique<entrant::particulars>(std::move(details));
+  }
+  return subject;
+}
+
+}  // namespace greenroom

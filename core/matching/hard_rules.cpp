@@ -1,0 +1,67 @@
+#include "core/matching/hard_rules.hpp"
+
+#include <array>
+
+namespace greenroom {
+namespace {
+
+/// An explanation blames the first that objects, so those that never widen come first.
+constexpr std::array every_hard_rule{
+    &same_rule,    &bands_rule,    &blocks_rule, &crossplay_consent_rule,
+    &overlap_rule, &distinct_rule, &counts_rule, &rematch_rule,
+    &latency_rule, &distance_rule, &window_rule};
+
+}  // namespace
+
+hard_rules::hard_rules(const mode_rules& mode) : mode_{&mode} {
+  for (const hard_rule* rule : every_hard_rule) {
+    if (!rule->applies(mode)) continue;
+    all_.push_back(rule);
+    if (rule->allows_from != nullptr) on_pairs_.push_back(rule);
+  }
+}
+
+std::string hard_rules::key_of(const entrant& ticket) const {
+  std::string key;
+  for (const hard_rule* rule : all_) {
+    if (rule->add_to_key != nullptr) rule->add_to_key(*mode_, ticket, key);
+  }
+  return key;
+}
+
+bool hard_rules::allow_group(candidates tickets) const {
+  return std::ranges::all_of(all_, [&](const hard_rule* rule) {
+    return rule->allows_group == nullptr || rule->allows_group(*mode_, tickets);
+  });
+}
+
+const hard_rule* hard_rules::objection(candidate a, candidate b, cluster_time now) const {
+  for (const hard_rule* rule : all_) {
+    if (rule->allows_from != nullptr && rule->allows_from(*mode_, a, b) > now) return rule;
+    if (rule->add_to_key == nullptr) continue;
+    std::string ours;
+    std::string theirs;
+    rule->add_to_key(*mode_, *a.ticket, ours);
+    rule->add_to_key(*mode_, *b.ticket, theirs);
+    if (ours != theirs) return rule;
+  }
+  return nullptr;
+}
+
+attribute_map hard_rules::agreed(candidates tickets) const {
+  attribute_map values;
+  for (const hard_rule* rule : all_) {
+    if (rule->agree != nullptr) rule->agree(*mode_, tickets, values);
+  }
+  return values;
+}
+
+std::optional<misfit> vet_by_hard_rules(const mode_rules& mode, const ticket_request& request) {
+  for (const hard_rule* rule : every_hard_rule) {
+    if (rule->vet == nullptr || !rule->applies(mode)) continue;
+    if (auto wrong = rule->vet(mode, request)) return wrong;
+  }
+  return std::nullopt;
+}
+
+}  // namespace greenroom

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/matching/entrant.hpp"
+#include "core/matching/rules/rule.hpp"
+
+namespace greenroom {
+
+/// The rules of one mode on who may share a match or a hall, whichever teams they end up in.
+/// Tickets may if they have one `key_of`, every two are allowed, and so is the group.
+class hard_rules {
+public:
+  /// The mode must outlive this.
+  explicit hard_rules(const mode_rules& mode);
+
+  /// The class that `same` and `bands` put a ticket in.
+  [[nodiscard]] std::string key_of(const entrant& ticket) const;
+
+  /// From when two tickets of one key may be together: `always`, a time, or `never`.
+  [[nodiscard]] cluster_time allow_from(candidate a, candidate b) const {
+    cluster_time from = always;
+    for (const hard_rule* rule : on_pairs_) {
+      from = std::max(from, rule->allows_from(*mode_, a, b));
+      if (from == never) break;
+    }
+    return from;
+  }
+
+  /// What pairs do not settle, such as a map that all of them list.
+  [[nodiscard]] bool allow_group(candidates tickets) const;
+
+  /// The first rule that keeps two tickets of any keys apart at `now`, or null.
+  [[nodiscard]] const hard_rule* objection(candidate a, candidate b, cluster_time now) const;
+
+  /// The attributes of a match of these tickets.
+  [[nodiscard]] attribute_map agreed(candidates tickets) const;
+
+private:
+  const mode_rules* mode_;
+  std::vector<const hard_rule*> all_;
+  std::vector<const hard_rule*> on_pairs_;
+};
+
+/// The first reason why the ticket could never keep one of the mode's rules.
+[[nodiscard]] std::optional<misfit> vet_by_hard_rules(const mode_rules& mode,
+                                                      const ticket_request& request);
+
+}  // namespace greenroom

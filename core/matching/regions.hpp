@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/matching/entrant.hpp"
+
+namespace greenroom {
+
+/// Where a ticket can play.
+struct reach {
+  /// For each of the mode's regions, the worst of the players' pings; zero where they give none,
+  /// and `unreachable` where the ticket can never play.
+  std::vector<double> pings;
+  bool measured = false;  ///< Whether any player gives latencies.
+};
+
+/// A ticket that names a region plays there only. One that does not plays wherever its players'
+/// latencies allow.
+[[nodiscard]] std::variant<reach, misfit> reach_regions(const std::string& mode_name,
+                                                        const mode_rules& mode,
+                                                        const ticket_request& request);
+
+/// The region where the worst ping of these tickets is lowest, among those that all allow by now.
+/// `here` is one that they all allow.
+[[nodiscard]] const std::string& best_region(const mode_rules& mode, candidates tickets,
+                                             const std::string& here, cluster_time now);
+
+/// The worse of two tickets' pings, in the region where that is lowest. Zero if they give none.
+[[nodiscard]] double shared_ping(const entrant& a, const entrant& b);
+
+}  // namespace greenroom

@@ -1,0 +1,47 @@
+// A player never shares a match with one whom they block, as team-mate or as opponent.
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "core/matching/rules/rule.hpp"
+
+namespace greenroom {
+namespace {
+
+std::optional<misfit> vet_blocks(const mode_rules& /*mode*/, const ticket_request& request) {
+  if (request.players.size() == 1) return std::nullopt;
+  std::set<std::string_view> party;
+  for (const player_request& player : request.players) party.insert(player.id);
+  for (std::size_t i = 0; i < request.players.size(); ++i) {
+    for (const std::string& blocked : request.players[i].blocks) {
+      if (blocked == request.players[i].id || !party.contains(blocked)) continue;
+      const std::string field = fmt::format("players[{}].blocks", i);
+      return misfit{field, fmt::format("{} names \"{}\", who is in the party", field, blocked)};
+    }
+  }
+  return std::nullopt;
+}
+
+bool blocks_any_of(const entrant& blocker, const entrant& other) {
+  return blocker.rare && std::ranges::any_of(other.players, [&](const entrant::player& player) {
+           return std::ranges::binary_search(blocker.rare->blocks, player.id);
+         });
+}
+
+cluster_time blocks_allow_from(const mode_rules& /*mode*/, candidate a, candidate b) {
+  const bool blocked = blocks_any_of(*a.ticket, *b.ticket) || blocks_any_of(*b.ticket, *a.ticket);
+  return blocked ? never : always;
+}
+
+}  // namespace
+
+const hard_rule blocks_rule{
+    .name = "blocks",
+    .phrase = "players' blocks",
+    .applies = [](const mode_rules& /*mode*/) { return true; },
+    .vet = vet_blocks,
+    .allows_from = blocks_allow_from,
+};
+
+}  // namespace greenroom

@@ -1,0 +1,37 @@
+// Some numbers must be close, by a bound that both tickets allow. A ticket that leaves one out
+// meets only others that do.
+
+#include <cmath>
+
+#include "core/matching/rules/rule.hpp"
+
+namespace greenroom {
+namespace {
+
+cluster_time distance_allows_from(const mode_rules& mode, candidate a, candidate b) {
+  const cluster_time younger = std::max(a.ticket->since, b.ticket->since);
+  cluster_time from = always;
+  for (const auto& [name, bound] : mode.distance) {
+    const double* ours = std::get_if<double>(a.ticket->find(name));
+    const double* theirs = std::get_if<double>(b.ticket->find(name));
+    if (ours != nullptr && theirs != nullptr) {
+      from = std::max(from, includes_from(bound, std::abs(*ours - *theirs), younger));
+    } else if (ours != theirs) {
+      return never;
+    }
+  }
+  return from;
+}
+
+}  // namespace
+
+const hard_rule distance_rule{
+    .name = "distance",
+    .phrase = "the distance between attributes",
+    .applies = [](const mode_rules& mode) { return !mode.distance.empty(); },
+    .vet = [](const mode_rules& mode,
+              const ticket_request& request) { return vet_numbers(mode.distance, request); },
+    .allows_from = distance_allows_from,
+};
+
+}  // namespace greenroom
