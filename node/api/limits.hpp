@@ -37,7 +37,8 @@ inline constexpr std::size_t idols = 128;
 inline constexpr std::size_t data_bytes = 16 * kibibyte;  ///< Packed.
 
 // A connection.
-inline constexpr std::size_t open_calls = 4096;  ///< Beyond this, a socket is not read.
+inline constexpr std::size_t open_calls = 16384;
+inline constexpr duration without_token = 10s;  ///< How long a socket may lack a valid one.
 inline constexpr std::size_t unsent_bytes = 16 * kibibyte * kibibyte;
 
 }  // namespace greenroom::limits

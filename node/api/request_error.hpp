@@ -21,6 +21,7 @@ inline constexpr error_kind unauthenticated{401, "unauthenticated"};
 inline constexpr error_kind forbidden{403, "forbidden"};
 inline constexpr error_kind unknown_route{404, "unknown_route"};
 inline constexpr error_kind wrong_method{405, "wrong_method"};
+inline constexpr error_kind too_slow{408, "too_slow"};
 inline constexpr error_kind too_large{413, "too_large"};
 }  // namespace errors
 

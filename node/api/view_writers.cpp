@@ -88,13 +88,6 @@ void add_fields(record_writer& out, const cluster_view& cluster) {
   out.add("counts", cluster.counts);
 }
 
-void add_fields(record_writer& out, const health_view& health) {
-  out.add("ready", health.ready);
-  out.add("draining", health.draining);
-  out.add("drained", health.drained);
-  out.add_unless_empty("message", health.message);
-}
-
 void add_fields(record_writer& out, const error_view& error) {
   out.add("error", to_string(error.why));
   out.add("message", error.message);
@@ -133,6 +126,13 @@ void add_fields(record_writer& out, const match_view& match) {
     each.add("bots", team.bots);
     each.add_records("players", team.seats, add_seat);
   });
+}
+
+void add_fields(record_writer& out, const health_view& health) {
+  out.add("ready", health.ready);
+  out.add("draining", health.draining);
+  out.add("drained", health.drained);
+  out.add_unless_empty("message", health.message);
 }
 
 void write_view(writer& out, const client_view& view) {

@@ -14,6 +14,7 @@ namespace greenroom {
 ///     add_fields(line, match);
 ///     file << to_json(packed);
 void add_fields(record_writer& out, const match_view& match);
+void add_fields(record_writer& out, const health_view& health);
 
 /// Writes the body of a reply or a push.
 void write_view(writer& out, const client_view& view);

@@ -1,0 +1,46 @@
+#pragma once
+
+// Tokens are JWTs signed with HS256.
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace greenroom {
+
+/// A backend may do all that a player or a server may, and an operator all that a backend may.
+enum class client_role : std::uint8_t { player, server, backend, cluster_operator };
+
+inline constexpr std::array<std::string_view, 4> role_names{"player", "server", "backend",
+                                                            "operator"};
+
+[[nodiscard]] std::string_view to_string(client_role role);
+[[nodiscard]] std::optional<client_role> parse_role(std::string_view name);
+
+/// Whoever mints a token shares no clock with the cluster but the calendar.
+using wall_time = std::chrono::sys_seconds;
+
+[[nodiscard]] wall_time wall_now();
+
+struct token_claims {
+  client_role role{};
+  wall_time expires{};
+  std::string subject;  ///< A player's id, or a server's match.
+  std::optional<double> rating;
+
+  bool operator==(const token_claims&) const = default;
+};
+
+/// GREENROOM_SECRET, or empty without one.
+[[nodiscard]] std::string secret_from_environment();
+
+[[nodiscard]] std::string mint_token(const std::string& secret, const token_claims& claims);
+
+/// Checks the signature before it reads anything. Throws an `unauthenticated` `request_error`.
+[[nodiscard]] token_claims verify_token(const std::string& secret, std::string_view token,
+                                        wall_time now);
+
+}  // namespace greenroom

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "actors/ports/clients.hpp"
+#include "node/api/credentials.hpp"
+#include "node/api/field.hpp"
+
+namespace greenroom {
+
+/// What a client gave an operation.
+struct call_arguments {
+  field body;                    ///< A socket message's body, a GET's query, or another's body.
+  std::optional<field> path_id;  ///< Without one in the path, the id is a field of the body.
+  bool on_socket = false;
+};
+
+/// One thing that a client can ask for, as an HTTP route and as a socket's `op`.
+struct operation_spec {
+  std::string_view op;
+  std::string_view method;  ///< Empty, like the path, if it is for sockets only.
+  std::string_view path;    ///< One segment may be `{id}`.
+  client_role needs{};
+  api::operation (*read)(const call_arguments&) = nullptr;  ///< Throws `request_error`.
+};
+
+[[nodiscard]] std::span<const operation_spec> all_operations();
+
+/// Whether the answer may be held back for long.
+[[nodiscard]] bool is_long_poll(const api::operation& operation);
+
+}  // namespace greenroom

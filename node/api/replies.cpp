@@ -1,0 +1,86 @@
+#include "node/api/replies.hpp"
+
+#include <fmt/format.h>
+
+#include "node/api/encoding.hpp"
+#include "node/api/view_writers.hpp"
+
+namespace greenroom {
+namespace {
+
+unsigned status_of(refusal why) {
+  switch (why) {
+    case refusal::invalid_request:
+      return 400;
+    case refusal::not_master:
+      return 403;
+    case refusal::unknown_ticket:
+    case refusal::unknown_match:
+    case refusal::unknown_hall:
+      return 404;
+    case refusal::id_in_use:
+    case refusal::player_busy:
+    case refusal::too_late:
+    case refusal::too_early:
+    case refusal::hall_full:
+    case refusal::idol_taken:
+    case refusal::stale_hall:
+      return 409;
+    case refusal::rate_limited:
+      return 429;
+    default:
+      return 503;
+  }
+}
+
+}  // namespace
+
+std::optional<unsigned> packed_reply::retry_after() const {
+  return status == 429 || status == 503 ? std::optional{1U} : std::nullopt;
+}
+
+packed_reply reply_with(const client_view& view, bool created) {
+  packed_reply reply{.status = created ? 201U : 200U};
+  if (const auto* error = std::get_if<error_view>(&view)) reply.status = status_of(error->why);
+  writer out{reply.body};
+  write_view(out, view);
+  return reply;
+}
+
+packed_reply reply_with(const request_error& error) {
+  packed_reply reply{.status = error.kind.status};
+  writer out{reply.body};
+  record_writer fields{out};
+  fields.add("error", error.kind.name);
+  fields.add("message", std::string_view{error.what()});
+  record_writer details{fields.key("details")};
+  details.add_unless_empty("field", error.path);
+  return reply;
+}
+
+packed_reply readiness_reply(const health_view& health) {
+  if (health.ready) return reply_with(health);
+  packed_reply reply{.status = status_of(refusal::unavailable)};
+  writer out{reply.body};
+  record_writer fields{out};
+  fields.add("error", to_string(refusal::unavailable));
+  fields.key("details").map_of(0);
+  add_fields(fields, health);
+  return reply;
+}
+
+packed_reply stopping_reply() {
+  return reply_with(error_view{refusal::unavailable, "this node is stopping; ask another"});
+}
+
+http_response to_http(const packed_reply& reply) {
+  http_response response{.status = reply.status, .json = to_json(reply.body) + '\n'};
+  if (const auto seconds = reply.retry_after()) {
+    response.headers = fmt::format("Retry-After: {}\r\n", *seconds);
+  } else if (reply.status == errors::unauthenticated.status) {
+    response.headers = "WWW-Authenticate: Bearer\r\n";
+  }
+  return response;
+}
+
+}  // namespace greenroom

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace greenroom {
+
+/// A request's path and query. What is percent-encoded wrongly throws `request_error`.
+class request_target {
+public:
+  explicit request_target(std::string_view target);
+
+  [[nodiscard]] std::string_view path() const { return path_; }
+
+  /// Empty unless the path fits the pattern. Otherwise what stood for `{id}`, decoded, if anything.
+  [[nodiscard]] std::optional<std::string> match(std::string_view pattern) const;
+
+  /// The query as a msgpack map, in which a value that spells a number is one.
+  [[nodiscard]] std::string packed_query() const;
+
+private:
+  std::string_view path_;
+  std::string_view query_;
+};
+
+}  // namespace greenroom

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "node/api/field.hpp"
+#include "node/api/outbox.hpp"
+#include "node/api/replies.hpp"
+#include "node/api/switchboard.hpp"
+
+namespace greenroom {
+
+/// The API on one WebSocket. A reply has its request's encoding, and a push that of the client's
+/// latest frame. A bad message gets an error, and the socket stays open.
+class socket_session final : public client_session {
+public:
+  /// `caller` is who asked for the upgrade, if that is known. `wake` says that there is something
+  /// to send, and must not call back at once.
+  socket_session(switchboard& board, std::optional<token_claims> caller,
+                 std::function<void()> wake);
+
+  void handle(std::string_view frame, encoding spoken);
+  void take(const delivery& delivered) override;
+
+  [[nodiscard]] std::optional<socket_frame> next_frame() { return outbox_.next_frame(); }
+
+  /// Answers long polls, and every call from now on, as unavailable.
+  void wind_down();
+
+  [[nodiscard]] bool owes_replies() const { return !open_.empty(); }
+  /// The client has fallen too far behind, and messages were dropped. The socket must be closed.
+  [[nodiscard]] bool has_overflowed() const { return overflowed_; }
+  /// The client has had no valid token for too long. The socket must be closed.
+  [[nodiscard]] bool has_lapsed() const;
+
+private:
+  struct open_call {
+    std::string id;  ///< The client's, as msgpack.
+    encoding spoken{};
+    bool long_poll = false;
+  };
+
+  void handle_message(const field& message);
+  void start(const record& message, open_call& asked);
+  [[nodiscard]] packed_reply greet(const field& body);
+  void reply(const open_call& asked, const packed_reply& answer);
+  void push(const client_view& view);
+  void send(encoding spoken, std::string_view message);
+
+  std::optional<token_claims> caller_;
+  wall_time opened_;
+  std::function<void()> wake_;
+  encoding spoken_ = encoding::json;
+  absl::flat_hash_map<std::uint64_t, open_call> open_;
+  outbox outbox_;
+  bool stopping_ = false;
+  bool overflowed_ = false;
+};
+
+}  // namespace greenroom
