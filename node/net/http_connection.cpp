@@ -1,0 +1,240 @@
+#include <array>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "node/api/http_session.hpp"
+#include "node/api/limits.hpp"
+#include "node/api/replies.hpp"
+#include "node/net/web_connection.hpp"
+
+#include <boost/asio/write.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/websocket/rfc6455.hpp>
+
+namespace greenroom {
+namespace {
+
+namespace http = boost::beast::http;
+using request_message = http::request<http::string_body>;
+
+std::string_view standard_view(boost::beast::string_view text) {
+  return {text.data(), text.size()};
+}
+
+http_request parts_of(const request_message& message) {
+  return {.method = standard_view(message.method_string()),
+          .target = standard_view(message.target()),
+          .body = message.body(),
+          .host = standard_view(message[http::field::host]),
+          .origin = standard_view(message[http::field::origin]),
+          .fetch_site = standard_view(message["Sec-Fetch-Site"]),
+          .authorization = standard_view(message[http::field::authorization])};
+}
+
+std::string head_of(const http_response& response, bool keep_alive) {
+  return fmt::format(
+      "HTTP/1.1 {} {}\r\nContent-Type: application/json\r\nContent-Length: {}\r\n"
+      "Cache-Control: no-store\r\nConnection: {}\r\n{}\r\n",
+      response.status, standard_view(http::obsolete_reason(http::int_to_status(response.status))),
+      response.json.size(), keep_alive ? "keep-alive" : "close", response.headers);
+}
+
+request_error explain_parse_error(net_error error) {
+  if (error == http::error::body_limit) {
+    return {errors::too_large, fmt::format("a body may have at most {} bytes", limits::body_bytes)};
+  }
+  if (error == http::error::header_limit) {
+    return {errors::too_large,
+            fmt::format("the headers may have at most {} bytes", limits::header_bytes)};
+  }
+  return {errors::invalid_request, "malformed HTTP: " + error.message()};
+}
+
+/// Feeds Beast's parser by hand, so that a read stays open while a request waits for its answer.
+/// That read is how a long poll learns that its client has vanished.
+class http_connection final : public web_connection {
+public:
+  http_connection(web_context& context, tcp_socket socket)
+      : web_connection{context},
+        socket_{std::move(socket)},
+        session_{context.board, [this](const http_response& response) { respond(response); }} {}
+
+  void start() {
+    enter();
+    await_request();
+  }
+
+  void check(steady_time now) override {
+    if (now < deadline_) return;
+    if (phase_ != phase::reading) return drop();
+    refuse({errors::too_slow, fmt::format("a request must arrive whole within {} seconds",
+                                          to_seconds(context_.timeouts.transfer))});
+  }
+
+  void wind_down() override {
+    if (phase_ == phase::idle) return drop();
+    session_.wind_down();
+  }
+
+  void drop() override {
+    net_error ignored;
+    socket_.close(ignored);
+    leave();
+  }
+
+private:
+  enum class phase : std::uint8_t { idle, reading, answering, writing, closing };
+
+  void begin(phase next, std::optional<duration> patience) {
+    phase_ = next;
+    deadline_ = patience ? std::chrono::steady_clock::now() + *patience : steady_time::max();
+  }
+
+  void await_request() {
+    begin(phase::idle, context_.timeouts.idle);
+    parser_.emplace();
+    parser_->header_limit(limits::header_bytes);
+    parser_->body_limit(limits::body_bytes);
+    head_.clear();
+    proceed();
+  }
+
+  /// Does what the bytes at hand allow, and asks for more.
+  void proceed() {
+    if (phase_ == phase::idle && !input_.empty()) begin(phase::reading, context_.timeouts.transfer);
+    if (phase_ == phase::reading) parse();
+    if (phase_ == phase::closing) input_.clear();
+    if (!socket_.is_open()) return;
+
+    // A client may close its half and still wait for an answer, but not for a long poll's.
+    const bool owed = phase_ == phase::writing || phase_ == phase::answering;
+    if (hung_up_ && (!owed || session_.is_polling())) return drop();
+    if (!hung_up_ && !reading_ && input_.size() <= limits::header_bytes) read();
+  }
+
+  void read() {
+    reading_ = true;
+    socket_.async_read_some(asio::buffer(chunk_),
+                            guarded([this](net_error error, std::size_t size) {
+                              reading_ = false;
+                              hung_up_ = error == asio::error::eof;
+                              if (error && !hung_up_) return drop();
+                              input_.append(chunk_.data(), size);
+                              proceed();
+                            }));
+  }
+
+  void parse() {
+    while (!parser_->is_done()) {
+      if (input_.empty()) return;
+      const bool in_head = !parser_->is_header_done();
+      net_error error;
+      const std::size_t used = parser_->put(asio::buffer(input_), error);
+      if (in_head) head_.append(input_, 0, used);
+      input_.erase(0, used);
+
+      // Beast's limit covers neither a head that comes in pieces nor the lines between chunks.
+      const bool stuck = error == http::error::need_more;
+      if (head_.size() + (stuck ? input_.size() : 0) > limits::header_bytes) {
+        return refuse(explain_parse_error(http::error::header_limit));
+      }
+      if (stuck) return;
+      if (error) return refuse(explain_parse_error(error));
+      if (in_head && parser_->is_header_done() && !parser_->is_done()) invite_body();
+    }
+    dispatch(parser_->get());
+  }
+
+  void invite_body() {
+    if (!boost::beast::iequals(parser_->get()[http::field::expect], "100-continue")) return;
+    // If this does not fit in the kernel's buffer, the client is not reading its answers.
+    constexpr std::string_view invitation = "HTTP/1.1 100 Continue\r\n\r\n";
+    net_error error;
+    socket_.non_blocking(true, error);
+    asio::write(socket_, asio::buffer(invitation), error);
+    if (error) socket_.shutdown(tcp::socket::shutdown_both, error);
+  }
+
+  void dispatch(const request_message& message) {
+    begin(phase::answering, std::nullopt);
+    keep_alive_ = message.keep_alive();
+    const http_request request = parts_of(message);
+    if (boost::beast::websocket::is_upgrade(message) &&
+        request_target{request.target}.path() == socket_path) {
+      return upgrade(request);
+    }
+    session_.handle(request);
+    if (context_.stopping) session_.wind_down();
+  }
+
+  void upgrade(const http_request& request) {
+    if (context_.stopping) return respond(to_http(stopping_reply()));
+    try {
+      const access_policy& access = context_.board.access();
+      auto caller = access.identify(request);
+      if (caller) access.authorise(caller, client_role::backend);
+      if (reading_ || !input_.empty()) {
+        throw request_error{errors::invalid_request, "an upgrade must wait for its answer"};
+      }
+      serve_socket(context_, std::move(socket_), head_, std::move(caller));
+      leave();
+    } catch (const request_error& error) {
+      refuse(error);
+    }
+  }
+
+  /// For a request after which the next cannot be found.
+  void refuse(const request_error& error) {
+    keep_alive_ = false;
+    respond(to_http(reply_with(error)));
+  }
+
+  void respond(const http_response& response) {
+    begin(phase::writing, context_.timeouts.transfer);
+    output_ = head_of(response, keep_alive_ && !context_.stopping);
+    if (parser_->get().method() != http::verb::head) output_ += response.json;
+    asio::async_write(socket_, asio::buffer(output_), guarded([this](net_error error, std::size_t) {
+                        output_ = std::string{};
+                        if (error) return drop();
+                        keep_alive_ && !context_.stopping ? await_request() : linger();
+                      }));
+  }
+
+  /// Closing with bytes unread would reset the connection, and could cost the client its answer.
+  void linger() {
+    begin(phase::closing, context_.timeouts.closing);
+    net_error ignored;
+    socket_.shutdown(tcp::socket::shutdown_send, ignored);
+    proceed();
+  }
+
+  tcp_socket socket_;
+  http_session session_;
+  phase phase_ = phase::idle;
+  steady_time deadline_;
+  std::array<char, 4 * limits::kibibyte> chunk_{};
+  std::string input_;
+  std::string head_;  ///< As it came, in case it asks for an upgrade.
+  std::optional<http::request_parser<http::string_body>> parser_;
+  std::string output_;
+  bool reading_ = false;
+  bool hung_up_ = false;
+  bool keep_alive_ = false;
+};
+
+}  // namespace
+
+void serve_http(web_context& context, tcp_socket socket) {
+  std::make_shared<http_connection>(context, std::move(socket))->start();
+}
+
+void turn_away(tcp_socket socket, const http_response& response) {
+  net_error ignored;
+  socket.non_blocking(true, ignored);
+  asio::write(socket, asio::buffer(head_of(response, false) + response.json), ignored);
+  socket.shutdown(tcp::socket::shutdown_send, ignored);
+}
+
+}  // namespace greenroom
