@@ -1,0 +1,75 @@
+#include "node/commands/operator_client.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "node/api/credentials.hpp"
+#include "node/system/input_error.hpp"
+
+namespace greenroom {
+namespace {
+
+constexpr int attempts_while_unavailable = 15;
+constexpr duration between_attempts = 200ms;
+/// Long enough for a node whose clock is ahead.
+constexpr std::chrono::minutes own_token_life{10};
+
+}  // namespace
+
+operator_client::operator_client(const operator_options& options)
+    : url_{options.url}, token_{absl::StripAsciiWhitespace(options.token)} {
+  if (url_.find("://") == std::string::npos) url_.insert(0, "http://");
+  while (url_.ends_with('/')) url_.pop_back();
+  if (!url_.starts_with("http://") && !url_.starts_with("https://")) {
+    throw input_error{"--url takes a node's address, such as http://127.0.0.1:7400"};
+  }
+  if (!std::ranges::all_of(token_, absl::ascii_isgraph)) {
+    throw input_error{"--token takes one token, as `greenroom token` prints it"};
+  }
+}
+
+http_reply operator_client::send(const std::string& method, const std::string& path) {
+  std::string token = token_;
+  if (const std::string secret = secret_from_environment(); token.empty() && !secret.empty()) {
+    token = mint_token(secret, {client_role::cluster_operator, wall_now() + own_token_life});
+  }
+  http_call request{.method = method, .url = url_ + path};
+  if (!token.empty()) request.headers.push_back("Authorization: Bearer " + token);
+  try {
+    return http_.send(request);
+  } catch (const http_error& error) {
+    throw std::runtime_error{fmt::format("no answer from {}: {}", url_, error.what())};
+  }
+}
+
+std::string operator_client::call(const std::string& method, const std::string& path) {
+  http_reply reply = send(method, path);
+  for (int attempt = 1; reply.status == 503 && attempt < attempts_while_unavailable; ++attempt) {
+    std::this_thread::sleep_for(between_attempts);
+    reply = send(method, path);
+  }
+
+  const auto body = nlohmann::json::parse(reply.body, nullptr, false);
+  if (reply.status == 200 && body.is_object()) return reply.body;
+  if (!body.contains("message") || !body["message"].is_string()) {
+    throw std::runtime_error{
+        fmt::format("{} answered {}, but not as a Greenroom node does", url_, reply.status)};
+  }
+  const std::string message =
+      reply.status == 401 && token_.empty() && secret_from_environment().empty()
+          ? "the node has a secret: set GREENROOM_SECRET, or give --token"
+          : printable(body["message"]);
+  if (reply.status == 400) throw input_error{message};
+  throw std::runtime_error{fmt::format("{} answered {}: {}", url_, reply.status, message)};
+}
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, absl::ascii_iscntrl, '?');
+  return text;
+}
+
+}  // namespace greenroom

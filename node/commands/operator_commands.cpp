@@ -1,0 +1,148 @@
+// `status`, `explain` and `drain`.
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <thread>
+
+#include <absl/time/time.h>
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include "node/commands/commands.hpp"
+#include "node/commands/operator_client.hpp"
+#include "node/system/input_error.hpp"
+#include "node/system/text_table.hpp"
+
+namespace greenroom {
+namespace {
+
+constexpr duration between_drain_checks = 50ms;
+
+CLI::App* add_operator_command(CLI::App& app, const std::string& name, const std::string& help,
+                               operator_options& options) {
+  CLI::App* command = app.add_subcommand(name, help);
+  command->add_option("--url", options.url, "The node to ask")
+      ->type_name("URL")
+      ->envname("GREENROOM_URL")
+      ->capture_default_str();
+  command->add_option("--token", options.token, "Left out, one is minted from GREENROOM_SECRET")
+      ->type_name("TOKEN")
+      ->envname("GREENROOM_TOKEN");
+  command->add_flag("--json", options.json, "Print the node's answer as it is");
+  return command;
+}
+
+void print_cluster(const nlohmann::json& cluster) {
+  text_table nodes{{"node", "address", "role", "queues"}};
+  for (const nlohmann::json& node : cluster.at("nodes")) {
+    const auto owned = std::ranges::count_if(cluster.at("queues"), [&](const auto& queue) {
+      return queue.at("node") == node.at("name");
+    });
+    std::string role = node.at("name") == cluster.at("sequencer") ? "sequencer" : "member";
+    if (node.at("draining").get<bool>()) role += ", draining";
+    nodes.add({node.at("name"), node.at("address"), role, std::to_string(owned)});
+  }
+  text_table queues{{"mode", "region", "node", "waiting"}};
+  for (const nlohmann::json& queue : cluster.at("queues")) {
+    queues.add(
+        {queue.at("mode"), queue.at("region"), queue.at("node"), queue.at("waiting").dump()});
+  }
+  fmt::print("{}\n{}\nThe journal is at batch {}.\n", nodes.to_string(), queues.to_string(),
+             cluster.at("position").dump());
+}
+
+void print_queue_explanation(const nlohmann::json& queue) {
+  fmt::print("\n{} in {}: {}\n", printable(queue.at("mode")), printable(queue.at("region")),
+             printable(queue.at("summary")));
+  const auto print_figure = [&](const char* key, const char* label, const char* unit) {
+    if (!queue.contains(key)) return;
+    fmt::print("  {:<16}{}{}\n", label, std::round(10 * queue.at(key).get<double>()) / 10, unit);
+  };
+  print_figure("window", "rating window", " points");
+  print_figure("widens_in", "widens in", " s");
+  print_figure("expected_wait", "expected wait", " s more");
+  print_figure("candidates", "candidates", "");
+  for (const auto& [rule, count] : queue.at("turned_away").items()) {
+    fmt::print("    {} turned away by {}\n", count.dump(), printable(rule));
+  }
+}
+
+void print_explanation(const nlohmann::json& explained) {
+  const nlohmann::json& ticket = explained.at("ticket");
+  fmt::print("Ticket {} is {}, after {:.1f} s.\n", printable(ticket.at("id")),
+             printable(ticket.at("state")), ticket.at("waited").get<double>());
+  if (ticket.contains("reason")) {
+    fmt::print("Reason: {} ({})\n", printable(ticket.at("reason").at("message")),
+               printable(ticket.at("reason").at("code")));
+  }
+  if (ticket.contains("hall")) {
+    fmt::print("Hall: {}, with {} seated\n", printable(ticket.at("hall").at("id")),
+               ticket.at("hall").at("members").size());
+  }
+  if (ticket.contains("match")) fmt::print("Match: {}\n", printable(ticket.at("match").at("id")));
+  for (const nlohmann::json& queue : explained.at("queues")) print_queue_explanation(queue);
+}
+
+void show_answer(const operator_options& options, const std::string& path,
+                 void (*print)(const nlohmann::json&)) {
+  const std::string answer = operator_client{options}.call("GET", path);
+  options.json ? fmt::print("{}", answer) : print(nlohmann::json::parse(answer));
+}
+
+void drain_node(const operator_options& options, const std::string& timeout) {
+  absl::Duration patience;
+  if (!absl::ParseDuration(timeout, &patience) || patience < absl::ZeroDuration()) {
+    throw input_error{"--timeout takes a duration, such as 30s or 2m"};
+  }
+  operator_client node{options};
+  const auto started = std::chrono::steady_clock::now();
+  for (;;) {
+    const std::string answer = node.call("POST", "/v1/drain");
+    if (nlohmann::json::parse(answer).at("drained").get<bool>()) {
+      return fmt::print("{}", options.json ? answer : "The node is drained, and can be stopped.\n");
+    }
+    if (absl::FromChrono(std::chrono::steady_clock::now() - started) > patience) {
+      throw std::runtime_error{fmt::format("the node is still draining after {}", timeout)};
+    }
+    std::this_thread::sleep_for(between_drain_checks);
+  }
+}
+
+}  // namespace
+
+void add_status_command(CLI::App& app) {
+  const auto options = std::make_shared<operator_options>();
+  add_operator_command(app, "status", "Show a cluster's nodes and queues", *options)
+      ->callback([options] { show_answer(*options, "/v1/cluster", print_cluster); });
+}
+
+void add_explain_command(CLI::App& app) {
+  const auto options = std::make_shared<operator_options>();
+  const auto ticket = std::make_shared<std::string>();
+  CLI::App* explain =
+      add_operator_command(app, "explain", "Say what keeps a ticket waiting", *options);
+  explain->add_option("ticket", *ticket, "The ticket's id")->type_name("ID")->required();
+  explain->callback([options, ticket] {
+    if (ticket->empty()) throw input_error{"the ticket's id is empty"};
+    show_answer(*options, "/v1/tickets/" + escape_for_url(*ticket) + "/explain", print_explanation);
+  });
+}
+
+void add_drain_command(CLI::App& app) {
+  const auto options = std::make_shared<operator_options>();
+  const auto timeout = std::make_shared<std::string>("1m");
+  CLI::App* drain =
+      add_operator_command(app, "drain", "Move a node's work to the other nodes", *options);
+  drain->add_option("--timeout", *timeout, "How long to wait until it is drained")
+      ->type_name("DURATION")
+      ->capture_default_str();
+  drain->footer(
+      "The node at --url takes no more tickets, and hands over its queues and the sequencer's\n"
+      "job. It stays that way until it is restarted. SIGTERM drains a node too, and then stops "
+      "it.");
+  drain->callback([options, timeout] { drain_node(*options, *timeout); });
+}
+
+}  // namespace greenroom
