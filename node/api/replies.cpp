@@ -18,18 +18,16 @@ unsigned status_of(refusal why) {
     case refusal::unknown_match:
     case refusal::unknown_hall:
       return 404;
-    case refusal::id_in_use:
-    case refusal::player_busy:
-    case refusal::too_late:
-    case refusal::too_early:
-    case refusal::hall_full:
-    case refusal::idol_taken:
-    case refusal::stale_hall:
-      return 409;
     case refusal::rate_limited:
       return 429;
-    default:
+    case refusal::overloaded:
+    case refusal::unavailable:
+    case refusal::stale_rules:
+    case refusal::stale_epoch:
+    case refusal::ticket_taken:
       return 503;
+    default:  // The request is at odds with the state of a ticket, a player or a hall.
+      return 409;
   }
 }
 

@@ -145,6 +145,10 @@ void socket_session::reply(const open_call& asked, const packed_reply& answer) {
 }
 
 void socket_session::push(const client_view& view) {
+  if (const auto* error = std::get_if<error_view>(&view)) {
+    dismissal_ = error->message;
+    return wake_();
+  }
   std::string message;
   writer out{message};
   record_writer fields{out};

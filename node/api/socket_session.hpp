@@ -31,6 +31,8 @@ public:
   void wind_down();
 
   [[nodiscard]] bool owes_replies() const { return !open_.empty(); }
+  /// Why the gateway can no longer keep this client up to date, if so. The socket must be closed.
+  [[nodiscard]] const std::optional<std::string>& dismissal() const { return dismissal_; }
   /// The client has fallen too far behind, and messages were dropped. The socket must be closed.
   [[nodiscard]] bool has_overflowed() const { return overflowed_; }
   /// The client has had no valid token for too long. The socket must be closed.
@@ -56,6 +58,7 @@ private:
   encoding spoken_ = encoding::json;
   absl::flat_hash_map<std::uint64_t, open_call> open_;
   outbox outbox_;
+  std::optional<std::string> dismissal_;
   bool stopping_ = false;
   bool overflowed_ = false;
 };

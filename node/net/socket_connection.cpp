@@ -108,6 +108,8 @@ private:
                             // The read fails too, once it has told the client why, if it can.
                             if (!error) wrote();
                           }));
+    } else if (const auto& why = session_.dismissal()) {
+      close({websocket::try_again_later, why->substr(0, websocket::reason_string::max_size_n)});
     } else if (context_.stopping && !session_.owes_replies()) {
       close({websocket::going_away, "this node is stopping"});
     }

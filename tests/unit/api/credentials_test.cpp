@@ -1,0 +1,113 @@
+#include <jwt/jwt.hpp>
+
+#include "node/api/access_policy.hpp"
+#include "node/api/signature.hpp"
+#include "reading.hpp"
+
+namespace greenroom {
+namespace {
+
+const char* const cluster_secret = "a secret that the whole cluster shares";
+constexpr wall_time noon{4'000'000'000s};
+
+/// Signed rightly, whatever it says.
+std::string token_saying(const std::string& payload, const std::string& alg = "HS256") {
+  const std::string content = absl::WebSafeBase64Escape(json{{"alg", alg}}.dump()) + '.' +
+                              absl::WebSafeBase64Escape(payload);
+  return content + '.' + absl::WebSafeBase64Escape(sign(cluster_secret, content));
+}
+
+request_error error_verifying(const std::string& token, wall_time now = noon) {
+  return error_from([&] { return verify_token(cluster_secret, token, now); });
+}
+
+TEST_CASE("tokens go both ways between Greenroom and a JWT library") {
+  namespace with = jwt::params;
+  const token_claims claims{client_role::player, noon + 1h, "ana", 1500.5};
+  const auto decoded = jwt::decode(mint_token(cluster_secret, claims), with::algorithms({"HS256"}),
+                                   with::secret(cluster_secret));
+  CHECK(decoded.payload().create_json_obj() ==
+        R"({"role": "player", "exp": 4000003600, "sub": "ana", "rating": 1500.5})"_json);
+
+  jwt::jwt_object theirs{with::algorithm("HS256"), with::secret(cluster_secret)};
+  theirs.add_claim("role", "player").add_claim("exp", 4'000'003'600).add_claim("sub", "ana");
+  theirs.add_claim("rating", 1500.5).add_claim("iss", "a login service");
+  CHECK(verify_token(cluster_secret, theirs.signature(), noon) == claims);
+}
+
+TEST_CASE("a token is valid until the second of its expiry") {
+  const std::string token = mint_token(cluster_secret, {client_role::backend, noon});
+  CHECK(verify_token(cluster_secret, token, noon - 1s).role == client_role::backend);
+  CHECK_THAT(error_verifying(token, noon).what(), Catch::Contains("expired"));
+}
+
+TEST_CASE("a token that is changed anywhere, or cut short, is refused") {
+  const std::string token = mint_token(cluster_secret, {client_role::backend, noon + 1h});
+  for (std::size_t place = 0; place < token.size(); ++place) {
+    std::string changed = token;
+    changed[place] = changed[place] == 'A' ? 'B' : 'A';
+    REQUIRE(error_verifying(changed).kind.status == 401);
+    REQUIRE(error_verifying(token.substr(0, place)).kind.status == 401);
+  }
+  CHECK(error_verifying(mint_token("another", {client_role::backend, noon + 1h})).kind.status ==
+        401);
+}
+
+TEST_CASE("a signed token still needs HS256, a role and an expiry") {
+  const std::string valid = R"({"role": "backend", "exp": 5e9})";
+  CHECK_NOTHROW(verify_token(cluster_secret, token_saying(valid), noon));
+  const auto [token, cause] = GENERATE_COPY(table<std::string, std::string>({
+      {token_saying(valid, "none"), "alg must be HS256"},
+      {token_saying(R"({"role": "backend"})"), "exp is missing"},
+      {token_saying(R"({"role": "backend", "exp": "never"})"), "exp must be a number"},
+      {token_saying(R"({"role": "backend", "exp": -1})"), "expired"},
+      {token_saying(R"({"exp": 5e9})"), "role is missing"},
+      {token_saying(R"({"role": "admin", "exp": 5e9})"), "role must be one of"},
+      {token_saying(R"({"role": "backend", "exp": 5e9, "nbf": 4.5e9})"), "not come yet"},
+      {token_saying("{"), "malformed"},
+  }));
+  const request_error error = error_verifying(token);
+  CHECK(error.kind.status == 401);
+  CHECK_THAT(error.what(), Catch::Contains(cause));
+}
+
+TEST_CASE("the scheme of Authorization is Bearer, in any letter case") {
+  const access_policy access{.secret = cluster_secret};
+  const std::string token = mint_token(cluster_secret, {client_role::backend, noon});
+  for (const char* scheme : {"Bearer ", "bearer ", "BEARER  "}) {
+    CHECK(access.identify(http_request{.authorization = scheme + token}).has_value());
+  }
+  for (const std::string& header : {token, "Basic " + token, std::string{"Bearer"}}) {
+    const http_request request{.authorization = header};
+    CHECK(error_from([&] { return access.identify(request); }).kind.status == 401);
+  }
+}
+
+TEST_CASE("without a secret, programs are served and pages of another origin are not") {
+  const access_policy access{.own_host = "Workstation"};
+  for (const http_request& request :
+       std::vector<http_request>{{},
+                                 {.host = "127.0.0.1:7400"},
+                                 {.host = "[::1]:7400"},
+                                 {.host = "workstation:7400"},
+                                 {.host = "LocalHost:7400", .origin = "http://localhost:7400"},
+                                 {.host = "localhost:7400", .fetch_site = "none"},
+                                 {.host = "localhost:7400", .authorization = "Bearer anything"}}) {
+    CAPTURE(request.host, request.origin);
+    CHECK(access.identify(request).value().role == client_role::cluster_operator);
+  }
+  for (const http_request& request :
+       std::vector<http_request>{{.host = "localhost:7400", .origin = "https://example.com"},
+                                 {.host = "localhost:7400", .origin = "http://localhost:3000"},
+                                 {.host = "localhost:7400", .origin = "null"},
+                                 {.host = "localhost:7400", .fetch_site = "cross-site"},
+                                 {.host = "example.com:7400", .origin = "http://example.com:7400"},
+                                 {.host = "127.0.0.1.example.com:7400"},
+                                 {.host = "localhost.example.com"}}) {
+    CAPTURE(request.host, request.origin);
+    CHECK(error_from([&] { return access.identify(request); }).kind.status == 403);
+  }
+}
+
+}  // namespace
+}  // namespace greenroom

@@ -1,0 +1,194 @@
+#include <future>
+
+#include <catch2/catch.hpp>
+
+#include "node/net/link_handshake.hpp"
+#include "node/net/tcp_links.hpp"
+#include "node/system/reserved_port.hpp"
+#include "tests/support/mailbox.hpp"
+#include "tests/support/wire_client.hpp"
+
+namespace greenroom {
+namespace {
+
+struct linked_node final : link_listener {
+  struct arrival {
+    link_side side{};
+    link_id link{};
+    link_frame frame;
+  };
+  struct ending {
+    link_side side{};
+    link_id link{};
+    link_end how{};
+    bool operator==(const ending&) const = default;
+  };
+
+  explicit linked_node(const std::string& secret = "secret", std::uint16_t port = 0)
+      : links{{"127.0.0.1", port}, secret} {
+    links.start(*this);
+  }
+  ~linked_node() override { links.stop(); }
+
+  void received(link_side side, link_id link, link_frame frame) override {
+    arrivals.put({side, link, std::move(frame)});
+    if (resumed.valid()) resumed.wait();
+  }
+  void closed(link_side side, link_id link, link_end how) override {
+    endings.put({side, link, how});
+  }
+
+  [[nodiscard]] std::string address() const { return to_string(links.address()); }
+
+  mailbox<arrival> arrivals;
+  mailbox<ending> endings;
+  std::shared_future<void> resumed;  ///< If set, the node's thread stalls on it at the first frame.
+  tcp_links links;
+};
+
+link_frame numbered_frame(std::uint64_t number, std::size_t bytes = 0) {
+  return submission{.sequence = number, .commands = shared_bytes{std::string(bytes, 'x')}};
+}
+
+std::string length_and(const std::string& message) {
+  return std::string{'\0', '\0', '\0', static_cast<char>(message.size())} + message;
+}
+
+std::string next_link_message(tcp_client& connection) {
+  return connection.receive(static_cast<unsigned char>(connection.receive(4).at(3)));
+}
+
+TEST_CASE("frames of any size cross a link in order, both ways, from the moment of the dial") {
+  const std::string secret = GENERATE("", "secret");
+  linked_node one{secret};
+  linked_node other{secret};
+  const link_id dialled = one.links.dial(other.address());
+  const std::vector<std::size_t> sizes{0, 1, 65'536, 3, 2'000'000, 0, 70'000};
+  for (std::size_t each = 0; each < sizes.size(); ++each) {
+    one.links.send(dialled, numbered_frame(each, sizes[each]));
+  }
+  link_id accepted{};
+  for (std::size_t each = 0; each < sizes.size(); ++each) {
+    const auto arrival = other.arrivals.take();
+    CHECK(arrival.side == link_side::accepted);
+    CHECK(arrival.frame == numbered_frame(each, sizes[each]));
+    accepted = arrival.link;
+  }
+
+  other.links.send(accepted, turned_away{});
+  const auto answer = one.arrivals.take();
+  CHECK(answer.link == dialled);
+  CHECK(answer.frame == link_frame{turned_away{}});
+
+  one.links.close(dialled);
+  CHECK(other.endings.take() == linked_node::ending{link_side::accepted, accepted, link_end::lost});
+}
+
+TEST_CASE("when a node stops, its link is lost and the redial is refused") {
+  const reserved_port port;
+  const std::string address = GENERATE("127.0.0.1:", "localhost:") + std::to_string(port.number());
+  linked_node one;
+  std::optional<linked_node> other{std::in_place, "secret", port.number()};
+  const link_id first = one.links.dial(address);
+  one.links.send(first, numbered_frame(1));
+  other->arrivals.take();
+
+  other.reset();
+  CHECK(one.endings.take() == linked_node::ending{link_side::dialled, first, link_end::lost});
+  const link_id second = one.links.dial(address);
+  CHECK(one.endings.take() == linked_node::ending{link_side::dialled, second, link_end::refused});
+}
+
+TEST_CASE("a dial to a paused node, or to no address at all, is lost and not refused") {
+  linked_node one;
+  const tcp_links never_started{{"127.0.0.1", 0}, "secret"};
+  for (const std::string& address : {to_string(never_started.address()), std::string{"nowhere"}}) {
+    const link_id link = one.links.dial(address);
+    CHECK(one.endings.take() == linked_node::ending{link_side::dialled, link, link_end::lost});
+  }
+}
+
+TEST_CASE("nodes with different secrets hear nothing of each other") {
+  linked_node one{GENERATE("", "another secret")};
+  linked_node other{"secret"};
+  one.links.send(one.links.dial(other.address()), numbered_frame(1));
+  CHECK(one.endings.take().how == link_end::lost);
+  other.links.send(other.links.dial(one.address()), numbered_frame(1));
+  CHECK(other.endings.take().side == link_side::dialled);
+  CHECK(one.arrivals.size() + other.arrivals.size() == 0);
+}
+
+TEST_CASE("a caller without the proof is told a greeting and no more") {
+  linked_node node;
+  const link_handshake stranger{link_side::dialled, "a guess"};
+  const std::string words =
+      GENERATE_REF(as<std::string>{}, "", request_text("GET", "/"), length_and("\xc1"),
+                   length_and(encode(numbered_frame(1))),
+                   length_and(stranger.greeting()) + length_and(encode(numbered_frame(1))));
+  tcp_client connection{node.links.address().port};
+  CHECK(next_link_message(connection).size() == stranger.greeting().size());
+  connection.send(words);
+  CHECK(connection.receive_rest().empty());
+  CHECK(node.arrivals.size() + node.endings.size() == 0);
+}
+
+TEST_CASE("a damaged frame loses the link, after the frames before it") {
+  linked_node node;
+  link_handshake caller{link_side::dialled, "secret"};
+  tcp_client connection{node.links.address().port};
+  const std::string proof = caller.take(next_link_message(connection)).value();
+  const std::string damage = GENERATE(length_and("\x92\x63\x90"), std::string(4, '\xff'));
+  connection.send(length_and(caller.greeting()) + length_and(proof) +
+                  length_and(encode(numbered_frame(1))) + damage);
+  CHECK(node.arrivals.take().frame == numbered_frame(1));
+  CHECK(node.endings.take().how == link_end::lost);
+}
+
+TEST_CASE("a peer that does not read loses its link") {
+  linked_node one;
+  linked_node stalled;
+  std::promise<void> resume;
+  stalled.resumed = resume.get_future();
+  const link_id link = one.links.dial(stalled.address());
+  one.links.send(link, numbered_frame(0));
+  stalled.arrivals.take();
+
+  constexpr std::size_t frame_bytes = 1 << 20;
+  const link_frame large = numbered_frame(1, frame_bytes);
+  for (std::size_t sent = 0; sent < 2 * tcp_links::buffer_limit; sent += frame_bytes) {
+    one.links.send(link, large);
+  }
+  CHECK(one.endings.take() == linked_node::ending{link_side::dialled, link, link_end::lost});
+}
+
+TEST_CASE("a proof is good for one link, in one direction") {
+  link_handshake dialler{link_side::dialled, "secret"};
+  link_handshake acceptor{link_side::accepted, "secret"};
+  const std::string proof = dialler.take(acceptor.greeting()).value();
+  CHECK_FALSE(acceptor.take(dialler.greeting()));
+
+  SECTION("as intended") {
+    CHECK_FALSE(dialler.take(acceptor.take(proof).value()));
+    CHECK((dialler.is_proven() && acceptor.is_proven()));
+  }
+  SECTION("sent back") {
+    CHECK_THROWS_AS(dialler.take(proof), handshake_error);
+  }
+  SECTION("on a later link") {
+    link_handshake later{link_side::accepted, "secret"};
+    CHECK_FALSE(later.take(dialler.greeting()));
+    CHECK_THROWS_AS(later.take(proof), handshake_error);
+  }
+}
+
+TEST_CASE("releases link only if they share a format") {
+  link_handshake current{link_side::dialled, "secret", {1, 1}};
+  const link_handshake next{link_side::accepted, "secret", {1, 2}};
+  const link_handshake far_ahead{link_side::accepted, "secret", {2, 3}};
+  CHECK_THROWS_WITH(current.take(far_ahead.greeting()),
+                    "it speaks formats 2 to 3, and this node 1 to 1");
+  CHECK(current.take(next.greeting()));
+}
+
+}  // namespace
+}  // namespace greenroom
