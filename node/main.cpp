@@ -18,6 +18,10 @@ exit_status run(int argc, char** argv) {
   app.set_version_flag("--version",
                        fmt::format("greenroom {} (format {})", GREENROOM_VERSION, format_version));
   app.require_subcommand(1);
+  add_status_command(app);
+  add_explain_command(app);
+  add_drain_command(app);
+  add_token_command(app);
 
   try {
     app.parse(argc, argv);
