@@ -11,8 +11,8 @@
 
 namespace greenroom {
 
-/// A snapshot is due after this many batches, or this many bytes of commands, but never after
-/// fewer bytes than the last snapshot held: its cost stays in proportion to the load.
+/// A snapshot is due after this many batches, or this many bytes of commands, but not before the
+/// journal has grown by the size of the last one: their cost stays in proportion to the load.
 struct snapshot_policy {
   std::uint64_t batches = 10'000;
   std::uint64_t bytes = std::uint64_t{4} << 20;

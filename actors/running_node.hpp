@@ -16,9 +16,12 @@ class running_node final : public link_listener, public client_listener {
 public:
   /// Runs the actors on threads of their own, which the destructor joins.
   explicit running_node(node_setup setup);
-  /// Runs them in a system that the caller drives.
+  /// Runs them in a system that the caller drives. Before destroying the node, the caller must
+  /// `stop` it and run the system until it is idle.
   running_node(node_setup setup, caf::actor_system& system);
   ~running_node() override;
+
+  void stop();
 
   void received(link_side side, link_id link, link_frame frame) override;
   void closed(link_side side, link_id link, link_end how) override;

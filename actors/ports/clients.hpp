@@ -110,7 +110,8 @@ struct nothing_view {};
 using client_view = std::variant<error_view, ticket_view, player_view, match_view, hall_view,
                                  explain_view, cluster_view, health_view, nothing_view>;
 
-/// A reply, or a push of a ticket, match or hall.
+/// A reply, or a push of a ticket, match or hall. A push of an error says that this node can keep
+/// the client up to date no more: close its connection, so that it follows again elsewhere.
 struct delivery {
   client_id client{};
   std::optional<std::uint64_t> reply_to;  ///< Empty for a push.

@@ -1,0 +1,170 @@
+#include "actors/cluster/sequencer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "actors/cluster/timing.hpp"
+
+namespace greenroom {
+namespace {
+
+/// etcd's memory follows the size of its entries.
+constexpr std::size_t batch_bytes = std::size_t{64} << 10;
+
+}  // namespace
+
+sequencer::sequencer(host& world, const term_start& start, local_time now)
+    : world_{world},
+      self_{start.self.token},
+      head_{start.from.position},
+      stamp_{start.from.time},
+      stamped_at_{now},
+      checkpoint_{start.from},
+      roster_changes_{take_over{start.self}} {
+  members_[self_] = {.node = start.self, .applied = stamp_};
+  for (const node_info& node : start.members) {
+    members_[node.token] = {.node = node, .applied = stamp_};
+    if (node.name == start.self.name) retire(node.token, "it has started again");
+  }
+}
+
+void sequencer::received(link_id link, link_frame frame) {
+  if (const auto* greeting = std::get_if<hello>(&frame)) return greet(link, greeting->node);
+  member* sender = member_on(link);
+  if (sender == nullptr) return;
+
+  if (auto* sent = std::get_if<submission>(&frame)) {
+    submissions_.push_back(std::move(*sent));
+  } else if (const auto* mark = std::get_if<ledger_mark>(&frame)) {
+    sender->applied = std::max(sender->applied, mark->time);
+    if (sender->node.token == self_) checkpoint_ = *mark;
+  } else if (const auto* passed = std::get_if<relayed>(&frame)) {
+    const auto to = members_.find(passed->to);
+    if (to != members_.end() && to->second.link) world_.send_frame(*to->second.link, frame);
+  }
+}
+
+void sequencer::greet(link_id link, const node_info& node) {
+  const auto namesake = std::ranges::find_if(members_, [&](const auto& entry) {
+    return entry.first != node.token && entry.second.node.name == node.name;
+  });
+  if (namesake != members_.end()) {
+    if (namesake->second.link || namesake->first == self_) {
+      return world_.send_frame(link, turned_away{turned_away::cause::name_in_use});
+    }
+    retire(namesake->first, "it has started again");
+  }
+
+  member& greeted = members_[node.token];
+  if (greeted.link && greeted.link != link) world_.close_link(*greeted.link);
+  if (greeted.node != node) roster_changes_.emplace_back(admit_node{node});
+  greeted = {node, link, stamp_};
+}
+
+void sequencer::closed(link_id link) {
+  const member* lost = member_on(link);
+  if (lost == nullptr) return;
+  if (lost->node.token == self_) return step_down();
+  retire(lost->node.token, "its link closed");
+}
+
+void sequencer::retire(node_token token, const char* why) {
+  const member leaving = members_.extract(token).mapped();
+  spdlog::info("Retiring node {}: {}", leaving.node.name, why);
+  if (leaving.link) world_.close_link(*leaving.link);
+  roster_changes_.emplace_back(retire_node{token});
+}
+
+void sequencer::retire_laggards() {
+  for (auto next = members_.begin(); next != members_.end();) {
+    const auto& [token, subject] = *next++;
+    if (lags(subject)) retire(token, subject.link ? "it has stalled" : "it never linked");
+  }
+}
+
+void sequencer::appended(const append_result& result, local_time now) {
+  if (result.attempted != in_flight_) return;
+  if (result.failure) {
+    if (!std::exchange(failing_, true)) {
+      spdlog::error("Cannot write to the journal, and will keep trying: {}",
+                    result.failure->message);
+    }
+    retry_at_ = now + timing::journal_retry;
+    return;
+  }
+  if (!result.durable) return step_down();
+  if (std::exchange(failing_, false)) spdlog::info("The journal takes writes again");
+
+  const link_frame durable{*std::exchange(in_flight_, nullptr)};
+  ++head_;
+  for (const auto& [token, subject] : members_) {
+    if (subject.link) world_.send_frame(*subject.link, durable);
+  }
+}
+
+local_time sequencer::step(local_time now) {
+  if (over_) return not_due;
+  if (in_flight_) {
+    if (now < retry_at_) return retry_at_;
+    retry_at_ = not_due;
+    world_.append(in_flight_);
+    return not_due;
+  }
+
+  const member& self = members_.at(self_);
+  // Falling silent is how a sequencer whose own node has stalled makes way for another.
+  if (lags(self)) return not_due;
+  retire_laggards();
+  if (self.node.draining && has_successor()) {
+    step_down();
+    return not_due;
+  }
+
+  const local_time heartbeat = stamped_at_ + timing::heartbeat;
+  if (roster_changes_.empty() && submissions_.empty() && now < heartbeat) return heartbeat;
+  in_flight_ = form_batch(now);
+  world_.append(in_flight_);
+  return not_due;
+}
+
+std::shared_ptr<const batch> sequencer::form_batch(local_time now) {
+  // Keeping the fraction of a millisecond stops a busy cluster's clock from running slow.
+  const auto elapsed = std::chrono::floor<duration>(now - stamped_at_);
+  stamped_at_ += elapsed;
+  stamp_ += std::min(elapsed, timing::longest_step);
+
+  batch next{head_ + 1, stamp_, self_, checkpoint_, std::exchange(roster_changes_, {})};
+  for (std::size_t bytes = 0; bytes < batch_bytes && !submissions_.empty();) {
+    bytes += submissions_.front().commands.size();
+    next.submissions.push_back(std::move(submissions_.front()));
+    submissions_.pop_front();
+  }
+  return std::make_shared<const batch>(std::move(next));
+}
+
+void sequencer::step_down() {
+  over_ = true;
+  for (auto& [token, subject] : members_) {
+    if (subject.link) world_.close_link(*std::exchange(subject.link, std::nullopt));
+  }
+}
+
+sequencer::member* sequencer::member_on(link_id link) {
+  for (auto& [token, subject] : members_) {
+    if (subject.link == link) return &subject;
+  }
+  return nullptr;
+}
+
+bool sequencer::lags(const member& subject) const {
+  return stamp_ - subject.applied > timing::longest_lag;
+}
+
+bool sequencer::has_successor() const {
+  return std::ranges::any_of(
+      members_, [](const auto& entry) { return entry.second.link && !entry.second.node.draining; });
+}
+
+}  // namespace greenroom

@@ -1,0 +1,24 @@
+#pragma once
+
+// Puts what the ledger knows in the form that clients are told. This runs beside the ledger.
+
+#include <vector>
+
+#include "actors/gateway/ledger_news.hpp"
+#include "core/ledger/ledger.hpp"
+
+namespace greenroom {
+
+[[nodiscard]] client_view answer(const ledger& copy, const ledger_query& query);
+
+/// Call it before the ledger applies the batch after the command's.
+[[nodiscard]] write_answer answer(const ledger& copy, const command& asked, const outcome& result);
+
+/// Adds the present state of all that has changed to `views`.
+void view_changes(const ledger& copy, const ledger_changes& changes,
+                  std::vector<client_view>& views);
+
+/// The answer when there is no truthful one.
+[[nodiscard]] error_view unavailable(const std::string& cause);
+
+}  // namespace greenroom

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <utility>
+#include <vector>
+
+#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include "actors/gateway/watchers.hpp"
+#include "actors/local_time.hpp"
+#include "messages/commands.hpp"
+
+namespace greenroom {
+
+/// A call that waits for its reply.
+struct caller {
+  client_id client{};
+  std::uint64_t number = 0;
+
+  auto operator<=>(const caller&) const = default;
+};
+
+/// The clients that follow something, or wait in a long poll. It tells each of them of every later
+/// version once, and keeps the lease of a ticket for as long as anybody here watches it.
+class audience {
+public:
+  /// Adds what becomes due to clients to `deliveries`.
+  explicit audience(std::vector<delivery>& deliveries) : deliveries_{deliveries} {}
+
+  /// Follows what `seen` shows, from that state on. With `push`, the state itself goes first.
+  /// Following a player is following each of their tickets, now and as it is made.
+  void follow(client_id client, const client_view& seen, bool push);
+  void unfollow(client_id client, const client_view& seen);
+
+  /// Holds a call until what `seen` shows is past `version`. False if there is nothing to wait for.
+  [[nodiscard]] bool hold(caller waiting, const client_view& seen, std::uint32_t version,
+                          local_time until);
+
+  /// Removes and returns the held calls whose time is up, with what each was watching.
+  [[nodiscard]] std::vector<std::pair<caller, watch_key>> take_overdue(local_time now);
+  [[nodiscard]] local_time next_due() const;
+
+  /// A client has read this, which renews a ticket's lease.
+  void was_read(const client_view& seen);
+  void changed(const client_view& seen);
+
+  /// Answers the calls that wait for something that is no more, and frees its followers.
+  void vanished(const watch_key& key, const error_view& why);
+  void remove(client_id client);
+  /// Answers every held call with the error, and sends every follower away with it.
+  void dismiss_all(const error_view& why);
+
+  /// What the ledger should be told of leases.
+  [[nodiscard]] std::vector<renew_lease> take_renewals() { return std::exchange(renewals_, {}); }
+
+  [[nodiscard]] const watchers& present() const { return watchers_; }
+  [[nodiscard]] std::map<std::string, std::uint64_t> counts() const;
+
+private:
+  void follow_for_players(const ticket_view& ticket, const client_view& seen);
+  template <class Predicate>
+  void remove_watchers(const watch_key& key, Predicate is_done);
+
+  std::vector<delivery>& deliveries_;
+  std::vector<renew_lease> renewals_;
+  watchers watchers_;
+  absl::btree_map<caller, local_time> held_until_;
+  absl::btree_map<std::pair<local_time, caller>, watch_key> held_by_time_;
+  absl::flat_hash_set<ticket_serial> kept_leases_;
+};
+
+}  // namespace greenroom

@@ -1,0 +1,53 @@
+#include "actors/gateway/watchers.hpp"
+
+#include <algorithm>
+
+namespace greenroom {
+
+watcher& watchers::add(const watch_key& key, const watcher& added) {
+  std::vector<watcher>& present = by_key_[key];
+  absl::btree_multiset<watch_key>& watched = by_client_[added.client];
+  if (!added.poll && watched.contains(key)) {
+    for (watcher& one : present) {
+      if (one.client == added.client && !one.poll) return one;
+    }
+  }
+  watched.insert(key);
+  ++size_;
+  if (std::holds_alternative<std::string>(key)) ++players_;
+  return present.emplace_back(added);
+}
+
+void watchers::unindex(const watch_key& key, client_id client) {
+  const auto watched = by_client_.find(client);
+  watched->second.erase(watched->second.find(key));
+  if (watched->second.empty()) by_client_.erase(watched);
+  --size_;
+  if (std::holds_alternative<std::string>(key)) --players_;
+}
+
+std::vector<watcher> watchers::of(const watch_key& key) const {
+  const auto found = by_key_.find(key);
+  return found == by_key_.end() ? std::vector<watcher>{} : found->second;
+}
+
+std::vector<watch_key> watchers::keys_of(client_id client) const {
+  const auto found = by_client_.find(client);
+  if (found == by_client_.end()) return {};
+  return {found->second.begin(), found->second.end()};
+}
+
+std::size_t watchers::count_for(client_id client) const {
+  const auto found = by_client_.find(client);
+  return found == by_client_.end() ? 0 : found->second.size();
+}
+
+std::vector<watch_key> watchers::keys() const {
+  std::vector<watch_key> all;
+  all.reserve(by_key_.size());
+  for (const auto& [key, present] : by_key_) all.push_back(key);
+  std::ranges::sort(all);
+  return all;
+}
+
+}  // namespace greenroom

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_map.h>
+
+#include "actors/ports/clients.hpp"
+
+namespace greenroom {
+
+/// A ticket, a match, a hall, or a player by id.
+using watch_key = std::variant<ticket_serial, match_id, hall_id, std::string>;
+
+/// A client that wants to hear of later versions: all of them, or the first, to end a long poll.
+struct watcher {
+  client_id client{};
+  std::optional<std::uint64_t> poll;  ///< The number of the call that waits.
+  std::uint32_t told = 0;             ///< The version that the client has.
+};
+
+/// Who watches what, indexed both ways.
+class watchers {
+public:
+  /// A client follows a thing once, however often it asks. Returns its entry, which is good until
+  /// the next change to the watchers.
+  watcher& add(const watch_key& key, const watcher& added);
+
+  /// Removes those watchers of `key` for which `is_done(watcher&)` is true.
+  template <class Predicate>
+  void remove_if(const watch_key& key, Predicate is_done);
+
+  /// In the order in which they came.
+  [[nodiscard]] std::vector<watcher> of(const watch_key& key) const;
+  [[nodiscard]] bool has(const watch_key& key) const { return by_key_.contains(key); }
+
+  [[nodiscard]] std::vector<watch_key> keys_of(client_id client) const;
+  [[nodiscard]] std::size_t count_for(client_id client) const;
+  /// Sorted.
+  [[nodiscard]] std::vector<watch_key> keys() const;
+
+  [[nodiscard]] bool has_players() const { return players_ > 0; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+private:
+  void unindex(const watch_key& key, client_id client);
+
+  absl::flat_hash_map<watch_key, std::vector<watcher>> by_key_;
+  absl::flat_hash_map<client_id, absl::btree_multiset<watch_key>> by_client_;
+  std::size_t size_ = 0;
+  std::size_t players_ = 0;
+};
+
+template <class Predicate>
+void watchers::remove_if(const watch_key& key, Predicate is_done) {
+  const auto found = by_key_.find(key);
+  if (found == by_key_.end()) return;
+  std::erase_if(found->second, [&](watcher& one) {
+    if (!is_done(one)) return false;
+    unindex(key, one.client);
+    return true;
+  });
+  if (found->second.empty()) by_key_.erase(found);
+}
+
+}  // namespace greenroom

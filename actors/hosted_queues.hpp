@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "actors/node_context.hpp"
+#include "core/ledger/ledger.hpp"
+
+namespace greenroom {
+
+/// The queue actors that the ledger has placed on this node. It starts and stops them, fills a new
+/// one from the ledger, and passes each its events.
+class hosted_queues {
+public:
+  hosted_queues(caf::actor_system& system, const node_context& node)
+      : system_{system}, node_{node} {}
+
+  /// Runs exactly the queues that `owner` has, each at its epoch. Zero has none.
+  void follow_placement(const ledger& copy, incarnation owner);
+  void stop_all();
+
+  /// Passes on a batch's events, and its time to the queues that asked to be woken.
+  void deliver(cluster_time now, std::vector<addressed_event> events);
+
+  /// Tells new queues of some more of the tickets that were there before them, oldest first.
+  void fill_slice(const ledger& copy);
+  [[nodiscard]] bool is_filling() const { return filled_to_.has_value(); }
+
+  void wake_at(const mail::wake_queue& wish);
+  /// The earliest time that a queue wants to hear of.
+  [[nodiscard]] cluster_time next_due() const;
+
+  /// False if that queue is not here.
+  [[nodiscard]] bool ask(const queue_question& asked) const;
+
+  [[nodiscard]] bool empty() const { return queues_.empty(); }
+
+private:
+  struct hosted {
+    queue_epoch epoch{};
+    queue_handle actor;
+    cluster_time due = never;
+    bool filling = true;
+  };
+
+  caf::actor_system& system_;
+  const node_context& node_;
+  std::map<queue_id, hosted> queues_;
+  std::optional<ticket_serial> filled_to_;
+};
+
+}  // namespace greenroom

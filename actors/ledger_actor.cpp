@@ -1,0 +1,185 @@
+#include "actors/ledger_actor.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "actors/gateway/answers.hpp"
+
+namespace greenroom {
+
+ledger_actor::ledger_actor(caf::actor_config& config, const node_context* node)
+    : node_actor{config, node, "ledger"},
+      random_{node->setup.seed},
+      replica_{*this},
+      uplink_{*this, replica_, {.name = node->setup.name, .address = node->setup.address}},
+      queues_{home_system(), *node},
+      snapshots_{node->setup.snapshots} {}
+
+ledger_actor::behavior_type ledger_actor::make_behavior() {
+  return {
+      [this](mail::ask_ledger& asked) {
+        submit(std::move(asked.writes), for_gateway{});
+        if (!asked.reads.empty())
+          reads_.push_back({replica_.raise_barrier(), std::move(asked.reads)});
+        if (asked.drain) uplink_.drain();
+        step();
+      },
+      [this](mail::submit& asked) { submit(std::move(asked.commands), asked.reply_to); },
+      [this](const mail::wake_queue& wish) {
+        queues_.wake_at(wish);
+        step();
+      },
+      [this](const mail::answer_for& got) {
+        uplink_.send(relayed{got.asker, got.answered});
+      },
+      [this](mail::frame_received& got) {
+        if (uplink_.is_on(got.link)) receive(std::move(got.frame));
+        step();
+      },
+      [this](const mail::link_closed& ended) {
+        if (uplink_.is_on(ended.link)) uplink_.closed(ended.how, now());
+        step();
+      },
+      [this](mail::job_done<read_result>& finished) {
+        replica_.finish_read(std::move(finished.result), now());
+        step();
+      },
+      [this](mail::job_done<load_result>& finished) {
+        replica_.finish_load(std::move(finished.result), now());
+        step();
+      },
+      [this](const mail::job_done<save_result>& finished) {
+        const auto& [position, size, failure] = finished.result;
+        snapshots_.finish(size);
+        if (failure) return spdlog::warn("Snapshot {} failed: {}", position, failure->message);
+        spdlog::debug("Saved snapshot {}, of {} bytes", position, size);
+      },
+      [this](mail::next_slice) {
+        slice_is_posted_ = false;
+        queues_.fill_slice(copy());
+        step();
+      },
+      [this](mail::wake) { step(); },
+  };
+}
+
+void ledger_actor::step() {
+  const local_time uplink_due = uplink_.step(now());
+  const local_time replica_due = replica_.step(now());
+  const local_time queues_due = pass_time_if_wanted();
+  if (queues_.is_filling() && !std::exchange(slice_is_posted_, true)) {
+    tell(self(), mail::next_slice{});
+  }
+  answer_reads();
+  send_news();
+
+  const local_time patience_ends = status_.rules ? *served_at_ + timing::patience : not_due;
+  remind_by(std::min({uplink_due, replica_due, queues_due, patience_ends}), mail::wake{});
+}
+
+void ledger_actor::receive(link_frame frame) {
+  if (auto* durable = std::get_if<batch>(&frame)) {
+    uplink_.heard_batch(durable->time);
+    replica_.offer(std::move(*durable), now());
+    if (replica_.is_current() && outbox_.member() != incarnation{}) served_at_ = now();
+  } else if (const auto* refused = std::get_if<turned_away>(&frame)) {
+    uplink_.heard_refusal(*refused, now());
+  } else if (const auto* passed = std::get_if<relayed>(&frame)) {
+    take_relayed(*passed);
+  }
+}
+
+void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes> results,
+                           ledger_changes changes) {
+  applied_at_ = now();
+  if (changes.placement) {
+    const cluster_member* member = copy().nodes().find(uplink_.self().token);
+    change_membership(member != nullptr ? member->id : incarnation{});
+    queues_.follow_placement(copy(), outbox_.member());
+  }
+  queues_.deliver(latest.time, std::move(changes.events));
+
+  for (submission_outcomes& result : results) {
+    if (result.sender != outbox_.member()) continue;
+    auto entry = outbox_.settle();
+    settle(std::move(entry.commands), std::move(result.outcomes), entry.sender);
+  }
+  // While the node cannot answer, the gateway has nobody to tell.
+  if (status_.rules) view_changes(copy(), changes, news_.changes);
+  send_news();
+  save_snapshot_if_due(latest);
+}
+
+void ledger_actor::replaced() {
+  queues_.stop_all();
+  change_membership({});
+  uplink_.become(node_token{random_()});
+}
+
+void ledger_actor::save_snapshot_if_due(const batch& latest) {
+  snapshots_.count(latest);
+  if (latest.author != uplink_.self().token || !snapshots_.is_due()) return;
+  snapshots_.begin();
+  node_.run_job(*node_.setup.archiver, &node_context::ledger,
+                [state = copy().state()](journal& store) { return save_ledger(store, state); });
+}
+
+local_time ledger_actor::pass_time_if_wanted() {
+  // A queue's only clock is the batches. When it is due before the next heartbeat, and no command
+  // of ours is about to make a batch anyway, an empty command makes one.
+  if (queues_.next_due() <= copy().now()) queues_.deliver(copy().now(), {});
+  if (queues_.next_due() >= copy().now() + timing::heartbeat || !outbox_.entries().empty()) {
+    return not_due;
+  }
+  const local_time due = applied_at_ + (queues_.next_due() - copy().now());
+  if (now() < due) return due;
+  submit({pass_time{}}, mail::submitter_handle{});
+  return not_due;
+}
+
+void ledger_actor::read_journal(journal_position first) {
+  node_.run_job(*node_.setup.reader, &node_context::ledger,
+                [first](journal& store) { return read_batches(store, first); });
+}
+
+void ledger_actor::load_snapshot() {
+  node_.run_job(*node_.setup.reader, &node_context::ledger, load_ledger);
+}
+
+void ledger_actor::fail(const std::string& reason) {
+  node_.setup.fail(reason);
+  quit();
+}
+
+link_id ledger_actor::dial(const std::string& address) {
+  return node_.setup.peers->dial(address);
+}
+
+link_id ledger_actor::dial_self() {
+  return link_id{first_inner_link + inner_links_++};
+}
+
+void ledger_actor::send_frame(link_id link, const link_frame& frame) {
+  send_on_link(node_, node_.sequencer, link, frame);
+}
+
+void ledger_actor::close_link(link_id link) {
+  hang_up(node_, node_.sequencer, link);
+}
+
+void ledger_actor::start_term(term_start start) {
+  spdlog::info("Bidding to be the sequencer from batch {}", start.from.position + 1);
+  tell(node_.sequencer, mail::begin_term{std::move(start)});
+}
+
+void ledger_actor::relinked() {
+  for (const auto& entry : outbox_.entries()) uplink_.send(entry.sent);
+}
+
+ledger_handle spawn_ledger(caf::actor_system& system, const node_context& node) {
+  return system.spawn<ledger_actor>(&node);
+}
+
+}  // namespace greenroom

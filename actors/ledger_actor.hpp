@@ -1,0 +1,90 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <random>
+#include <variant>
+#include <vector>
+
+#include "actors/cluster/outbox.hpp"
+#include "actors/cluster/replica.hpp"
+#include "actors/cluster/snapshot_schedule.hpp"
+#include "actors/cluster/uplink.hpp"
+#include "actors/hosted_queues.hpp"
+#include "actors/node_context.hpp"
+
+namespace greenroom {
+
+/// Holds the node's copy of the ledger. Commands from the node's other actors leave through it, and
+/// all that they learn of the cluster comes from the batches that it applies.
+class ledger_actor final : public node_actor<ledger_handle>, replica::host, uplink::host {
+public:
+  ledger_actor(caf::actor_config& config, const node_context* node);
+  behavior_type make_behavior() override;
+  void on_exit() override { queues_.stop_all(); }
+
+private:
+  /// Who waits for the outcome of a submission.
+  struct for_gateway {};
+  struct for_rules {};
+  using sender = std::variant<mail::submitter_handle, for_gateway, for_rules>;
+
+  struct waiting_reads {
+    replica::barrier barrier = 0;
+    std::vector<ledger_query> queries;
+  };
+
+  // Towards the cluster (ledger_actor.cpp).
+
+  void step();
+  void receive(link_frame frame);
+  void save_snapshot_if_due(const batch& latest);
+  [[nodiscard]] local_time pass_time_if_wanted();
+
+  void read_journal(journal_position first) override;
+  void load_snapshot() override;
+  void applied(const batch& latest, std::vector<submission_outcomes> results,
+               ledger_changes changes) override;
+  void replaced() override;
+  void fail(const std::string& reason) override;
+
+  link_id dial(const std::string& address) override;
+  link_id dial_self() override;
+  void send_frame(link_id link, const link_frame& frame) override;
+  void close_link(link_id link) override;
+  void start_term(term_start start) override;
+  void relinked() override;
+
+  // Towards the node's other actors (ledger_actor_service.cpp).
+
+  void submit(std::vector<command> commands, const sender& from);
+  void settle(std::vector<command> commands, std::vector<outcome> outcomes, const sender& from);
+  void settle_as_lost(std::vector<command> commands, const sender& from);
+  void change_membership(incarnation member);
+  void answer_reads();
+  void ask_queues(const explain_query& query);
+  void take_relayed(const relayed& passed);
+  void send_news();
+  [[nodiscard]] node_status status();
+  [[nodiscard]] const ledger& copy() const { return replica_.copy(); }
+
+  std::mt19937_64 random_;
+  replica replica_;
+  uplink uplink_;
+  outbox<sender> outbox_;
+  hosted_queues queues_;
+  snapshot_schedule snapshots_;
+  std::uint64_t inner_links_ = 0;
+
+  std::deque<waiting_reads> reads_;
+  ledger_news news_;
+  node_status status_;
+
+  bool rules_are_loaded_ = false;
+  bool slice_is_posted_ = false;
+  local_time applied_at_{};
+  /// When the sequencer's link last brought this node, as a member, up to date.
+  std::optional<local_time> served_at_;
+};
+
+}  // namespace greenroom

@@ -1,0 +1,130 @@
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "actors/gateway/answers.hpp"
+#include "actors/ledger_actor.hpp"
+
+namespace greenroom {
+
+void ledger_actor::submit(std::vector<command> commands, const sender& from) {
+  if (commands.empty()) return;
+  if (outbox_.member() == incarnation{}) return settle_as_lost(std::move(commands), from);
+  outbox_.add(std::move(commands), from, [&](const submission& sent) { uplink_.send(sent); });
+}
+
+void ledger_actor::settle(std::vector<command> commands, std::vector<outcome> outcomes,
+                          const sender& from) {
+  invariant(commands.size() == outcomes.size(), "the ledger reads every command of ours");
+  std::visit(
+      overloaded{
+          [&](const mail::submitter_handle& actor) {
+            tell(actor, mail::settled{std::move(commands), std::move(outcomes)});
+          },
+          [&](for_gateway) {
+            for (std::size_t i = 0; i < commands.size(); ++i) {
+              news_.writes.push_back(answer(copy(), commands[i], outcomes[i]));
+            }
+          },
+          [&](for_rules) {
+            if (outcomes.front().refused) return;
+            rules_are_loaded_ = true;
+            if (copy().rules()->book == node_.setup.rules.rules) return;
+            spdlog::warn("The configuration differs from the journal's rules, which stay in force");
+          },
+      },
+      from);
+}
+
+void ledger_actor::settle_as_lost(std::vector<command> commands, const sender& from) {
+  std::vector outcomes(commands.size(), refuse(refusal::unavailable));
+  settle(std::move(commands), std::move(outcomes), from);
+}
+
+void ledger_actor::change_membership(incarnation member) {
+  if (member == outbox_.member()) return;
+  for (auto& lost : outbox_.reset(member)) settle_as_lost(std::move(lost.commands), lost.sender);
+  if (member == incarnation{})
+    return spdlog::info("This node is no longer a member of the cluster");
+
+  spdlog::info("Joined the cluster, whose sequencer is {}", copy().nodes().sequencer()->node.name);
+  tell(node_.coordinator, mail::joined{member});
+  news_.rejoined = true;
+  if (!rules_are_loaded_) submit({node_.setup.rules}, for_rules{});
+}
+
+void ledger_actor::answer_reads() {
+  while (!reads_.empty()) {
+    const auto& [barrier, queries] = reads_.front();
+    const bool can_answer = replica_.has_passed(barrier);
+    if (!can_answer && !replica_.has_failed(barrier)) return;
+    for (const ledger_query& query : queries) {
+      news_.reads.push_back(can_answer ? answer(copy(), query)
+                                       : unavailable("it cannot read the journal"));
+      const auto* explain = std::get_if<explain_query>(&query);
+      if (can_answer && explain != nullptr) ask_queues(*explain);
+    }
+    reads_.pop_front();
+  }
+}
+
+void ledger_actor::ask_queues(const explain_query& query) {
+  const std::optional<ticket_serial> serial = copy().find_ticket(query.ticket);
+  if (!serial) return;
+  for (const queue_id queue : copy().state().tickets.at(*serial).queues) {
+    const cluster_member* owner = copy().nodes().find(copy().nodes().queue(queue).owner);
+    uplink_.send(relayed{owner->node.token,
+                         queue_question{uplink_.self().token, query.number, queue, *serial}});
+  }
+}
+
+void ledger_actor::take_relayed(const relayed& passed) {
+  std::visit(overloaded{
+                 [&](const queue_question& asked) {
+                   if (queues_.ask(asked)) return;
+                   uplink_.send(relayed{asked.asker, queue_answer{asked.number}});
+                 },
+                 [&](const queue_answer& answered) {
+                   tell(node_.gateway, mail::answer_for{passed.to, answered});
+                 },
+             },
+             passed.content);
+}
+
+void ledger_actor::send_news() {
+  if (node_status present = status(); present != status_) {
+    status_ = present;
+    news_.status = std::move(present);
+  }
+  if (!news_.empty()) tell(node_.gateway, mail::news{std::exchange(news_, {})});
+}
+
+node_status ledger_actor::status() {
+  const roster& nodes = copy().nodes();
+  const node_token token = uplink_.self().token;
+  const bool is_served = served_at_ && now() < *served_at_ + timing::patience;
+  const bool has_successor = std::ranges::any_of(nodes.members(), [&](const cluster_member& other) {
+    return other.node.token != token && !other.node.draining;
+  });
+
+  node_status present{
+      .rules = is_served && rules_are_loaded_ ? copy().rules() : nullptr,
+      .linked = uplink_.is_live() && outbox_.member() != incarnation{},
+      .dispensable = !has_successor || (queues_.empty() && nodes.sequencer()->node.token != token)};
+  if (present.rules && present.linked) return present;
+
+  if (!replica_.trouble().empty()) {
+    present.trouble = "it cannot read the journal";
+  } else if (uplink_.name_is_in_use()) {
+    present.trouble = "another node has its name";
+  } else if (!replica_.is_current()) {
+    present.trouble = "it is catching up with the journal";
+  } else if (present.linked || nodes.sequencer() == nullptr) {
+    present.trouble = "nothing is being written to the journal";
+  } else {
+    present.trouble = "it has no link to a working sequencer";
+  }
+  return present;
+}
+
+}  // namespace greenroom
