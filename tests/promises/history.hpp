@@ -1,0 +1,102 @@
+#pragma once
+
+// What clients saw in one run, simulated or real. The checkers read nothing else.
+//
+// A workload gives each ticket an id of its own, follows every acknowledged ticket until it has
+// seen it end, and has finished asking about a ticket before its retention is over.
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "messages/rules.hpp"
+#include "messages/ticket.hpp"
+
+namespace greenroom {
+
+/// On the one clock that all the clients of a run share, from its start.
+using moment = std::chrono::microseconds;
+
+struct seen_player {
+  std::string id;
+  std::string ticket;
+  std::optional<double> rating;
+  std::string role;
+  std::string idol;
+
+  bool operator==(const seen_player&) const = default;
+};
+
+struct seen_team {
+  std::string name;
+  std::uint16_t bots = 0;
+  std::vector<seen_player> players;
+
+  bool operator==(const seen_team&) const = default;
+};
+
+struct seen_match {
+  std::string id;
+  std::string mode;
+  std::string region;
+  attribute_map attributes;
+  std::vector<seen_team> teams;
+
+  bool operator==(const seen_match&) const = default;
+};
+
+struct seen_ticket {
+  ticket_state state{};
+  std::uint32_t version = 0;
+  duration waited{};
+  bool created = false;             ///< The reply was a 201.
+  std::string reason;               ///< Its code.
+  std::optional<seen_match> match;  ///< Once it is matched.
+};
+
+struct seen_error {
+  std::string error;   ///< Such as "player_busy" or "unavailable".
+  std::string ticket;  ///< `details.ticket_id`, if there is one.
+};
+
+/// The connection was lost, or the client gave up.
+struct no_answer {};
+
+/// One request about a ticket with its reply, or one push.
+struct exchange_seen {
+  enum class kind : std::uint8_t { create, cancel, read, push };
+
+  kind is{};
+  std::string ticket;
+  moment asked{};  ///< No later than the request left. Zero for a push.
+  moment answered{};
+  std::variant<no_answer, seen_ticket, seen_error> answer;
+  /// The node ran, and the client could reach it, throughout a request that was no long poll.
+  bool node_was_up = false;
+};
+
+/// Rules that came into force at some time from `offered` to `confirmed`.
+struct rules_era {
+  rulebook rules;
+  moment offered{};
+  moment confirmed{};
+};
+
+struct history {
+  std::vector<rules_era> rules;                    ///< Oldest first.
+  std::map<std::string, ticket_request> requests;  ///< By id, for every create that was sent.
+  std::vector<exchange_seen> exchanges;            ///< In any order.
+
+  /// Tickets that suit each other, made while one node could reach the journal.
+  std::set<std::string> must_match;
+
+  /// Each node's counts and queue sizes, by node, after the load stopped and retention passed.
+  std::map<std::string, std::map<std::string, std::uint64_t>> final_counts;
+};
+
+}  // namespace greenroom
