@@ -158,8 +158,8 @@ void socket_session::push(const client_view& view) {
 }
 
 void socket_session::send(encoding spoken, std::string_view message) {
-  overflowed_ = overflowed_ || outbox_.bytes() > limits::unsent_bytes;
-  if (!overflowed_) outbox_.add(spoken, message);
+  overflowed_ = overflowed_ || unsent_.bytes() > limits::unsent_bytes;
+  if (!overflowed_) unsent_.add(spoken, message);
   wake_();
 }
 

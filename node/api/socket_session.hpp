@@ -7,7 +7,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "node/api/field.hpp"
-#include "node/api/outbox.hpp"
+#include "node/api/frame_queue.hpp"
 #include "node/api/replies.hpp"
 #include "node/api/switchboard.hpp"
 
@@ -25,7 +25,7 @@ public:
   void handle(std::string_view frame, encoding spoken);
   void take(const delivery& delivered) override;
 
-  [[nodiscard]] std::optional<socket_frame> next_frame() { return outbox_.next_frame(); }
+  [[nodiscard]] std::optional<socket_frame> next_frame() { return unsent_.next_frame(); }
 
   /// Answers long polls, and every call from now on, as unavailable.
   void wind_down();
@@ -57,7 +57,7 @@ private:
   std::function<void()> wake_;
   encoding spoken_ = encoding::json;
   absl::flat_hash_map<std::uint64_t, open_call> open_;
-  outbox outbox_;
+  frame_queue unsent_;
   std::optional<std::string> dismissal_;
   bool stopping_ = false;
   bool overflowed_ = false;

@@ -16,7 +16,7 @@ struct socket_frame {
 
 /// The messages that wait to leave on one socket. Neighbours in one encoding share a frame, as an
 /// array; a message that is alone goes bare.
-class outbox {
+class frame_queue {
 public:
   /// No frame of several messages is packed larger. It is the least that client libraries accept
   /// by default, halved because JSON is longer.

@@ -1,4 +1,4 @@
-#include "node/api/outbox.hpp"
+#include "node/api/frame_queue.hpp"
 
 #include <utility>
 
@@ -6,7 +6,7 @@
 
 namespace greenroom {
 
-void outbox::add(encoding spoken, std::string_view message) {
+void frame_queue::add(encoding spoken, std::string_view message) {
   if (groups_.empty() || groups_.back().spoken != spoken ||
       groups_.back().messages.size() + message.size() > shared_frame_bytes) {
     groups_.push_back({.spoken = spoken});
@@ -16,7 +16,7 @@ void outbox::add(encoding spoken, std::string_view message) {
   bytes_ += message.size();
 }
 
-std::optional<socket_frame> outbox::next_frame() {
+std::optional<socket_frame> frame_queue::next_frame() {
   if (groups_.empty()) return std::nullopt;
   const group first = std::move(groups_.front());
   groups_.pop_front();
