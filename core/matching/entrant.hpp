@@ -61,6 +61,7 @@ struct entrant {
   cluster_time since{};
   cluster_time expires{};
   cluster_time playable_from{};  ///< When `max_latency` has widened to allow the queue's region.
+  double sparseness = 0;         ///< Of arrivals near its rating, when it came. See `patience`.
   bool fill = true;
   absl::InlinedVector<player, 1> players;
   absl::InlinedVector<stance, 1> stances;  ///< Best first, and never empty.

@@ -56,6 +56,7 @@ std::vector<std::string> roles_of(const mode_rules& mode) {
 
 seating::seating(const mode_rules& mode) : roles{roles_of(mode)} {
   for (const team_rules& rules : mode.teams) {
+    largest_team = std::max<int>(largest_team, rules.max);
     team& added = teams.emplace_back();
     for (const std::string& role : roles) {
       const auto found = rules.roles.find(role);

@@ -33,6 +33,7 @@ struct seating {
 
   std::vector<std::string> roles;
   std::vector<team> teams;
+  int largest_team = 0;
 };
 
 /// Whether players who will take these roles can all sit in seats of one team.

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/matching/hard_rules.hpp"
+#include "core/matching/pool.hpp"
+
+namespace greenroom {
+
+/// The tickets of a match, in their teams.
+struct team_split {
+  std::vector<std::vector<candidate>> teams;  ///< As in the mode.
+  bool with_bots = false;
+
+  [[nodiscard]] std::vector<candidate> tickets() const {
+    std::vector<candidate> all;
+    for (const auto& team : teams) all.insert(all.end(), team.begin(), team.end());
+    return all;
+  }
+};
+
+/// One search on behalf of one ticket: what it works with, and what it has learnt.
+struct match_search {
+  /// A search that was cut short is repeated with more effort, up to this.
+  static constexpr int most_effort = 3;
+
+  const mode_rules& mode;
+  const seating& seats;
+  const hard_rules& rules;
+  const pool& waiting;
+  cluster_time now;
+  int effort = 0;
+
+  std::int64_t work = 0;             ///< In steps about as long as one check of a pair.
+  cluster_time next_chance = never;  ///< The earliest time at which a refusal so far is lifted.
+  bool cut_short = false;            ///< Candidates that might have served were left unseen.
+
+  /// Whether that time has come. If not, it is a chance.
+  bool reached(cluster_time time) {
+    if (time > now) next_chance = std::min(next_chance, time);
+    return time <= now;
+  }
+
+  bool may_meet(candidate a, candidate b) {
+    ++work;
+    return a.ticket != b.ticket && reached(rules.allow_from(a, b));
+  }
+};
+
+/// The candidates that the rules allow with `lead` now: from each lane, the nearest in rating,
+/// until they have `players` players.
+[[nodiscard]] std::vector<candidate> scout(match_search& search, candidate lead, int players);
+
+/// How much `lead` would rather have others, in rating points, apart from the gap in rating.
+[[nodiscard]] double reluctance(const match_search& search, candidate lead, candidate other);
+
+/// Whether the mode is plainly one against one, which `find_duel` serves faster than `find_teams`.
+[[nodiscard]] bool is_duel(const mode_rules& mode);
+
+/// A match that the arrival or the wait of `ticket` has made possible. It may go to an older ticket
+/// and leave this one out. Without one, the search says when to try again.
+[[nodiscard]] std::optional<team_split> find_duel(match_search& search, const entrant& ticket);
+[[nodiscard]] std::optional<team_split> find_teams(match_search& search, const entrant& ticket);
+
+}  // namespace greenroom

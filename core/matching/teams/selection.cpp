@@ -1,0 +1,185 @@
+#include "core/matching/teams/selection.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/matching/rules/counts.hpp"
+#include "core/matching/teams/balance.hpp"
+#include "core/matching/teams/team_checks.hpp"
+
+namespace greenroom {
+namespace {
+
+enum good : std::size_t { seats_filled, solos, large_parties, first_role };
+
+/// What one attempt may spend on backing up, on top of what going straight down takes.
+constexpr std::int64_t backtracking_work = 3000;
+
+void add_goods(std::span<int> total, std::span<const int> more, int times) {
+  for (std::size_t i = 0; i < total.size(); ++i) total[i] += times * more[i];
+}
+
+}  // namespace
+
+selection::selection(match_search& search, std::vector<candidate> field)
+    : search_{search}, field_{std::move(field)} {}
+
+selection::goods selection::goods_of(candidate ticket) const {
+  const mode_rules& mode = search_.mode;
+  const std::size_t roles = search_.seats.roles.size();
+  goods brought(first_role + roles);
+  brought[solos] = ticket.size() == 1 ? 1 : 0;
+  brought[large_parties] = ticket.size() >= party_floor_ ? 1 : 0;
+  // A party that refuses fill settles a whole team, of whichever size.
+  const int empty = ticket.ticket->fill ? 0 : search_.seats.largest_team - ticket.size();
+  brought[seats_filled] = ticket.size() + empty;
+  for (std::size_t role = 0; role < roles; ++role) {
+    const auto plays_it = [&](stance::offer player) { return (player.roles >> role & 1U) != 0; };
+    brought[first_role + role] =
+        empty + static_cast<int>(std::ranges::count_if(ticket.plays->players, plays_it));
+  }
+  for (const count_rule& rule : mode.counts)
+    brought.push_back(counted_players(rule, *ticket.ticket));
+  return brought;
+}
+
+selection::goods selection::goods_needed() const {
+  const mode_rules& mode = search_.mode;
+  const std::size_t roles = search_.seats.roles.size();
+  const auto teams = static_cast<int>(mode.teams.size());
+  goods needed(first_role + roles + mode.counts.size());
+  if (shape_->with_bots) {
+    needed[seats_filled] = mode.bots->min_humans;
+    return needed;
+  }
+  needed[large_parties] = party_floor_ > 1 ? teams : 0;
+  for (std::size_t team = 0; team < mode.teams.size(); ++team) {
+    const int least = shape_->teams[team].least;
+    needed[seats_filled] += least;
+    for (std::size_t role = 0; role < roles; ++role) {
+      needed[first_role + role] +=
+          std::max(0, search_.seats.teams[team].seats[role] - (mode.teams[team].max - least));
+    }
+  }
+  for (std::size_t i = 0; i < mode.counts.size(); ++i) {
+    needed[first_role + roles + i] = mode.counts[i].min * (mode.counts[i].per_team ? teams : 1);
+  }
+  return needed;
+}
+
+bool selection::compatible(std::uint32_t a, std::uint32_t b) {
+  ++search_.work;
+  if (std::abs(field_[a].rating() - field_[b].rating()) > widest_spread_) return false;
+  const auto [first, second] = std::minmax(a, b);
+  if (first == 0) return true;
+  if (verdicts_.empty()) verdicts_.resize(field_.size() * field_.size());
+  verdict& known = verdicts_[first * field_.size() + second];
+  if (known == verdict::unknown) {
+    known = search_.may_meet(field_[a], field_[b]) ? verdict::together : verdict::apart;
+  }
+  return known == verdict::together;
+}
+
+std::optional<team_split> selection::find(const match_shape& shape, double widest_spread) {
+  shape_ = &shape;
+  widest_spread_ = widest_spread;
+  const std::optional<std::uint16_t> gap = search_.mode.max_party_gap;
+  if (!gap) return try_parties_up_to(max_match_players) ? std::move(found_) : std::nullopt;
+
+  // Fixing the match's largest party turns the gap into something that every team needs.
+  std::set<int> sizes;
+  for (const candidate& other : field_) {
+    sizes.insert(std::max({other.size(), field_.front().size(), *gap + 1}));
+  }
+  for (const int largest : sizes) {
+    party_floor_ = largest - *gap;
+    if (try_parties_up_to(largest)) return std::move(found_);
+  }
+  return std::nullopt;
+}
+
+bool selection::try_parties_up_to(int largest) {
+  index_list open;
+  brings_.clear();
+  for (std::uint32_t i = 0; i < field_.size(); ++i) {
+    brings_.push_back(goods_of(field_[i]));
+    if (i > 0 && field_[i].size() <= largest) open.push_back(i);
+  }
+  if (start(open)) return true;
+  // An early pick that few others may meet is a dead end too deep to back out of.
+  if (exhausted() && start(most_compatible_first(std::move(open)))) return true;
+  search_.cut_short = search_.cut_short || exhausted();
+  return false;
+}
+
+selection::index_list selection::most_compatible_first(index_list open) {
+  const int needed = goods_needed()[seats_filled] - brings_.front()[seats_filled];
+  std::vector<int> company(field_.size());
+  for (std::size_t before = 0; std::exchange(before, open.size()) != open.size();) {
+    for (const std::uint32_t one : open) {
+      company[one] = 0;
+      for (const std::uint32_t other : open) {
+        if (one == other || compatible(one, other)) company[one] += brings_[other][seats_filled];
+      }
+    }
+    std::erase_if(open, [&](std::uint32_t one) { return company[one] < needed; });
+  }
+  std::ranges::stable_sort(open, std::greater{}, [&](std::uint32_t one) { return company[one]; });
+  return open;
+}
+
+bool selection::start(const index_list& open) {
+  const std::int64_t straight_down = 4 * std::ssize(field_) * seats_of(search_.mode);
+  work_limit_ = search_.work + straight_down + (backtracking_work << search_.effort);
+  draft_.emplace(search_, *shape_, party_floor_);
+  lacking_ = goods_needed();
+  return take(0, open);
+}
+
+bool selection::take(std::uint32_t pick, std::span<const std::uint32_t> rest) {
+  std::optional<index_list> open;
+  add_goods(lacking_, brings_[pick], -1);
+  for (const std::optional<std::size_t> team : draft_->places_for(field_[pick])) {
+    if (exhausted() || !draft_->add(field_[pick], team)) continue;
+    if (!open) {
+      if (!search_.rules.allow_group(draft_->tickets())) {
+        draft_->remove_last();
+        break;
+      }
+      open.emplace();
+      std::ranges::copy_if(rest, std::back_inserter(*open),
+                           [&](std::uint32_t other) { return compatible(pick, other); });
+    }
+    if (extend(*open)) return true;
+    draft_->remove_last();
+  }
+  add_goods(lacking_, brings_[pick], 1);
+  return false;
+}
+
+bool selection::extend(std::span<const std::uint32_t> open) {
+  if (draft_->free_seats() == 0) return finish();
+  goods shortfall = lacking_;
+  shortfall[solos] = draft_->solos_lacking();
+  for (const std::uint32_t other : open) add_goods(shortfall, brings_[other], -1);
+
+  for (std::size_t i = 0; i < open.size() && !exhausted(); ++i) {
+    if (std::ranges::max(shortfall) > 0) return false;
+    ++search_.work;
+    if (take(open[i], open.subspan(i + 1))) return true;
+    add_goods(shortfall, brings_[open[i]], 1);
+  }
+  return shape_->is_loose() && lacking_[seats_filled] <= 0 && finish();
+}
+
+bool selection::finish() {
+  found_ = draft_->split();
+  if (!is_playable(search_.mode, search_.seats, *shape_, *found_)) return false;
+  if (!search_.mode.max_team_gap) return true;
+  if (exhausted()) return false;
+  found_ = balance(search_, *found_);
+  return found_.has_value();
+}
+
+}  // namespace greenroom

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <absl/container/inlined_vector.h>
+
+#include "core/matching/search.hpp"
+#include "core/matching/teams/draft.hpp"
+#include "core/matching/teams/shapes.hpp"
+
+namespace greenroom {
+
+/// Picks tickets that make a match, from a field of candidates whose first, the lead, must be one.
+///
+/// It takes candidates in their order and backs up from dead ends, so with a small field it finds a
+/// match if there is one. A budget cuts it short with a large one.
+class selection {
+public:
+  /// The lead may meet each of the others.
+  selection(match_search& search, std::vector<candidate> field);
+
+  /// Teams of that shape that keep every hard rule, and whose ratings span at most `widest_spread`.
+  [[nodiscard]] std::optional<team_split> find(const match_shape& shape, double widest_spread);
+
+private:
+  using index_list = std::vector<std::uint32_t>;
+  /// Amounts of what a match needs: players, solos, large parties, each role, each count.
+  using goods = absl::InlinedVector<int, 8>;
+
+  [[nodiscard]] goods goods_of(candidate ticket) const;
+  [[nodiscard]] goods goods_needed() const;
+  [[nodiscard]] bool compatible(std::uint32_t a, std::uint32_t b);
+  [[nodiscard]] index_list most_compatible_first(index_list open);
+  [[nodiscard]] bool try_parties_up_to(int largest);
+  [[nodiscard]] bool start(const index_list& open);
+  [[nodiscard]] bool take(std::uint32_t pick, std::span<const std::uint32_t> rest);
+  [[nodiscard]] bool extend(std::span<const std::uint32_t> open);
+  [[nodiscard]] bool finish();
+  [[nodiscard]] bool exhausted() const { return search_.work > work_limit_; }
+
+  match_search& search_;
+  std::vector<candidate> field_;
+  enum class verdict : std::uint8_t { unknown, apart, together };
+  std::vector<verdict> verdicts_;  ///< For each pair of the field.
+
+  // Of the present attempt.
+  const match_shape* shape_ = nullptr;
+  double widest_spread_ = 0;
+  int party_floor_ = 1;
+  std::int64_t work_limit_ = 0;
+  std::optional<draft> draft_;
+  std::vector<goods> brings_;  ///< By candidate.
+  goods lacking_;
+  std::optional<team_split> found_;
+};
+
+}  // namespace greenroom
