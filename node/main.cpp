@@ -19,6 +19,8 @@ exit_status run(int argc, char** argv) {
                        fmt::format("greenroom {} (format {})", GREENROOM_VERSION, format_version));
   app.require_subcommand(1);
   add_serve_command(app);
+  add_check_command(app);
+  add_simulate_command(app);
   add_status_command(app);
   add_explain_command(app);
   add_drain_command(app);
