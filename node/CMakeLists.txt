@@ -5,7 +5,7 @@ greenroom_library(node_journal node/journal USES actors node_system SQLite::SQLi
 greenroom_library(node_net node/net USES node_api)
 greenroom_library(node_local node/local USES node_system)
 greenroom_library(node_offline node/offline USES node_api node_config)
-greenroom_library(node_client node/client USES node_api node_offline Boost::headers)
+greenroom_library(node_client node/client USES node_net node_offline)
 greenroom_library(node_commands node/commands USES node_client node_journal node_local node_net)
 
 add_executable(greenroom main.cpp)

@@ -21,6 +21,8 @@ exit_status run(int argc, char** argv) {
   add_serve_command(app);
   add_check_command(app);
   add_simulate_command(app);
+  add_demo_command(app);
+  add_load_command(app);
   add_status_command(app);
   add_explain_command(app);
   add_drain_command(app);

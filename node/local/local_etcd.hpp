@@ -28,6 +28,9 @@ public:
   [[nodiscard]] local_server& member(std::size_t index) { return members_.at(index); }
   /// Where a member serves clients.
   [[nodiscard]] std::string url(std::size_t index) const;
+  [[nodiscard]] const reserved_port& client_port(std::size_t index) const {
+    return client_ports_.at(index);
+  }
   [[nodiscard]] std::string journal_url(std::string_view prefix = "greenroom") const;
 
 private:

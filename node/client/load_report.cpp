@@ -1,0 +1,115 @@
+#include "node/client/load_report.hpp"
+
+#include <array>
+#include <cmath>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "node/api/encoding.hpp"
+#include "node/api/writer.hpp"
+#include "node/system/text_table.hpp"
+
+namespace greenroom {
+namespace {
+
+struct named_share {
+  std::string_view name;
+  double share = 0;
+};
+
+constexpr std::array<named_share, 4> reported_shares{
+    {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"max", 1}}};
+
+std::uint64_t refused_in(const load_outcome& result) {
+  std::uint64_t total = 0;
+  for (const auto& [error, alike] : result.refused) total += alike.count;
+  return total;
+}
+
+double matched_per_second(const load_outcome& result) {
+  if (result.counts.matched == 0) return 0;
+  const double rate = static_cast<double>(result.counts.matched) / result.elapsed.count();
+  return std::round(10 * rate) / 10;
+}
+
+}  // namespace
+
+std::string load_report_text(const load_outcome& result) {
+  const audit_counts& counts = result.counts;
+  text_table tickets{
+      {"sent", "refused", "matched", "cancelled", "expired", "lost", "double booked"}};
+  std::vector<std::string> cells;
+  for (const std::uint64_t count :
+       {counts.sent, refused_in(result), counts.matched, counts.cancelled, counts.expired,
+        counts.unfinished(), counts.double_booked}) {
+    cells.push_back(std::to_string(count));
+  }
+  tickets.add(cells);
+
+  text_table times{{"milliseconds", "p50", "p90", "p99", "max"}};
+  const auto add_times = [&](const std::string& name, const time_spread& spread) {
+    std::vector<std::string> row{name};
+    for (const named_share& each : reported_shares) {
+      const std::optional<duration> span = spread.at(each.share);
+      row.push_back(span ? std::to_string(span->count()) : "-");
+    }
+    times.add(row);
+  };
+  add_times("to a reply", result.replies);
+  add_times("to a match", result.waits);
+
+  std::string text = tickets.to_string() + '\n' + times.to_string() + '\n';
+  if (!result.refused.empty()) {
+    text_table refusals{{"refusal", "tickets", "first message"}};
+    for (const auto& [error, alike] : result.refused) {
+      refusals.add({error, std::to_string(alike.count), alike.first_message});
+    }
+    text += refusals.to_string() + '\n';
+  }
+  return text +
+         fmt::format("{} tickets matched a second, over {:.1f} s. {} requests were repeated.\n",
+                     matched_per_second(result), result.elapsed.count(), result.repeats);
+}
+
+std::string load_report_json(const load_outcome& result) {
+  std::string packed;
+  writer out{packed};
+  record_writer fields{out};
+  fields.add("sent", result.counts.sent);
+  fields.add("acknowledged", result.counts.acknowledged);
+  fields.add("refused", refused_in(result));
+  fields.add("matched", result.counts.matched);
+  fields.add("cancelled", result.counts.cancelled);
+  fields.add("expired", result.counts.expired);
+  fields.add("lost", result.counts.unfinished());
+  fields.add("double_booked", result.counts.double_booked);
+  fields.add("seconds", std::chrono::round<duration>(result.elapsed));
+  fields.add("tickets_per_second", matched_per_second(result));
+  fields.add("matched_in_grace", result.matched_in_grace);
+  fields.add("repeated", result.repeats);
+  fields.key("refusals").map_of(result.refused.size());
+  for (const auto& [error, alike] : result.refused) {
+    out.value(error);
+    out.value(alike.count);
+  }
+  const auto add_times = [&](std::string_view name, const time_spread& spread) {
+    record_writer times{fields.key(name)};
+    for (const named_share& each : reported_shares) times.add(each.name, spread.at(each.share));
+  };
+  add_times("reply", result.replies);
+  add_times("wait", result.waits);
+  return to_json(packed) + '\n';
+}
+
+void require_clean_run(const load_outcome& result) {
+  if (!result.failure.empty()) {
+    throw std::runtime_error{result.failure + ". Tickets whose end is unknown count as lost"};
+  }
+  if (result.counts.unfinished() + result.counts.double_booked > 0) {
+    throw std::runtime_error{fmt::format("the cluster lost {} tickets, and booked {} twice",
+                                         result.counts.unfinished(), result.counts.double_booked)};
+  }
+}
+
+}  // namespace greenroom
