@@ -1,0 +1,66 @@
+add_library(seed_runner OBJECT main.cpp)
+target_link_libraries(seed_runner PUBLIC test_world)
+target_precompile_headers(seed_runner REUSE_FROM common_headers)
+
+add_executable(run_seeds)
+target_link_libraries(run_seeds PRIVATE seed_runner)
+add_dependencies(sim_tests run_seeds)
+if(GREENROOM_SANITIZE)
+  add_test(NAME seeds COMMAND run_seeds 1 20)
+else()
+  add_test(NAME seeds COMMAND run_seeds 1 300)
+endif()
+set_tests_properties(seeds PROPERTIES LABELS sim)
+
+# plant_bug(<name> <promise> <source> (<right text> <wrong text>)...)
+#
+# Proves that a checker can fail. It builds the runner with a copy of one source file that has the
+# wrong text in place of the right, and passes once a seed breaks the promise. The copy's symbols
+# win over the library's, so the bug is in no other program, and no trace of it is in the source.
+function(plant_bug name promise source)
+  if(GREENROOM_SANITIZE OR CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set(original "${PROJECT_SOURCE_DIR}/${source}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${original}")
+  file(READ "${original}" planted)
+  foreach(wrong RANGE 4 ${ARGC} 2)
+    math(EXPR right "${wrong} - 1")
+    string(FIND "${planted}" "${ARGV${right}}" found)
+    if(found EQUAL -1)
+      message(FATAL_ERROR "Cannot plant ${name}: ${source} lacks the text\n${ARGV${right}}")
+    endif()
+    string(REPLACE "${ARGV${right}}" "${ARGV${wrong}}" planted "${planted}")
+  endforeach()
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@planted@" @ONLY)
+
+  add_executable(planted_${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+  target_compile_options(planted_${name} PRIVATE -w)
+  target_link_libraries(planted_${name} PRIVATE seed_runner)
+  target_precompile_headers(planted_${name} REUSE_FROM common_headers)
+  add_test(NAME planted_${name} COMMAND planted_${name} 1 1000 "${promise}")
+  set_tests_properties(planted_${name} PROPERTIES LABELS planted)
+endfunction()
+
+plant_bug(reply_before_the_append "No lost ticket" actors/cluster/sequencer.cpp
+  [[in_flight_ = form_batch(now);]]
+  [[in_flight_ = form_batch(now);
+    for (const auto& [token, to] : members_) if (to.link) world_.send_frame(*to.link, *in_flight_);]])
+
+plant_bug(no_epoch_check "No broken rule" core/ledger/roster.cpp
+  [[ && queue(id).epoch == epoch]]
+  [[ && (epoch <= queue(id).epoch)]])
+
+plant_bug(part_of_a_match_claimed "No double booking" core/ledger/ledger_matches.cpp
+  [[ticket.match = asked.match;]]
+  [[if (number_of(serial) % 50 == 0) continue; ticket.match = asked.match;]]
+  [[end(serial, state_.tickets.edit(serial), ticket_state::matched);]]
+  [[if (number_of(serial) % 50 != 0) end(serial, state_.tickets.edit(serial), ticket_state::matched);]])
+
+plant_bug(age_reset_on_release "No lost place" core/ledger/ledger_matches.cpp
+  [[ticket.match = {};]]
+  [[ticket.match = {}; ticket.created = now();]])
+
+plant_bug(stale_read "Truthful replies" actors/cluster/replica.cpp
+  [[return raised_ = started_ + 1;]]
+  [[raised_ = started_ + 1; return passed_;]])

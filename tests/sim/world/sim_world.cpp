@@ -1,0 +1,119 @@
+#include "tests/sim/world/sim_world.hpp"
+
+#include <algorithm>
+
+#include <spdlog/cfg/env.h>
+#include <spdlog/spdlog.h>
+
+namespace greenroom {
+
+sim_world::ports::ports(sim_world& world, std::size_t machine)
+    : peers{world.network, machine},
+      callers{world.time},
+      appender{world.time, world.store, world.weather(machine)},
+      reader{world.time, world.store, world.weather(machine)},
+      archiver{world.time, world.store, world.weather(machine)} {}
+
+sim_world::sim_world(std::uint64_t seed, std::size_t machines) : time{seed}, machines_(machines) {
+  spdlog::set_level(spdlog::level::off);
+  spdlog::cfg::load_env_levels();
+  for (std::size_t machine = 0; machine < machines; ++machine) {
+    machines_[machine].wiring = &ports_.emplace_back(*this, machine);
+  }
+}
+
+sim_world::~sim_world() {
+  for (std::size_t machine = 0; machine < size(); ++machine) crash(machine);
+}
+
+void sim_world::start(std::size_t machine) {
+  if (is_running(machine)) return;
+  ports& wiring = ports_.emplace_back(*this, machine);
+  const auto fail = [this, machine](const std::string& reason) {
+    failures.push_back(reason);
+    time.after({}, [this, machine] { crash(machine); });
+  };
+  machine_state& host = machines_.at(machine);
+  host.wiring = &wiring;
+  host.runs_from = time.now();
+  host.process = std::make_unique<sim_process>(
+      time, node_setup{"n" + std::to_string(machine), std::to_string(machine), time.random(), rules,
+                       snapshots, &wiring.appender, &wiring.reader, &wiring.archiver, &wiring.peers,
+                       &wiring.callers, fail});
+  network.plug_in(wiring.peers, host.process->node());
+  wiring.callers.plug_in(host.process->node());
+}
+
+void sim_world::crash(std::size_t machine, bool machine_is_dead) {
+  if (!is_running(machine)) return;
+  ports& wiring = *machines_.at(machine).wiring;
+  network.unplug(wiring.peers, machine_is_dead);
+  wiring.callers.unplug();
+  for (auto* worker : {&wiring.appender, &wiring.reader, &wiring.archiver}) worker->unplug();
+  machines_.at(machine).process.reset();
+}
+
+void sim_world::pause(std::size_t machine, moment span) {
+  if (!is_running(machine)) return;
+  machine_state& host = machines_.at(machine);
+  host.runs_from = std::max(host.runs_from, time.now() + span);
+  host.process->pause_until(host.runs_from);
+}
+
+void sim_world::upset_clock(std::size_t machine, moment leap, double rate) {
+  if (is_running(machine)) machines_.at(machine).process->upset_clock(leap, rate);
+}
+
+bool sim_world::is_running(std::size_t machine) const {
+  return machines_.at(machine).process != nullptr;
+}
+
+bool sim_world::has_run_since(std::size_t machine, moment since) const {
+  return is_running(machine) && machines_.at(machine).runs_from <= since;
+}
+
+journal_weather& sim_world::weather(std::size_t machine) {
+  return machines_.at(machine).weather;
+}
+
+sim_clients& sim_world::clients_of(std::size_t machine) {
+  return machines_.at(machine).wiring->callers;
+}
+
+bool sim_world::run_until(const std::function<bool()>& is_done, moment limit) {
+  const moment deadline = time.now() + limit;
+  while (!is_done()) {
+    if (time.now() >= deadline) return false;
+    step(deadline);
+  }
+  return true;
+}
+
+void sim_world::run_for(moment span) {
+  run_until([] { return false; }, span);
+}
+
+void sim_world::step(moment limit) {
+  const bool is_logged = spdlog::should_log(spdlog::level::info);
+  const auto label_log = [&](const std::string& source) {
+    spdlog::set_pattern(
+        fmt::format("{:10.6f} {:5} %v", 1e-6 * static_cast<double>(time.now().count()), source));
+  };
+
+  moment next = std::min(time.next(), limit);
+  const std::size_t first = time.below(size());
+  for (std::size_t turn = 0; turn < size(); ++turn) {
+    const std::size_t machine = (first + turn) % size();
+    if (!is_running(machine)) continue;
+    sim_process& process = *machines_[machine].process;
+    next = std::min(next, process.next_due());
+    if (process.next_due() > time.now()) continue;
+    if (is_logged) label_log("n" + std::to_string(machine));
+    return process.step();
+  }
+  time.move_to(next);
+  if (is_logged) label_log("world");
+  time.run_one_if_due();
+}
+
+}  // namespace greenroom

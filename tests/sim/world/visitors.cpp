@@ -1,0 +1,159 @@
+#include "tests/sim/world/visitors.hpp"
+
+#include <utility>
+
+namespace greenroom {
+namespace {
+
+using kind = exchange_seen::kind;
+
+/// Longer than the checkers let a running node take.
+constexpr moment client_timeout = 6s;
+
+seen_match as_seen(const match_view& match) {
+  seen_match seen{to_string(match.id), match.mode, match.players->region,
+                  match.players->attributes};
+  for (const team_lineup& team : match.players->teams) {
+    seen_team& side = seen.teams.emplace_back(seen_team{team.name, team.bots});
+    for (const seat& taken : team.seats) {
+      const ticket_body::ids names = match.tickets.at(taken.ticket).names();
+      side.players.push_back({std::string{names.players.at(taken.player)},
+                              std::string{names.ticket}, taken.rating, taken.role, taken.idol});
+    }
+  }
+  return seen;
+}
+
+seen_ticket as_seen(const ticket_view& ticket, bool created) {
+  seen_ticket seen{ticket.state, ticket.version, ticket.waited, created};
+  if (ticket.reason) seen.reason = ticket.reason->code;
+  if (ticket.state == ticket_state::matched) seen.match = as_seen(*ticket.match);
+  return seen;
+}
+
+decltype(exchange_seen::answer) as_seen(const std::optional<delivery>& reply) {
+  if (!reply) return no_answer{};
+  const auto* error = std::get_if<error_view>(&reply->view);
+  if (error == nullptr) return as_seen(std::get<ticket_view>(reply->view), reply->created);
+  const auto culprit = error->details.find("ticket_id");
+  return seen_error{std::string{to_string(error->why)},
+                    culprit == error->details.end() ? "" : culprit->second};
+}
+
+}  // namespace
+
+void visitors::arrive(ticket_request request, habits way) {
+  visitor& who = visitors_.emplace_back(visitor{request.id, way});
+  seen_.requests.emplace(who.ticket, std::move(request));
+  create(who);
+  if (way.sends_twice) create(who);
+  if (way.cancels_after) later(*way.cancels_after, &visitors::cancel, who);
+}
+
+void visitors::create(visitor& who) {
+  ask(who, kind::create, api::create_ticket{seen_.requests.at(who.ticket)}, {},
+      [this, &who](bool is_definite) {
+        if (!is_definite && !who.is_acknowledged) later(backoff(), &visitors::create, who);
+      });
+}
+
+void visitors::cancel(visitor& who) {
+  ask(who, kind::cancel, api::cancel_ticket{who.ticket}, {}, [this, &who](bool is_definite) {
+    if (!is_definite) later(backoff(), &visitors::cancel, who);
+  });
+}
+
+void visitors::glance(visitor& who) {
+  ask(who, kind::read, api::read{{subject::kind::ticket, who.ticket}}, {}, [](bool) {});
+}
+
+void visitors::poll(visitor& who) {
+  if (who.has_ended) return;
+  const auto wait = std::chrono::floor<duration>(world_.time.between(100ms, 1500ms));
+  ask(who, kind::read, api::read{{subject::kind::ticket, who.ticket}, who.version, wait}, wait,
+      [this, &who](bool is_definite) {
+        later(is_definite ? moment{} : backoff(), &visitors::poll, who);
+      });
+}
+
+void visitors::follow(visitor& who) {
+  if (who.has_ended) return;
+  sim_clients& node = world_.clients_of(world_.time.below(world_.size()));
+  const auto socket = std::make_shared<std::optional<client_id>>();
+  const auto hang_up = [this, &who, &node, socket] {
+    if (!*socket) return;
+    node.disconnect(*std::exchange(*socket, std::nullopt));
+    later(backoff(), &visitors::follow, who);
+    --busy_;
+  };
+
+  ++busy_;
+  *socket = node.connect([this, &who, hang_up](const std::optional<client_view>& pushed) {
+    if (!pushed) return hang_up();
+    const seen_ticket ticket = as_seen(std::get<ticket_view>(*pushed), false);
+    seen_.exchanges.push_back({kind::push, who.ticket, {}, world_.time.now(), ticket});
+    learn(who, ticket);
+    if (has_ended(ticket.state)) hang_up();
+  });
+  node.call(**socket, api::follow{{subject::kind::ticket, who.ticket}},
+            [this, &who, hang_up](const std::optional<delivery>& reply) {
+              if (reply && std::holds_alternative<ticket_view>(reply->view)) return;
+              glance(who);
+              hang_up();
+            });
+}
+
+void visitors::ask(visitor& who, kind is, api::operation operation, moment may_wait,
+                   const then& next) {
+  const std::size_t machine = world_.time.below(world_.size());
+  sim_clients& node = world_.clients_of(machine);
+  const client_id connection = node.connect();
+  world_.time.after(may_wait + client_timeout,
+                    [&node, connection] { node.disconnect(connection); });
+
+  ++busy_;
+  node.call(
+      connection, std::move(operation),
+      [=, this, &who, &node, asked = world_.time.now()](const std::optional<delivery>& reply) {
+        node.disconnect(connection);
+        const exchange_seen exchange{is,
+                                     who.ticket,
+                                     asked,
+                                     world_.time.now(),
+                                     as_seen(reply),
+                                     may_wait == moment{} && world_.has_run_since(machine, asked)};
+        seen_.exchanges.push_back(exchange);
+        const auto* ticket = std::get_if<seen_ticket>(&exchange.answer);
+        const auto* error = std::get_if<seen_error>(&exchange.answer);
+        if (ticket != nullptr) learn(who, *ticket);
+        // There is no more to see of a ticket that is lost. The checkers will report it.
+        if (error != nullptr && error->error == "unknown_ticket")
+          who.has_ended = who.is_acknowledged;
+        next(ticket != nullptr || (error != nullptr && error->error != "unavailable"));
+        --busy_;
+      });
+}
+
+void visitors::learn(visitor& who, const seen_ticket& ticket) {
+  who.version = std::max(who.version, ticket.version);
+  if (!std::exchange(who.is_acknowledged, true)) {
+    glance(who);
+    const moment absence = who.way.walks_away ? 2 * seen_.requests.at(who.ticket).lease : 0s;
+    later(absence, who.way.follows ? &visitors::follow : &visitors::poll, who);
+  }
+  if (has_ended(ticket.state) && !std::exchange(who.has_ended, true)) {
+    glance(who);
+    if (world_.time.one_in(4)) later(backoff(), &visitors::create, who);
+    if (world_.time.one_in(4)) later(backoff(), &visitors::cancel, who);
+  }
+}
+
+void visitors::later(moment delay, void (visitors::*action)(visitor&), visitor& who) {
+  ++busy_;
+  world_.time.after(delay, [this, action, &who] {
+    (this->*action)(who);
+    --busy_;
+  });
+}
+
+}  // namespace greenroom

@@ -1,0 +1,131 @@
+#include "tests/sim/world/workload.hpp"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "node/config/rules_file.hpp"
+
+namespace greenroom {
+namespace {
+
+constexpr std::size_t player_pool = 400;
+
+constexpr auto rules_text = R"(
+retention = "40s"
+
+[modes.probe]
+window = false
+
+[modes.duel]
+timeout = "6s"
+window = {window}
+avoid_rematch = "10s"
+
+[modes.classic]
+strategy = "oldest_first"
+timeout = "4s"
+window = {window}
+
+[modes.squads]
+team_size = 2
+timeout = "6s"
+regions = ["eu", "us"]
+roles = {{ tank = 1, damage = 1 }}
+max_latency = {{ start = 60, step = 20, every = "1s", max = 120 }}
+window = {window}
+same = ["build"]
+overlap = ["maps"]
+
+[modes.brawl]
+teams = 1
+timeout = "6s"
+team_size = {{ min = 2, max = 6, multiple_of = 2, after = "1s" }}
+window = false
+
+[modes.royale]
+teams = 3
+team_size = 2
+timeout = "6s"
+bots = {{ after = "2s", min_humans = 3 }}
+window = false
+)";
+
+std::string pick(agenda& chance, std::initializer_list<const char*> choices) {
+  return std::data(choices)[chance.below(choices.size())];
+}
+
+std::string player_name(std::size_t number) {
+  return "p" + std::to_string(number % player_pool);
+}
+
+ticket_request party_of(agenda& chance, std::size_t size, std::string mode) {
+  ticket_request request{.mode = std::move(mode)};
+  const std::size_t first = chance.below(player_pool);
+  for (std::size_t i = 0; i < size; ++i) {
+    player_request& player = request.players.emplace_back(player_request{
+        .id = player_name(first + i), .rating = static_cast<double>(1400 + chance.below(250))});
+    // A block is rarely tried unless it names a good share of the pool.
+    for (std::size_t blocked = chance.one_in(6) ? 40 : 0; blocked > 0; --blocked) {
+      player.blocks.push_back(player_name(first + size + chance.below(player_pool - size)));
+    }
+  }
+  return request;
+}
+
+ticket_request duel_ticket(agenda& chance) {
+  ticket_request request = party_of(chance, 1, "duel");
+  if (chance.one_in(3)) request.also = {"classic"};
+  return request;
+}
+
+ticket_request classic_ticket(agenda& chance) {
+  return party_of(chance, 1, "classic");
+}
+
+ticket_request squads_ticket(agenda& chance) {
+  ticket_request request = party_of(chance, chance.one_in(4) ? 2 : 1, "squads");
+  request.attributes = {
+      {"build", pick(chance, {"1.4", "1.4", "1.4", "1.5"})},
+      {"maps", std::vector<scalar>{pick(chance, {"dust", "ice"}), pick(chance, {"lava", "moon"})}}};
+  for (player_request& player : request.players) {
+    player.roles = {"tank", "damage"};
+    if (chance.one_in(2)) std::swap(player.roles[0], player.roles[1]);
+    if (request.players.size() == 1 && chance.one_in(2)) player.roles.pop_back();
+    player.latency = {{"eu", static_cast<double>(20 + chance.below(90))},
+                      {"us", static_cast<double>(20 + chance.below(140))}};
+  }
+  return request;
+}
+
+ticket_request brawl_ticket(agenda& chance) {
+  return party_of(chance, 1 + chance.below(3), "brawl");
+}
+
+ticket_request royale_ticket(agenda& chance) {
+  return party_of(chance, 1 + chance.below(2), "royale");
+}
+
+/// A kind of ticket that is named twice comes twice as often.
+constexpr std::array ticket_kinds{duel_ticket,   duel_ticket,  classic_ticket, squads_ticket,
+                                  squads_ticket, brawl_ticket, royale_ticket};
+
+}  // namespace
+
+rulebook workload_rules(bool stricter) {
+  const char* window = stricter ? R"({ start = 2, step = 1, every = "1s", max = 5 })"
+                                : R"({ start = 50, step = 40, every = "1s", max = 200 })";
+  return parse_rules(fmt::format(rules_text, fmt::arg("window", window)), "the workload");
+}
+
+ticket_request random_ticket(agenda& chance, const std::string& id) {
+  ticket_request request = ticket_kinds.at(chance.below(ticket_kinds.size()))(chance);
+  request.id = id;
+  return request;
+}
+
+ticket_request probe_ticket(const std::string& id) {
+  return {.id = id, .mode = "probe", .players = {{.id = id}}};
+}
+
+}  // namespace greenroom

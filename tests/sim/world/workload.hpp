@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "messages/rules.hpp"
+#include "messages/ticket.hpp"
+#include "tests/sim/world/agenda.hpp"
+
+namespace greenroom {
+
+/// The modes of a random run. The `stricter` rules forbid most of the matches that the others make.
+[[nodiscard]] rulebook workload_rules(bool stricter);
+
+/// A ticket for one of those modes. Players come from a small pool, so they meet again, and are
+/// often still busy.
+[[nodiscard]] ticket_request random_ticket(agenda& chance, const std::string& id);
+
+/// Any two of these suit each other.
+[[nodiscard]] ticket_request probe_ticket(const std::string& id);
+
+}  // namespace greenroom
