@@ -9,10 +9,11 @@
 namespace greenroom::limits {
 
 inline constexpr std::size_t kibibyte = 1024;
+inline constexpr std::size_t mebibyte = 1024 * kibibyte;
 
 // Any request.
 inline constexpr std::size_t header_bytes = 16 * kibibyte;
-inline constexpr std::size_t body_bytes = 1024 * kibibyte;  ///< Of a request, or of a frame.
+inline constexpr std::size_t body_bytes = mebibyte;  ///< Of a request, or of a frame.
 inline constexpr std::size_t depth = 32;
 inline constexpr std::size_t entries = 4096;  ///< In one list or object.
 inline constexpr std::size_t name_bytes = 128;
@@ -36,9 +37,10 @@ inline constexpr std::size_t blocks = 1000;
 inline constexpr std::size_t idols = 128;
 inline constexpr std::size_t data_bytes = 16 * kibibyte;  ///< Packed.
 
-// A connection.
+// A socket.
 inline constexpr std::size_t open_calls = 16384;
 inline constexpr duration without_token = 10s;  ///< How long a socket may lack a valid one.
-inline constexpr std::size_t unsent_bytes = 16 * kibibyte * kibibyte;
+inline constexpr std::size_t backlog_bytes = 16 * mebibyte;  ///< Unsent. Beyond it, reading waits,
+inline constexpr std::size_t unsent_bytes = 128 * mebibyte;  ///< and beyond this it is dropped.
 
 }  // namespace greenroom::limits

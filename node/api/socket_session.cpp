@@ -128,6 +128,10 @@ void socket_session::wind_down() {
   });
 }
 
+bool socket_session::is_backed_up() const {
+  return unsent_.bytes() > limits::backlog_bytes;
+}
+
 bool socket_session::has_lapsed() const {
   constexpr auto grace = std::chrono::ceil<std::chrono::seconds>(limits::without_token);
   return board_.access().clock() - grace > (caller_ ? caller_->expires : opened_);

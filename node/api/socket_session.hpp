@@ -33,6 +33,8 @@ public:
   [[nodiscard]] bool owes_replies() const { return !open_.empty(); }
   /// Why the gateway can no longer keep this client up to date, if so. The socket must be closed.
   [[nodiscard]] const std::optional<std::string>& dismissal() const { return dismissal_; }
+  /// The client is far behind with reading, so no more of its frames should be taken for now.
+  [[nodiscard]] bool is_backed_up() const;
   /// The client has fallen too far behind, and messages were dropped. The socket must be closed.
   [[nodiscard]] bool has_overflowed() const { return overflowed_; }
   /// The client has had no valid token for too long. The socket must be closed.

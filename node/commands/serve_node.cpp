@@ -165,8 +165,8 @@ void serve_node(const serve_options& options) {
 
   const std::string own_address = address_to_dial(addresses, peers.address());
   warn_of_doubtful_setup(addresses, journal, secret);
-  spdlog::info("starting as {} at {}, on the journal {}", name, own_address, journal.url);
-  spdlog::info("listening for clients on {} and for nodes on {}", to_string(web.address()),
+  spdlog::info("Starting as {} at {}, on the journal {}", name, own_address, journal.url);
+  spdlog::info("Listening for clients on {} and for nodes on {}", to_string(web.address()),
                to_string(peers.address()));
 
   std::random_device entropy;
@@ -185,20 +185,20 @@ void serve_node(const serve_options& options) {
   web.start(node);
 
   wait_for_signal(stop_signals);
-  spdlog::info("draining; a second signal stops at once");
+  spdlog::info("Draining; a second signal stops at once");
   std::thread{[stop_signals] {
     wait_for_signal(stop_signals);
-    end_process("stopped at once, by a second signal");
+    end_process("Stopped at once, by a second signal");
   }}.detach();
   if (!drain_gateway(web)) {
-    spdlog::warn("not drained after {} s; other nodes will take over", to_seconds(drain_patience));
+    spdlog::warn("Not drained after {} s; other nodes will take over", to_seconds(drain_patience));
   }
 
   // Whatever calls the actors stops before they do.
   web.stop(reply_patience);
   peers.stop();
   for (journal_thread* worker : {&appender, &reader, &archiver}) worker->stop();
-  spdlog::info("stopped");
+  spdlog::info("Stopped");
 }
 
 }  // namespace greenroom

@@ -196,7 +196,8 @@ private:
     output_ = head_of(response, keep_alive_ && !context_.stopping);
     if (parser_->get().method() != http::verb::head) output_ += response.json;
     asio::async_write(socket_, asio::buffer(output_), guarded([this](net_error error, std::size_t) {
-                        output_ = std::string{};
+                        output_.clear();
+                        if (output_.capacity() > chunk_.size()) output_.shrink_to_fit();
                         if (error) return drop();
                         keep_alive_ && !context_.stopping ? await_request() : linger();
                       }));

@@ -43,7 +43,7 @@ void port_thread::accept_next() {
       return accept_next();
     }
     // Most likely out of descriptors, which trying again at once would not mend.
-    spdlog::warn("cannot accept on {}: {}", to_string(address_), error.message());
+    spdlog::warn("Cannot accept on {}: {}", to_string(address_), error.message());
     pause_.expires_after(500ms);
     pause_.async_wait([this](net_error) { accept_next(); });
   });

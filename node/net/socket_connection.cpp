@@ -69,7 +69,10 @@ private:
     pinged_ = false;
   }
 
+  /// A client that is not read is not heard either, so a backlog that lasts counts as silence.
   void read() {
+    paused_ = session_.is_backed_up();
+    if (paused_) return;
     stream_.async_read(input_, guarded([this](net_error error, std::size_t size) {
                          if (error) return drop();
                          hear();
@@ -105,8 +108,9 @@ private:
       stream_.text(output_->spoken == encoding::json);
       stream_.async_write(asio::buffer(output_->bytes),
                           guarded([this](net_error error, std::size_t) {
-                            // The read fails too, once it has told the client why, if it can.
-                            if (!error) wrote();
+                            // A read that is open fails too, once it has told the client why.
+                            if (!error) return wrote();
+                            if (paused_) drop();
                           }));
     } else if (const auto& why = session_.dismissal()) {
       close({websocket::try_again_later, why->substr(0, websocket::reason_string::max_size_n)});
@@ -118,6 +122,7 @@ private:
   void wrote() {
     writing_ = false;
     write();
+    if (paused_) read();
   }
 
   void close(const websocket::close_reason& why) {
@@ -136,6 +141,7 @@ private:
   std::optional<websocket::close_reason> farewell_;
   steady_time heard_;
   steady_time close_by_ = steady_time::max();
+  bool paused_ = false;
   bool writing_ = false;
   bool write_posted_ = false;
   bool pinged_ = false;  ///< Since the client was last heard.

@@ -44,7 +44,7 @@ struct tcp_links::hub {
     const steady_time now = std::chrono::steady_clock::now();
     const bool due = now >= next_warning;
     if (due) next_warning = now + between_warnings;
-    spdlog::log(due ? spdlog::level::warn : spdlog::level::debug, "no link with {}: {}", peer, why);
+    spdlog::log(due ? spdlog::level::warn : spdlog::level::debug, "No link with {}: {}", peer, why);
   }
 
   std::string secret;

@@ -24,7 +24,7 @@ public:
                                   {"GREENROOM_LOG_FORMAT", "json"}},
                   .output = log_,
                   .folder = folder.path()}} {
-    const std::regex listening{R"(listening for clients on 127\.0\.0\.1:(\d+))"};
+    const std::regex listening{R"(Listening for clients on 127\.0\.0\.1:(\d+))"};
     REQUIRE(eventually([&] {
       const std::string text = log();
       std::smatch found;

@@ -180,12 +180,31 @@ TEST_CASE("a socket survives a malformed frame, but not one that is too large") 
   CHECK(socket.close_code() == 1009);
 }
 
+TEST_CASE("a socket that is far behind is not read until it catches up, and loses nothing") {
+  served node;
+  socket_client socket{node.port, opcode::binary};
+  const client_id client = node.introduce(socket);
+  const ticket_view large = waiting_ticket(std::string(limits::body_bytes, 'x'));
+  constexpr std::size_t pushes = 4 * limits::backlog_bytes / limits::body_bytes;
+  node.server.deliver(std::vector(pushes, delivery{.client = client, .view = large}));
+  REQUIRE(socket.receive_frame());
+
+  // The read that was open already takes the first.
+  for (int each = 0; each < 2; ++each) socket.send({{"op", "get_cluster"}});
+  node.gateway.calls.take();
+  socket_client other{node.port, opcode::binary};
+  CHECK(node.introduce(other) != client);
+
+  for (std::size_t each = 1; each < pushes; ++each) REQUIRE(socket.receive_frame());
+  CHECK(node.gateway.calls.take().client == client);
+}
+
 TEST_CASE("a socket that does not read is dropped, and others are served") {
   served node;
   socket_client slow{node.port, opcode::binary};
   const client_id client = node.introduce(slow);
   const ticket_view large = waiting_ticket(std::string(limits::body_bytes, 'x'));
-  for (std::size_t sent = 0; sent < 4 * limits::unsent_bytes; sent += limits::body_bytes) {
+  for (std::size_t sent = 0; sent < 2 * limits::unsent_bytes; sent += limits::body_bytes) {
     node.server.deliver({{.client = client, .view = large}});
   }
   CHECK(node.gateway.departures.take() == client);
