@@ -3,6 +3,7 @@
 // What gateways, queues and coordinators ask of the ledger. `core/ledger/ledger.hpp` says what each
 // one does when it is repeated, late or refused.
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -28,6 +29,15 @@ struct load_rules {
   MSGPACK_DEFINE(rules, replace)
 };
 
+/// The way into a private hall.
+struct private_entry {
+  std::string code;  ///< In its one spelling. Empty to open a hall, in the one queue named.
+  std::uint64_t entropy = 0;  ///< For the new hall's code. The gateway draws it.
+
+  bool operator==(const private_entry&) const = default;
+  MSGPACK_DEFINE(code, entropy)
+};
+
 struct create_ticket {
   ticket_body body;
   std::uint32_t rules_version = 0;  ///< Of the rules that chose the queues.
@@ -35,8 +45,11 @@ struct create_ticket {
   duration timeout{};
   duration lease{};  ///< Zero for none.
 
+  /// With this the ticket waits nowhere: it is seated in a private hall, or refused.
+  std::optional<private_entry> entry;
+
   bool operator==(const create_ticket&) const = default;
-  MSGPACK_DEFINE(body, rules_version, queues, timeout, lease)
+  MSGPACK_DEFINE(body, rules_version, queues, timeout, lease, entry)
 };
 
 struct cancel_ticket {
@@ -90,7 +103,49 @@ struct release_claim {
   MSGPACK_DEFINE(match)
 };
 
+/// One ticket's part of a public hall.
+struct hall_place {
+  ticket_serial ticket{};
+  hall_id from{};                  ///< Where it sits now. Zero if it is waiting.
+  std::vector<std::string> idols;  ///< One for each player; empty for a player who lists none.
+
+  bool operator==(const hall_place&) const = default;
+  MSGPACK_DEFINE(ticket, from, idols)
+};
+
+/// Opens a public hall, adds to it, merges others into it, or deals its idols anew.
+struct seat_tickets {
+  queue_id queue{};
+  queue_epoch epoch{};
+  hall_id hall{};
+  std::vector<hall_place> places;  ///< All that the hall is to hold, its present members included.
+
+  bool operator==(const seat_tickets&) const = default;
+  MSGPACK_DEFINE(queue, epoch, hall, places)
+};
+
+/// A private hall's master starts a match with those who are present.
+struct start_round {
+  hall_id hall{};
+  std::string player;
+  std::uint32_t round = 0;
+
+  bool operator==(const start_round&) const = default;
+  MSGPACK_DEFINE(hall, player, round)
+};
+
+struct remove_member {
+  hall_id hall{};
+  std::string player;  ///< Who asks: the target, or the master.
+  std::string target;
+  std::uint32_t version = 0;  ///< Of the hall, as the player saw it.
+
+  bool operator==(const remove_member&) const = default;
+  MSGPACK_DEFINE(hall, player, target, version)
+};
+
 using command = std::variant<pass_time, load_rules, create_ticket, cancel_ticket, renew_lease,
-                             drop_ticket, claim_tickets, commit_match, release_claim>;
+                             drop_ticket, claim_tickets, commit_match, release_claim, seat_tickets,
+                             start_round, remove_member>;
 
 }  // namespace greenroom

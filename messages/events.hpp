@@ -3,6 +3,7 @@
 // What the ledger reports to a queue. Every node works these out from the batches, so they never
 // cross a link.
 
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -25,13 +26,38 @@ struct ticket_waiting {
   cluster_time since{};    ///< When it was created. Nothing resets this.
   cluster_time expires{};  ///< When the queue should drop it, with a reason.
   std::vector<meeting> met;
+  queue_id first_queue{};  ///< Of those that it waits in. Only that one gives it its first seat.
 };
 
-/// A ticket waits no more: it was claimed, was seated or has ended. The queue may not know it.
+/// A ticket waits no more: it was claimed or has ended. One that has a seat in a hall leaves only
+/// by ending. The queue may not know it.
 struct ticket_left {
   ticket_serial serial{};
 };
 
-using queue_event = std::variant<ticket_waiting, ticket_left>;
+/// A public hall as it now stands. It goes to the hall's queue, and to the other queues of its
+/// members, each of which hears only of its own tickets. It may be reported again.
+struct hall_changed {
+  struct place {
+    ticket_waiting ticket;
+    std::vector<std::string> idols;  ///< One for each player.
+  };
+
+  hall_id hall{};
+  queue_id queue{};
+  std::uint32_t version = 0;
+  bool starting = false;  ///< Its members are claimed.
+  bool full = false;
+  std::vector<place> places;  ///< Oldest ticket first. None once the hall has ended.
+};
+
+/// The ledger has taken or refused a `seat_tickets` of the queue's present owner, and has reported
+/// what came of it.
+struct seating_answered {
+  hall_id hall{};
+  queue_epoch epoch{};
+};
+
+using queue_event = std::variant<ticket_waiting, ticket_left, hall_changed, seating_answered>;
 
 }  // namespace greenroom

@@ -6,14 +6,29 @@
 
 namespace greenroom {
 
-/// The keys that only a mode of `kind = "hall"` has.
+/// The keys that only a mode of `kind = "hall"` has. The mode's one team says when it starts short.
 struct hall_rules {
   std::uint16_t size = 5;
   duration idol_patience = 2s;  ///< How long a player holds out for the first idol.
   duration min_stay{};          ///< In a public hall.
 
+  // Private halls.
+  duration away_timeout = 10min;  ///< How long a seat is kept from the start of a round.
+  duration idle_timeout = 30min;  ///< From the last arrival or start to the hall's end.
+  std::uint16_t code_length = 6;
+
   bool operator==(const hall_rules&) const = default;
-  MSGPACK_DEFINE(size, idol_patience, min_stay)
+  MSGPACK_DEFINE(size, idol_patience, min_stay, away_timeout, idle_timeout, code_length)
+};
+
+/// How many wrong share codes the cluster answers within any one stretch of time.
+struct guess_limits {
+  std::uint32_t per_player = 5;
+  std::uint32_t per_cluster = 100;
+  duration within = 10s;
+
+  bool operator==(const guess_limits&) const = default;
+  MSGPACK_DEFINE(per_player, per_cluster, within)
 };
 
 }  // namespace greenroom

@@ -19,6 +19,8 @@ enum class refusal : std::uint8_t {
   idol_taken,
   not_master,
   stale_hall,
+  blocked,
+  attribute_differs,
   rate_limited,
   overloaded,
   unavailable,  ///< The one exception: the outcome is unknown, and the request can be repeated.

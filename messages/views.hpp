@@ -35,8 +35,8 @@ struct hall_view {
   hall_id id{};
   std::uint32_t version = 0;
   std::string mode;
-  std::vector<member> members;
-  std::string code;  ///< Empty in a public hall, which has no master or round either.
+  std::vector<member> members;  ///< Longest-standing first. None once the hall has ended.
+  std::string code;             ///< Empty in a public hall, which has no master or round either.
   std::string master;
   std::uint32_t round = 0;
 };

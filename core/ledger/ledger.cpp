@@ -30,10 +30,18 @@ ledger::ledger(ledger_state state) : state_{std::move(state)} {
   index_deadlines(deadline::kind::lease, state_.leases);
   index_deadlines(deadline::kind::match, state_.matches);
   index_deadlines(deadline::kind::meeting, state_.meetings);
+  index_deadlines(deadline::kind::hall, state_.halls);
+  index_deadlines(deadline::kind::guess, state_.guesses);
 
   serials_.reserve(state_.tickets.size());
   state_.tickets.for_each([&](auto serial, const auto& ticket) { index_ticket(serial, ticket); });
   state_.meetings.for_each([&](auto id, const auto& met) { index_meeting(id, met); });
+  state_.halls.for_each([&](hall_id id, const hall_record& hall) {
+    if (hall.has_ended()) return;
+    ++open_halls_;
+    if (hall.room) index_private_hall(id, hall);
+  });
+  state_.guesses.for_each([&](auto, const auto& guess) { ++guesses_of_[guess.player]; });
 }
 
 std::vector<submission_outcomes> ledger::apply(const batch& next) {
@@ -102,6 +110,10 @@ void ledger::meet(const deadline& due) {
       return forget(match);
     case deadline::kind::meeting:
       return forget_meeting(match);
+    case deadline::kind::hall:
+      return meet_hall_deadline(hall_id{due.id});
+    case deadline::kind::guess:
+      return forget_guess(guess_id{due.id});
   }
 }
 
@@ -117,6 +129,7 @@ outcome ledger::run(const load_rules& asked, incarnation /*sender*/) {
       state_.rules->version + 1, asked.rules, state_.nodes.set_queues(queues_for(asked.rules))});
   changes_.placement = true;
 
+  review_halls();
   for (auto serial = state_.tickets.after({}); serial; serial = state_.tickets.after(*serial)) {
     for (const queue_id queue : std::vector{state_.tickets.at(*serial).queues}) {
       if (nodes().queue(queue).in_force) continue;
@@ -130,6 +143,7 @@ outcome ledger::run(const load_rules& asked, incarnation /*sender*/) {
 ledger_changes ledger::take_changes() {
   keep_each_existing_once(changes_.tickets, state_.tickets);
   keep_each_existing_once(changes_.matches, state_.matches);
+  keep_each_existing_once(changes_.halls, state_.halls);
   return std::exchange(changes_, {});
 }
 

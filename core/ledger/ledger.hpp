@@ -60,11 +60,20 @@ public:
   [[nodiscard]] ticket_view view(ticket_serial serial) const;
   /// Null if there is none.
   [[nodiscard]] std::shared_ptr<const match_view> view(match_id id) const;
+  /// Null if there is none. A hall that has ended has no members, and is kept for the retention
+  /// time.
+  [[nodiscard]] std::shared_ptr<const hall_view> view(hall_id id) const;
   [[nodiscard]] player_view view_player(const std::string& id) const;
   [[nodiscard]] cluster_view view_cluster() const;
 
   /// The event that tells a queue of a ticket that is waiting.
   [[nodiscard]] ticket_waiting waiting_event(ticket_serial serial) const;
+
+  /// What a queue's new owner must be told of a ticket. Empty if it is none of that queue's.
+  [[nodiscard]] std::optional<queue_event> introduction(queue_id queue, ticket_serial serial) const;
+
+  /// The highest id that the queue has given a hall. Zero for none.
+  [[nodiscard]] hall_id last_hall_of(queue_id queue) const;
 
 private:
   struct player_entry {
@@ -73,7 +82,7 @@ private:
   };
 
   struct deadline {
-    enum class kind : std::uint8_t { lease, ticket, match, meeting };
+    enum class kind : std::uint8_t { lease, ticket, match, meeting, hall, guess };
     cluster_time at{};
     kind of{};
     std::uint64_t id = 0;
@@ -102,9 +111,12 @@ private:
   outcome run(const cancel_ticket& asked, incarnation sender);
   /// Expires the ticket if its time is up or this was its last queue.
   outcome run(const drop_ticket& asked, incarnation sender);
+  ticket_serial add_ticket(const create_ticket& asked, std::vector<queue_id> queues);
   void index_ticket(ticket_serial serial, const ticket_record& ticket);
   void set_state(ticket_serial serial, ticket_record& ticket, ticket_state state);
   void start_waiting(ticket_serial serial, ticket_record& ticket);
+  void watch_timeout(ticket_serial serial, ticket_record& ticket);
+  void tell_queues_of(ticket_serial serial);
   void leave_queue(ticket_serial serial, queue_id queue, end_reason reason);
   void withdraw(ticket_serial serial, ticket_state state, end_reason reason);
   void end(ticket_serial serial, ticket_record& ticket, ticket_state state);
@@ -127,6 +139,7 @@ private:
   /// The tickets wait again, as old as they were. Refused once the match is committed.
   outcome run(const release_claim& asked, incarnation sender);
   [[nodiscard]] bool seats_each_player_once(const lineup& players) const;
+  void reserve(match_id id, queue_id queue, const lineup& players, duration hold);
   void release(match_id id);
   void forget(match_id id);
   void erase_match(match_id id);
@@ -137,6 +150,43 @@ private:
   void index_meeting(match_id id, const meeting_record& met);
   void forget_meeting(match_id id);
 
+  // Halls of both kinds (ledger_halls.cpp).
+
+  /// Cancels the target's ticket, or frees the seat kept for them. Safe to repeat.
+  outcome run(const remove_member& asked, incarnation sender);
+  [[nodiscard]] const mode_rules* hall_mode_of(queue_id queue) const;
+  [[nodiscard]] bool must_stay(const ticket_record& ticket) const;
+  void vacate(hall_id id, ticket_serial serial);
+  void announce(hall_id id);
+  void review_halls();
+  void meet_hall_deadline(hall_id id);
+
+  // Public halls (ledger_public_halls.cpp).
+
+  /// Seats all of the tickets or none. Refused unless it names every member, finds each ticket
+  /// where it says, keeps to the hall's size and has no idol twice.
+  outcome run(const seat_tickets& asked, incarnation sender);
+  [[nodiscard]] outcome check(const seat_tickets& asked) const;
+  [[nodiscard]] bool is_whole_hall(const proposal& proposed) const;
+  [[nodiscard]] bool is_starting(const hall_record& hall) const;
+  [[nodiscard]] bool is_full(const hall_record& hall) const;
+  [[nodiscard]] hall_changed hall_event(hall_id id, queue_id listener) const;
+  void disband(hall_id id);
+
+  // Private halls (ledger_private_halls.cpp).
+
+  /// A repeat of the last round gives its match.
+  outcome run(const start_round& asked, incarnation sender);
+  outcome open_private_hall(const create_ticket& asked);
+  /// A wrong code is refused, and counted against the limits on guessing.
+  outcome join_private_hall(const create_ticket& asked);
+  outcome seat_in_private(hall_id id, const create_ticket& asked, std::vector<hall_member> party);
+  void index_private_hall(hall_id id, const hall_record& hall);
+  void keep_seats(hall_id id, match_id round);
+  void free_kept_seat(const std::string& player);
+  void close_private_hall(hall_id id, const end_reason& reason);
+  void forget_guess(guess_id id);
+
   ledger_state state_;
   ledger_changes changes_;
 
@@ -146,6 +196,10 @@ private:
   absl::flat_hash_map<std::string, player_entry> players_;
   absl::flat_hash_map<std::string, std::vector<meeting>> meetings_of_;
   std::map<queue_id, std::uint64_t> queue_sizes_;
+  absl::flat_hash_map<std::string, hall_id> codes_;
+  absl::flat_hash_map<std::string, hall_id> kept_seats_;  ///< By player, while they play a round.
+  absl::flat_hash_map<std::string, std::uint32_t> guesses_of_;
+  std::uint64_t open_halls_ = 0;
 };
 
 template <class Id>

@@ -9,9 +9,10 @@ outcome ledger::run(const claim_tickets& asked, incarnation /*sender*/) {
   const proposal& proposed = asked.proposed;
   if (!nodes().is_current(proposed.queue, proposed.epoch)) return refuse(refusal::stale_epoch);
   const std::vector<ticket_serial> serials = proposed.players.tickets();
+  const ticket_state free = proposed.hall ? ticket_state::seated : ticket_state::waiting;
   for (const ticket_serial serial : serials) {
     const ticket_record* ticket = state_.tickets.find(serial);
-    if (ticket == nullptr || ticket->state != ticket_state::waiting ||
+    if (ticket == nullptr || ticket->state != free ||
         std::ranges::count(ticket->queues, proposed.queue) == 0) {
       return refuse(refusal::ticket_taken, serial);
     }
@@ -20,21 +21,26 @@ outcome ledger::run(const claim_tickets& asked, incarnation /*sender*/) {
       !seats_each_player_once(proposed.players)) {
     return refuse(refusal::invalid_request);
   }
+  if (proposed.hall && !is_whole_hall(proposed)) return refuse(refusal::stale_hall);
 
-  match_record& match =
-      state_.matches.insert(asked.match, {.queue = proposed.queue,
-                                          .state = match_state::forming,
-                                          .version = 1,
-                                          .players = std::make_shared<lineup>(proposed.players)});
-  reschedule(deadline::kind::match, asked.match, match.due, now() + asked.hold);
-  for (const ticket_serial serial : serials) {
+  reserve(asked.match, proposed.queue, proposed.players, asked.hold);
+  if (proposed.hall) announce(*proposed.hall);
+  return {.subject = asked.match, .is_new = true};
+}
+
+void ledger::reserve(match_id id, queue_id queue, const lineup& players, duration hold) {
+  match_record& match = state_.matches.insert(id, {.queue = queue,
+                                                   .state = match_state::forming,
+                                                   .version = 1,
+                                                   .players = std::make_shared<lineup>(players)});
+  reschedule(deadline::kind::match, id, match.due, now() + hold);
+  for (const ticket_serial serial : players.tickets()) {
     ticket_record& ticket = state_.tickets.edit(serial);
-    ticket.match = asked.match;
+    ticket.match = id;
     set_state(serial, ticket, ticket_state::reserved);
     reschedule(deadline::kind::ticket, serial, ticket.due, never);
   }
-  changes_.matches.push_back(asked.match);
-  return {.subject = asked.match, .is_new = true};
+  changes_.matches.push_back(id);
 }
 
 bool ledger::seats_each_player_once(const lineup& players) const {
@@ -62,8 +68,18 @@ outcome ledger::run(const commit_match& asked, incarnation /*sender*/) {
   match.state = match_state::playing;
   ++match.version;
   reschedule(deadline::kind::match, asked.match, match.due, now() + state_.rules->book.retention);
-  for (const ticket_serial serial : match.players->tickets()) {
+  const std::vector<ticket_serial> serials = match.players->tickets();
+  const hall_id hall = state_.tickets.at(serials.front()).hall;
+  for (const ticket_serial serial : serials) {
     end(serial, state_.tickets.edit(serial), ticket_state::matched);
+  }
+  if (hall != hall_id{}) {
+    if (state_.halls.at(hall).room) {
+      keep_seats(hall, asked.match);
+    } else {
+      state_.halls.edit(hall).members.clear();
+    }
+    announce(hall);
   }
   record_meeting(asked.match, match);
   changes_.matches.push_back(asked.match);
@@ -79,12 +95,20 @@ outcome ledger::run(const release_claim& asked, incarnation /*sender*/) {
 }
 
 void ledger::release(match_id id) {
+  hall_id hall{};
   for (const ticket_serial serial : state_.matches.at(id).players->tickets()) {
     ticket_record& ticket = state_.tickets.edit(serial);
     ticket.match = {};
-    start_waiting(serial, ticket);
+    hall = ticket.hall;
+    if (hall == hall_id{}) {
+      start_waiting(serial, ticket);
+    } else {
+      set_state(serial, ticket, ticket_state::seated);
+      watch_timeout(serial, ticket);
+    }
   }
   erase_match(id);
+  if (hall != hall_id{}) announce(hall);
 }
 
 void ledger::forget(match_id id) {

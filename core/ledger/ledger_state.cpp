@@ -10,6 +10,8 @@ void for_each_table(State& state, Visitor visit) {
   visit(state.leases);
   visit(state.matches);
   visit(state.meetings);
+  visit(state.halls);
+  visit(state.guesses);
 }
 
 }  // namespace

@@ -2,12 +2,14 @@
 
 // All that the ledger stores. Its indexes are worked out from this.
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/ledger/hall_record.hpp"
 #include "core/ledger/paged_table.hpp"
 #include "core/ledger/roster.hpp"
 #include "core/rules_in_force.hpp"
@@ -27,8 +29,9 @@ struct ticket_record {
   std::vector<queue_id> queues;  ///< Until it ends.
   match_id match{};              ///< From the claim on.
   std::shared_ptr<end_reason> reason;
+  hall_id hall{};  ///< From its seating until it ends.
 
-  MSGPACK_DEFINE(body, state, version, created, ends, due, queues, match, reason)
+  MSGPACK_DEFINE(body, state, version, created, ends, due, queues, match, reason, hall)
 };
 
 struct lease_record {
@@ -66,13 +69,21 @@ struct ledger_state {
   std::shared_ptr<rules_in_force> rules = std::make_shared<rules_in_force>();
   std::shared_ptr<rulebook> last_loaded;  ///< The rules as a file last gave them.
   ticket_serial last_serial{};
+  hall_id last_private_hall{};  ///< The ledger mints ids as minter zero, which no node or queue is.
+  match_id last_round{};
+  guess_id last_guess{};
+  std::map<queue_id, hall_id> last_public_hall;
 
   paged_table<ticket_serial, ticket_record> tickets;
   paged_table<ticket_serial, lease_record> leases;
   paged_table<match_id, match_record> matches;
   paged_table<match_id, meeting_record> meetings;
+  paged_table<hall_id, hall_record> halls;
+  paged_table<guess_id, guess_record> guesses;
 
-  MSGPACK_DEFINE(mark, nodes, rules, last_loaded, last_serial)  // The tables follow in a snapshot.
+  // The tables follow in a snapshot.
+  MSGPACK_DEFINE(mark, nodes, rules, last_loaded, last_serial, last_private_hall, last_round,
+                 last_guess, last_public_hall)
 };
 
 /// A snapshot is a run of msgpack values: the state's own fields, then for each table its size and

@@ -25,7 +25,8 @@ outcome ledger::run(const create_ticket& asked, incarnation /*sender*/) {
   const auto in_force = [&](queue_id queue) {
     return number_of(queue) < nodes().queues().size() && nodes().queue(queue).in_force;
   };
-  if (names.players.empty() || has_repeats(names.players) || asked.queues.empty() ||
+  const bool has_code = asked.entry && !asked.entry->code.empty();
+  if (names.players.empty() || has_repeats(names.players) || asked.queues.empty() != has_code ||
       has_repeats(asked.queues) || !std::ranges::all_of(asked.queues, in_force)) {
     return refuse(refusal::invalid_request);
   }
@@ -37,15 +38,25 @@ outcome ledger::run(const create_ticket& asked, incarnation /*sender*/) {
   }
   if (state_.tickets.size() >= state_.rules->book.max_tickets) return refuse(refusal::overloaded);
 
+  if (asked.entry) return has_code ? join_private_hall(asked) : open_private_hall(asked);
+
+  const ticket_serial serial = add_ticket(asked, asked.queues);
+  start_waiting(serial, state_.tickets.edit(serial));
+  if (!kept_seats_.empty()) {
+    for (const std::string_view player : names.players) free_kept_seat(std::string{player});
+  }
+  return {.subject = serial, .is_new = true};
+}
+
+ticket_serial ledger::add_ticket(const create_ticket& asked, std::vector<queue_id> queues) {
   const ticket_serial serial = next_id(state_.last_serial);
-  ticket_record& ticket = state_.tickets.insert(serial, {.body = asked.body,
-                                                         .created = now(),
-                                                         .ends = now() + asked.timeout,
-                                                         .queues = asked.queues});
+  const ticket_record& ticket = state_.tickets.insert(serial, {.body = asked.body,
+                                                               .created = now(),
+                                                               .ends = now() + asked.timeout,
+                                                               .queues = std::move(queues)});
   index_ticket(serial, ticket);
   if (asked.lease > duration::zero()) open_lease(serial, asked.lease);
-  start_waiting(serial, ticket);
-  return {.subject = serial, .is_new = true};
+  return serial;
 }
 
 outcome ledger::run(const cancel_ticket& asked, incarnation /*sender*/) {
@@ -64,6 +75,7 @@ outcome ledger::run(const cancel_ticket& asked, incarnation /*sender*/) {
   const ticket_state state = state_.tickets.at(serial).state;
   if (state == ticket_state::barred) return refuse(refusal::unknown_ticket);
   if (state == ticket_state::matched) return refuse(refusal::too_late, serial);
+  if (must_stay(state_.tickets.at(serial))) return refuse(refusal::too_early, serial);
   if (!has_ended(state)) {
     withdraw(serial, ticket_state::cancelled, {"cancelled", "The ticket was cancelled."});
   }
@@ -73,7 +85,7 @@ outcome ledger::run(const cancel_ticket& asked, incarnation /*sender*/) {
 outcome ledger::run(const drop_ticket& asked, incarnation /*sender*/) {
   if (!nodes().is_current(asked.queue, asked.epoch)) return refuse(refusal::stale_epoch);
   const ticket_record* ticket = state_.tickets.find(asked.ticket);
-  if (ticket == nullptr || ticket->state != ticket_state::waiting ||
+  if (ticket == nullptr || ticket->state > ticket_state::seated ||
       std::ranges::count(ticket->queues, asked.queue) == 0) {
     return refuse(refusal::ticket_taken, asked.ticket);
   }
@@ -100,7 +112,10 @@ void ledger::index_ticket(ticket_serial serial, const ticket_record& ticket) {
 
 void ledger::set_state(ticket_serial serial, ticket_record& ticket, ticket_state state) {
   invariant(!has_ended(ticket.state), "a ticket ends once");
-  if (ticket.state == ticket_state::waiting && state != ticket_state::waiting) {
+  const bool leaves_queues = ticket.hall != hall_id{}
+                                 ? has_ended(state)
+                                 : ticket.state == ticket_state::waiting && state != ticket.state;
+  if (leaves_queues) {
     for (const queue_id queue : ticket.queues) {
       changes_.events.push_back({queue, ticket_left{serial}});
     }
@@ -114,9 +129,17 @@ void ledger::set_state(ticket_serial serial, ticket_record& ticket, ticket_state
 
 void ledger::start_waiting(ticket_serial serial, ticket_record& ticket) {
   set_state(serial, ticket, ticket_state::waiting);
+  watch_timeout(serial, ticket);
+  tell_queues_of(serial);
+}
+
+void ledger::watch_timeout(ticket_serial serial, ticket_record& ticket) {
   reschedule(deadline::kind::ticket, serial, ticket.due,
              std::max(ticket.ends, now()) + timeout_grace);
-  for (const queue_id queue : ticket.queues) {
+}
+
+void ledger::tell_queues_of(ticket_serial serial) {
+  for (const queue_id queue : state_.tickets.at(serial).queues) {
     changes_.events.push_back({queue, waiting_event(serial)});
   }
 }
@@ -124,22 +147,30 @@ void ledger::start_waiting(ticket_serial serial, ticket_record& ticket) {
 void ledger::leave_queue(ticket_serial serial, queue_id queue, end_reason reason) {
   ticket_record& ticket = state_.tickets.edit(serial);
   if (ticket.queues.size() == 1) return withdraw(serial, ticket_state::expired, std::move(reason));
+  const bool was_first = ticket.queues.front() == queue;
+  if (ticket.state == ticket_state::seated && state_.halls.at(ticket.hall).queue == queue) {
+    disband(ticket.hall);
+  }
   std::erase(ticket.queues, queue);
   --queue_sizes_[queue];
   changes_.events.push_back({queue, ticket_left{serial}});
+  if (was_first && ticket.state == ticket_state::waiting) tell_queues_of(serial);
 }
 
 void ledger::withdraw(ticket_serial serial, ticket_state state, end_reason reason) {
   ticket_record& ticket = state_.tickets.edit(serial);
   if (ticket.match != match_id{}) release(ticket.match);
   ticket.reason = std::make_shared<end_reason>(std::move(reason));
+  const hall_id hall = ticket.hall;
   end(serial, ticket, state);
+  if (hall != hall_id{}) vacate(hall, serial);
   reschedule(deadline::kind::ticket, serial, ticket.due, now() + state_.rules->book.retention);
 }
 
 void ledger::end(ticket_serial serial, ticket_record& ticket, ticket_state state) {
   set_state(serial, ticket, state);
   ticket.ends = now();
+  ticket.hall = {};
   for (const queue_id queue : std::exchange(ticket.queues, {})) --queue_sizes_[queue];
   close_lease(serial);
 

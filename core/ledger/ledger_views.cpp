@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/ledger/ledger.hpp"
 
 namespace greenroom {
@@ -28,7 +30,8 @@ ticket_view ledger::view(ticket_serial serial) const {
           .waited = (has_ended(ticket.state) ? ticket.ends : now()) - ticket.created,
           .leased = state_.leases.find(serial) != nullptr,
           .reason = ticket.reason,
-          .match = view(ticket.match)};
+          .match = view(ticket.match),
+          .hall = ticket.state == ticket_state::seated ? view(ticket.hall) : nullptr};
 }
 
 std::shared_ptr<const match_view> ledger::view(match_id id) const {
@@ -41,6 +44,22 @@ std::shared_ptr<const match_view> ledger::view(match_id id) const {
                                                       .players = match->players});
   for (const ticket_serial serial : match->players->tickets()) {
     seen->tickets.emplace(serial, state_.tickets.at(serial).body);
+  }
+  return seen;
+}
+
+std::shared_ptr<const hall_view> ledger::view(hall_id id) const {
+  const hall_record* hall = state_.halls.find(id);
+  if (hall == nullptr) return nullptr;
+  auto seen = std::make_shared<hall_view>(
+      hall_view{.id = id, .version = hall->version, .mode = nodes().queue(hall->queue).name.mode});
+  for (const hall_member& member : hall->members) {
+    seen->members.push_back({member.id, member.idol, member.is_playing()});
+  }
+  if (hall->room && !hall->has_ended()) {
+    seen->code = hall->room->code;
+    seen->master = hall->master();
+    seen->round = hall->room->round;
   }
   return seen;
 }
@@ -67,16 +86,27 @@ cluster_view ledger::view_cluster() const {
     seen.queues.push_back({name.mode, name.region, name_of(nodes().find(nodes().queue(id).owner)),
                            size == queue_sizes_.end() ? 0 : size->second});
   }
-  seen.counts = {{"tickets", state_.tickets.size()},   {"ticket_ids", serials_.size()},
-                 {"players", players_.size()},         {"leases", state_.leases.size()},
-                 {"matches", state_.matches.size()},   {"meetings", state_.meetings.size()},
-                 {"players_met", meetings_of_.size()}, {"deadlines", deadlines_.size()}};
+  seen.counts = {{"tickets", state_.tickets.size()},
+                 {"ticket_ids", serials_.size()},
+                 {"players", players_.size()},
+                 {"leases", state_.leases.size()},
+                 {"matches", state_.matches.size()},
+                 {"meetings", state_.meetings.size()},
+                 {"players_met", meetings_of_.size()},
+                 {"deadlines", deadlines_.size()},
+                 {"halls", state_.halls.size()},
+                 {"open_halls", open_halls_},
+                 {"codes", codes_.size()},
+                 {"kept_seats", kept_seats_.size()},
+                 {"wrong_codes", state_.guesses.size()},
+                 {"guessers", guesses_of_.size()}};
   return seen;
 }
 
 ticket_waiting ledger::waiting_event(ticket_serial serial) const {
   const ticket_record& ticket = state_.tickets.at(serial);
   ticket_waiting event{serial, ticket.body, ticket.created, ticket.ends};
+  if (!ticket.queues.empty()) event.first_queue = ticket.queues.front();
   if (meetings_of_.empty()) return event;
   for (const std::string_view player : ticket.body.names().players) {
     if (const auto past = meetings_of_.find(std::string{player}); past != meetings_of_.end()) {
@@ -84,6 +114,14 @@ ticket_waiting ledger::waiting_event(ticket_serial serial) const {
     }
   }
   return event;
+}
+
+std::optional<queue_event> ledger::introduction(queue_id queue, ticket_serial serial) const {
+  const ticket_record& ticket = state_.tickets.at(serial);
+  if (std::ranges::count(ticket.queues, queue) == 0) return std::nullopt;
+  if (ticket.hall != hall_id{}) return hall_event(ticket.hall, queue);
+  if (ticket.state == ticket_state::waiting) return waiting_event(serial);
+  return std::nullopt;
 }
 
 }  // namespace greenroom

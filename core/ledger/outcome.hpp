@@ -41,8 +41,8 @@ struct ledger_changes {
   // Those whose version rose and that still exist, each once.
   std::vector<ticket_serial> tickets;
   std::vector<match_id> matches;
-  std::vector<hall_id> halls;
-  bool placement = false;  ///< Members, owners or rules.
+  std::vector<hall_id> halls;  ///< One that has ended exists, with no members, until forgotten.
+  bool placement = false;      ///< Members, owners or rules.
 };
 
 }  // namespace greenroom

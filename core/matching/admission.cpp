@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "core/halls/hall_admission.hpp"
 #include "core/matching/entrant.hpp"
 
 namespace greenroom {
@@ -61,8 +62,10 @@ std::optional<misfit> vet_role_names(const rulebook& book, const std::vector<std
 
 std::variant<create_ticket, error_view> admit(const rules_in_force& rules,
                                               const ticket_request& request) {
-  if (request.is_private || !request.code.empty()) {
-    return never_matches({request.is_private ? "private" : "code", "only a hall can be private"});
+  if (is_for_hall(rules.book, request)) {
+    auto admitted = admit_to_hall(rules, request);
+    if (const auto* wrong = std::get_if<misfit>(&admitted)) return never_matches(*wrong);
+    return std::get<create_ticket>(std::move(admitted));
   }
   const auto asked = modes_asked(rules.book, request);
   if (const auto* wrong = std::get_if<misfit>(&asked)) return never_matches(*wrong);

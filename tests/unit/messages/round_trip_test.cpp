@@ -60,13 +60,18 @@ TEST_CASE("every command survives its msgpack form") {
   check_round_trips<command>({
       pass_time{},
       load_rules{{.retention = 1s, .modes = {{"duel", {}}}}, true},
-      create_ticket{ticket_body{full_request()}, 3, {queue_id{2}}, 5min, 15s},
+      create_ticket{
+          ticket_body{full_request()}, 3, {queue_id{2}}, 5min, 15s, private_entry{"K7M2QX", 7}},
       cancel_ticket{"t1"},
       renew_lease{ticket_serial{4}, true},
       drop_ticket{queue_id{2}, queue_epoch{3}, ticket_serial{4}, {"timeout", "Nobody came."}},
       claim_tickets{match_id{9}, {queue_id{2}, queue_epoch{3}, players, hall_id{5}}, 10s},
       commit_match{match_id{9}},
       release_claim{match_id{9}},
+      seat_tickets{
+          queue_id{2}, queue_epoch{3}, hall_id{5}, {{ticket_serial{4}, hall_id{6}, {"mao"}}}},
+      start_round{hall_id{5}, "ana", 2},
+      remove_member{hall_id{5}, "ana", "ben", 6},
   });
 }
 

@@ -1,0 +1,99 @@
+#include "core/halls/hall_admission.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "core/halls/hall_policy.hpp"
+#include "core/halls/share_code.hpp"
+#include "core/matching/regions.hpp"
+
+namespace greenroom {
+namespace {
+
+const mode_rules* find_hall_mode(const rulebook& book, const std::string& name) {
+  const auto found = book.modes.find(name);
+  return found != book.modes.end() && found->second.kind == mode_kind::hall ? &found->second
+                                                                            : nullptr;
+}
+
+/// The queues that the ticket can reach, lowest ping first.
+std::variant<std::vector<queue_id>, misfit> queues_by_ping(const rules_in_force& rules,
+                                                           const mode_rules& mode,
+                                                           const ticket_request& request) {
+  auto reached = reach_regions(request.mode, mode, request);
+  if (auto* wrong = std::get_if<misfit>(&reached)) return std::move(*wrong);
+  std::vector<std::pair<double, std::size_t>> regions;
+  for (std::size_t region = 0; const double ping : std::get<reach>(reached).pings) {
+    if (ping != unreachable) regions.emplace_back(ping, region);
+    ++region;
+  }
+  std::ranges::sort(regions);
+  std::vector<queue_id> queues;
+  queues.reserve(regions.size());
+  for (const auto& [ping, region] : regions) {
+    queues.push_back(rules.queues.at({request.mode, mode.regions[region]}));
+  }
+  return queues;
+}
+
+std::optional<misfit> vet_private(const mode_rules* mode, const ticket_request& request) {
+  if (!request.also.empty()) return misfit{"also", "a private hall cannot go with other modes"};
+  for (const player_request& player : request.players) {
+    for (const player_request& mate : request.players) {
+      if (&mate == &player || std::ranges::count(player.blocks, mate.id) == 0) continue;
+      return misfit{"players",
+                    fmt::format("{} blocks {}, who is in the party", player.id, mate.id)};
+    }
+  }
+  if (!request.code.empty()) {
+    if (request.is_private) {
+      return misfit{"private", "private opens a hall and code joins one, so give only one of them"};
+    }
+    if (read_share_code(request.code).empty()) return misfit{"code", "code has no letter or digit"};
+  } else if (mode == nullptr) {
+    return misfit{request.mode.empty() ? "mode" : "private",
+                  "a private hall needs a mode of kind \"hall\""};
+  } else if (request.players.size() > mode->hall.size) {
+    return misfit{"players", fmt::format("a party of {} is larger than a hall, which holds {}",
+                                         request.players.size(), mode->hall.size)};
+  }
+  return vet_party_idols(request);
+}
+
+std::optional<misfit> vet_public(const mode_rules& mode, const ticket_request& request) {
+  auto regions = enrolment{request.mode, mode}.regions_for(request);
+  if (auto* wrong = std::get_if<misfit>(&regions)) return std::move(*wrong);
+  return vet_for_public_hall(mode, request);
+}
+
+}  // namespace
+
+bool is_for_hall(const rulebook& book, const ticket_request& request) {
+  return request.is_private || !request.code.empty() ||
+         (find_hall_mode(book, request.mode) != nullptr &&
+          std::ranges::count(request.also, request.mode) == std::ssize(request.also));
+}
+
+std::variant<create_ticket, misfit> admit_to_hall(const rules_in_force& rules,
+                                                  const ticket_request& request) {
+  const mode_rules* mode = find_hall_mode(rules.book, request.mode);
+  const bool is_public = !request.is_private && request.code.empty();
+  if (auto wrong = is_public ? vet_public(*mode, request) : vet_private(mode, request)) {
+    return *std::move(wrong);
+  }
+
+  create_ticket creation{
+      .body = ticket_body{request}, .rules_version = rules.version, .lease = request.lease};
+  if (!is_public) creation.entry = private_entry{read_share_code(request.code)};
+  if (!request.code.empty()) return creation;
+
+  auto queues = queues_by_ping(rules, *mode, request);
+  if (auto* wrong = std::get_if<misfit>(&queues)) return std::move(*wrong);
+  creation.queues = std::get<std::vector<queue_id>>(std::move(queues));
+  creation.timeout = mode->timeout;
+  return creation;
+}
+
+}  // namespace greenroom
