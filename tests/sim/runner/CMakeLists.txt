@@ -52,8 +52,8 @@ plant_bug(no_epoch_check "No broken rule" core/ledger/roster.cpp
   [[ && (epoch <= queue(id).epoch)]])
 
 plant_bug(part_of_a_match_claimed "No double booking" core/ledger/ledger_matches.cpp
-  [[ticket.match = asked.match;]]
-  [[if (number_of(serial) % 50 == 0) continue; ticket.match = asked.match;]]
+  [[ticket.match = id;]]
+  [[if (number_of(serial) % 50 == 0) continue; ticket.match = id;]]
   [[end(serial, state_.tickets.edit(serial), ticket_state::matched);]]
   [[if (number_of(serial) % 50 != 0) end(serial, state_.tickets.edit(serial), ticket_state::matched);]])
 
