@@ -18,10 +18,12 @@ set_tests_properties(seeds PROPERTIES LABELS sim)
 # wrong text in place of the right, and passes once a seed breaks the promise. The copy's symbols
 # win over the library's, so the bug is in no other program, and no trace of it is in the source.
 function(plant_bug name promise source)
-  if(GREENROOM_SANITIZE OR CMAKE_UNITY_BUILD)
+  if(NOT CMAKE_BUILD_TYPE STREQUAL Release)
     return()
   endif()
   set(original "${PROJECT_SOURCE_DIR}/${source}")
+  set_source_files_properties("${original}" DIRECTORY "${PROJECT_SOURCE_DIR}"
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${original}")
   file(READ "${original}" planted)
   foreach(wrong RANGE 4 ${ARGC} 2)
