@@ -4,6 +4,8 @@
 #include <array>
 #include <limits>
 
+#include <absl/container/inlined_vector.h>
+
 namespace greenroom {
 namespace {
 
@@ -90,6 +92,7 @@ std::optional<role_assignment> assign_roles(candidates team, std::span<const int
   }
 
   role_assignment result;
+  result.roles.reserve(seekers.size());
   for (const role_seeker& seeker : seekers) {
     result.roles.push_back(static_cast<std::uint8_t>(seeker.role));
     result.regret += seeker.regret_in(seeker.role);

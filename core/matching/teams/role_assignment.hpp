@@ -3,15 +3,14 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-
-#include <absl/container/inlined_vector.h>
+#include <vector>
 
 #include "core/matching/entrant.hpp"
 
 namespace greenroom {
 
 struct role_assignment {
-  absl::InlinedVector<std::uint8_t, max_mode_roles> roles;  ///< Of the players, ticket by ticket.
+  std::vector<std::uint8_t> roles;  ///< Of the players, ticket by ticket.
   /// Lower is better: first by how many players miss their first choice, then by how far.
   std::int64_t regret = 0;
 };
