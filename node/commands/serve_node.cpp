@@ -101,15 +101,20 @@ sigset_t hold_stop_signals() {
   return signals;
 }
 
-void wait_for_signal(const sigset_t& signals) {
-  int number = 0;
-  sigwait(&signals, &number);
-}
-
 /// Runs no destructor, since other threads are still at work. All that matters is in the journal.
 [[noreturn]] void end_process(const std::string& reason) {
   spdlog::critical("{}", reason);
   std::_Exit(EXIT_FAILURE);
+}
+
+std::jthread end_on_next_signal(const sigset_t& signals) {
+  return std::jthread{[signals](const std::stop_token& stopping) {
+    constexpr timespec slice{.tv_nsec = std::chrono::nanoseconds{10ms}.count()};
+    while (!stopping.stop_requested()) {
+      if (sigtimedwait(&signals, nullptr, &slice) > 0)
+        end_process("Stopped at once, by a second signal");
+    }
+  }};
 }
 
 [[nodiscard]] bool drain_gateway(web_server& web) {
@@ -184,12 +189,10 @@ void serve_node(const serve_options& options) {
   peers.start(node);
   web.start(node);
 
-  wait_for_signal(stop_signals);
+  int first_signal = 0;
+  sigwait(&stop_signals, &first_signal);
   spdlog::info("Draining; a second signal stops at once");
-  std::thread{[stop_signals] {
-    wait_for_signal(stop_signals);
-    end_process("Stopped at once, by a second signal");
-  }}.detach();
+  const std::jthread second_signal = end_on_next_signal(stop_signals);
   if (!drain_gateway(web)) {
     spdlog::warn("Not drained after {} s; other nodes will take over", to_seconds(drain_patience));
   }
