@@ -25,6 +25,8 @@ constexpr std::size_t idle_pools_kept = 256;
 constexpr std::size_t surveyed_to_explain = 256;
 constexpr std::size_t surveyed_on_expiry = 32;
 
+}  // namespace
+
 struct kept_pool : pool {
   std::size_t tickets = 0;  ///< Those that are set aside too.
   bool listed_idle = false;
@@ -43,8 +45,6 @@ struct waiter {
 
   [[nodiscard]] bool is_aside() const { return at >= stage::proposed; }
 };
-
-}  // namespace
 
 /// Each ticket answers for the matches in which it is the youngest: it searches when it arrives,
 /// and rests until the earliest time at which something that it was refused becomes allowed.
