@@ -1,0 +1,131 @@
+// Real nodes on journals that are damaged, newer, gone or full.
+
+#include <sys/resource.h>
+
+#include <csignal>
+#include <tuple>
+
+#include <fmt/format.h>
+#include <catch2/catch.hpp>
+
+#include "messages/codec.hpp"
+#include "messages/envelope.hpp"
+#include "node/journal/open_journal.hpp"
+#include "node/journal/sqlite_connection.hpp"
+#include "tests/processes/patient_journal.hpp"
+#include "tests/processes/programs.hpp"
+#include "tests/processes/secured_etcd.hpp"
+#include "tests/processes/test_cluster.hpp"
+
+namespace greenroom {
+namespace {
+
+nlohmann::json lone_ticket(const std::string& id, double rating) {
+  return {{"id", id}, {"mode", "duel"}, {"players", {{{"id", id}, {"rating", rating}}}}};
+}
+
+/// One node that holds one ticket.
+struct node_with_ticket : test_cluster {
+  explicit node_with_ticket(std::string url = {}, std::vector<std::string> flags = {})
+      : test_cluster{{"[modes.duel]", 1, std::move(url), std::move(flags)}},
+        journal{open_journal({.url = journal_url()})} {
+    REQUIRE(post(0, "/v1/tickets", lone_ticket("ana", 1500)).body["state"] == "waiting");
+  }
+
+  /// Waits for the node to stop by itself, and returns its last words.
+  std::string failure() {
+    REQUIRE(node(0).process().wait(60s) == 1);
+    return node(0).log(1);
+  }
+
+  patient_journal journal;
+};
+
+std::string with_a_flipped_bit(std::string bytes) {
+  bytes.back() ^= 1;
+  return bytes;
+}
+
+}  // namespace
+
+TEST_CASE("a node refuses a damaged or newer batch by name, and writes nothing after it") {
+  const bool on_etcd = GENERATE(false, true);
+  const auto [bytes, complaint] = GENERATE(table<std::string, std::string>({
+      {with_a_flipped_bit(seal("commands")), "is damaged"},
+      {encode(std::tuple{format_version + 1}), "from a newer Greenroom"},
+  }));
+  std::optional<local_etcd> etcd;
+  if (on_etcd) etcd.emplace(etcd_program(), etcd_plan{.members = 1});
+  node_with_ticket cluster{etcd ? etcd->journal_url() : ""};
+  cluster.node(0).kill();
+  journal_position position = 0;
+  REQUIRE(eventually([&, bad = bytes] {
+    position = cluster.journal.read(1).head + 1;
+    return cluster.journal.append(position, bad);
+  }));
+
+  cluster.node(0).start();
+
+  CHECK_THAT(cluster.failure(),
+             Catch::Contains(fmt::format("batch {} ", position)) && Catch::Contains(complaint));
+  CHECK(cluster.journal.read(1).head == position);
+}
+
+TEST_CASE("a node refuses a journal with a batch missing from its middle") {
+  node_with_ticket cluster;
+  REQUIRE(eventually([&] { return cluster.journal.read(1).head > 3; }));
+  cluster.node(0).kill();
+  sqlite_connection{cluster.folder() / "journal.db"}.run("DELETE FROM batches WHERE position = 2");
+
+  cluster.node(0).start();
+
+  CHECK_THAT(cluster.failure(), Catch::Contains("batch 2"));
+}
+
+TEST_CASE("a node refuses damaged snapshots by name") {
+  node_with_ticket cluster{{}, {"--snapshot-every=3"}};
+  REQUIRE(eventually([&] { return cluster.journal.read(1).batches.empty(); }));
+  cluster.node(0).kill();
+  for (const snapshot_manifest& manifest : cluster.journal.manifests()) {
+    const std::string part = cluster.journal.load_part(manifest.position, 0).value();
+    cluster.journal.save_part(manifest.position, 0, with_a_flipped_bit(part));
+  }
+
+  cluster.node(0).start();
+
+  CHECK_THAT(cluster.failure(), Catch::Contains("snapshot") && Catch::Contains("is damaged"));
+}
+
+TEST_CASE("a node stops when its journal is emptied under it") {
+  const local_etcd etcd{etcd_program(), {.members = 1}};
+  node_with_ticket cluster{etcd.journal_url()};
+
+  etcdctl(etcd, {"del", "--prefix", "/greenroom/"});
+
+  CHECK_THAT(cluster.failure(), Catch::Contains("journal"));
+  CHECK(cluster.journal.read(1).head == 0);
+}
+
+TEST_CASE("on a full disk a node acknowledges nothing and says why, then goes on by itself") {
+  // The node inherits this, and so gets an error from a write past its limit.
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  node_with_ticket cluster;
+  std::signal(SIGXFSZ, handler);
+  const auto limit_files_to = [&](rlim_t bytes) {
+    const rlimit limit{bytes, RLIM_INFINITY};
+    REQUIRE(prlimit(cluster.node(0).process().pid(), RLIMIT_FSIZE, &limit, nullptr) == 0);
+  };
+
+  limit_files_to(file_size(cluster.folder() / "journal.db-wal"));
+  REQUIRE(eventually([&] { return !cluster.node(0).ready(); }));
+  const api_reply refusal = cluster.call_once(0, "POST", "/v1/tickets", lone_ticket("ben", 1500));
+  CHECK(refusal.status == 503);
+  CHECK(refusal.retry_after > 0s);
+  CHECK_THAT(cluster.node(0).log(), Catch::Contains("journal.db: disk I/O error"));
+
+  limit_files_to(RLIM_INFINITY);
+  cluster.post(0, "/v1/tickets", lone_ticket("ben", 1500));
+  CHECK(eventually([&] { return cluster.get(0, "/v1/tickets/ana").body["state"] == "matched"; }));
+}
+
+}  // namespace greenroom

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "node/local/local_etcd.hpp"
+#include "tests/chaos/harness/crowd.hpp"
+#include "tests/chaos/harness/link_relay.hpp"
+#include "tests/processes/test_cluster.hpp"
+
+namespace greenroom {
+
+struct chaos_plan {
+  bool on_etcd = true;
+  /// Whether links, and calls to etcd, pass through relays that can cut them.
+  bool with_relays = false;
+  /// Far more often than by default, so that faults fall into snapshots and trims.
+  std::uint64_t snapshot_every = 500;
+  crowd_plan players;
+};
+
+struct chaos_verdict {
+  std::vector<std::string> breaches;
+  std::uint64_t acknowledged = 0;
+  std::uint64_t matched = 0;
+  std::uint64_t cancelled = 0;
+  std::uint64_t expired = 0;
+  std::uint64_t repeated = 0;  ///< Requests whose first try had an unknown outcome.
+};
+
+/// Three real nodes under load from a crowd, and their journal.
+class chaos_cluster {
+public:
+  static constexpr std::size_t size = 3;
+
+  /// Returns once the first match is made.
+  explicit chaos_cluster(const chaos_plan& plan);
+
+  [[nodiscard]] test_cluster& nodes() { return nodes_; }
+  [[nodiscard]] local_etcd& etcd() { return etcd_.value(); }
+  [[nodiscard]] crowd& players() { return crowd_.value(); }
+
+  void kill_node(std::size_t node);
+  void start_node(std::size_t node);
+  /// SIGTERM, then a new start. Throws unless it stops with status 0.
+  void restart_node(std::size_t node);
+
+  /// What becomes of the links that others dial to this node, and of its own calls to etcd.
+  void set_links_to(std::size_t node, link_relay::condition wanted);
+  void set_journal_of(std::size_t node, link_relay::condition wanted);
+
+  /// Waits until every node and member is ready, and a new ticket has been matched.
+  void recover();
+
+  /// Ends the load, waits for retention to pass, and runs the checkers.
+  [[nodiscard]] chaos_verdict judge();
+
+private:
+  void route_through_relays(std::size_t node);
+
+  std::optional<local_etcd> etcd_;
+  test_cluster nodes_;
+  std::deque<link_relay> link_relays_;
+  std::deque<std::deque<link_relay>> journal_relays_;
+  std::optional<crowd> crowd_;
+};
+
+/// Each node's counts and queue sizes, once they are all zero or `patience` has run out.
+[[nodiscard]] decltype(history::final_counts) counts_at_rest(test_cluster& cluster,
+                                                             duration patience);
+
+}  // namespace greenroom

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "node/client/ticket_call.hpp"
+#include "tests/promises/history.hpp"
+
+namespace greenroom {
+
+/// Writes down what a real client is told, in the form that the checkers read.
+class recorder {
+public:
+  explicit recorder(rulebook rules);
+
+  void sending(const ticket_request& request);
+  void answered(exchange_seen::kind asked, const std::string& id, const call_answer& answer);
+  void pushed(const told_ticket& ticket);
+  void vanished(const std::string& id);
+
+  [[nodiscard]] history& seen() { return seen_; }
+
+private:
+  [[nodiscard]] moment at(client_clock::time_point time) const;
+
+  client_clock::time_point start_ = client_clock::now();
+  history seen_;
+};
+
+}  // namespace greenroom
