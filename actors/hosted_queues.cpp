@@ -25,7 +25,11 @@ void hosted_queues::follow_placement(const ledger& copy, incarnation owner) {
     if (copy.nodes().queue(id).owner != owner || queues_.contains(id)) continue;
     spdlog::info("Running the queue of {} in {}", name.mode, name.region);
     const queue_assignment assignment = copy.assignment(id);
-    queues_.emplace(id, hosted{assignment.epoch, spawn_match_queue(system_, node_, assignment)});
+    queues_.emplace(id,
+                    hosted{assignment.epoch,
+                           assignment.mode().kind == mode_kind::hall
+                               ? spawn_hall_queue(system_, node_, assignment, copy.last_hall_of(id))
+                               : spawn_match_queue(system_, node_, assignment)});
     filled_to_ = ticket_serial{};
   }
 }
@@ -54,11 +58,12 @@ void hosted_queues::fill_slice(const ledger& copy) {
   const auto& tickets = copy.state().tickets;
   for (std::size_t seen = 0; filled_to_ && seen < tickets_per_slice; ++seen) {
     filled_to_ = tickets.after(*filled_to_);
-    if (!filled_to_ || tickets.at(*filled_to_).state != ticket_state::waiting) continue;
+    if (!filled_to_) break;
     for (const queue_id id : tickets.at(*filled_to_).queues) {
       const auto queue = queues_.find(id);
       if (queue == queues_.end() || !queue->second.filling) continue;
-      events.push_back({id, copy.waiting_event(*filled_to_)});
+      if (auto event = copy.introduction(id, *filled_to_))
+        events.push_back({id, *std::move(event)});
     }
   }
   deliver(copy.now(), std::move(events));

@@ -76,5 +76,7 @@ void hang_up(const node_context& node, const Handle& inner_peer, link_id link) {
                                                    const node_context& node);
 [[nodiscard]] queue_handle spawn_match_queue(caf::actor_system& system, const node_context& node,
                                              const queue_assignment& assignment);
+[[nodiscard]] queue_handle spawn_hall_queue(caf::actor_system& system, const node_context& node,
+                                            const queue_assignment& assignment, hall_id last_hall);
 
 }  // namespace greenroom

@@ -129,9 +129,10 @@ struct rulebook {
   duration retention = 5min;
   std::uint64_t max_tickets = 10'000'000;  ///< Live and retained together.
   std::map<std::string, mode_rules> modes;
+  guess_limits wrong_codes;
 
   bool operator==(const rulebook&) const = default;
-  MSGPACK_DEFINE(retention, max_tickets, modes)
+  MSGPACK_DEFINE(retention, max_tickets, modes, wrong_codes)
 };
 
 }  // namespace greenroom

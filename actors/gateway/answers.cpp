@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "actors/halls/hall_refusals.hpp"
+
 namespace greenroom {
 namespace {
 
@@ -19,8 +21,9 @@ client_view look_up(const ledger& copy, match_id id) {
   return error_view{refusal::unknown_match, "No match has this id, or its retention has passed."};
 }
 
-client_view look_up(const ledger& /*copy*/, hall_id /*id*/) {
-  return error_view{refusal::unknown_hall, "No hall has this id, or it has ended."};
+client_view look_up(const ledger& copy, hall_id id) {
+  if (const auto hall = copy.view(id); hall && !hall->members.empty()) return *hall;
+  return no_such_hall();
 }
 
 client_view look_up(const ledger& copy, const subject& what) {
@@ -87,7 +90,7 @@ error_view describe_refusal(const ledger& copy, const command& asked, const outc
     case refusal::stale_rules:
       return unavailable("the rules have just changed");
     default:
-      return {why, "The ledger refused the request."};
+      return describe_hall_refusal(copy, asked, result);
   }
 }
 
@@ -99,6 +102,8 @@ client_view answer(const ledger& copy, const ledger_query& query) {
 
 write_answer answer(const ledger& copy, const command& asked, const outcome& result) {
   if (result.refused) return {describe_refusal(copy, asked, result)};
+  // Whoever ends a hall, or follows it, is shown it empty. To everyone else it is gone.
+  if (const auto* hall = std::get_if<hall_id>(&result.subject)) return {*copy.view(*hall)};
   return {std::visit([&](auto id) { return look_up(copy, id); }, result.subject), result.is_new};
 }
 
@@ -106,7 +111,7 @@ void view_changes(const ledger& copy, const ledger_changes& changes,
                   std::vector<client_view>& views) {
   for (const ticket_serial serial : changes.tickets) views.push_back(look_up(copy, serial));
   for (const match_id id : changes.matches) views.push_back(look_up(copy, id));
-  for (const hall_id id : changes.halls) views.push_back(look_up(copy, id));
+  for (const hall_id id : changes.halls) views.emplace_back(*copy.view(id));
 }
 
 error_view unavailable(const std::string& cause) {

@@ -19,7 +19,9 @@ std::optional<versioned> version_of(const client_view& seen) {
   if (const auto* match = std::get_if<match_view>(&seen)) {
     return versioned{match->id, match->version, match->state == match_state::closed};
   }
-  if (const auto* hall = std::get_if<hall_view>(&seen)) return versioned{hall->id, hall->version};
+  if (const auto* hall = std::get_if<hall_view>(&seen)) {
+    return versioned{hall->id, hall->version, hall->members.empty()};
+  }
   return std::nullopt;
 }
 

@@ -32,7 +32,9 @@ void gateway::take(caller from, api::create_ticket& asked, local_time /*now*/) {
 
   auto admitted = admit(*status_.rules, asked.request);
   if (auto* refused = std::get_if<error_view>(&admitted)) return reply(from, std::move(*refused));
-  write(std::get<create_ticket>(std::move(admitted)),
+  auto& creation = std::get<create_ticket>(admitted);
+  if (creation.entry && creation.entry->code.empty()) creation.entry->entropy = random_();
+  write(std::move(creation),
         {asked.follow ? errand::then::reply_and_follow : errand::then::reply, from});
 }
 
@@ -68,11 +70,14 @@ void gateway::take(caller from, api::explain_ticket& asked, local_time /*now*/) 
 }
 
 void gateway::take(caller from, api::start_hall& asked, local_time /*now*/) {
-  read(subject{subject::kind::hall, std::move(asked.hall)}, {.from = from});
+  const hall_id hall = parse_hall_id(asked.hall).value_or(hall_id{});
+  write(start_round{hall, std::move(asked.player), asked.round}, {.from = from});
 }
 
 void gateway::take(caller from, api::remove_from_hall& asked, local_time /*now*/) {
-  read(subject{subject::kind::hall, std::move(asked.hall)}, {.from = from});
+  const hall_id hall = parse_hall_id(asked.hall).value_or(hall_id{});
+  write(remove_member{hall, std::move(asked.player), std::move(asked.target), asked.version},
+        {.from = from});
 }
 
 void gateway::take(caller from, api::read_cluster& /*asked*/, local_time /*now*/) {

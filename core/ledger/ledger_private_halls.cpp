@@ -31,7 +31,7 @@ outcome ledger::join_private_hall(const create_ticket& asked) {
   const hall_record* hall = found == codes_.end() ? nullptr : &state_.halls.at(found->second);
 
   // Past a limit a right code is refused like a wrong one, or the answer would tell them apart.
-  const guess_limits limits;
+  const guess_limits& limits = state_.rules->book.wrong_codes;
   const auto own = guesses_of_.find(player);
   const bool is_limited = state_.guesses.size() >= limits.per_cluster ||
                           (own != guesses_of_.end() && own->second >= limits.per_player);

@@ -20,6 +20,9 @@ void read_team_keys(const setting& table, mode_rules& mode);
 /// The keys of `kind = "hall"`. Gives the mode one team, of the hall's size.
 void read_hall_keys(const setting& table, mode_rules& mode);
 
+/// The top-level `wrong_codes`.
+[[nodiscard]] guess_limits read_guess_limits(const setting& table);
+
 /// `same`, `overlap`, `distinct`, `bands`, `distance`, `crossplay` and `counts`. Needs the teams.
 void read_attribute_keys(const setting& table, mode_rules& mode);
 

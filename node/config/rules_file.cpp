@@ -142,6 +142,9 @@ rulebook parse_rules(std::string_view toml, std::string_view source_name) {
   if (const setting* retention = file.find("retention")) book.retention = retention->span(1ms);
   if (const setting* most = file.find("max_tickets"))
     book.max_tickets = most->whole(1, most_tickets);
+  if (const setting* limits = file.find("wrong_codes")) {
+    book.wrong_codes = read_guess_limits(*limits);
+  }
   const setting* modes = file.find("modes");
   file.reject_unknown_keys();
 

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "core/halls/inline_halls.hpp"
 #include "core/invariant.hpp"
 #include "core/ledger/ledger.hpp"
 #include "core/matching/admission.hpp"
@@ -20,7 +21,12 @@ constexpr incarnation simulated_node{1};
 constexpr duration simulated_hold = 10s;
 
 /// Each kind has `follow` and `next_due`, and a `search` whose result `carry_out` takes.
-using simulated_queue = std::variant<match_queue>;
+using simulated_queue = std::variant<match_queue, inline_halls>;
+
+simulated_queue queue_for(const queue_assignment& assignment) {
+  if (assignment.mode().kind == mode_kind::hall) return inline_halls{assignment};
+  return match_queue{assignment};
+}
 
 class simulator {
 public:
@@ -30,8 +36,7 @@ public:
     ledger_.apply(load_rules{book});
     rules_ = ledger_.rules();
     for (const auto& [name, id] : rules_->queues) {
-      const queue_assignment assignment = ledger_.assignment(id);
-      queues_.emplace(id, hosted{match_queue{assignment}, name.mode});
+      queues_.emplace(id, hosted{queue_for(ledger_.assignment(id)), name.mode});
     }
   }
 
@@ -105,6 +110,13 @@ private:
   void carry_out(queue_decisions decided) {
     for (proposal& proposed : decided.proposals) make_match(std::move(proposed));
     for (drop_ticket& drop : decided.drops) ledger_.apply(std::move(drop), simulated_node);
+  }
+
+  /// Starts go first, since a merge may name a hall that starts short. That merge is then refused.
+  void carry_out(inline_halls::decisions decided) {
+    carry_out(queue_decisions{std::move(decided.proposals), std::move(decided.drops)});
+    for (seat_tickets& seating : decided.seatings)
+      ledger_.apply(std::move(seating), simulated_node);
   }
 
   /// Every queue has heard of every change before it searches, so no claim can be stale.
