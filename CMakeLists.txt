@@ -25,8 +25,11 @@ pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
-# Records are built with designated initialisers that leave defaults out, hence the one exception.
-add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
+add_compile_options(-Wall -Wextra -Wshadow -Werror
+  # Records are built with initialisers that leave their defaults out.
+  -Wno-missing-field-initializers
+  # g++ 12 folds identical functions of different types, then finds them out of bounds.
+  -Wno-array-bounds)
 add_compile_definitions(MSGPACK_NO_BOOST)
 add_link_options(-fuse-ld=mold)
 if(GREENROOM_SANITIZE)
