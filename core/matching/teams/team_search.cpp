@@ -15,6 +15,7 @@ namespace {
 /// A match that is not yet worth making is followed by this many looks for a closer one.
 constexpr int tightenings = 3;
 constexpr double tightening_share = 0.85;
+constexpr duration longest_rest = 2s;
 /// However many kinds of ticket wait, a search compares only so many with each other.
 constexpr std::size_t largest_field = 1024;
 
@@ -81,19 +82,23 @@ std::vector<candidate> ranked_field(const match_search& search, candidate lead,
 }
 
 std::optional<team_split> match_worth_making(match_search& search, selection& picker,
-                                             const match_shape& shape) {
+                                             const match_shape& shape, duration waited) {
+  cluster_time soonest = never;
   double widest_spread = unreachable;
   for (int look = 0; look <= tightenings; ++look) {
     std::optional<team_split> found = picker.find(shape, widest_spread);
-    // With a match in sight, the wait is by choice, and looking further would not end it.
-    if (found || look > 0) search.cut_short = false;
     if (!found) break;
     const std::vector<candidate> tickets = found->tickets();
-    if (search.reached(worth_making_from(search.mode, search.waiting.arrivals, tickets))) {
-      return found;
-    }
+    soonest = std::min(soonest, worth_making_from(search.mode, search.waiting.arrivals, tickets));
+    if (soonest <= search.now) return found;
     widest_spread = spread_of(tickets) * tightening_share;
   }
+  if (soonest == never) return std::nullopt;
+
+  // With a match in sight the wait is by choice, and neither looking further nor a wider rule would
+  // end it. The match's other tickets look again too, so each can rest longer as it ages.
+  search.cut_short = false;
+  search.next_chance = std::max(soonest, search.now + std::min(waited / 4, longest_rest));
   return std::nullopt;
 }
 
@@ -118,8 +123,8 @@ std::optional<team_split> match_led_by(match_search& search, const entrant& tick
 
     selection picker{search, ranked_field(search, lead, others)};
     for (const match_shape& shape : shapes_after(search.mode, waited, players)) {
-      auto found =
-          takes_any ? picker.find(shape, unreachable) : match_worth_making(search, picker, shape);
+      auto found = takes_any ? picker.find(shape, unreachable)
+                             : match_worth_making(search, picker, shape, waited);
       if (found) return found;
     }
   }
