@@ -1,0 +1,77 @@
+// The checker is only worth something if it can fail.
+
+#include "tests/support/rule_checker.hpp"
+
+#include <catch2/catch.hpp>
+
+#include "node/config/rules_file.hpp"
+#include "queue_fixture.hpp"
+
+namespace greenroom {
+
+TEST_CASE("the rule checker notices each rule that a match breaks") {
+  // A duo against two solo players, made after 5 s. It keeps the rules of `team_size = 2`.
+  std::map<ticket_serial, checked_ticket> tickets;
+  lineup match{.region = "default", .teams = {{.name = "1"}, {.name = "2"}}};
+  for (ticket_request request :
+       {with(party("duo", {1490, 1510}), {{"level", 1.0}, {"hero", "axe"}, {"platform", "pc"}}),
+        with(solo("ana", 1520), {{"level", 5.0}, {"hero", "axe"}, {"platform", "xbox"}}),
+        with(solo("ben", 1540), {{"level", 5.0}, {"hero", "bow"}, {"platform", "xbox"}})}) {
+    const ticket_serial serial{tickets.size()};
+    request.mode = "game";
+    request.players[0].latency["default"] = 70;
+    for (std::size_t i = 0; i < request.players.size(); ++i) {
+      match.teams[tickets.empty() ? 0 : 1].seats.push_back(
+          {serial, static_cast<std::uint16_t>(i), request.players[i].rating});
+    }
+    tickets[serial] = {request, 5s};
+  }
+  const auto breaches = [&](const std::string& keys) {
+    const std::string size = keys.find("team_size") == std::string::npos ? "team_size = 2\n" : "";
+    const rulebook book = parse_rules("[modes.game]\n" + size + keys, "rules");
+    std::string all;
+    for (const std::string& breach :
+         broken_rules(book, "game", tickets, match, {{{{"duo1"}, {"ana"}}, 1min}})) {
+      all += breach + '\n';
+    }
+    return all;
+  };
+  REQUIRE(breaches("").empty());
+
+  SECTION("by the rules") {
+    const auto [keys, breach] = GENERATE(table<std::string, std::string>({
+        {"window = 39", "window"},
+        {"premade_bonus = 100", "window"},
+        {"max_latency = 69", "max_latency"},
+        {"regions = ['eu']", "region"},
+        {"same = ['level']", "same"},
+        {"overlap = ['hero']", "overlap"},
+        {"distinct = ['hero']", "distinct"},
+        {"bands = { level = [5] }", "bands"},
+        {"distance = { level = 3 }", "distance"},
+        {"crossplay = true", "crossplay"},
+        {"avoid_rematch = '61s'", "avoid_rematch"},
+        {"max_party_gap = 0", "max_party_gap"},
+        {"max_team_gap = 29", "max_team_gap"},
+        {"roles = { tank = 2 }", "roles"},
+        {"counts = [{ attribute = 'hero', value = 'axe', max = 1 }]", "too many"},
+        {"counts = [{ attribute = 'hero', value = 'bow', min = 1 }]", "too few"},
+        {"team_size = 1", "too large"},
+        {"team_size = { min = 2, max = 3, after = '6s' }", "too small"},
+    }));
+    CHECK_THAT(breaches(keys), Catch::Contains(breach));
+  }
+  SECTION("by the tickets") {
+    tickets.at(ticket_serial{1}).request.players[0].blocks = {"duo2"};
+    tickets.at(ticket_serial{2}).request.fill = false;
+    CHECK_THAT(breaches(""), Catch::Contains("blocks") && Catch::Contains("fill"));
+  }
+  SECTION("by the lineup") {
+    match.teams[0].bots = match.teams[1].bots = 1;
+    CHECK_THAT(breaches("team_size = 3"), Catch::Contains("bots"));
+    std::swap(match.teams[0].seats[0], match.teams[1].seats[0]);
+    CHECK_THAT(breaches("team_size = 3"), Catch::Contains("split"));
+  }
+}
+
+}  // namespace greenroom
