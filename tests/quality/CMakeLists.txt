@@ -1,0 +1,9 @@
+# LEMON 1.3 uses parts of std::allocator that C++20 removed.
+add_library(clairvoyant STATIC clairvoyant/clairvoyant.cpp)
+set_target_properties(clairvoyant PROPERTIES CXX_STANDARD 17)
+target_link_libraries(clairvoyant PRIVATE lemon)
+
+add_executable(quality quality.cpp workloads.cpp)
+target_include_directories(quality PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(quality PRIVATE clairvoyant node_offline test_support)
+target_precompile_headers(quality REUSE_FROM common_headers)
