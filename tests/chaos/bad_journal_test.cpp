@@ -79,7 +79,7 @@ TEST_CASE("a node refuses a journal with a batch missing from its middle") {
 
   cluster.node(0).start();
 
-  CHECK_THAT(cluster.failure(), Catch::Contains("batch 2"));
+  CHECK_THAT(cluster.failure(), Catch::Contains("batch 2 is missing"));
 }
 
 TEST_CASE("a node refuses damaged snapshots by name") {
@@ -102,7 +102,7 @@ TEST_CASE("a node stops when its journal is emptied under it") {
 
   etcdctl(etcd, {"del", "--prefix", "/greenroom/"});
 
-  CHECK_THAT(cluster.failure(), Catch::Contains("journal"));
+  CHECK_THAT(cluster.failure(), Catch::Contains("The journal ends at batch 0"));
   CHECK(cluster.journal.read(1).head == 0);
 }
 
