@@ -26,6 +26,8 @@ struct team_split {
 struct match_search {
   /// A search that was cut short is repeated with more effort, up to this.
   static constexpr int most_effort = 3;
+  /// Past this much work, a search makes no attempt that it can do without.
+  static constexpr std::int64_t work_budget = 1'000'000;
 
   const mode_rules& mode;
   const seating& seats;
@@ -37,6 +39,8 @@ struct match_search {
   std::int64_t work = 0;             ///< In steps about as long as one check of a pair.
   cluster_time next_chance = never;  ///< The earliest time at which a refusal so far is lifted.
   bool cut_short = false;            ///< Candidates that might have served were left unseen.
+
+  [[nodiscard]] bool over_budget() const { return work > work_budget; }
 
   /// Whether that time has come. If not, it is a chance.
   bool reached(cluster_time time) {

@@ -96,7 +96,7 @@ bool setting::flag() const {
 
 double setting::number(double lowest, double highest) const {
   const auto* value = std::get_if<double>(&value_);
-  if (value == nullptr || !(*value >= lowest && *value <= highest)) {
+  if (value == nullptr || std::isnan(*value) || *value < lowest || *value > highest) {
     reject(fmt::format("must be a number from {} to {}", lowest, highest));
   }
   return *value;

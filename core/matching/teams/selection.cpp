@@ -15,6 +15,8 @@ enum good : std::size_t { seats_filled, solos, large_parties, first_role };
 
 /// What one attempt may spend on backing up, on top of what going straight down takes.
 constexpr std::int64_t backtracking_work = 3000;
+/// Leaving out candidates with too little company leaves others with too little, and so on.
+constexpr int thinning_rounds = 4;
 
 void add_goods(std::span<int> total, std::span<const int> more, int times) {
   for (std::size_t i = 0; i < total.size(); ++i) total[i] += times * more[i];
@@ -95,6 +97,7 @@ std::optional<team_split> selection::find(const match_shape& shape, double wides
   for (const int largest : sizes) {
     party_floor_ = largest - *gap;
     if (try_parties_up_to(largest)) return std::move(found_);
+    if (search_.over_budget()) break;
   }
   return std::nullopt;
 }
@@ -116,14 +119,15 @@ bool selection::try_parties_up_to(int largest) {
 selection::index_list selection::most_compatible_first(index_list open) {
   const int needed = goods_needed()[seats_filled] - brings_.front()[seats_filled];
   std::vector<int> company(field_.size());
-  for (std::size_t before = 0; std::exchange(before, open.size()) != open.size();) {
+  for (int round = 0; round < thinning_rounds; ++round) {
     for (const std::uint32_t one : open) {
       company[one] = 0;
       for (const std::uint32_t other : open) {
         if (one == other || compatible(one, other)) company[one] += brings_[other][seats_filled];
       }
     }
-    std::erase_if(open, [&](std::uint32_t one) { return company[one] < needed; });
+    const auto is_hopeless = [&](std::uint32_t one) { return company[one] < needed; };
+    if (std::erase_if(open, is_hopeless) == 0 || search_.over_budget()) break;
   }
   std::ranges::stable_sort(open, std::greater{}, [&](std::uint32_t one) { return company[one]; });
   return open;

@@ -91,6 +91,7 @@ std::optional<team_split> match_worth_making(match_search& search, selection& pi
     const std::vector<candidate> tickets = found->tickets();
     soonest = std::min(soonest, worth_making_from(search.mode, search.waiting.arrivals, tickets));
     if (soonest <= search.now) return found;
+    if (search.over_budget()) break;
     widest_spread = spread_of(tickets) * tightening_share;
   }
   if (soonest == never) return std::nullopt;
@@ -111,7 +112,7 @@ std::optional<team_split> match_led_by(match_search& search, const entrant& tick
   // Who would take a smaller match, or bots, does not hold out for a closer full one.
   const bool takes_any = shapes_after(search.mode, waited, seats).size() > 1;
 
-  for (std::size_t i = 0; i < ticket.stances.size(); ++i) {
+  for (std::size_t i = 0; i < ticket.stances.size() && (i == 0 || !search.over_budget()); ++i) {
     const candidate lead{ticket, i};
     const std::vector<candidate> others = scout(search, lead, 2 * seats);
     seen.insert(seen.end(), others.begin(), others.end());
@@ -122,7 +123,10 @@ std::optional<team_split> match_led_by(match_search& search, const entrant& tick
     if (players < fewest_players(search.mode)) continue;
 
     selection picker{search, ranked_field(search, lead, others)};
-    for (const match_shape& shape : shapes_after(search.mode, waited, players)) {
+    const std::vector<match_shape> shapes = shapes_after(search.mode, waited, players);
+    for (const match_shape& shape : shapes) {
+      // The last shape asks the least.
+      if (search.over_budget() && &shape != &shapes.back()) continue;
       auto found = takes_any ? picker.find(shape, unreachable)
                              : match_worth_making(search, picker, shape, waited);
       if (found) return found;
