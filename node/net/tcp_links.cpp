@@ -19,7 +19,6 @@ namespace {
 
 constexpr std::size_t length_bytes = 4;
 constexpr std::size_t link_read_bytes = std::size_t{64} << 10;
-constexpr duration handshake_patience = 1s;
 constexpr duration between_warnings = 10s;
 constexpr int most_connects = 4;
 
@@ -33,8 +32,8 @@ std::string with_length(std::string_view message) {
 
 /// Only `last_link` and posting to the port's thread are for other threads.
 struct tcp_links::hub {
-  hub(const host_and_port& address, std::string cluster_secret)
-      : secret{std::move(cluster_secret)}, port{address} {}
+  hub(const host_and_port& address, std::string cluster_secret, duration patience)
+      : secret{std::move(cluster_secret)}, handshake_patience{patience}, port{address} {}
 
   link_id new_link() { return link_id{++last_link}; }
   std::shared_ptr<connection> add(link_id link, link_side side, tcp_socket socket);
@@ -48,6 +47,7 @@ struct tcp_links::hub {
   }
 
   std::string secret;
+  duration handshake_patience;
   port_thread port;
   link_listener* listener = nullptr;
   std::atomic<std::uint64_t> last_link = 0;
@@ -124,7 +124,7 @@ private:
   }
 
   void set_deadline() {
-    deadline_.expires_after(handshake_patience);
+    deadline_.expires_after(hub_.handshake_patience);
     deadline_.async_wait([self = shared_from_this()](net_error error) {
       if (error || self->handshake_.is_proven()) return;
       if (self->side_ == link_side::dialled) self->hub_.warn(self->peer_, "it does not answer");
@@ -257,8 +257,8 @@ std::shared_ptr<tcp_links::connection> tcp_links::hub::add(link_id link, link_si
   return open[link] = std::make_shared<connection>(*this, link, side, std::move(socket));
 }
 
-tcp_links::tcp_links(const host_and_port& address, std::string secret)
-    : hub_{std::make_unique<hub>(address, std::move(secret))} {}
+tcp_links::tcp_links(const host_and_port& address, std::string secret, duration handshake_patience)
+    : hub_{std::make_unique<hub>(address, std::move(secret), handshake_patience)} {}
 
 tcp_links::~tcp_links() {
   hub_->port.join();

@@ -16,8 +16,9 @@ public:
   /// Past this much unsent, or in one frame, a link is lost.
   static constexpr std::size_t buffer_limit = std::size_t{64} << 20;
 
-  /// Takes a resolved address, and throws if it cannot be had.
-  tcp_links(const host_and_port& address, std::string secret);
+  /// Takes a resolved address, and throws if it cannot be had. A link that is not proven within
+  /// `handshake_patience` is lost.
+  tcp_links(const host_and_port& address, std::string secret, duration handshake_patience = 1s);
   ~tcp_links() override;
 
   /// With the real port, if 0 was asked for.

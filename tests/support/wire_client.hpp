@@ -40,6 +40,7 @@ private:
   std::string received_;
 };
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a null nlohmann::json is made without throwing.
 struct wire_response {
   int status = 0;                              ///< Zero if the server hung up instead.
   std::map<std::string, std::string> headers;  ///< By their names in lower case.

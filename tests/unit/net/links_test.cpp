@@ -24,8 +24,9 @@ struct linked_node final : link_listener {
     bool operator==(const ending&) const = default;
   };
 
-  explicit linked_node(const std::string& secret = "secret", std::uint16_t port = 0)
-      : links{{"127.0.0.1", port}, secret} {
+  explicit linked_node(const std::string& secret = "secret", std::uint16_t port = 0,
+                       duration handshake_patience = 10min)
+      : links{{"127.0.0.1", port}, secret, handshake_patience} {
     links.start(*this);
   }
   ~linked_node() override { links.stop(); }
@@ -100,7 +101,7 @@ TEST_CASE("when a node stops, its link is lost and the redial is refused") {
 }
 
 TEST_CASE("a dial to a paused node, or to no address at all, is lost and not refused") {
-  linked_node one;
+  linked_node one{"secret", 0, 50ms};
   const tcp_links never_started{{"127.0.0.1", 0}, "secret"};
   for (const std::string& address : {to_string(never_started.address()), std::string{"nowhere"}}) {
     const link_id link = one.links.dial(address);
@@ -122,7 +123,7 @@ TEST_CASE("a caller without the proof is told a greeting and no more") {
   linked_node node;
   const link_handshake stranger{link_side::dialled, "a guess"};
   const std::string words =
-      GENERATE_REF(as<std::string>{}, "", request_text("GET", "/"), length_and("\xc1"),
+      GENERATE_REF(as<std::string>{}, request_text("GET", "/"), length_and("\xc1"),
                    length_and(encode(numbered_frame(1))),
                    length_and(stranger.greeting()) + length_and(encode(numbered_frame(1))));
   tcp_client connection{node.links.address().port};
@@ -130,6 +131,13 @@ TEST_CASE("a caller without the proof is told a greeting and no more") {
   connection.send(words);
   CHECK(connection.receive_rest().empty());
   CHECK(node.arrivals.size() + node.endings.size() == 0);
+}
+
+TEST_CASE("a caller that says nothing is hung up on") {
+  linked_node node{"secret", 0, 50ms};
+  CHECK(tcp_client{node.links.address().port}.receive_rest().size() <
+        link_handshake::largest_message);
+  CHECK(node.endings.size() == 0);
 }
 
 TEST_CASE("a damaged frame loses the link, after the frames before it") {
