@@ -36,7 +36,7 @@ struct tcp_links::hub {
       : secret{std::move(cluster_secret)}, handshake_patience{patience}, port{address} {}
 
   link_id new_link() { return link_id{++last_link}; }
-  std::shared_ptr<connection> add(link_id link, link_side side, tcp_socket socket);
+  std::shared_ptr<connection> add(link_id link, link_side side);
 
   /// A peer that is set up wrongly dials again and again.
   void warn(const std::string& peer, std::string_view why) {
@@ -57,16 +57,17 @@ struct tcp_links::hub {
 
 class tcp_links::connection : public std::enable_shared_from_this<connection> {
 public:
-  connection(hub& owner, link_id id, link_side side, tcp_socket socket)
+  connection(hub& owner, link_id id, link_side side)
       : hub_{owner},
         id_{id},
         side_{side},
-        socket_{std::move(socket)},
+        socket_{owner.port.context()},
         resolver_{owner.port.context()},
         deadline_{owner.port.context()},
         handshake_{side, owner.secret} {}
 
-  void accept() {
+  void accept(tcp_socket socket) {
+    socket_ = std::move(socket);
     net_error ignored;
     const tcp::endpoint from = socket_.remote_endpoint(ignored);
     peer_ = to_string(host_and_port{from.address().to_string(), from.port()});
@@ -254,7 +255,7 @@ private:
 
 std::shared_ptr<tcp_links::connection> tcp_links::hub::add(link_id link, link_side side,
                                                            tcp_socket socket) {
-  return open[link] = std::make_shared<connection>(*this, link, side, std::move(socket));
+  return open[link] = std::make_shared<connection>(*this, link, side);
 }
 
 tcp_links::tcp_links(const host_and_port& address, std::string secret, duration handshake_patience)
@@ -271,7 +272,7 @@ const host_and_port& tcp_links::address() const {
 void tcp_links::start(link_listener& listener) {
   hub_->listener = &listener;
   hub_->port.start([this](tcp_socket socket) {
-    hub_->add(hub_->new_link(), link_side::accepted, std::move(socket))->accept();
+    hub_->add(hub_->new_link(), link_side::accepted)->accept(std::move(socket));
   });
 }
 
@@ -284,19 +285,16 @@ void tcp_links::stop() {
 
 link_id tcp_links::dial(const std::string& address) {
   const link_id link = hub_->new_link();
-  asio::post(hub_->port.context(), [this, link, address] {
-    tcp_socket socket{hub_->port.context().get_executor()};
-    hub_->add(link, link_side::dialled, std::move(socket))->dial(address);
-  });
+  asio::post(hub_->port.context(),
+             [this, link, address] { hub_->add(link, link_side::dialled)->dial(address); });
   return link;
 }
 
 void tcp_links::send(link_id link, const link_frame& frame) {
   asio::post(hub_->port.context(), [this, link, bytes = with_length(encode(frame))] {
     if (const auto found = hub_->open.find(link); found != hub_->open.end()) {
-      std::shared_ptr {
-        found->second
-      } -> send(bytes);
+      const std::shared_ptr<connection> held = found->second;
+      held->send(bytes);
     }
   });
 }

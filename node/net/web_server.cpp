@@ -9,7 +9,6 @@
 #include "node/net/web_connection.hpp"
 
 namespace greenroom {
-namespace {
 
 /// The process as a client of its own gateway.
 class own_session final : public client_session {
@@ -29,8 +28,6 @@ public:
 private:
   std::map<std::uint64_t, std::promise<client_view>> open_;
 };
-
-}  // namespace
 
 struct web_server::parts {
   explicit parts(const web_options& options)
