@@ -253,8 +253,7 @@ private:
   bool ended_ = false;
 };
 
-std::shared_ptr<tcp_links::connection> tcp_links::hub::add(link_id link, link_side side,
-                                                           tcp_socket socket) {
+std::shared_ptr<tcp_links::connection> tcp_links::hub::add(link_id link, link_side side) {
   return open[link] = std::make_shared<connection>(*this, link, side);
 }
 
