@@ -16,7 +16,7 @@ constexpr std::size_t marks_kept = 4096;
 
 }  // namespace
 
-void replica::offer(batch durable, local_time now) {
+void replica::offer(batch&& durable, local_time now) {
   head_ = std::max(head_, durable.position);
   const bool is_next = durable.position == position() + 1;
   if (is_next || (durable.position > position() && ahead_.size() < most_batches_ahead)) {

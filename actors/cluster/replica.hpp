@@ -38,7 +38,7 @@ public:
   explicit replica(host& world) : world_{world} {}
 
   /// Takes a durable batch, in any order, any number of times.
-  void offer(batch durable, local_time now);
+  void offer(batch&& durable, local_time now);
   void finish_read(read_result result, local_time now);
   void finish_load(load_result result, local_time now);
 

@@ -12,12 +12,12 @@ else()
 endif()
 set_tests_properties(seeds PROPERTIES LABELS sim)
 
-# plant_bug(<name> <promise> <source> (<right text> <wrong text>)...)
+# plant_bug(<name> <breach> <source> (<right text> <wrong text>)...)
 #
 # Proves that a checker can fail. It builds the runner with a copy of one source file that has the
-# wrong text in place of the right, and passes once a seed breaks the promise. The copy's symbols
-# win over the library's, so the bug is in no other program, and no trace of it is in the source.
-function(plant_bug name promise source)
+# wrong text in place of the right, and passes once a checker reports that very breach. The copy's
+# symbols win over the library's, so the bug is in no other program, and not in the source.
+function(plant_bug name breach source)
   if(NOT CMAKE_BUILD_TYPE STREQUAL Release)
     return()
   endif()
@@ -40,11 +40,11 @@ function(plant_bug name promise source)
   target_compile_options(planted_${name} PRIVATE -w)
   target_link_libraries(planted_${name} PRIVATE seed_runner)
   target_precompile_headers(planted_${name} REUSE_FROM common_headers)
-  add_test(NAME planted_${name} COMMAND planted_${name} 1 1000 "${promise}")
+  add_test(NAME planted_${name} COMMAND planted_${name} 1 1000 "${breach}")
   set_tests_properties(planted_${name} PROPERTIES LABELS planted)
 endfunction()
 
-plant_bug(reply_before_the_append "No lost ticket" actors/cluster/sequencer.cpp
+plant_bug(reply_before_the_append "was acknowledged, then unknown" actors/cluster/sequencer.cpp
   [[in_flight_ = form_batch(now);]]
   [[in_flight_ = form_batch(now);
     for (const auto& [token, to] : members_) if (to.link) world_.send_frame(*to.link, *in_flight_);]])
@@ -63,6 +63,6 @@ plant_bug(age_reset_on_release "No lost place" core/ledger/ledger_matches.cpp
   [[ticket.match = {};]]
   [[ticket.match = {}; ticket.created = now();]])
 
-plant_bug(stale_read "Truthful replies" actors/cluster/replica.cpp
+plant_bug(stale_read "went back from version" actors/cluster/replica.cpp
   [[return raised_ = started_ + 1;]]
   [[raised_ = started_ + 1; return passed_;]])

@@ -1,7 +1,7 @@
 // Runs seeds of the simulation.
 //
 //   run_seeds FIRST COUNT            fails if any seed breaks a promise
-//   run_seeds FIRST COUNT PROMISE    succeeds as soon as a seed breaks that promise
+//   run_seeds FIRST COUNT WORDS      succeeds as soon as a checker reports a breach in those words
 
 #include <cstdint>
 #include <exception>
@@ -36,15 +36,15 @@ bool promises_hold(const std::string& program, std::uint64_t first, std::uint64_
   return failed == 0;
 }
 
-bool is_caught(const std::string& promise, std::uint64_t first, std::uint64_t count) {
+bool is_caught(const std::string& words, std::uint64_t first, std::uint64_t count) {
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     for (const std::string& breach : run_seed(seed).broken) {
-      if (!breach.starts_with(promise)) continue;
+      if (breach.find(words) == std::string::npos) continue;
       fmt::print("Caught by seed {}. {}\n", seed, breach);
       return true;
     }
   }
-  fmt::print("No seed broke \"{}\"\n", promise);
+  fmt::print("No checker said \"{}\"\n", words);
   return false;
 }
 
@@ -62,7 +62,7 @@ int main(int argc, char** argv) {
   try {
     return greenroom::run({argv, argv + argc}) ? 0 : 1;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\nUsage: run_seeds FIRST COUNT [PROMISE]\n", error.what());
+    std::fprintf(stderr, "%s\nUsage: run_seeds FIRST COUNT [WORDS]\n", error.what());
     return 2;
   }
 }

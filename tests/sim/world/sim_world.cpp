@@ -32,6 +32,7 @@ void sim_world::start(std::size_t machine) {
   const auto fail = [this, machine](const std::string& reason) {
     failures.push_back(reason);
     time.after({}, [this, machine] { crash(machine); });
+    if (supervised) time.after(1s, [this, machine] { start(machine); });
   };
   machine_state& host = machines_.at(machine);
   host.wiring = &wiring;

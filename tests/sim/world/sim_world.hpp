@@ -31,6 +31,8 @@ public:
 
   /// Why nodes have stopped of their own accord. Each has crashed since.
   std::vector<std::string> failures;
+  /// Whether such a node is started again, as a service manager would.
+  bool supervised = false;
 
   /// These do nothing on a machine that is already in that state.
   void start(std::size_t machine);
