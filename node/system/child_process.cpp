@@ -72,7 +72,8 @@ child_process::child_process(const process_spec& spec) {
   std::vector<char*> argument_pointers = pointers_to(arguments);
   std::vector<char*> variable_pointers = pointers_to(variables);
   const pid_t parent = getpid();
-  if (access(arguments.at(0).c_str(), X_OK) != 0 || (pid_ = fork()) < 0) {
+  pid_ = access(arguments.at(0).c_str(), X_OK) == 0 ? fork() : -1;
+  if (pid_ < 0) {
     throw std::system_error{errno, std::generic_category(), "cannot run " + arguments[0]};
   }
   if (pid_ == 0) become(spec, argument_pointers.data(), variable_pointers.data(), parent);
