@@ -1,10 +1,11 @@
-// Real nodes on journals that are damaged, newer, gone or full.
+// Real nodes on journals that are damaged, newer, gone, locked or full.
 
 #include <sys/resource.h>
 
 #include <csignal>
 #include <tuple>
 
+#include <absl/strings/match.h>
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
 
@@ -104,6 +105,29 @@ TEST_CASE("a node stops when its journal is emptied under it") {
 
   CHECK_THAT(cluster.failure(), Catch::Contains("The journal ends at batch 0"));
   CHECK(cluster.journal.read(1).head == 0);
+}
+
+TEST_CASE("a node says that etcd refuses its password, and works with the right one") {
+  const test_certificates certificates;
+  const tls_files tls = certificates.files();
+  const local_etcd etcd{etcd_program(), {.members = 1, .flags = {"--bcrypt-cost=4"}, .tls = tls}};
+  require_password(etcd, "ana", "right", "greenroom", tls);
+  test_cluster cluster{{.config = "[modes.duel]",
+                        .nodes = 0,
+                        .journal = etcd.journal_url(),
+                        .flags = {"--journal-ca=" + tls.ca, "--journal-cert=" + tls.certificate,
+                                  "--journal-key=" + tls.key, "--journal-user=ana"},
+                        .environment = {{"GREENROOM_JOURNAL_PASSWORD", "mistyped"}}}};
+  local_server& node = cluster.add_node();
+
+  node.start();
+  REQUIRE(eventually([&] { return absl::StrContains(node.log(), "Cannot read the journal"); }));
+  CHECK_FALSE(node.ready());
+  CHECK_THAT(node.log(), Catch::Contains("password") && !Catch::Contains("mistyped"));
+
+  node.spec().environment["GREENROOM_JOURNAL_PASSWORD"] = "right";
+  node.start();
+  CHECK(cluster.post(0, "/v1/tickets", lone_ticket("ana", 1500)).body["state"] == "waiting");
 }
 
 TEST_CASE("on a full disk a node acknowledges nothing and says why, then goes on by itself") {
