@@ -102,7 +102,8 @@ outcome ledger::run(const start_round& asked, incarnation sender) {
   const match_id round = next_id(state_.last_round);
   reserve(round, hall->queue, round_lineup(*hall, requests, place, *hall_mode_of(hall->queue)), {});
   state_.halls.edit(asked.hall).room->last_starter = asked.player;
-  return run(commit_match{round}, sender);
+  run(commit_match{round}, sender);
+  return {.subject = round};
 }
 
 void ledger::index_private_hall(hall_id id, const hall_record& hall) {
