@@ -9,7 +9,7 @@ namespace {
 class gateway_actor final : public node_actor<gateway_handle> {
 public:
   gateway_actor(caf::actor_config& config, const node_context* node)
-      : node_actor{config, node, "gateway"}, gateway_{~node->setup.seed} {}
+      : node_actor{config, node, "gateway"}, gateway_{~node->setup.seed, node->setup.draw_secret} {}
 
   behavior_type make_behavior() override {
     return {

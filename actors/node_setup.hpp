@@ -33,6 +33,10 @@ struct node_setup {
   links* peers = nullptr;
   clients* callers = nullptr;
 
+  /// Numbers that nobody can predict, for share codes. Left empty they come from the seed, which
+  /// suits a simulation only.
+  std::function<std::uint64_t()> draw_secret;
+
   /// Ends the process, for a reason that trying again cannot mend. Called from any thread.
   std::function<void(const std::string& reason)> fail;
 };

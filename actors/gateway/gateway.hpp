@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
@@ -35,7 +37,8 @@ public:
   static constexpr std::size_t most_calls = 65'536;
   static constexpr std::size_t most_watched_by_a_client = 100'000;
 
-  explicit gateway(std::uint64_t seed) : random_{seed} {}
+  explicit gateway(std::uint64_t seed, std::function<std::uint64_t()> draw_secret = {})
+      : random_{seed}, draw_secret_{std::move(draw_secret)} {}
 
   void called(client_call call, local_time now);
   void gone(client_id client);
@@ -90,6 +93,7 @@ private:
   [[nodiscard]] health_view health() const;
 
   std::mt19937_64 random_;
+  std::function<std::uint64_t()> draw_secret_;
   node_status status_{.trouble = "it is starting"};
   bool draining_ = false;
 

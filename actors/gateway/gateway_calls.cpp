@@ -33,7 +33,9 @@ void gateway::take(caller from, api::create_ticket& asked, local_time /*now*/) {
   auto admitted = admit(*status_.rules, asked.request);
   if (auto* refused = std::get_if<error_view>(&admitted)) return reply(from, std::move(*refused));
   auto& creation = std::get<create_ticket>(admitted);
-  if (creation.entry && creation.entry->code.empty()) creation.entry->entropy = random_();
+  if (creation.entry && creation.entry->code.empty()) {
+    creation.entry->entropy = draw_secret_ ? draw_secret_() : random_();
+  }
   write(std::move(creation),
         {asked.follow ? errand::then::reply_and_follow : errand::then::reply, from});
 }

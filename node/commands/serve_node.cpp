@@ -185,6 +185,11 @@ void serve_node(const serve_options& options) {
                      .archiver = &archiver,
                      .peers = &peers,
                      .callers = &web,
+                     .draw_secret =
+                         [] {
+                           std::random_device device;
+                           return std::uniform_int_distribution<std::uint64_t>{}(device);
+                         },
                      .fail = end_process}};
   peers.start(node);
   web.start(node);
