@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "core/matching/regions.hpp"
-#include "core/matching/rules/counts.hpp"
 
 namespace greenroom {
 namespace {
@@ -91,7 +90,6 @@ std::string_view hall_policy::obstacle(const hall_group& group, const hall_ticke
   }
   const hall_group joined = with(group, ticket);
   if (!rules_.allow_group(candidates_of(joined))) return overlap_rule.name;
-  if (!keeps_counts(joined, size() - players_of(joined))) return counts_rule.name;
   if (!deal(joined, now, insists ? &ticket : nullptr)) return "idols";
   return {};
 }
@@ -120,14 +118,6 @@ int hall_policy::concessions(const hall_group& group, cluster_time now) const {
   return count;
 }
 
-bool hall_policy::keeps_counts(const hall_group& group, int seats_to_fill) const {
-  return std::ranges::all_of(mode_->counts, [&](const count_rule& rule) {
-    int count = 0;
-    for (const hall_ticket* ticket : group) count += counted_players(rule, *ticket);
-    return count <= rule.max && count + seats_to_fill >= rule.min;
-  });
-}
-
 cluster_time hall_policy::bots_from(const hall_group& group) const {
   if (!mode_->bots || players_of(group) < mode_->bots->min_humans) return never;
   return group.front()->since + mode_->bots->after;
@@ -135,7 +125,6 @@ cluster_time hall_policy::bots_from(const hall_group& group) const {
 
 cluster_time hall_policy::starts_at(const hall_group& group) const {
   if (players_of(group) == size()) return always;
-  if (group.empty() || !keeps_counts(group, 0)) return never;
   const team_rules& team = mode_->teams.front();
   return std::min(bots_from(group),
                   players_of(group) >= team.min ? group.front()->since + team.after : never);

@@ -74,7 +74,6 @@ public:
   [[nodiscard]] cluster_time next_change(const hall_ticket& ticket, cluster_time now) const;
 
 private:
-  [[nodiscard]] bool keeps_counts(const hall_group& group, int seats_to_fill) const;
   [[nodiscard]] cluster_time bots_from(const hall_group& group) const;
 
   queue_assignment assignment_;

@@ -17,7 +17,8 @@ public:
     std::vector<drop_ticket> drops;
   };
 
-  explicit inline_halls(const queue_assignment& assignment) : queue_{assignment} {}
+  explicit inline_halls(const queue_assignment& assignment, hall_id last_hall = {})
+      : queue_{assignment, last_hall} {}
 
   void follow(const queue_event& event, cluster_time now) { queue_.follow(event, now); }
 

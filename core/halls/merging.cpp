@@ -13,6 +13,7 @@ struct full_hall_search {
 
   const hall_policy& policy;
   cluster_time now;
+  std::size_t strangers;  ///< The tickets that come last. Those before them share a hall already.
   int tries = 0;
 
   std::optional<hall_group> extend(const hall_group& chosen,
@@ -21,9 +22,11 @@ struct full_hall_search {
     if (missing == 0) return chosen;
     while (players_left >= missing && tries++ < most_tries + policy.size()) {
       const hall_ticket& next = *rest.front();
+      const bool fits = rest.size() > strangers ? next.playable_from <= now
+                                                : policy.obstacle(chosen, next, now).empty();
       rest = rest.subspan(1);
       players_left -= next.size();
-      if (!policy.obstacle(chosen, next, now).empty()) continue;
+      if (!fits) continue;
       if (auto found = extend(with(chosen, next), rest, players_left)) return found;
     }
     return std::nullopt;
@@ -36,7 +39,7 @@ std::optional<hall_group> fill_from(const hall_policy& policy, const hall_group&
                                     const hall_group& thinner, cluster_time now) {
   hall_group all = fuller;
   all.insert(all.end(), thinner.begin(), thinner.end());
-  return full_hall_search{policy, now}.extend({}, all, players_of(all));
+  return full_hall_search{policy, now, thinner.size()}.extend({}, all, players_of(all));
 }
 
 std::optional<hall_group> gather_into(const hall_policy& policy, const hall_group& fuller,

@@ -42,6 +42,7 @@ std::variant<std::vector<hall_member>, refusal> seats_for(const ticket_request& 
   if (!deal) return refusal::idol_taken;
 
   std::vector<hall_member> party;
+  party.reserve(request.players.size());
   for (const player_request& player : request.players) {
     party.push_back({.id = player.id,
                      .idol = std::string{(*deal)[held + party.size()]},

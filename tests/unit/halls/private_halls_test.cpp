@@ -1,0 +1,257 @@
+#include <set>
+
+#include "core/halls/share_code.hpp"
+#include "hall_fixture.hpp"
+
+namespace greenroom {
+namespace {
+
+/// Ana has opened a private hall.
+struct friends : hall_fixture {
+  hall_id hall{};
+  std::string code;
+  int tickets = 0;
+
+  friends() : hall_fixture{"same = [\"play\"]\nmin_stay = \"1m\""} {
+    ticket_request opener = solo("ana", {"subaru"});
+    opener.is_private = true;
+    opener.attributes = {{"play", "2d"}};
+    join(opener);
+    hall = ticket("ana").hall->id;
+    code = ticket("ana").hall->code;
+  }
+
+  ticket_request by_code(const std::string& player, names idols = {}) {
+    return {.id = player + std::to_string(++tickets),
+            .players = {{.id = player, .idols = std::move(idols)}},
+            .code = code};
+  }
+
+  std::optional<refusal> enter(const std::string& player, names idols = {}) {
+    return submit(by_code(player, std::move(idols))).refused;
+  }
+
+  std::optional<refusal> guess(const std::string& player) {
+    ticket_request request = by_code(player);
+    request.code = "000000";
+    return submit(request).refused;
+  }
+
+  outcome start(const std::string& player, std::uint32_t round) {
+    return book.apply(start_round{hall, player, round});
+  }
+
+  std::optional<refusal> remove(const std::string& player, const std::string& target) {
+    return book.apply(remove_member{hall, player, target, view().version}).refused;
+  }
+
+  [[nodiscard]] hall_view view() const { return *book.view(hall); }
+
+  /// Those who are playing have a star.
+  [[nodiscard]] names members() const {
+    names ids;
+    for (const auto& member : view().members)
+      ids.push_back(member.id + (member.playing ? "*" : ""));
+    return ids;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a code reads the same in any case, with spaces or dashes, and in full width") {
+  CHECK(read_share_code(GENERATE("K7M2QX", "k7m2qx", " K7M-2qx\n", "k7 m2\u00a0qx", "K7M\u20132QX",
+                                 "Ｋ７Ｍ２ＱＸ", "ｋ７ｍ　ー－２ｑｘ")) == "K7M2QX");
+  CHECK(read_share_code("ａｚＡＺ０９") == "AZAZ09");
+}
+
+TEST_CASE("codes use their whole alphabet, and it has no look-alikes") {
+  std::set<char> used;
+  std::set<std::string> codes;
+  for (std::uint64_t attempt = 0; attempt < 1000; ++attempt) {
+    const std::string code = make_share_code(41, attempt, 6);
+    used.insert(code.begin(), code.end());
+    codes.insert(code);
+  }
+  CHECK(codes.size() == 1000);
+  CHECK(std::string(used.begin(), used.end()) == code_alphabet);
+  CHECK(code_alphabet.find_first_of("0O1ILBSZGU") == std::string_view::npos);
+}
+
+TEST_CASE_METHOD(friends, "two halls never share a code, even from the same entropy") {
+  ticket_request opener = solo("ben");
+  opener.is_private = true;
+  join(opener);
+
+  CHECK(ticket("ben").hall->code != code);
+  CHECK(ticket("ben").hall->code.size() == 6);
+}
+
+TEST_CASE_METHOD(friends, "a join by code is seated at once, or told why not") {
+  CHECK(enter("ben", {"subaru"}) == refusal::idol_taken);
+  CHECK_FALSE(enter("ben", {"subaru", "mao"}));
+  CHECK(enter("ben") == refusal::player_busy);
+
+  ticket_request other_play = by_code("cal");
+  other_play.attributes = {{"play", "3d"}};
+  CHECK(submit(other_play).refused == refusal::attribute_differs);
+  ticket_request blocker = by_code("cal");
+  blocker.players[0].blocks = {"ben"};
+  CHECK(submit(blocker).refused == refusal::blocked);
+  blocker.players[0].blocks = {"eve"};
+  CHECK(submit(blocker).is_new);
+  CHECK_FALSE(submit(blocker).refused);
+  CHECK(enter("eve") == refusal::blocked);
+
+  CHECK_FALSE(enter("dee"));
+  ticket_request pair = by_code("fay");
+  pair.players.push_back({.id = "gus"});
+  CHECK(submit(pair).refused == refusal::hall_full);
+  CHECK_FALSE(enter("fay"));
+  settle();
+  CHECK(company_of("ana") == names{"ana:subaru", "ben:mao", "cal", "dee", "fay"});
+  CHECK(state_of("ana") == ticket_state::seated);
+}
+
+TEST_CASE_METHOD(friends, "a public ticket never lands in a private hall") {
+  ticket_request stranger = solo("ben");
+  stranger.attributes = {{"play", "2d"}};
+  join(stranger);
+
+  CHECK(members() == names{"ana"});
+}
+
+TEST_CASE_METHOD(friends, "one code serves round after round, and a latecomer plays in the next") {
+  enter("ben");
+  CHECK(start("ben", 1).refused == refusal::not_master);
+  CHECK(start("ana", 2).refused == refusal::stale_hall);
+  const outcome first = start("ana", 1);
+  CHECK(start("ana", 2).refused == refusal::too_early);
+  enter("cal");
+  restart();
+
+  CHECK((start("ana", 1).subject == first.subject));
+  CHECK(company_of("ana") == names{"ana:subaru", "ben"});
+  CHECK(members() == names{"ana*", "ben*", "cal"});
+
+  CHECK_FALSE(enter("ana", {"rei"}));
+  const outcome second = start("ana", 2);
+  CHECK((second.subject != first.subject));
+  CHECK(company_of("cal2") == names{"cal", "ana:rei"});
+  CHECK(view().round == 3);
+  CHECK(start("ana", 1).refused == refusal::stale_hall);
+  check_nothing_is_left();
+}
+
+TEST_CASE_METHOD(friends, "those who play keep seat and idol until they stay away too long") {
+  for (const char* player : {"ben", "cal", "dee", "eve"}) enter(player);
+  start("ana", 1);
+  CHECK(enter("fay") == refusal::hall_full);
+  CHECK(enter("ben", {"subaru"}) == refusal::idol_taken);
+  pass(10min - 1ms);
+  CHECK_FALSE(enter("cal"));
+  CHECK(members() == names{"ana*", "ben*", "cal", "dee*", "eve*"});
+
+  pass(1ms);
+  CHECK(members() == names{"cal"});
+  CHECK(view().master == "cal");
+}
+
+TEST_CASE_METHOD(friends,
+                 "when the master goes mid-round, the longest-standing member takes over") {
+  enter("ben");
+  enter("cal");
+  const outcome round = start("ana", 1);
+  enter("cal");
+
+  SECTION("by leaving") {
+    CHECK_FALSE(remove("ana", "ana"));
+  }
+  SECTION("by queueing elsewhere") {
+    join("elsewhere");
+    join(ticket_request{.id = "again", .mode = "live", .players = {{.id = "ana"}}});
+  }
+  SECTION("by opening another hall") {
+    join(ticket_request{
+        .id = "again", .mode = "live", .players = {{.id = "ana"}}, .is_private = true});
+  }
+  CHECK(view().master == "ben");
+  CHECK((start("ana", 1).subject == round.subject));
+  CHECK_FALSE(enter("dee"));
+  CHECK(members() == names{"ben*", "cal", "dee"});
+  check_nothing_is_left();
+}
+
+TEST_CASE_METHOD(friends, "the master removes a member, and a repeat spares one who came back") {
+  enter("ben");
+  CHECK(remove("ben", "ana") == refusal::not_master);
+  const remove_member removal{hall, "ana", "ben", view().version};
+  CHECK_FALSE(book.apply(removal).refused);
+  CHECK(ticket("ben1").reason->code == "removed");
+  CHECK_FALSE(book.apply(removal).refused);
+
+  enter("ben");
+  CHECK(book.apply(removal).refused == refusal::stale_hall);
+  CHECK(members() == names{"ana", "ben"});
+}
+
+TEST_CASE_METHOD(friends, "an empty or idle hall ends, and its code with it") {
+  SECTION("empty") {
+    CHECK_FALSE(remove("ana", "ana"));
+    CHECK_FALSE(remove("ana", "ana"));
+  }
+  SECTION("idle") {
+    pass(20min);
+    enter("ben");
+    pass(30min - 1ms);
+    CHECK(members() == names{"ana", "ben"});
+    pass(1ms);
+    CHECK(ticket("ana").reason->code == "hall_idle");
+  }
+  SECTION("too large for new rules") {
+    enter("ben");
+    enter("cal");
+    change_rules("size = 2");
+    CHECK(ticket("ana").reason->code == "rules_changed");
+  }
+  CHECK(enter("dee") == refusal::unknown_hall);
+  CHECK(start("ana", 1).refused == refusal::unknown_hall);
+  check_nothing_is_left();
+}
+
+TEST_CASE_METHOD(friends, "a player who guesses is refused even a right code, for a while") {
+  for (int i = 0; i < 5; ++i) CHECK(guess("eve") == refusal::unknown_hall);
+  restart();
+  CHECK(guess("eve") == refusal::rate_limited);
+  CHECK(enter("eve") == refusal::rate_limited);
+  CHECK_FALSE(enter("ben"));
+
+  pass(10s);
+  CHECK_FALSE(enter("eve"));
+}
+
+TEST_CASE_METHOD(friends, "guesses under many names meet the cluster's limit, but members return") {
+  start("ana", 1);
+  for (int i = 0; i < 100; ++i) CHECK(guess("eve" + std::to_string(i)) == refusal::unknown_hall);
+
+  CHECK(guess("ben") == refusal::rate_limited);
+  CHECK(enter("ben") == refusal::rate_limited);
+  CHECK_FALSE(enter("ana"));
+  check_nothing_is_left();
+}
+
+TEST_CASE_METHOD(friends, "a private request that contradicts itself is refused") {
+  ticket_request request = by_code("ben");
+  SECTION("it opens and joins") {
+    request.is_private = true;
+  }
+  SECTION("its code is only dashes") {
+    request.code = "- -";
+  }
+  SECTION("it opens a hall of no mode") {
+    request.code.clear();
+    request.is_private = true;
+  }
+  CHECK(submit(request).refused == refusal::invalid_request);
+}
+
+}  // namespace greenroom
