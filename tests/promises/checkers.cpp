@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "tests/promises/findings.hpp"
+#include "tests/promises/hall_checks.hpp"
 #include "tests/promises/ticket_story.hpp"
 
 namespace greenroom {
@@ -16,19 +18,6 @@ using story_map = std::map<std::string, ticket_story>;
 
 /// Longer than a node holds a request through a takeover, or a failing call to the journal takes.
 constexpr moment longest_answer = 5s;
-
-/// Gathers breaches, each once.
-class findings {
-public:
-  template <class... Values>
-  void unless(bool holds, fmt::format_string<Values...> sentence, Values&&... values) {
-    if (!holds) found_.insert(fmt::format(sentence, std::forward<Values>(values)...));
-  }
-  [[nodiscard]] breaches list() const { return {found_.begin(), found_.end()}; }
-
-private:
-  std::set<std::string> found_;
-};
 
 std::string ending_of(const seen_ticket& ticket) {
   return fmt::format("{} {}", to_string(ticket.state),
@@ -145,6 +134,7 @@ breaches check_no_double_booking(const history& seen) {
 
 breaches check_truthful_replies(const history& seen) {
   findings found;
+  found.add(check_hall_replies(seen));
   const story_map stories = stories_of(seen);
   for (const auto& entry : stories) {
     const std::string& id = entry.first;

@@ -50,6 +50,26 @@ struct seen_match {
   bool operator==(const seen_match&) const = default;
 };
 
+struct seen_hall {
+  struct member {
+    std::string id;
+    std::string idol;
+    bool playing = false;
+
+    bool operator==(const member&) const = default;
+  };
+
+  std::string id;
+  std::uint32_t version = 0;
+  std::string mode;
+  std::vector<member> members;
+  std::string code;
+  std::string master;
+  std::uint32_t round = 0;
+
+  bool operator==(const seen_hall&) const = default;
+};
+
 struct seen_ticket {
   ticket_state state{};
   std::uint32_t version = 0;
@@ -57,6 +77,7 @@ struct seen_ticket {
   bool created = false;             ///< The reply was a 201.
   std::string reason;               ///< Its code.
   std::optional<seen_match> match;  ///< Once it is matched.
+  std::optional<seen_hall> hall;    ///< While it is seated.
 };
 
 struct seen_error {
@@ -80,6 +101,15 @@ struct exchange_seen {
   bool node_was_up = false;
 };
 
+/// A read, a removal or a start that a hall answered.
+struct hall_exchange {
+  std::string hall;
+  std::uint32_t round = 0;  ///< Of a start.
+  moment asked{};
+  moment answered{};
+  std::variant<seen_hall, seen_match> answer;
+};
+
 /// Rules that came into force at some time from `offered` to `confirmed`.
 struct rules_era {
   rulebook rules;
@@ -97,6 +127,8 @@ struct history {
 
   /// Each node's counts and queue sizes, by node, after the load stopped and retention passed.
   std::map<std::string, std::map<std::string, std::uint64_t>> final_counts;
+
+  std::vector<hall_exchange> hall_exchanges;
 };
 
 }  // namespace greenroom

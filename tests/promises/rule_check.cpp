@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tests/promises/checkers.hpp"
+#include "tests/promises/hall_checks.hpp"
 #include "tests/promises/ticket_story.hpp"
 #include "tests/support/rule_checker.hpp"
 
@@ -70,7 +71,7 @@ breaches check_no_broken_rule(const history& seen) {
     }
   }
 
-  breaches found;
+  breaches found = check_hall_rules(seen);
   for (const auto& [id, match] : matches) {
     for (const std::string& rule :
          try_under_each_era(seen, match->mode, put_on_trial(seen, stories, *match))) {

@@ -4,6 +4,7 @@
 
 #include "messages/envelope.hpp"
 #include "tests/promises/ticket_story.hpp"
+#include "tests/sim/world/circles.hpp"
 #include "tests/sim/world/faults.hpp"
 #include "tests/sim/world/sim_cluster.hpp"
 #include "tests/sim/world/visitors.hpp"
@@ -16,6 +17,7 @@ constexpr moment storm = 12s;
 constexpr std::size_t fewest_faults = 5;
 constexpr std::size_t fewest_tickets = 200;
 constexpr std::size_t tickets_a_round = 300;
+constexpr std::size_t private_halls = 3;
 constexpr std::size_t latecomer = founding_machines;
 
 /// How long a cluster gets, once the faults are over, for what it has left to do.
@@ -30,10 +32,14 @@ public:
                   .rules = workload_rules(false),
                   .snapshots = {.batches = 20 + seed % 400}}} {
     seen_.rules.push_back({world_.rules.rules});
+    world_.supervised = true;
   }
 
   run_report run() {
     plan_tickets();
+    for (std::size_t i = 0; i < private_halls; ++i) {
+      time_.after(time_.between({}, storm / 2), [this] { circles_.open(); });
+    }
     plan_faults();
     world_.run_for(storm + longest_fault);
     finish_work("The tickets of the storm did not all end");
@@ -109,7 +115,8 @@ private:
   }
 
   void finish_work(const char* otherwise) {
-    if (!world_.run_until([this] { return visitors_.all_have_left(); }, time_to_recover)) {
+    if (!world_.run_until([this] { return visitors_.all_have_left() && circles_.all_have_left(); },
+                          time_to_recover)) {
       report_.broken.push_back(std::string{"Matching goes on: "} + otherwise);
     }
   }
@@ -172,6 +179,7 @@ private:
   agenda& time_ = world_.time;
   history seen_;
   visitors visitors_{world_, seen_};
+  circles circles_{world_, seen_, visitors_};
   std::size_t last_ticket_ = 0;
   run_report report_;
 };

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "tests/sim/world/as_seen.hpp"
+
 namespace greenroom {
 namespace {
 
@@ -10,28 +12,7 @@ using kind = exchange_seen::kind;
 /// Longer than the checkers let a running node take.
 constexpr moment client_timeout = 6s;
 
-seen_match as_seen(const match_view& match) {
-  seen_match seen{to_string(match.id), match.mode, match.players->region,
-                  match.players->attributes};
-  for (const team_lineup& team : match.players->teams) {
-    seen_team& side = seen.teams.emplace_back(seen_team{team.name, team.bots});
-    for (const seat& taken : team.seats) {
-      const ticket_body::ids names = match.tickets.at(taken.ticket).names();
-      side.players.push_back({std::string{names.players.at(taken.player)},
-                              std::string{names.ticket}, taken.rating, taken.role, taken.idol});
-    }
-  }
-  return seen;
-}
-
-seen_ticket as_seen(const ticket_view& ticket, bool created) {
-  seen_ticket seen{ticket.state, ticket.version, ticket.waited, created};
-  if (ticket.reason) seen.reason = ticket.reason->code;
-  if (ticket.state == ticket_state::matched) seen.match = as_seen(*ticket.match);
-  return seen;
-}
-
-decltype(exchange_seen::answer) as_seen(const std::optional<delivery>& reply) {
+decltype(exchange_seen::answer) answer_in(const std::optional<delivery>& reply) {
   if (!reply) return no_answer{};
   const auto* error = std::get_if<error_view>(&reply->view);
   if (error == nullptr) return as_seen(std::get<ticket_view>(reply->view), reply->created);
@@ -42,7 +23,7 @@ decltype(exchange_seen::answer) as_seen(const std::optional<delivery>& reply) {
 
 }  // namespace
 
-void visitors::arrive(ticket_request request, habits way) {
+void visitors::arrive(ticket_request request, const habits& way) {
   visitor& who = visitors_.emplace_back(visitor{request.id, way});
   seen_.requests.emplace(who.ticket, std::move(request));
   create(who);
@@ -120,7 +101,7 @@ void visitors::ask(visitor& who, kind is, api::operation operation, moment may_w
                                      who.ticket,
                                      asked,
                                      world_.time.now(),
-                                     as_seen(reply),
+                                     answer_in(reply),
                                      may_wait == moment{} && world_.has_run_since(machine, asked)};
         seen_.exchanges.push_back(exchange);
         const auto* ticket = std::get_if<seen_ticket>(&exchange.answer);
@@ -136,6 +117,7 @@ void visitors::ask(visitor& who, kind is, api::operation operation, moment may_w
 
 void visitors::learn(visitor& who, const seen_ticket& ticket) {
   who.version = std::max(who.version, ticket.version);
+  if (ticket.hall && who.way.when_seated) std::exchange(who.way.when_seated, {})(*ticket.hall);
   if (!std::exchange(who.is_acknowledged, true)) {
     glance(who);
     const moment absence = who.way.walks_away ? 2 * seen_.requests.at(who.ticket).lease : 0s;

@@ -17,6 +17,7 @@ struct habits {
   bool sends_twice = false;             ///< To two nodes at once.
   bool walks_away = false;              ///< It leaves the ticket alone until its lease has run out.
   std::optional<moment> cancels_after;  ///< Even if the create has not been answered by then.
+  std::function<void(const seen_hall&)> when_seated;  ///< Called once.
 };
 
 /// Clients with one ticket each. They go to any node, repeat a request whose outcome is unknown,
@@ -25,7 +26,7 @@ class visitors {
 public:
   visitors(sim_world& world, history& seen) : world_{world}, seen_{seen} {}
 
-  void arrive(ticket_request request, habits way);
+  void arrive(ticket_request request, const habits& way);
   [[nodiscard]] bool all_have_left() const { return busy_ == 0; }
 
 private:

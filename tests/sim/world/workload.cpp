@@ -49,6 +49,24 @@ team_size = 2
 timeout = "6s"
 bots = {{ after = "2s", min_humans = 3 }}
 window = false
+
+[modes.live]
+kind = "hall"
+timeout = "6s"
+same = ["play"]
+idol_patience = "1s"
+min_stay = "500ms"
+away_timeout = "3s"
+idle_timeout = "4s"
+
+[modes.tour]
+kind = "hall"
+timeout = "6s"
+regions = ["eu", "us"]
+max_latency = {{ start = 60, step = 20, every = "1s", max = 120 }}
+window = {window}
+size = {{ min = 3, max = 4, after = "3s" }}
+bots = {{ after = "5s", min_humans = 2 }}
 )";
 
 std::string pick(agenda& chance, std::initializer_list<const char*> choices) {
@@ -106,9 +124,25 @@ ticket_request royale_ticket(agenda& chance) {
   return party_of(chance, 1 + chance.below(2), "royale");
 }
 
+ticket_request live_ticket(agenda& chance) {
+  ticket_request request = party_of(chance, chance.one_in(5) ? 2 : 1, "live");
+  request.attributes = {{"play", pick(chance, {"2d", "3d", "3d"})}};
+  for (player_request& player : request.players) player.idols = random_idols(chance);
+  return request;
+}
+
+ticket_request tour_ticket(agenda& chance) {
+  ticket_request request = party_of(chance, 1, "tour");
+  request.players[0].idols = random_idols(chance);
+  request.players[0].latency = {{"eu", static_cast<double>(20 + chance.below(90))},
+                                {"us", static_cast<double>(20 + chance.below(140))}};
+  return request;
+}
+
 /// A kind of ticket that is named twice comes twice as often.
 constexpr std::array ticket_kinds{duel_ticket,   duel_ticket,  classic_ticket, squads_ticket,
-                                  squads_ticket, brawl_ticket, royale_ticket};
+                                  squads_ticket, brawl_ticket, royale_ticket,  live_ticket,
+                                  live_ticket,   tour_ticket};
 
 }  // namespace
 
@@ -122,6 +156,20 @@ ticket_request random_ticket(agenda& chance, const std::string& id) {
   ticket_request request = ticket_kinds.at(chance.below(ticket_kinds.size()))(chance);
   request.id = id;
   return request;
+}
+
+std::string random_player(agenda& chance) {
+  return player_name(chance.below(player_pool));
+}
+
+std::vector<std::string> random_idols(agenda& chance) {
+  constexpr std::size_t idols = 9;
+  const std::size_t first = chance.one_in(3) ? 0 : chance.below(idols);
+  const std::size_t stride = 1 + chance.below(2);
+  std::vector<std::string> list(chance.below(4));
+  for (std::size_t i = 0; i < list.size(); ++i)
+    list[i] = fmt::format("i{}", (first + i * stride) % idols);
+  return list;
 }
 
 ticket_request probe_ticket(const std::string& id) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "messages/rules.hpp"
 #include "messages/ticket.hpp"
@@ -14,6 +15,11 @@ namespace greenroom {
 /// A ticket for one of those modes. Players come from a small pool, so they meet again, and are
 /// often still busy.
 [[nodiscard]] ticket_request random_ticket(agenda& chance, const std::string& id);
+
+[[nodiscard]] std::string random_player(agenda& chance);
+
+/// Up to three of a few idols, one of which is the favourite of many.
+[[nodiscard]] std::vector<std::string> random_idols(agenda& chance);
 
 /// Any two of these suit each other.
 [[nodiscard]] ticket_request probe_ticket(const std::string& id);

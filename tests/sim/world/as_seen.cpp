@@ -1,0 +1,35 @@
+#include "tests/sim/world/as_seen.hpp"
+
+namespace greenroom {
+
+seen_match as_seen(const match_view& match) {
+  seen_match seen{to_string(match.id), match.mode, match.players->region,
+                  match.players->attributes};
+  for (const team_lineup& team : match.players->teams) {
+    seen_team& side = seen.teams.emplace_back(seen_team{team.name, team.bots});
+    for (const seat& taken : team.seats) {
+      const ticket_body::ids names = match.tickets.at(taken.ticket).names();
+      side.players.push_back({std::string{names.players.at(taken.player)},
+                              std::string{names.ticket}, taken.rating, taken.role, taken.idol});
+    }
+  }
+  return seen;
+}
+
+seen_hall as_seen(const hall_view& hall) {
+  seen_hall seen{to_string(hall.id), hall.version, hall.mode, {},
+                 hall.code,          hall.master,  hall.round};
+  for (const auto& member : hall.members)
+    seen.members.push_back({member.id, member.idol, member.playing});
+  return seen;
+}
+
+seen_ticket as_seen(const ticket_view& ticket, bool created) {
+  seen_ticket seen{ticket.state, ticket.version, ticket.waited, created};
+  if (ticket.reason) seen.reason = ticket.reason->code;
+  if (ticket.state == ticket_state::matched) seen.match = as_seen(*ticket.match);
+  if (ticket.hall) seen.hall = as_seen(*ticket.hall);
+  return seen;
+}
+
+}  // namespace greenroom

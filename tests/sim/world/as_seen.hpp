@@ -1,0 +1,14 @@
+#pragma once
+
+// Views in the terms of a history.
+
+#include "messages/views.hpp"
+#include "tests/promises/history.hpp"
+
+namespace greenroom {
+
+[[nodiscard]] seen_match as_seen(const match_view& match);
+[[nodiscard]] seen_hall as_seen(const hall_view& hall);
+[[nodiscard]] seen_ticket as_seen(const ticket_view& ticket, bool created);
+
+}  // namespace greenroom
