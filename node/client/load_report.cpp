@@ -35,7 +35,7 @@ double matched_per_second(const load_outcome& result) {
 
 }  // namespace
 
-std::string load_report_text(const load_outcome& result) {
+std::string load_report_text(const load_outcome& result, const match_tally& tally) {
   const audit_counts& counts = result.counts;
   text_table tickets{
       {"sent", "refused", "matched", "cancelled", "expired", "lost", "double booked"}};
@@ -67,39 +67,54 @@ std::string load_report_text(const load_outcome& result) {
     }
     text += refusals.to_string() + '\n';
   }
+  if (const std::optional<double> share = tally.first_idol_share()) {
+    text +=
+        fmt::format("{:.1f}% of the players who listed idols play their first.\n", 100 * *share);
+  }
   return text +
          fmt::format("{} tickets matched a second, over {:.1f} s. {} requests were repeated.\n",
                      matched_per_second(result), result.elapsed.count(), result.repeats);
 }
 
-std::string load_report_json(const load_outcome& result) {
+std::string load_report_json(const load_outcome& result, const match_tally& tally) {
   std::string packed;
   writer out{packed};
-  record_writer fields{out};
-  fields.add("sent", result.counts.sent);
-  fields.add("acknowledged", result.counts.acknowledged);
-  fields.add("refused", refused_in(result));
-  fields.add("matched", result.counts.matched);
-  fields.add("cancelled", result.counts.cancelled);
-  fields.add("expired", result.counts.expired);
-  fields.add("lost", result.counts.unfinished());
-  fields.add("double_booked", result.counts.double_booked);
-  fields.add("seconds", std::chrono::round<duration>(result.elapsed));
-  fields.add("tickets_per_second", matched_per_second(result));
-  fields.add("matched_in_grace", result.matched_in_grace);
-  fields.add("repeated", result.repeats);
-  fields.key("refusals").map_of(result.refused.size());
+  // There are more fields than a `record_writer` holds.
+  std::size_t fields = 0;
+  const auto key = [&](std::string_view name) -> writer& {
+    ++fields;
+    out.value(name);
+    return out;
+  };
+  key("sent").value(result.counts.sent);
+  key("acknowledged").value(result.counts.acknowledged);
+  key("refused").value(refused_in(result));
+  key("matched").value(result.counts.matched);
+  key("cancelled").value(result.counts.cancelled);
+  key("expired").value(result.counts.expired);
+  key("lost").value(result.counts.unfinished());
+  key("double_booked").value(result.counts.double_booked);
+  key("seconds").value(std::chrono::round<duration>(result.elapsed));
+  key("tickets_per_second").value(matched_per_second(result));
+  key("matched_in_grace").value(result.matched_in_grace);
+  key("repeated").value(result.repeats);
+  key("refusals").map_of(result.refused.size());
   for (const auto& [error, alike] : result.refused) {
     out.value(error);
     out.value(alike.count);
   }
   const auto add_times = [&](std::string_view name, const time_spread& spread) {
-    record_writer times{fields.key(name)};
+    record_writer times{key(name)};
     for (const named_share& each : reported_shares) times.add(each.name, spread.at(each.share));
   };
   add_times("reply", result.replies);
   add_times("wait", result.waits);
-  return to_json(packed) + '\n';
+  if (const auto mean = tally.mean_wait()) key("mean_wait").value(*mean);
+  if (const auto share = tally.first_idol_share()) key("first_idol_share").value(*share);
+
+  std::string whole;
+  writer{whole}.map_of(fields);
+  return to_json(whole + packed) + '\n';
 }
 
 void require_clean_run(const load_outcome& result) {

@@ -3,14 +3,17 @@
 #include <string>
 
 #include "node/client/load_run.hpp"
+#include "node/client/match_tally.hpp"
 
 namespace greenroom {
 
 /// Tables for a person.
-[[nodiscard]] std::string load_report_text(const load_outcome& result);
+[[nodiscard]] std::string load_report_text(const load_outcome& result,
+                                           const match_tally& tally = {});
 
 /// One object on one line. Times are in seconds.
-[[nodiscard]] std::string load_report_json(const load_outcome& result);
+[[nodiscard]] std::string load_report_json(const load_outcome& result,
+                                           const match_tally& tally = {});
 
 /// Throws if the cluster stopped answering, lost a ticket or booked one twice.
 void require_clean_run(const load_outcome& result);

@@ -117,7 +117,7 @@ void require_some_taken(const load_options& options, const load_outcome& result)
                                           : message};
 }
 
-load_outcome drive_cluster(const load_options& options) {
+load_outcome drive_cluster(const load_options& options, match_tally& tally) {
   if (options.trace.empty() && options.rate == 0 && options.tickets == 0) {
     throw input_error{"say what to send: --trace FILE, --rate N --for DURATION, or --tickets N"};
   }
@@ -126,6 +126,7 @@ load_outcome drive_cluster(const load_options& options) {
   const auto next_ticket = [&] {
     std::optional<planned_ticket> ticket = supply.next();
     if (ticket && !options.region.empty()) ticket->request.region = options.region;
+    if (ticket) tally.sent(ticket->request);
     return ticket;
   };
   load_plan plan{.nodes = parse_node_urls(options.urls),
@@ -133,6 +134,8 @@ load_outcome drive_cluster(const load_options& options) {
                  .next_ticket = next_ticket,
                  .all_alike = options.trace.empty()};
   if (options.tickets == 0) plan.in_flight = paced_in_flight;
+
+  plan.ended = [&](const told_ticket& ticket) { tally.ended(ticket); };
 
   progress_bar progress{"load"};
   plan.carry_on = [&](const audit_counts& counts) {
@@ -145,9 +148,11 @@ load_outcome drive_cluster(const load_options& options) {
 }
 
 void run_load_command(const load_options& options) {
-  const load_outcome result = drive_cluster(options);
+  match_tally tally;
+  const load_outcome result = drive_cluster(options, tally);
   require_some_taken(options, result);
-  fmt::print("{}", options.json ? load_report_json(result) : load_report_text(result));
+  fmt::print("{}",
+             options.json ? load_report_json(result, tally) : load_report_text(result, tally));
   std::fflush(stdout);
   require_clean_run(result);
 }
