@@ -17,6 +17,7 @@ namespace {
 std::string describe_teams(const mode_rules& mode) {
   if (mode.kind == mode_kind::hall) return fmt::format("halls of {}", mode.hall.size);
   std::vector<std::string> sizes;
+  sizes.reserve(mode.teams.size());
   for (const team_rules& team : mode.teams) {
     sizes.push_back(team.min == team.max ? fmt::to_string(team.max)
                                          : fmt::format("{}-{}", team.min, team.max));
