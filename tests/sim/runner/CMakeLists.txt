@@ -66,3 +66,7 @@ plant_bug(age_reset_on_release "No lost place" core/ledger/ledger_matches.cpp
 plant_bug(stale_read "went back from version" actors/cluster/replica.cpp
   [[return raised_ = started_ + 1;]]
   [[raised_ = started_ + 1; return passed_;]])
+
+plant_bug(idol_taken_twice "an idol is there twice" core/halls/private_hall.cpp
+  [[if (!member->idol.empty()) wishes]]
+  [[if (member->idol == "none") wishes]])
