@@ -62,8 +62,9 @@ void hosted_queues::fill_slice(const ledger& copy) {
     for (const queue_id id : tickets.at(*filled_to_).queues) {
       const auto queue = queues_.find(id);
       if (queue == queues_.end() || !queue->second.filling) continue;
-      if (auto event = copy.introduction(id, *filled_to_))
+      if (auto event = copy.introduction(id, *filled_to_)) {
         events.push_back({id, *std::move(event)});
+      }
     }
   }
   deliver(copy.now(), std::move(events));

@@ -31,8 +31,7 @@ public:
   /// How many halls of its class a hall looks at for one to merge with.
   static constexpr std::size_t halls_per_merge = 128;
 
-  /// Its halls get ids above `last_hall`, since a node that reloads its ledger starts its queues
-  /// again within their epochs.
+  /// Its halls get ids above `last_hall`, since the ledger never opens a hall twice.
   explicit hall_queue(const queue_assignment& assignment, hall_id last_hall = {});
 
   /// For making its halls.
