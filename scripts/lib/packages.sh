@@ -4,9 +4,9 @@ build_packages=(
   ca-certificates g++ cmake ninja-build mold pkg-config
   libcaf-dev libmsgpack-cxx-dev libspdlog-dev catch2 libboost-dev libabsl-dev
   libsqlite3-dev libcurl4-openssl-dev libssl-dev libzstd-dev libxxhash-dev
-  libtomlplusplus-dev libcli11-dev nlohmann-json3-dev libcpp-jwt-dev libhowardhinnant-date-dev
+  libtomlplusplus-dev libcli11-dev nlohmann-json3-dev
 )
-test_packages=(clang-format-16 clang-tidy-16 librapidcheck-dev liblemon-dev curl openssl)
+test_packages=(clang-format-16 clang-tidy-16 librapidcheck-dev liblemon-dev libcpp-jwt-dev curl openssl)
 
 as_root() {
   if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
