@@ -80,6 +80,10 @@ void soak(test_cluster& cluster, const std::function<double()>& journal_bytes) {
     fmt::print("{:6}  {:17.1f}  {:12.1f}\n", minute + 1, peak_of(memory, minute, 1),
                peak_of(journal, minute, 1));
     std::fflush(stdout);
+    // Without load, sizes would level off and prove nothing.
+    for (running_command* load : {&duels, &halls}) {
+      if (minute + 1 < soak_minutes && !load->process().running()) FAIL(load->finish().errors);
+    }
   }
 
   for (running_command* load : {&duels, &halls}) {

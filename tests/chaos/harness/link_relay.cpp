@@ -31,8 +31,10 @@ bool on_loopback(int (*call)(int, const sockaddr*, socklen_t), int socket, std::
   return call(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
+}  // namespace
+
 /// One direction of a connection. It never blocks, so a paused node holds up nobody else.
-struct relay_pipe {
+struct link_relay::one_way {
   int from = -1;
   int to = -1;
   std::string held;
@@ -56,8 +58,6 @@ struct relay_pipe {
   }
 };
 
-}  // namespace
-
 struct link_relay::pipe_pair {
   pipe_pair(int caller, int callee) : there{caller, callee}, back{callee, caller} {}
   pipe_pair(const pipe_pair&) = delete;
@@ -67,8 +67,8 @@ struct link_relay::pipe_pair {
     close(there.to);
   }
 
-  relay_pipe there;
-  relay_pipe back;
+  one_way there;
+  one_way back;
 };
 
 link_relay::link_relay(std::uint16_t target) : target_{target}, listener_{new_socket()} {

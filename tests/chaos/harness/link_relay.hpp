@@ -29,6 +29,7 @@ public:
   void set(condition wanted) { condition_ = wanted; }
 
 private:
+  struct one_way;
   struct pipe_pair;
 
   void run(const std::stop_token& stopping);

@@ -85,9 +85,9 @@ quorum_outage go_without_quorum(chaos_cluster& cluster, duration length) {
 chaos_verdict expect_promises_kept(chaos_cluster& cluster) {
   constexpr std::size_t most_shown = 20;
   chaos_verdict verdict = cluster.judge();
-  std::vector<std::string> breaches = verdict.breaches;
-  breaches.resize(std::min(breaches.size(), most_shown));
-  REQUIRE(breaches == std::vector<std::string>{});
+  std::vector<std::string> broken = verdict.breaches;
+  broken.resize(std::min(broken.size(), most_shown));
+  REQUIRE(broken == std::vector<std::string>{});
   CHECK(verdict.matched > 0);
   CHECK(verdict.cancelled > 0);
   return verdict;
