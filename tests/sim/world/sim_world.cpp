@@ -37,10 +37,18 @@ void sim_world::start(std::size_t machine) {
   machine_state& host = machines_.at(machine);
   host.wiring = &wiring;
   host.runs_from = time.now();
-  host.process = std::make_unique<sim_process>(
-      time, node_setup{"n" + std::to_string(machine), std::to_string(machine), time.random(), rules,
-                       snapshots, &wiring.appender, &wiring.reader, &wiring.archiver, &wiring.peers,
-                       &wiring.callers, fail});
+  host.process =
+      std::make_unique<sim_process>(time, node_setup{.name = "n" + std::to_string(machine),
+                                                     .address = std::to_string(machine),
+                                                     .seed = time.random(),
+                                                     .rules = rules,
+                                                     .snapshots = snapshots,
+                                                     .appender = &wiring.appender,
+                                                     .reader = &wiring.reader,
+                                                     .archiver = &wiring.archiver,
+                                                     .peers = &wiring.peers,
+                                                     .callers = &wiring.callers,
+                                                     .fail = fail});
   network.plug_in(wiring.peers, host.process->node());
   wiring.callers.plug_in(host.process->node());
 }
