@@ -103,7 +103,10 @@ chaos_verdict chaos_cluster::judge() {
                                                         : verdict.expired);
   }
   for (const exchange_seen& one : seen.exchanges) {
-    verdict.repeated += std::holds_alternative<no_answer>(one.answer) ? 1 : 0;
+    if (!std::holds_alternative<no_answer>(one.answer)) continue;
+    ++verdict.repeated;
+    verdict.longest_repeat =
+        std::max(verdict.longest_repeat, std::chrono::round<duration>(one.answered - one.asked));
   }
   return verdict;
 }

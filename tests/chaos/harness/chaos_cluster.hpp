@@ -26,6 +26,7 @@ struct chaos_verdict {
   std::uint64_t cancelled = 0;
   std::uint64_t expired = 0;
   std::uint64_t repeated = 0;  ///< Requests whose first try had an unknown outcome.
+  duration longest_repeat{};   ///< From the first try of such a request to its last.
 };
 
 /// Three real nodes under load from a crowd, and their journal.

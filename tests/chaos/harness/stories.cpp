@@ -87,6 +87,9 @@ chaos_verdict expect_promises_kept(chaos_cluster& cluster) {
   chaos_verdict verdict = cluster.judge();
   std::vector<std::string> broken = verdict.breaches;
   broken.resize(std::min(broken.size(), most_shown));
+  INFO(verdict.breaches.size() << " breaches in all. A client had to repeat a request for "
+                               << to_seconds(verdict.longest_repeat)
+                               << " s; one that is kept out past retention finds tickets gone.");
   REQUIRE(broken == std::vector<std::string>{});
   CHECK(verdict.matched > 0);
   CHECK(verdict.cancelled > 0);
