@@ -8,6 +8,7 @@
 
 namespace greenroom {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): about the special members of nlohmann::json.
 struct api_reply {
   int status = 0;       ///< Zero if no reply came.
   nlohmann::json body;  ///< A string if it is not JSON, or says why no reply came.

@@ -57,7 +57,9 @@ void check_refusal(const history& seen, const story_map& stories, const std::str
   const ticket_story& story = stories.at(id);
   const std::string& error = reply.error->error;
   if (error == "too_late") {
-    found.unless(story.ending != nullptr && story.ending->state == ticket_state::matched,
+    // Nothing is known of a ticket that no client ever saw.
+    found.unless(!story.was_acknowledged() ||
+                     (story.ending != nullptr && story.ending->state == ticket_state::matched),
                  "a cancel of {} was too late, but it was not matched", id);
   } else if (error == "unknown_ticket" && reply.in->is == exchange_seen::kind::cancel) {
     found.unless(!story.was_acknowledged(), "{} was unknown to a cancel, yet it existed", id);

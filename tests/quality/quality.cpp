@@ -65,6 +65,7 @@ run_result run(trace arrivals, std::string_view keys) {
 
 double clairvoyant_cost_of(const trace& arrivals) {
   std::vector<foreseen_arrival> foreseen;
+  foreseen.reserve(arrivals.rows.size());
   for (const trace_row& row : arrivals.rows) {
     foreseen.push_back({to_seconds(row.time), row.request.players.front().rating.value()});
   }

@@ -110,6 +110,8 @@ void visitors::ask(visitor& who, kind is, api::operation operation, moment may_w
         // There is no more to see of a ticket that is lost. The checkers will report it.
         if (error != nullptr && error->error == "unknown_ticket")
           who.has_ended = who.is_acknowledged;
+        // A create whose outcome was unknown can land after its repeat was refused.
+        if (error != nullptr && error->error == "too_late" && !who.is_acknowledged) poll(who);
         next(ticket != nullptr || (error != nullptr && error->error != "unavailable"));
         --busy_;
       });

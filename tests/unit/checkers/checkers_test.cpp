@@ -104,6 +104,10 @@ TEST_CASE_METHOD(spoilt_history, "the checkers catch an untruthful reply") {
   SECTION("a cancel that succeeds for a matched ticket") {
     record(kind::cancel, "ana", matched(match));
   }
+  SECTION("a cancel that is too late for a ticket that was never matched") {
+    create("cal", "cal");
+    record(kind::cancel, "cal", seen_error{"too_late", "cal"});
+  }
   SECTION("a create that happens twice") {
     seen_ticket again = matched(match);
     again.created = true;
