@@ -60,10 +60,12 @@ TEST_CASE("500 faults break no promise", "[.faults]") {
   chaos_cluster cluster{{.with_relays = true, .players = {.seed = seed}}};
   fault_injector faults{cluster, seed};
 
-  for (auto [progress, done] = std::pair<progress_bar, std::size_t>{"faults", 0}; done < total;
-       done += at_a_time) {
-    progress.show(static_cast<double>(done) / total);
-    faults.inject(at_a_time);
+  {
+    progress_bar progress{"faults"};
+    for (std::size_t done = 0; done < total; done += at_a_time) {
+      progress.show(static_cast<double>(done) / total);
+      faults.inject(at_a_time);
+    }
   }
 
   const chaos_verdict verdict = expect_promises_kept(cluster);

@@ -96,7 +96,7 @@ void soak(test_cluster& cluster, const std::function<double()>& journal_bytes) {
     CHECK(peak_of(sizes, 3 * quarter, quarter) < level_enough * peak_of(sizes, quarter, quarter));
   }
   const history afterwards{.final_counts = counts_at_rest(cluster, 4min)};
-  REQUIRE(check_nothing_left_behind(afterwards) == breaches{});
+  REQUIRE_THAT(check_nothing_left_behind(afterwards), Catch::Equals(breaches{}));
   fmt::print("After retention, all {} counts are zero at every node.\n",
              afterwards.final_counts.begin()->second.size());
 }

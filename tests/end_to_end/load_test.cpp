@@ -113,7 +113,8 @@ TEST_CASE("load moves on from a node that dies, and reports after Ctrl-C") {
   wait_for_tickets(cluster, 400);
   load.process().signal(SIGINT);
 
-  CHECK(clean_report(std::move(load))["acknowledged"] > 400);
+  nlohmann::json report = clean_report(std::move(load));
+  CHECK(report["acknowledged"] > 400);
 }
 
 TEST_CASE("load fails, and counts the tickets as lost, when a cluster forgets them") {

@@ -90,7 +90,7 @@ chaos_verdict expect_promises_kept(chaos_cluster& cluster) {
   INFO(verdict.breaches.size() << " breaches in all. A client had to repeat a request for "
                                << to_seconds(verdict.longest_repeat)
                                << " s; one that is kept out past retention finds tickets gone.");
-  REQUIRE(broken == std::vector<std::string>{});
+  REQUIRE_THAT(broken, Catch::Equals(std::vector<std::string>{}));
   CHECK(verdict.matched > 0);
   CHECK(verdict.cancelled > 0);
   return verdict;

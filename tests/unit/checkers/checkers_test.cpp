@@ -21,7 +21,7 @@ struct spoilt_history {
     record(kind::read, "ana", seen_ticket{ticket_state::waiting, 1, 2s});
     record(kind::read, "ana", matched(match));
     record(kind::read, "ben", matched(match));
-    REQUIRE(check_promises(seen) == breaches{});
+    REQUIRE_THAT(check_promises(seen), Catch::Equals(breaches{}));
   }
 
   static seen_team team_of(const std::string& name, const std::string& player) {

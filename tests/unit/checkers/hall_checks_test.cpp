@@ -52,8 +52,8 @@ struct spoilt_halls {
 
 TEST_CASE_METHOD(spoilt_halls, "the hall checkers pass a sound history") {
   finish();
-  CHECK(check_hall_rules(seen) == breaches{});
-  CHECK(check_hall_replies(seen) == breaches{});
+  CHECK_THAT(check_hall_rules(seen), Catch::Equals(breaches{}));
+  CHECK_THAT(check_hall_replies(seen), Catch::Equals(breaches{}));
 }
 
 TEST_CASE_METHOD(spoilt_halls, "the checkers catch a hall that breaks a rule") {

@@ -79,7 +79,8 @@ void hall_fixture::audit(match_id id) {
   for (const auto& [serial, body] : match->tickets) {
     tickets[serial] = {body.unpack(), book.view(serial).waited};
   }
-  REQUIRE(broken_rules(book.rules()->book, match->mode, tickets, *match->players) == names{});
+  REQUIRE_THAT(broken_rules(book.rules()->book, match->mode, tickets, *match->players),
+               Catch::Equals(names{}));
   ++matches;
 }
 

@@ -55,8 +55,7 @@ std::string random_rules(dice& roll) {
       "team_size = { min = 1, max = 4, after = '5s' }",
       "team_size = { min = 2, max = 3, after = '9s' }\nroles = { tank = 1, damage = 2 }",
       "teams = 1\nteam_size = { min = 2, max = 6, multiple_of = 2, after = '7s' }",
-      "teams = [{ name = 'boss', roles = { tank = 1 } }, { size = { min = 2, max = 3 }, count = 2 "
-      "}]",
+      "teams = [{name = 'boss', roles = {tank = 1}}, {size = {min = 2, max = 3}, count = 2}]",
   });
   for (const char* key : {
            "strategy = 'oldest_first'",

@@ -140,8 +140,8 @@ void queue_fixture::commit(const std::string& mode, const proposal& proposed) {
       earlier.push_back({before.player_ids, ago});
     }
   }
-  REQUIRE(broken_rules(ledger_.rules()->book, mode, tickets, proposed.players, earlier) ==
-          std::vector<std::string>{});
+  REQUIRE_THAT(broken_rules(ledger_.rules()->book, mode, tickets, proposed.players, earlier),
+               Catch::Equals(std::vector<std::string>{}));
 
   const auto id = mint<match_id>(incarnation{1}, ++minted_);
   REQUIRE_FALSE(ledger_.apply(claim_tickets{id, proposed, 10s}).refused);

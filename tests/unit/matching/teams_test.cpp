@@ -31,6 +31,7 @@ std::vector<ticket_request> crowd_of(int size, const std::string& prefix = "p") 
 
 std::vector<std::size_t> humans_in(const made_match& match) {
   std::vector<std::size_t> sizes;
+  sizes.reserve(match.players.teams.size());
   for (const team_lineup& team : match.players.teams) sizes.push_back(team.seats.size());
   return sizes;
 }

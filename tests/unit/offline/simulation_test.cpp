@@ -37,7 +37,8 @@ void check_duels(trace arrivals) {
       tickets[serial] = {row->second->request, made.time - row->second->time};
       unmatched.erase(row);
     }
-    CHECK(broken_rules(book, "duel", tickets, *made.match.players) == std::vector<std::string>{});
+    CHECK_THAT(broken_rules(book, "duel", tickets, *made.match.players),
+               Catch::Equals(std::vector<std::string>{}));
   };
   const simulation_summary summary = simulate(book, arrivals, {.on_match = check});
   const mode_summary& duel = summary.at("duel");
