@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "actors/ports/allocators.hpp"
 #include "actors/ports/clients.hpp"
 #include "actors/ports/journal_worker.hpp"
 #include "actors/ports/links.hpp"
@@ -32,6 +33,11 @@ struct node_setup {
   journal_worker* archiver = nullptr;
   links* peers = nullptr;
   clients* callers = nullptr;
+  allocators* servers = nullptr;
+
+  /// Gets the journal's `key_seed`, before the node answers anybody or asks for a server. May be
+  /// left empty.
+  std::function<void(const std::string& key_seed)> learn_key_seed;
 
   /// Numbers that nobody can predict, for share codes. Left empty they come from the seed, which
   /// suits a simulation only.

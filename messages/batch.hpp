@@ -74,9 +74,10 @@ struct batch {
   ledger_mark checkpoint;  ///< An earlier state of the author's ledger, for others to compare.
   std::vector<roster_change> roster;
   std::vector<submission> submissions;
+  bool follows_stall = false;  ///< More time has passed since the last batch than the stamps say.
 
   bool operator==(const batch&) const = default;
-  MSGPACK_DEFINE(position, time, author, checkpoint, roster, submissions)
+  MSGPACK_DEFINE(position, time, author, checkpoint, roster, submissions, follows_stall)
 };
 
 }  // namespace greenroom

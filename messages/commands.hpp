@@ -24,9 +24,20 @@ struct pass_time {
 struct load_rules {
   rulebook rules;
   bool replace = false;  ///< Otherwise they only seed a journal that has none.
+  /// Random bytes. The first that a journal is offered go into the cluster's signing key for good.
+  std::string key_seed;
 
   bool operator==(const load_rules&) const = default;
-  MSGPACK_DEFINE(rules, replace)
+  MSGPACK_DEFINE(rules, replace, key_seed)
+};
+
+/// An operator's new rules for the whole cluster.
+struct apply_rules {
+  rulebook rules;
+  std::optional<std::uint32_t> replaces;  ///< The version that the operator was looking at.
+
+  bool operator==(const apply_rules&) const = default;
+  MSGPACK_DEFINE(rules, replaces)
 };
 
 /// The way into a private hall.
@@ -54,9 +65,10 @@ struct create_ticket {
 
 struct cancel_ticket {
   std::string id;
+  std::string by;  ///< The player who asks, and must be in it. Empty for a backend.
 
   bool operator==(const cancel_ticket&) const = default;
-  MSGPACK_DEFINE(id)
+  MSGPACK_DEFINE(id, by)
 };
 
 /// Starts a ticket's lease anew.
@@ -83,7 +95,7 @@ struct drop_ticket {
 struct claim_tickets {
   match_id match{};
   proposal proposed;
-  duration hold{};  ///< How long the claim stands without a commit.
+  duration hold{};  ///< How long it stands, beyond the time for a ready check and a server.
 
   bool operator==(const claim_tickets&) const = default;
   MSGPACK_DEFINE(match, proposed, hold)
@@ -91,16 +103,62 @@ struct claim_tickets {
 
 struct commit_match {
   match_id match{};
+  std::optional<game_server> server;
 
   bool operator==(const commit_match&) const = default;
-  MSGPACK_DEFINE(match)
+  MSGPACK_DEFINE(match, server)
 };
 
 struct release_claim {
   match_id match{};
+  bool may_have_server = false;  ///< A call's outcome is unknown.
 
   bool operator==(const release_claim&) const = default;
-  MSGPACK_DEFINE(match)
+  MSGPACK_DEFINE(match, may_have_server)
+};
+
+/// One player's answer to a ready check.
+struct answer_check {
+  std::string ticket;
+  std::string player;
+  match_id match{};
+  bool accept = false;
+
+  bool operator==(const answer_check&) const = default;
+  MSGPACK_DEFINE(ticket, player, match, accept)
+};
+
+struct leave_match {
+  match_id match{};
+  std::string player;
+  std::string ticket;  ///< Tells this stay from a later one of the same player.
+
+  bool operator==(const leave_match&) const = default;
+  MSGPACK_DEFINE(match, player, ticket)
+};
+
+struct set_backfill {
+  match_id match{};
+  bool open = false;
+
+  bool operator==(const set_backfill&) const = default;
+  MSGPACK_DEFINE(match, open)
+};
+
+struct report_result {
+  match_id match{};
+  match_result result;
+
+  bool operator==(const report_result&) const = default;
+  MSGPACK_DEFINE(match, result)
+};
+
+struct import_ratings {
+  std::string mode;
+  std::vector<rated_player> players;
+
+  bool operator==(const import_ratings&) const = default;
+  MSGPACK_DEFINE(mode, players)
 };
 
 /// One ticket's part of a public hall.
@@ -146,6 +204,7 @@ struct remove_member {
 
 using command = std::variant<pass_time, load_rules, create_ticket, cancel_ticket, renew_lease,
                              drop_ticket, claim_tickets, commit_match, release_claim, seat_tickets,
-                             start_round, remove_member>;
+                             start_round, remove_member, answer_check, leave_match, set_backfill,
+                             report_result, import_ratings, apply_rules>;
 
 }  // namespace greenroom

@@ -3,11 +3,12 @@
 // What the ledger reports to a queue. Every node works these out from the batches, so they never
 // cross a link.
 
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "messages/ticket.hpp"
+#include "messages/lineup.hpp"
 
 namespace greenroom {
 
@@ -27,6 +28,11 @@ struct ticket_waiting {
   cluster_time expires{};  ///< When the queue should drop it, with a reason.
   std::vector<meeting> met;
   queue_id first_queue{};  ///< Of those that it waits in. Only that one gives it its first seat.
+  /// By mode, for those of its modes that keep ratings: one for each player.
+  std::map<std::string, std::vector<double>> kept_ratings;
+
+  /// The request, with the kept ratings of those players who brought none.
+  [[nodiscard]] ticket_request request() const;
 };
 
 /// A ticket waits no more: it was claimed or has ended. One that has a seat in a hall leaves only
@@ -58,6 +64,22 @@ struct seating_answered {
   queue_epoch epoch{};
 };
 
-using queue_event = std::variant<ticket_waiting, ticket_left, hall_changed, seating_answered>;
+/// A match of this queue has seats to fill. This replaces all that was said of it before.
+struct match_has_room {
+  match_id match{};
+  std::uint32_t roster_version = 0;
+  /// Those who play, and those who are being offered a seat. A team has room up to its mode's
+  /// `max`, whatever bots it has.
+  lineup players;
+  std::vector<ticket_waiting> tickets;  ///< Of those players, each as old as when it was matched.
+};
+
+/// A match takes nobody, for now or for good. The queue may not know it.
+struct match_has_no_room {
+  match_id match{};
+};
+
+using queue_event = std::variant<ticket_waiting, ticket_left, hall_changed, seating_answered,
+                                 match_has_room, match_has_no_room>;
 
 }  // namespace greenroom

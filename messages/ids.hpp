@@ -20,6 +20,9 @@ enum class match_id : std::uint64_t {};
 /// Never reused.
 enum class hall_id : std::uint64_t {};
 
+/// An event's place in the feed, from 1 and without gaps.
+enum class event_id : std::uint64_t {};
+
 /// One mode in one region. It outlasts changes to the rules.
 enum class queue_id : std::uint32_t {};
 

@@ -15,9 +15,10 @@ struct seat {
   std::optional<double> rating;  ///< The one that the match was made with.
   std::string role;
   std::string idol;
+  std::optional<double> latency;  ///< To the match's region, if the player gave one.
 
   bool operator==(const seat&) const = default;
-  MSGPACK_DEFINE(ticket, player, rating, role, idol)
+  MSGPACK_DEFINE(ticket, player, rating, role, idol, latency)
 };
 
 struct team_lineup {
@@ -29,18 +30,18 @@ struct team_lineup {
   MSGPACK_DEFINE(name, bots, seats)
 };
 
-/// Who plays with whom, and where. Every player of a ticket has one seat.
+/// Who plays with whom, and where. Every player of a ticket has one seat, until they leave.
 struct lineup {
   std::string region;
   attribute_map attributes;  ///< The values that the tickets agree on.
   std::vector<team_lineup> teams;
 
-  /// Each ticket once, in the order of the seats.
+  /// Each ticket once, in the order of the seats. A party sits together.
   [[nodiscard]] std::vector<ticket_serial> tickets() const {
     std::vector<ticket_serial> serials;
     for (const team_lineup& team : teams) {
       for (const seat& taken : team.seats) {
-        if (taken.player == 0) serials.push_back(taken.ticket);
+        if (serials.empty() || serials.back() != taken.ticket) serials.push_back(taken.ticket);
       }
     }
     return serials;
@@ -50,15 +51,27 @@ struct lineup {
   MSGPACK_DEFINE(region, attributes, teams)
 };
 
+/// The match whose free seats a proposal fills, as its queue last heard of it.
+struct backfill_target {
+  match_id match{};
+  std::uint32_t roster_version = 0;
+
+  bool operator==(const backfill_target&) const = default;
+  MSGPACK_DEFINE(match, roster_version)
+};
+
 /// A match that a queue or a hall would like to make.
 struct proposal {
   queue_id queue{};
   queue_epoch epoch{};
   lineup players;
   std::optional<hall_id> hall;  ///< Where the tickets are seated; without it they are waiting.
+  /// With this, `players` has the match's teams in order, each with only its newcomers, and the
+  /// attributes that all will then agree on. Newcomers take empty seats first, and then bots'.
+  std::optional<backfill_target> backfill;
 
   bool operator==(const proposal&) const = default;
-  MSGPACK_DEFINE(queue, epoch, players, hall)
+  MSGPACK_DEFINE(queue, epoch, players, hall, backfill)
 };
 
 }  // namespace greenroom

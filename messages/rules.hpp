@@ -10,6 +10,8 @@
 
 #include "messages/codec.hpp"
 #include "messages/hall_rules.hpp"
+#include "messages/result.hpp"
+#include "messages/server.hpp"
 #include "messages/ticket.hpp"
 
 namespace greenroom {
@@ -83,6 +85,16 @@ struct preference_weights {
   MSGPACK_DEFINE(latency, party_size)
 };
 
+/// What it costs to decline a ready check or let it run out. It doubles with each repeat.
+struct cooldown_rules {
+  duration start = 30s;
+  duration max = 30min;
+  duration forget_after = 1h;  ///< From a cooldown's end until the next is a first one again.
+
+  bool operator==(const cooldown_rules&) const = default;
+  MSGPACK_DEFINE(start, max, forget_after)
+};
+
 /// One `[modes.NAME]` table of the configuration.
 struct mode_rules {
   mode_kind kind = mode_kind::match;
@@ -117,11 +129,25 @@ struct mode_rules {
 
   hall_rules hall;
 
+  duration ready_check{};  ///< Zero for none.
+  cooldown_rules cooldown;
+  std::map<std::string, allocator_rules> allocators;  ///< By region. One that is left out has none.
+  bool backfill = false;
+  rating_system ratings = rating_system::none;
+  std::optional<duration> match_timeout;  ///< Left out, it depends on `backfill` and `ratings`.
+
+  /// Null if matches in that region get no server.
+  [[nodiscard]] const allocator_rules* allocator_in(const std::string& region) const {
+    const auto found = allocators.find(region);
+    return found == allocators.end() ? nullptr : &found->second;
+  }
+
   bool operator==(const mode_rules&) const = default;
   MSGPACK_DEFINE(kind, regions, timeout, avoid_rematch, teams, max_size_gap, max_team_gap, bots,
                  strategy, wait_worth, prefer, window, window_rule, max_latency, party_rating,
                  premade_bonus, max_party_gap, fill_required, same, overlap, distinct, bands,
-                 distance, counts, crossplay, hall)
+                 distance, counts, crossplay, hall, ready_check, cooldown, allocators, backfill,
+                 ratings, match_timeout)
 };
 
 /// The rules of a whole cluster. They live in the journal.
@@ -130,9 +156,10 @@ struct rulebook {
   std::uint64_t max_tickets = 10'000'000;  ///< Live and retained together.
   std::map<std::string, mode_rules> modes;
   guess_limits wrong_codes;
+  std::uint64_t max_waiting = 1'000'000;  ///< In any one queue.
 
   bool operator==(const rulebook&) const = default;
-  MSGPACK_DEFINE(retention, max_tickets, modes, wrong_codes)
+  MSGPACK_DEFINE(retention, max_tickets, modes, wrong_codes, max_waiting)
 };
 
 }  // namespace greenroom

@@ -10,6 +10,8 @@
 
 #include "messages/lineup.hpp"
 #include "messages/refusal.hpp"
+#include "messages/result.hpp"
+#include "messages/server.hpp"
 #include "messages/ticket.hpp"
 
 namespace greenroom {
@@ -23,6 +25,10 @@ struct match_view {
   std::string mode;
   std::shared_ptr<const lineup> players;
   std::map<ticket_serial, ticket_body> tickets;  ///< For the seats' ids and data.
+  std::shared_ptr<const game_server> server;  ///< From the commit on, if the mode has an allocator.
+  std::optional<bool>
+      backfill;  ///< Whether its seats are filled. Empty in a mode without backfill.
+  std::shared_ptr<const match_ending> ending;  ///< Once closed.
 };
 
 struct hall_view {
@@ -41,6 +47,13 @@ struct hall_view {
   std::uint32_t round = 0;
 };
 
+/// A ready check that is under way.
+struct ready_view {
+  duration expires_in{};
+  std::uint32_t accepted = 0;  ///< Players of the whole match.
+  std::uint32_t needed = 0;
+};
+
 struct ticket_view {
   ticket_serial serial{};
   ticket_body body;
@@ -51,6 +64,7 @@ struct ticket_view {
   std::shared_ptr<const end_reason> reason;  ///< When cancelled or expired.
   std::shared_ptr<const match_view> match;   ///< From the claim on.
   std::shared_ptr<const hall_view> hall;     ///< While seated.
+  std::optional<ready_view> ready;           ///< While accepting.
 };
 
 /// Any id names a player; one that the ledger has not heard of has neither ticket nor match.
@@ -58,6 +72,8 @@ struct player_view {
   std::string id;
   std::optional<ticket_view> ticket;  ///< The live one.
   std::shared_ptr<const match_view> last_match;
+  std::map<std::string, skill> ratings;  ///< By mode.
+  std::optional<duration> cooldown;      ///< What is left of it.
 };
 
 struct cluster_view {
@@ -71,6 +87,7 @@ struct cluster_view {
     std::string region;
     std::string node;
     std::uint64_t waiting = 0;
+    bool short_of_servers = false;  ///< Its last allocation failed.
   };
 
   std::string sequencer;
@@ -81,11 +98,60 @@ struct cluster_view {
   std::map<std::string, std::uint64_t> counts;
 };
 
+/// What the feed reports. The name is the event's `type`.
+enum class event_kind : std::uint8_t {
+  ticket_created,
+  ticket_accepting,  ///< A ready check has begun.
+  ticket_reserved,   ///< It waits for a server.
+  ticket_released,   ///< Its match fell through, and it waits again.
+  ticket_matched,
+  ticket_cancelled,
+  ticket_expired,
+  cooldown_started,
+  match_started,
+  match_backfilled,
+  player_left,
+  match_closed,
+  server_unused,  ///< A server was, or may have been, allocated for a match that will not use it.
+};
+
+[[nodiscard]] std::string_view to_string(event_kind kind);
+
+/// One thing that happened. Its ticket or match is shown as it is now, not as it was then.
+struct event_view {
+  event_id id{};
+  event_kind kind{};
+  cluster_time time{};
+  std::optional<ticket_view> ticket;        ///< For a ticket's events, and a cooldown.
+  std::shared_ptr<const match_view> match;  ///< For a match's events, and a leaver.
+  match_id about{};                         ///< The match that it concerns, if any.
+  std::string player;                       ///< Who left, or has the cooldown.
+  duration cooldown{};
+
+  // For `server_unused`.
+  std::string mode;
+  std::string region;
+  std::shared_ptr<const game_server> server;  ///< Null if no allocator's reply named it.
+};
+
+struct feed_view {
+  std::vector<event_view> events;
+  event_id next{};  ///< The cursor to go on from.
+};
+
+/// A page of one mode's ratings.
+struct ratings_view {
+  std::vector<rated_player> players;
+  std::optional<std::uint64_t>
+      next;  ///< Empty on the last page. An earlier one may have no players.
+};
+
 /// A refusal as a client is told it.
 struct error_view {
   refusal why{};
   std::string message;
   std::map<std::string, std::string> details;
+  std::optional<duration> retry_after;  ///< If it is known when trying again can help.
 };
 
 }  // namespace greenroom

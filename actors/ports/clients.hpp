@@ -3,15 +3,20 @@
 // What clients ask of the gateway and what it tells them, apart from any transport or encoding.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "core/rules_in_force.hpp"
 #include "messages/explanation.hpp"
 #include "messages/views.hpp"
 
 namespace greenroom {
+
+struct overview;
+struct quality_report;
 
 /// One client connection. Never reused.
 enum class client_id : std::uint64_t {};
@@ -71,6 +76,63 @@ struct remove_from_hall {
   std::uint32_t version = 0;
 };
 
+/// Accepts or declines a ready check.
+struct answer_check {
+  std::string ticket;
+  std::string player;
+  std::string match;
+  bool accept = false;
+};
+
+struct leave_match {
+  std::string match;
+  std::string player;
+  std::string ticket;
+};
+
+struct set_backfill {
+  std::string match;
+  bool open = false;
+};
+
+struct report_result {
+  std::string match;
+  match_result result;
+};
+
+/// The events after a cursor. If there are none, it waits up to `wait` for some.
+struct read_events {
+  std::optional<event_id> after;  ///< Left out: from the oldest that is kept.
+  bool from_now = false;          ///< In place of `after`.
+  std::uint32_t limit = 1000;
+  duration wait{};
+};
+
+/// Answered with a `nothing_view`.
+struct import_ratings {
+  std::string mode;
+  std::vector<rated_player> players;
+};
+
+struct export_ratings {
+  std::string mode;
+  std::uint64_t after = 0;  ///< The `next` of the page before.
+  std::uint32_t limit = 1000;
+};
+
+struct read_rules {};
+
+/// Answered with the rules then in force.
+struct apply_rules {
+  rulebook rules;
+  std::optional<std::uint32_t> replaces;
+};
+
+struct read_quality {};
+
+/// For the dashboard and the metrics.
+struct read_overview {};
+
 struct read_cluster {};
 
 /// Answered at once, whatever the state of the cluster.
@@ -80,8 +142,11 @@ struct read_health {};
 /// can have them. Answered at once, like `read_health`. Safe to repeat.
 struct drain {};
 
-using operation = std::variant<create_ticket, cancel_ticket, read, follow, unfollow, explain_ticket,
-                               start_hall, remove_from_hall, read_cluster, read_health, drain>;
+using operation =
+    std::variant<create_ticket, cancel_ticket, read, follow, unfollow, explain_ticket, start_hall,
+                 remove_from_hall, read_cluster, read_health, drain, answer_check, leave_match,
+                 set_backfill, report_result, read_events, import_ratings, export_ratings,
+                 read_rules, apply_rules, read_quality, read_overview>;
 
 }  // namespace api
 
@@ -90,6 +155,9 @@ struct client_call {
   client_id client{};
   std::uint64_t number = 0;  ///< The caller's own; the reply carries it.
   api::operation operation;
+  /// Set for a player's own token: what this player has no part in is `forbidden`, and the attempt
+  /// changes nothing, not even a lease.
+  std::string player;
 };
 
 struct health_view {
@@ -102,13 +170,28 @@ struct health_view {
 struct explain_view {
   ticket_view ticket;
   std::vector<explanation> queues;  ///< Empty unless it is waiting.
+  std::vector<event_view> story;    ///< Its events that the feed still has, without their `ticket`.
+  cluster_time now{};
 };
 
-/// The reply to `unfollow`.
+struct rules_view {
+  std::shared_ptr<const rules_in_force> rules;
+};
+
+struct quality_view {
+  std::shared_ptr<const quality_report> report;
+};
+
+struct overview_view {
+  std::shared_ptr<const overview> seen;
+};
+
+/// The reply to a call that has nothing to show.
 struct nothing_view {};
 
 using client_view = std::variant<error_view, ticket_view, player_view, match_view, hall_view,
-                                 explain_view, cluster_view, health_view, nothing_view>;
+                                 explain_view, cluster_view, health_view, nothing_view, feed_view,
+                                 ratings_view, rules_view, quality_view, overview_view>;
 
 /// A reply, or a push of a ticket, match or hall. A push of an error says that this node can keep
 /// the client up to date no more: close its connection, so that it follows again elsewhere.

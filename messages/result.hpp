@@ -1,0 +1,62 @@
+#pragma once
+
+// How matches end, and what is learnt from them.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "messages/codec.hpp"
+
+namespace greenroom {
+
+struct match_result {
+  std::vector<std::uint32_t> ranks;  ///< One for each team. Lower is better, and ties are equal.
+  std::vector<std::string> leavers;  ///< Player ids.
+  bool is_void = false;              ///< Closes the match, and counts for nothing.
+
+  bool operator==(const match_result&) const = default;
+  MSGPACK_DEFINE(ranks, leavers, is_void)
+};
+
+enum class rating_system : std::uint8_t { none, elo, glicko2, openskill };
+
+/// What is kept of one player in one mode. All systems share one scale, that of a window's points.
+struct skill {
+  double rating = 0;
+  double deviation = 0;   ///< Zero where the system has none, or is to take a newcomer's.
+  double volatility = 0;  ///< The same.
+  std::uint32_t games = 0;
+
+  bool operator==(const skill&) const = default;
+  MSGPACK_DEFINE(rating, deviation, volatility, games)
+};
+
+struct rated_player {
+  std::string player;
+  skill is;
+
+  bool operator==(const rated_player&) const = default;
+  MSGPACK_DEFINE(player, is)
+};
+
+struct rating_change {
+  std::string player;
+  double before = 0;
+  double after = 0;
+
+  bool operator==(const rating_change&) const = default;
+  MSGPACK_DEFINE(player, before, after)
+};
+
+/// How a closed match ended.
+struct match_ending {
+  bool timed_out = false;  ///< Nobody reported a result.
+  match_result result;
+  std::vector<rating_change> ratings;  ///< Where the mode keeps them.
+
+  bool operator==(const match_ending&) const = default;
+  MSGPACK_DEFINE(timed_out, result, ratings)
+};
+
+}  // namespace greenroom
