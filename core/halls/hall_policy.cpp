@@ -133,20 +133,17 @@ cluster_time hall_policy::starts_at(const hall_group& group) const {
 lineup hall_policy::line_up(const hall_group& group, const idol_deal& idols,
                             cluster_time now) const {
   team_lineup team{.name = mode_->teams.front().name};
-  for (const hall_ticket* ticket : group) {
-    for (std::uint16_t player = 0; player < static_cast<std::uint16_t>(ticket->size()); ++player) {
-      seat taken{.ticket = ticket->serial,
-                 .player = player,
-                 .idol = std::string{idols[team.seats.size()]}};
-      if (ticket->players[player].rated) taken.rating = ticket->stances[0].players[player].rating;
+  const auto all = candidates_of(group);
+  const std::string& region = best_region(*mode_, all, assignment_.name.region, now);
+  for (const candidate member : all) {
+    for (std::size_t player = 0; player < member.ticket->players.size(); ++player) {
+      seat taken = seat_in(*mode_, region, member, player);
+      taken.idol = idols[team.seats.size()];
       team.seats.push_back(std::move(taken));
     }
   }
   if (bots_from(group) <= now) team.bots = static_cast<std::uint16_t>(size() - players_of(group));
-  const auto all = candidates_of(group);
-  return {best_region(*mode_, all, assignment_.name.region, now),
-          rules_.agreed(all),
-          {std::move(team)}};
+  return {region, rules_.agreed(all), {std::move(team)}};
 }
 
 cluster_time hall_policy::next_change(const hall_ticket& ticket, cluster_time now) const {

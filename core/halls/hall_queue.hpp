@@ -69,6 +69,9 @@ private:
   void take(const ticket_left& left, cluster_time now);
   void take(const hall_changed& changed, cluster_time now);
   void take(const seating_answered& answer, cluster_time now);
+  // Halls have no backfill.
+  static void take(const match_has_room& /*room*/, cluster_time /*now*/) {}
+  static void take(const match_has_no_room& /*full*/, cluster_time /*now*/) {}
   guest* meet(const ticket_waiting& waiting, cluster_time now);
   void reconsider(const guest& subject);
   void set_timer(guest& subject, cluster_time due);

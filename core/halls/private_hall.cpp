@@ -67,11 +67,13 @@ lineup round_lineup(const hall_record& hall,
   for (const auto& [serial, request] : present) {
     for (std::uint16_t index = 0; const player_request& player : request.players) {
       const auto for_mode = player.ratings.find(place.mode);
+      const auto ping = player.latency.find(place.region);
       team.seats.push_back(
           {.ticket = serial,
            .player = index++,
            .rating = for_mode != player.ratings.end() ? for_mode->second : player.rating,
-           .idol = hall.find(player.id)->idol});
+           .idol = hall.find(player.id)->idol,
+           .latency = ping != player.latency.end() ? std::optional{ping->second} : std::nullopt});
     }
   }
   if (mode.bots && team.seats.size() >= mode.bots->min_humans) {

@@ -88,7 +88,7 @@ std::variant<std::vector<std::size_t>, misfit> enrolment::regions_for(
 
 std::variant<entrant, misfit> enrolment::enrol(const ticket_waiting& waiting,
                                                const std::string& region) const {
-  ticket_request request = waiting.body.unpack();
+  ticket_request request = waiting.request();
   entrant subject{.serial = waiting.serial, .since = waiting.since, .expires = waiting.expires};
   entrant::particulars details;
   if (auto wrong = read(request, subject, details)) return *std::move(wrong);
@@ -104,7 +104,10 @@ std::variant<entrant, misfit> enrolment::enrol(const ticket_waiting& waiting,
   subject.playable_from =
       mode_->max_latency ? includes_from(*mode_->max_latency, ping, waiting.since) : always;
 
-  if (measured) details.pings = std::move(pings);
+  if (measured) {
+    details.pings = std::move(pings);
+    details.player_pings = pings_by_player(*mode_, request);
+  }
   if (mode_->avoid_rematch > 0ms) details.met = waiting.met;
   details.attributes = std::move(request.attributes);
   if (measured || !details.met.empty() || !details.attributes.empty() || !details.blocks.empty()) {

@@ -55,6 +55,8 @@ struct entrant {
     /// The worst of the players' pings, for each of the mode's regions, or `unreachable`. Empty if
     /// they give none; the ticket then has one region.
     std::vector<double> pings;
+    /// Each player's own, region by region. `unreachable` where they give none.
+    std::vector<double> player_pings;
   };
 
   ticket_serial serial{};

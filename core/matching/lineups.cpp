@@ -22,12 +22,9 @@ lineup line_up(const match_search& search, team_split split, const std::string& 
     if (split.with_bots) team.bots = static_cast<std::uint16_t>(bots_for(rules, members));
     for (const candidate& member : members) {
       for (std::size_t player = 0; player < member.ticket->players.size(); ++player) {
-        const bool rated = member.ticket->players[player].rated;
-        team.seats.push_back(
-            {.ticket = member.ticket->serial,
-             .player = static_cast<std::uint16_t>(player),
-             .rating = rated ? std::optional{member.plays->players[player].rating} : std::nullopt,
-             .role = search.seats.roles[assigned->roles[team.seats.size()]]});
+        seat taken = seat_in(search.mode, made.region, member, player);
+        taken.role = search.seats.roles[assigned->roles[team.seats.size()]];
+        team.seats.push_back(std::move(taken));
       }
     }
   }

@@ -72,6 +72,30 @@ std::variant<reach, misfit> reach_regions(const std::string& mode_name, const mo
   return found;
 }
 
+std::vector<double> pings_by_player(const mode_rules& mode, const ticket_request& request) {
+  std::vector<double> pings;
+  pings.reserve(request.players.size() * mode.regions.size());
+  for (const player_request& player : request.players) {
+    for (const std::string& region : mode.regions) {
+      const auto found = player.latency.find(region);
+      pings.push_back(found == player.latency.end() ? unreachable : found->second);
+    }
+  }
+  return pings;
+}
+
+seat seat_in(const mode_rules& mode, const std::string& region, candidate member,
+             std::size_t player) {
+  seat taken{.ticket = member.ticket->serial, .player = static_cast<std::uint16_t>(player)};
+  if (member.ticket->players[player].rated) taken.rating = member.plays->players[player].rating;
+  const std::vector<double>& pings = member.ticket->details().player_pings;
+  if (pings.empty()) return taken;
+  const auto place = std::ranges::find(mode.regions, region) - mode.regions.begin();
+  const double ping = pings.at(player * mode.regions.size() + static_cast<std::size_t>(place));
+  if (ping != unreachable) taken.latency = ping;
+  return taken;
+}
+
 const std::string& best_region(const mode_rules& mode, candidates tickets, const std::string& here,
                                cluster_time now) {
   const std::string* best = &here;

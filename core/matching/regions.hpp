@@ -22,6 +22,14 @@ struct reach {
                                                         const mode_rules& mode,
                                                         const ticket_request& request);
 
+/// For `entrant::particulars::player_pings`.
+[[nodiscard]] std::vector<double> pings_by_player(const mode_rules& mode,
+                                                  const ticket_request& request);
+
+/// The seat of one of a ticket's players in a match in `region`, with their rating and latency.
+[[nodiscard]] seat seat_in(const mode_rules& mode, const std::string& region, candidate member,
+                           std::size_t player);
+
 /// The region where the worst ping of these tickets is lowest, among those that all allow by now.
 /// `here` is one that they all allow.
 [[nodiscard]] const std::string& best_region(const mode_rules& mode, candidates tickets,

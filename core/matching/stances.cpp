@@ -19,6 +19,11 @@ std::optional<double> rating_in(const player_request& player, const std::string&
   return found == player.ratings.end() ? player.rating : found->second;
 }
 
+/// Where the mode keeps ratings, the ledger gives one to a player who brought none.
+bool must_bring_rating(const mode_rules& mode) {
+  return mode.window && mode.ratings == rating_system::none;
+}
+
 /// Roles that the mode lacks may be meant for another of the ticket's modes. A team without roles
 /// takes anybody, as their last choice.
 role_order listed_roles(const player_request& player, const seating& seats) {
@@ -45,7 +50,7 @@ offers offers_of(const player_request& asked, const std::string& mode_name, cons
   for (const std::uint8_t role : order) {
     const std::optional<double> rating = rating_in(asked, mode_name, seats.roles[role]);
     // Who names no roles offers those that they have a rating for.
-    if (!rating && mode.window && asked.roles.empty()) continue;
+    if (!rating && must_bring_rating(mode) && asked.roles.empty()) continue;
     player.rated = player.rated && rating;
     auto* alike = std::ranges::find(grouped, rating.value_or(0), &stance::offer::rating);
     if (alike == grouped.end()) alike = &grouped.emplace_back(stance::offer{rating.value_or(0)});
@@ -123,7 +128,7 @@ std::optional<misfit> read_stances(const std::string& mode_name, const mode_rule
     }
     const offers& own =
         search.options.emplace_back(offers_of(asked, mode_name, mode, seats, player));
-    if (mode.window && (own.empty() || !player.rated)) {
+    if (must_bring_rating(mode) && (own.empty() || !player.rated)) {
       return misfit{field("rating"), field("rating") + " is needed, to match by rating"};
     }
     role_set& all = search.roles.emplace_back();
