@@ -131,7 +131,9 @@ struct apply_rules {
 struct read_quality {};
 
 /// For the dashboard and the metrics.
-struct read_overview {};
+struct read_overview {
+  std::optional<cluster_time> history_after;  ///< Left out: no history.
+};
 
 struct read_cluster {};
 
