@@ -1,0 +1,21 @@
+# greenroom_embed(<target> <header> <function> <folder>)
+#
+# Compiles the text files of <folder> into <target>. <header> declares <function>, which returns a
+# map from each file's name to its text. An edit to a file makes CMake run again.
+function(greenroom_embed target header function folder)
+  file(GLOB files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file IN LISTS files)
+    cmake_path(GET file FILENAME name)
+    file(READ "${file}" text)
+    string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT "${function}.cpp" @ONLY CONTENT [[
+#include "@header@"
+std::map<std::string_view, std::string_view> greenroom::@function@() {
+  return {@entries@};
+}
+]])
+  target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
+endfunction()
