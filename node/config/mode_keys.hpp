@@ -20,6 +20,13 @@ void read_team_keys(const setting& table, mode_rules& mode);
 /// The keys of `kind = "hall"`. Gives the mode one team, of the hall's size.
 void read_hall_keys(const setting& table, mode_rules& mode);
 
+/// `ready_check`, `cooldown`, `allocator`, `backfill`, `ratings` and `match_timeout`. Needs the
+/// kind and the regions.
+void read_life_keys(const setting& table, mode_rules& mode);
+
+/// The value of `allocator`: keys for every region, and under a region's name those that differ.
+void read_allocators(const setting& table, mode_rules& mode);
+
 /// The top-level `wrong_codes`.
 [[nodiscard]] guess_limits read_guess_limits(const setting& table);
 

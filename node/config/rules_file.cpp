@@ -1,7 +1,6 @@
 #include "node/config/rules_file.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -19,8 +18,6 @@ constexpr std::size_t largest_rules_file = std::size_t{1} << 20;
 constexpr std::size_t most_regions = 64;
 constexpr std::uint64_t most_tickets = 4'000'000'000;
 constexpr double least_wait_worth = 0.001;
-constexpr std::array<std::string_view, 5> unsupported_keys{"ready_check", "allocator", "backfill",
-                                                           "ratings", "match_timeout"};
 
 void read_regions(const setting& list, mode_rules& mode) {
   mode.regions = list.names();
@@ -84,11 +81,6 @@ bot_rules read_bots(const setting& table, int seats) {
 mode_rules read_mode(const setting& table) {
   // Ratings are sent as "MODE:ROLE".
   if (table.key().find(':') != std::string::npos) table.reject("a mode's name cannot hold a colon");
-  for (const setting& entry : table.entries()) {
-    if (std::ranges::count(unsupported_keys, entry.key()) > 0) {
-      entry.reject("this release does not support that key");
-    }
-  }
 
   mode_rules mode;
   if (const setting* kind = table.find("kind")) {
@@ -107,6 +99,7 @@ mode_rules read_mode(const setting& table) {
   if (const setting* bots = table.find("bots")) mode.bots = read_bots(*bots, seats_of(mode));
   read_rating_keys(table, mode);
   read_attribute_keys(table, mode);
+  read_life_keys(table, mode);
   table.reject_unknown_keys();
   return mode;
 }
@@ -142,6 +135,9 @@ rulebook parse_rules(std::string_view toml, std::string_view source_name) {
   if (const setting* retention = file.find("retention")) book.retention = retention->span(1ms);
   if (const setting* most = file.find("max_tickets"))
     book.max_tickets = most->whole(1, most_tickets);
+  if (const setting* most = file.find("max_waiting")) {
+    book.max_waiting = most->whole(1, most_tickets);
+  }
   if (const setting* limits = file.find("wrong_codes")) {
     book.wrong_codes = read_guess_limits(*limits);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <sstream>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
@@ -16,7 +17,7 @@
 namespace greenroom {
 namespace {
 
-constexpr std::size_t longest_name = 64;
+constexpr std::size_t longest_text = 4096;
 constexpr auto longest_span = std::chrono::days{365};
 constexpr std::size_t most_typos = 2;
 
@@ -34,6 +35,13 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 }  // namespace
+
+std::string toml_string(std::string_view text) {
+  const toml::value<std::string> value{text};
+  std::ostringstream out;
+  out << toml::toml_formatter{value, toml::format_flags::allow_unicode_strings};
+  return out.str();
+}
 
 class setting_builder {
 public:
@@ -117,8 +125,17 @@ std::uint16_t setting::players(std::uint16_t lowest) const {
 
 std::string setting::name() const {
   const auto* text = std::get_if<std::string>(&value_);
-  if (text == nullptr || text->empty() || text->size() > longest_name) {
-    reject(fmt::format("must be a name in quotes, of 1 to {} bytes", longest_name));
+  if (text == nullptr || text->empty() || text->size() > longest_setting_name) {
+    reject(fmt::format("must be a name in quotes, of 1 to {} bytes", longest_setting_name));
+  }
+  return *text;
+}
+
+std::string setting::text() const {
+  const auto* text = std::get_if<std::string>(&value_);
+  if (text == nullptr || text->empty() || text->size() > longest_text ||
+      std::ranges::any_of(*text, absl::ascii_iscntrl)) {
+    reject(fmt::format("must be one line of text in quotes, of 1 to {} bytes", longest_text));
   }
   return *text;
 }
@@ -175,8 +192,8 @@ const std::vector<setting>& setting::list() const {
 const std::vector<setting>& setting::entries() const {
   if (!is_table()) reject("must be a table of keys and values");
   for (const setting& entry : children_) {
-    if (entry.key_.empty() || entry.key_.size() > longest_name) {
-      entry.reject(fmt::format("a name must have 1 to {} bytes", longest_name));
+    if (entry.key_.empty() || entry.key_.size() > longest_setting_name) {
+      entry.reject(fmt::format("a name must have 1 to {} bytes", longest_setting_name));
     }
   }
   return children_;

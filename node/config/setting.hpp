@@ -12,6 +12,11 @@
 
 namespace greenroom {
 
+inline constexpr std::size_t longest_setting_name = 64;
+
+/// Text as a TOML string on one line.
+[[nodiscard]] std::string toml_string(std::string_view text);
+
 /// One value of a TOML file, which knows where it stands. A function that is asked for what the
 /// value is not throws `input_error`, with the file, the line and the key.
 class setting {
@@ -31,6 +36,8 @@ public:
   [[nodiscard]] std::uint16_t players(std::uint16_t lowest) const;
   /// A string that is neither empty nor long.
   [[nodiscard]] std::string name() const;
+  /// A string that may be as long as a URL or a path. No message repeats it.
+  [[nodiscard]] std::string text() const;
   /// A list of different names, or one name.
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] scalar any_scalar() const;

@@ -60,6 +60,10 @@ void add_teams(const team_rules& team, int count, const setting& source, mode_ru
     } else if (count > 1) {
       name += fmt::format("_{}", copy);
     }
+    if (name.size() > longest_setting_name) {
+      source.reject(
+          fmt::format("a team's name has at most {} bytes, with its number", longest_setting_name));
+    }
     if (std::ranges::count(mode.teams, name, &team_rules::name) > 0) {
       source.reject(fmt::format("two teams are named \"{}\"", name));
     }

@@ -79,6 +79,22 @@ http_reply http_client::send(const http_call& call) {
   return reply;
 }
 
+std::optional<http_url> parse_http_url(const std::string& url) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed{curl_url(), curl_url_cleanup};
+  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) return std::nullopt;
+  const auto part = [&](CURLUPart which) {
+    char* text = nullptr;
+    curl_url_get(parsed.get(), which, &text, 0);
+    const std::unique_ptr<char, decltype(&curl_free)> owner{text, curl_free};
+    return std::string{text != nullptr ? text : ""};
+  };
+  http_url parts{.scheme = part(CURLUPART_SCHEME), .host = part(CURLUPART_HOST)};
+  if (parts.scheme != "http" && parts.scheme != "https") return std::nullopt;
+  const std::string port = part(CURLUPART_PORT);
+  parts.origin = parts.scheme + "://" + parts.host + (port.empty() ? "" : ":" + port);
+  return parts;
+}
+
 std::string escape_for_url(std::string_view text) {
   if (text.empty()) return {};  // curl would take a length of zero for "measure it".
   const std::unique_ptr<char, decltype(&curl_free)> escaped{

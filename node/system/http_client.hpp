@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -53,6 +54,16 @@ private:
   tls_files tls_;
   std::unique_ptr<void, void (*)(void*)> curl_;
 };
+
+/// The parts of a URL that hold no credentials.
+struct http_url {
+  std::string scheme;
+  std::string host;    ///< An IPv6 address is in brackets.
+  std::string origin;  ///< Scheme, host and port: all that a log may show.
+};
+
+/// Nothing, unless it is a URL of `http` or `https`.
+[[nodiscard]] std::optional<http_url> parse_http_url(const std::string& url);
 
 /// Percent-encodes text for one segment of a path, or one value of a query.
 [[nodiscard]] std::string escape_for_url(std::string_view text);

@@ -66,6 +66,28 @@ TEST_CASE("a window is a table, a number or false, and a hall has none unless it
   CHECK(mode_from("kind = 'hall'\nwindow = 80").window);
 }
 
+TEST_CASE("a region's allocator is the mode's, with the region's own keys on top") {
+  const mode_rules mode = mode_from(R"(
+    regions = ['eu', 'us', 'lan', 'url']
+    allocator = { kind = 'webhook', url = 'http://a', timeout = '2s', us.url = 'http://b', lan.kind = 'none' })");
+  CHECK(mode.allocators ==
+        std::map<std::string, allocator_rules>{{"eu", {.url = "http://a", .timeout = 2s}},
+                                               {"us", {.url = "http://b", .timeout = 2s}},
+                                               {"url", {.url = "http://a", .timeout = 2s}}});
+  CHECK(mode_from("allocator = { kind = 'none' }").allocators.empty());
+}
+
+TEST_CASE("a cooldown is a table, its first length or false") {
+  CHECK(mode_from("cooldown = '5s'").cooldown == cooldown_rules{.start = 5s});
+  CHECK(mode_from("cooldown = { max = '10s' }").cooldown == cooldown_rules{10s, 10s});
+  CHECK(mode_from("cooldown = false").cooldown.max == 0ms);
+}
+
+TEST_CASE("a wrong URL is not repeated, since it may hold a password") {
+  CHECK_THROWS_WITH(mode_from("allocator = { kind = 'webhook', url = 'htp://u:hunter2@a' }"),
+                    Contains("must be a URL") && !Contains("hunter2"));
+}
+
 TEST_CASE("a file as people save and type it reads like a clean one") {
   CHECK(parse_rules("\xef\xbb\xbf# Ours\r\n\r\n[modes.game]\r\nstrategy = 'Oldest_First'\r\n"
                     "timeout = '1M 30s'\r\nteam_size = 2.0\r\nsame = 'build'\r\n",
@@ -92,7 +114,27 @@ TEST_CASE("an error names the line and the key") {
       {"max_latency = { start = 50 }", "modes.game.max_latency: needs start, step and max"},
       {"window = { start = 90, max = 80 }", "modes.game.window: start is above max"},
       {"team_size = 101", "modes.game.team_size: a match holds at most 200"},
-      {"ready_check = '15s'", "modes.game.ready_check: this release does not support"},
+      {"ready_check = true", "modes.game.ready_check: must be a duration"},
+      {"cooldown = { start = '2m', max = '1m' }", "modes.game.cooldown: start is above max"},
+      {"backfill = true\nkind = 'hall'", "modes.game.backfill: a hall mode has no backfill"},
+      {"ratings = 'trueskill'", R"(modes.game.ratings: must be "none" or "elo")"},
+      {"allocator = { url = 'http://a' }", "modes.game.allocator: needs a kind"},
+      {"allocator = { kind = 'webhook' }", "modes.game.allocator: needs the key url"},
+      {"allocator = { kind = 'webhook', url = 'ftp://a/b' }",
+       "modes.game.allocator.url: must be a"},
+      {"allocator = { kind = 'webhook', url = 'a:9000' }", "modes.game.allocator.url: must be a"},
+      {"allocator = { kind = 'webhook', ur = 'a' }", "modes.game.allocator.ur: unknown key; did"},
+      {"allocator = { kind = 'none', asia = {} }", "modes.game.allocator.asia: unknown key"},
+      {"allocator = { kind = 'webhook', url = 'http://a', namespace = 'b' }",
+       "modes.game.allocator.namespace: is only for"},
+      {"allocator = { kind = 'agones', url = 'https://a', key_file = 'b' }",
+       "modes.game.allocator: needs both cert_file and key_file"},
+      {"allocator = { kind = 'agones', url = 'http://a', ca_file = 'b' }",
+       "modes.game.allocator.url: must begin with https://"},
+      {"allocator = { kind = 'agones', selector = { fleet = 'a b' } }",
+       "modes.game.allocator.selector.fleet: is not a Kubernetes label"},
+      {"allocator.eu.kind = 'none'\nregions = ['eu', 'us']",
+       R"(modes.game.allocator: has nothing for the region "us")"},
       {"teams = = 2", ""},
   }));
   CHECK_THROWS_AS(mode_from(keys), input_error);
