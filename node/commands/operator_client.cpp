@@ -21,7 +21,9 @@ constexpr std::chrono::minutes own_token_life{10};
 }  // namespace
 
 operator_client::operator_client(const operator_options& options)
-    : url_{options.url}, token_{absl::StripAsciiWhitespace(options.token)} {
+    : url_{options.url},
+      token_{absl::StripAsciiWhitespace(options.token)},
+      http_{{.ca = options.ca}} {
   if (url_.find("://") == std::string::npos) url_.insert(0, "http://");
   while (url_.ends_with('/')) url_.pop_back();
   if (!url_.starts_with("http://") && !url_.starts_with("https://")) {

@@ -10,6 +10,7 @@ namespace greenroom {
 struct operator_options {
   std::string url = "http://127.0.0.1:7400";  ///< The scheme may be left out.
   std::string token;
+  std::string ca;
   bool json = false;
 };
 

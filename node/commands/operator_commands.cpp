@@ -10,6 +10,7 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include "node/commands/ca_flag.hpp"
 #include "node/commands/commands.hpp"
 #include "node/commands/operator_client.hpp"
 #include "node/system/input_error.hpp"
@@ -30,6 +31,7 @@ CLI::App* add_operator_command(CLI::App& app, const std::string& name, const std
   command->add_option("--token", options.token, "Left out, one is minted from GREENROOM_SECRET")
       ->type_name("TOKEN")
       ->envname("GREENROOM_TOKEN");
+  add_ca_option(*command, options.ca);
   command->add_flag("--json", options.json, "Print the node's answer as it is");
   return command;
 }
