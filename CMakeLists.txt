@@ -51,6 +51,9 @@ target_precompile_headers(common_headers PRIVATE
 # Dependencies point one way: node -> actors -> core -> messages.
 greenroom_library(messages messages USES PkgConfig::xxhash PkgConfig::zstd)
 greenroom_library(core core USES messages)
+# Every node must work out the same ratings, whether or not its processor fuses multiply and add.
+file(GLOB rating_sources core/ratings/*.cpp)
+set_source_files_properties(${rating_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 greenroom_library(actors actors USES core CAF::core)
 add_subdirectory(node)
 
