@@ -34,12 +34,13 @@ operator_client::operator_client(const operator_options& options)
   }
 }
 
-http_reply operator_client::send(const std::string& method, const std::string& path) {
+http_reply operator_client::send(const std::string& method, const std::string& path,
+                                 const std::string& body) {
   std::string token = token_;
   if (const std::string secret = secret_from_environment(); token.empty() && !secret.empty()) {
     token = mint_token(secret, {client_role::cluster_operator, wall_now() + own_token_life});
   }
-  http_call request{.method = method, .url = url_ + path};
+  http_call request{.method = method, .url = url_ + path, .body = body};
   if (!token.empty()) request.headers.push_back("Authorization: Bearer " + token);
   try {
     return http_.send(request);
@@ -48,25 +49,26 @@ http_reply operator_client::send(const std::string& method, const std::string& p
   }
 }
 
-std::string operator_client::call(const std::string& method, const std::string& path) {
-  http_reply reply = send(method, path);
+std::string operator_client::call(const std::string& method, const std::string& path,
+                                  const std::string& body) {
+  http_reply reply = send(method, path, body);
   for (int attempt = 1; reply.status == 503 && attempt < attempts_while_unavailable; ++attempt) {
     std::this_thread::sleep_for(between_attempts);
-    reply = send(method, path);
+    reply = send(method, path, body);
   }
 
-  const auto body = nlohmann::json::parse(reply.body, nullptr, false);
-  if (reply.status == 200 && body.is_object()) return reply.body;
-  if (!body.contains("message") || !body["message"].is_string()) {
+  const auto answer = nlohmann::json::parse(reply.body, nullptr, false);
+  if (reply.status == 200 && answer.is_object()) return reply.body;
+  if (!answer.contains("message") || !answer["message"].is_string()) {
     throw std::runtime_error{
         fmt::format("{} answered {}, but not as a Greenroom node does", url_, reply.status)};
   }
   const std::string message =
       reply.status == 401 && token_.empty() && secret_from_environment().empty()
           ? "the node has a secret: set GREENROOM_SECRET, or give --token"
-          : printable(body["message"]);
+          : printable(answer["message"]);
   if (reply.status == 400) throw input_error{message};
-  throw std::runtime_error{fmt::format("{} answered {}: {}", url_, reply.status, message)};
+  throw refused_call{reply.status, fmt::format("{} answered {}: {}", url_, reply.status, message)};
 }
 
 std::string printable(std::string text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 
 #include "node/system/http_client.hpp"
@@ -14,17 +15,28 @@ struct operator_options {
   bool json = false;
 };
 
+/// A node answered, with an error that is not the request's fault.
+class refused_call : public std::runtime_error {
+public:
+  refused_call(int answered, const std::string& message)
+      : runtime_error{message}, status{answered} {}
+  int status;
+};
+
 /// Calls one node's API with the given token, or else with one minted from GREENROOM_SECRET.
 class operator_client {
 public:
   explicit operator_client(const operator_options& options);
 
   /// The JSON of a 200. A 503 is tried again for a few seconds, which rides out a takeover. Any
-  /// other outcome throws, with the node's own message: `input_error` if the request was at fault.
-  [[nodiscard]] std::string call(const std::string& method, const std::string& path);
+  /// other outcome throws, with the node's own message: `input_error` if the request was at fault,
+  /// and otherwise `refused_call` if the node answered. `body` is JSON.
+  [[nodiscard]] std::string call(const std::string& method, const std::string& path,
+                                 const std::string& body = {});
 
 private:
-  [[nodiscard]] http_reply send(const std::string& method, const std::string& path);
+  [[nodiscard]] http_reply send(const std::string& method, const std::string& path,
+                                const std::string& body);
 
   std::string url_;
   std::string token_;
