@@ -104,17 +104,20 @@ struct claim_tickets {
 struct commit_match {
   match_id match{};
   std::optional<game_server> server;
+  queue_id queue{};  ///< To report the server by, if the claim is no more.
 
   bool operator==(const commit_match&) const = default;
-  MSGPACK_DEFINE(match, server)
+  MSGPACK_DEFINE(match, server, queue)
 };
 
+/// No server could be had.
 struct release_claim {
   match_id match{};
   bool may_have_server = false;  ///< A call's outcome is unknown.
+  queue_id queue{};
 
   bool operator==(const release_claim&) const = default;
-  MSGPACK_DEFINE(match, may_have_server)
+  MSGPACK_DEFINE(match, may_have_server, queue)
 };
 
 /// One player's answer to a ready check.

@@ -18,7 +18,7 @@ struct explanation {
   std::optional<duration> widens_in;
   std::optional<duration> expected_wait;  ///< From now.
   std::string summary;                    ///< The same in a sentence.
-  bool short_of_servers = false;          ///< The last allocation for this queue failed.
+  bool short_of_servers = false;          ///< Its allocations are failing.
 
   bool operator==(const explanation&) const = default;
   MSGPACK_DEFINE(mode, region, candidates, turned_away, window, widens_in, expected_wait, summary,

@@ -87,7 +87,7 @@ struct cluster_view {
     std::string region;
     std::string node;
     std::uint64_t waiting = 0;
-    bool short_of_servers = false;  ///< Its last allocation failed.
+    bool short_of_servers = false;  ///< Its allocations are failing.
   };
 
   std::string sequencer;
