@@ -4,7 +4,7 @@ greenroom_library(node_dashboard node/dashboard)
 greenroom_embed(node_dashboard node/dashboard/pages.hpp dashboard_files node/dashboard/web)
 greenroom_library(node_metrics node/metrics USES actors prometheus-cpp-core)
 greenroom_library(node_api node/api
-  USES actors node_dashboard node_metrics node_system Boost::headers OpenSSL::Crypto)
+  USES actors node_config node_dashboard node_metrics Boost::headers OpenSSL::Crypto)
 greenroom_library(node_journal node/journal USES actors node_system SQLite::SQLite3)
 greenroom_library(node_net node/net USES node_api)
 greenroom_library(node_local node/local USES node_system)

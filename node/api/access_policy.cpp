@@ -37,13 +37,31 @@ void refuse_foreign_pages(const http_request& request, const std::string& own_ho
   }
 }
 
+bool admits(open_to allowed, client_role role) {
+  switch (role) {
+    case client_role::player:
+      return allowed == open_to::players || allowed == open_to::players_and_servers;
+    case client_role::server:
+      return allowed == open_to::servers || allowed == open_to::players_and_servers;
+    case client_role::backend:
+      return allowed != open_to::operators;
+    case client_role::cluster_operator:
+      break;
+  }
+  return true;
+}
+
 }  // namespace
 
-std::optional<token_claims> access_policy::identify(const http_request& request) const {
-  if (secret.empty()) {
-    refuse_foreign_pages(request, own_host);
-    return identify(std::string_view{});
+void check_port(port_kind port, open_to allowed) {
+  if (allowed == open_to::operators && port == port_kind::for_clients) {
+    throw request_error{errors::unknown_route, "this node serves that on its admin port only"};
   }
+}
+
+std::optional<token_claims> access_policy::identify(const http_request& request) const {
+  screen(request);
+  if (!needs_tokens()) return identify(std::string_view{});
   if (request.authorization.empty()) return std::nullopt;
 
   constexpr std::string_view scheme = "bearer ";
@@ -56,29 +74,31 @@ std::optional<token_claims> access_policy::identify(const http_request& request)
 }
 
 token_claims access_policy::identify(std::string_view token) const {
-  if (secret.empty()) return {.role = client_role::cluster_operator, .expires = wall_time::max()};
+  if (!needs_tokens()) return {.role = client_role::cluster_operator, .expires = wall_time::max()};
   return verify_token(secret, token, clock());
 }
 
-void access_policy::authorise(const std::optional<token_claims>& caller, client_role needed) const {
-  if (!caller) {
+void access_policy::authorise(const requester& who, open_to allowed) const {
+  check_port(who.from.port, allowed);
+  if (!who.claims) {
     throw request_error{errors::unauthenticated,
                         "a token is needed, as \"Authorization: Bearer TOKEN\" or in a socket's "
                         "hello; `greenroom token` makes one"};
   }
-  if (caller->expires <= clock()) {
+  if (who.claims->expires <= clock()) {
     throw request_error{errors::unauthenticated, "the token has expired"};
   }
-  if (caller->role < client_role::backend) {
-    throw request_error{errors::forbidden,
-                        fmt::format("this release does not serve {} tokens; use a backend token",
-                                    to_string(caller->role))};
-  }
-  if (caller->role < needed) {
+  if (!admits(allowed, who.claims->role)) {
+    constexpr std::array needed{"player or backend", "server or backend", "", "backend",
+                                "operator"};
     throw request_error{errors::forbidden,
                         fmt::format("this needs the role {}, and the token has {}",
-                                    to_string(needed), to_string(caller->role))};
+                                    needed.at(number_of(allowed)), to_string(who.claims->role))};
   }
+}
+
+void access_policy::screen(const http_request& request) const {
+  if (!needs_tokens()) refuse_foreign_pages(request, own_host);
 }
 
 }  // namespace greenroom

@@ -6,13 +6,20 @@
 
 #include "node/api/credentials.hpp"
 #include "node/api/http_messages.hpp"
+#include "node/api/requester.hpp"
 
 namespace greenroom {
+
+/// Who may make a call. Backends may make those of players and servers, and operators may make all.
+enum class open_to : std::uint8_t { players, servers, players_and_servers, backends, operators };
+
+/// Throws `request_error` if a call of this kind is not served on this port.
+void check_port(port_kind port, open_to allowed);
 
 /// Who may use /v1. With a secret, that is whoever has a token. Without one the node is on
 /// loopback, and every program there is an operator, but no web page of another origin is.
 struct access_policy {
-  std::string secret;
+  secrets secret;
   std::string own_host;  ///< What the node was told to listen on, which requests may name as Host.
   std::function<wall_time()> clock = wall_now;
 
@@ -23,8 +30,14 @@ struct access_policy {
   /// Throws `request_error` for a bad token. Without a secret, any will do.
   [[nodiscard]] token_claims identify(std::string_view token) const;
 
-  /// Throws `request_error` unless the caller is known, still valid, and has the role or more.
-  void authorise(const std::optional<token_claims>& caller, client_role needed) const;
+  /// Throws `request_error` unless the caller's token is still valid, has a role that may make the
+  /// call, and came by a port that serves it.
+  void authorise(const requester& who, open_to allowed) const;
+
+  /// Throws `request_error` for a page of another origin, unless there is a secret.
+  void screen(const http_request& request) const;
+
+  [[nodiscard]] bool needs_tokens() const { return !secret.cluster.empty(); }
 };
 
 }  // namespace greenroom

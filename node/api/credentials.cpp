@@ -1,23 +1,18 @@
 #include "node/api/credentials.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
-#include <absl/strings/escaping.h>
 #include <fmt/format.h>
 
 #include "messages/ids.hpp"
 #include "node/api/encoding.hpp"
 #include "node/api/field.hpp"
 #include "node/api/signature.hpp"
+#include "node/api/ticket_requests.hpp"
 #include "node/api/writer.hpp"
 
 namespace greenroom {
 namespace {
-
-std::string to_base64url(std::string_view bytes) {
-  return absl::WebSafeBase64Escape({bytes.data(), bytes.size()});
-}
 
 std::string from_base64url(std::string_view text) {
   std::string bytes;
@@ -43,15 +38,26 @@ token_claims read_claims(const record& given, wall_time now) {
   if (const auto start = given.find("nbf"); start && read_date(*start) > now) {
     throw input_error{"its time has not come yet"};
   }
-  if (const auto subject = given.find("sub")) claims.subject = subject->name();
+  if (claims.role < client_role::backend || given.find("sub")) {
+    claims.subject = given.need("sub").name();
+  }
   if (const auto rating = given.find("rating")) claims.rating = rating->number();
+  if (const auto ratings = given.find("ratings")) claims.ratings = read_ratings(*ratings);
+  if (const auto attributes = given.find("attributes")) {
+    claims.attributes = read_attributes(*attributes);
+  }
   return claims;
 }
 
-token_claims open_token(const std::string& secret, std::string_view token, wall_time now) {
+token_claims open_token(const secrets& known, std::string_view token, wall_time now) {
   if (std::ranges::count(token, '.') != 2) throw input_error{"it is not a JWT"};
   const std::string_view content = token.substr(0, token.rfind('.'));
-  if (!same_signature(token.substr(content.size() + 1), to_base64url(sign(secret, content)))) {
+  const auto signed_with = [&](const std::string& secret) {
+    return !secret.empty() &&
+           same_signature(token.substr(content.size() + 1), to_base64url(sign(secret, content)));
+  };
+  const bool by_cluster = signed_with(known.cluster) || signed_with(known.cluster_also);
+  if (!by_cluster && !signed_with(known.player) && !signed_with(known.player_also)) {
     throw input_error{"it is not signed with this cluster's secret, by HS256"};
   }
 
@@ -60,7 +66,11 @@ token_claims open_token(const std::string& secret, std::string_view token, wall_
   const auto header = parser.parse(from_base64url(content.substr(0, dot)), encoding::json);
   if (record{field{header}}.need("alg").name() != "HS256") throw input_error{"alg must be HS256"};
   const auto payload = parser.parse(from_base64url(content.substr(dot + 1)), encoding::json);
-  return read_claims(record{field{payload}}, now);
+  token_claims claims = read_claims(record{field{payload}}, now);
+  if (!by_cluster && claims.role != client_role::player) {
+    throw input_error{"GREENROOM_PLAYER_SECRET is good for player tokens only"};
+  }
+  return claims;
 }
 
 }  // namespace
@@ -79,11 +89,6 @@ wall_time wall_now() {
   return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
 }
 
-std::string secret_from_environment() {
-  const char* secret = std::getenv("GREENROOM_SECRET");
-  return secret == nullptr ? "" : secret;
-}
-
 std::string mint_token(const std::string& secret, const token_claims& claims) {
   std::string packed;
   writer out{packed};
@@ -92,14 +97,16 @@ std::string mint_token(const std::string& secret, const token_claims& claims) {
   payload.add("exp", claims.expires.time_since_epoch().count());
   payload.add_unless_empty("sub", claims.subject);
   payload.add("rating", claims.rating);
+  payload.add_unless_empty("ratings", claims.ratings);
+  payload.add_unless_empty("attributes", claims.attributes);
   const std::string content =
       to_base64url(R"({"alg":"HS256","typ":"JWT"})") + '.' + to_base64url(to_json(packed));
   return content + '.' + to_base64url(sign(secret, content));
 }
 
-token_claims verify_token(const std::string& secret, std::string_view token, wall_time now) {
+token_claims verify_token(const secrets& known, std::string_view token, wall_time now) {
   try {
-    return open_token(secret, token, now);
+    return open_token(known, token, now);
   } catch (const input_error& error) {
     throw request_error{errors::unauthenticated,
                         fmt::format("the token is refused: {}", error.what())};

@@ -5,9 +5,13 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "messages/ticket.hpp"
+#include "node/api/secrets.hpp"
 
 namespace greenroom {
 
@@ -28,19 +32,18 @@ using wall_time = std::chrono::sys_seconds;
 struct token_claims {
   client_role role{};
   wall_time expires{};
-  std::string subject;  ///< A player's id, or a server's match.
+  std::string subject;  ///< A player's id, or a server's match. Never empty for those two.
   std::optional<double> rating;
+  std::map<std::string, double> ratings;
+  attribute_map attributes;
 
   bool operator==(const token_claims&) const = default;
 };
 
-/// GREENROOM_SECRET, or empty without one.
-[[nodiscard]] std::string secret_from_environment();
-
 [[nodiscard]] std::string mint_token(const std::string& secret, const token_claims& claims);
 
 /// Checks the signature before it reads anything. Throws an `unauthenticated` `request_error`.
-[[nodiscard]] token_claims verify_token(const std::string& secret, std::string_view token,
+[[nodiscard]] token_claims verify_token(const secrets& known, std::string_view token,
                                         wall_time now);
 
 }  // namespace greenroom

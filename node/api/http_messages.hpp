@@ -14,12 +14,14 @@ struct http_request {
   std::string_view origin;
   std::string_view fetch_site;  ///< Sec-Fetch-Site
   std::string_view authorization;
+  std::string_view forwarded_for;  ///< The last X-Forwarded-For.
 };
 
 struct http_response {
   unsigned status = 0;
-  std::string json;
+  std::string body;
   std::string headers;  ///< Beyond those that describe the body. Each line ends in CRLF.
+  std::string_view content_type = "application/json";  ///< Lives as long as the program.
 };
 
 }  // namespace greenroom

@@ -5,10 +5,18 @@
 
 #include <fmt/format.h>
 
-#include "node/api/replies.hpp"
+#include "node/dashboard/pages.hpp"
+#include "node/metrics/metrics.hpp"
 
 namespace greenroom {
 namespace {
+
+// A token is never sent by the browser of its own accord, as a cookie is, so any page may call.
+constexpr std::string_view cross_origin_headers =
+    "Access-Control-Allow-Origin: *\r\nAccess-Control-Expose-Headers: Retry-After\r\n";
+constexpr std::string_view preflight_headers =
+    "Access-Control-Allow-Methods: GET, POST, PUT, DELETE\r\n"
+    "Access-Control-Allow-Headers: Authorization, *\r\nAccess-Control-Max-Age: 7200\r\n";
 
 http_response refuse_method(const std::vector<std::string_view>& allowed) {
   const std::string methods = fmt::to_string(fmt::join(allowed, ", "));
@@ -24,48 +32,121 @@ request_error no_such_route() {
           "is percent-encoded"};
 }
 
+http_response public_keys(const keyring* keys) {
+  if (keys != nullptr && keys->has_seed()) return {.status = 200, .body = keys->jwks() + '\n'};
+  return to_http(
+      reply_with(error_view{refusal::unavailable, "this node has not read the journal yet"}));
+}
+
 }  // namespace
 
-http_session::http_session(switchboard& board, std::function<void(http_response)> respond)
-    : client_session{board}, respond_{std::move(respond)} {}
+http_session::http_session(switchboard& board, connection_facts from,
+                           std::function<void(http_response)> respond)
+    : client_session{board}, from_{from}, respond_{std::move(respond)} {}
 
 void http_session::handle(const http_request& request) {
+  who_ = {};
+  notes_ = {};
+  cross_origin_ = false;
   try {
     route(request);
   } catch (const request_error& error) {
-    respond_(to_http(reply_with(error)));
+    respond(to_http(reply_with(error)));
   }
 }
 
 void http_session::route(const http_request& request) {
   const request_target target{request.target};
+  const std::string_view path = target.path();
   const std::string_view method = request.method == "HEAD" ? "GET" : request.method;
 
-  if (target.path() == "/healthz" || target.path() == "/readyz") {
-    if (method != "GET") return respond_(refuse_method({"GET"}));
-    open_ = {.readiness = target.path() == "/readyz"};
+  if (path == "/healthz" || path == "/readyz") {
+    if (method != "GET") return respond(refuse_method({"GET"}));
+    notes_.op = "health";
+    awaits_ = path == "/readyz" ? awaited::readiness : awaited::reply;
     call(api::read_health{});
     return;
   }
-  if (!target.path().starts_with("/v1/")) throw no_such_route();
-  if (target.path() == socket_path) {
-    throw request_error{errors::invalid_request, "this path needs an upgrade to a WebSocket"};
+  if (!path.starts_with("/v1/")) {
+    const page* found = find_page(path);
+    if (found == nullptr && (path != "/metrics" || board_.meters() == nullptr))
+      throw no_such_route();
+    check_port(from_.port, open_to::operators);
+    if (method != "GET") return respond(refuse_method({"GET"}));
+    notes_.op = found == nullptr ? "metrics" : "dashboard";
+    if (found == nullptr) return start_metrics(request);
+    return respond({200, std::string{found->body}, std::string{page_headers}, found->content_type});
   }
 
-  const auto caller = board_.access().identify(request);
+  cross_origin_ = board_.access().needs_tokens() && !request.origin.empty();
+  if (cross_origin_ && method == "OPTIONS") {
+    return respond({.status = 200, .headers = std::string{preflight_headers}});
+  }
+  if (path == socket_path) {
+    throw request_error{errors::invalid_request, "this path needs an upgrade to a WebSocket"};
+  }
+  if (path == "/v1/keys") {
+    notes_.op = "get_keys";
+    board_.access().screen(request);
+    return respond(method == "GET" ? public_keys(board_.keys()) : refuse_method({"GET"}));
+  }
+  route_operation(request, target, method);
+}
+
+void http_session::route_operation(const http_request& request, const request_target& target,
+                                   std::string_view method) {
+  admit(request);
   std::vector<std::string_view> allowed;
   for (const operation_spec& spec : all_operations()) {
     const auto id = target.match(spec.path);
     if (!id) continue;
     if (spec.method == method) {
-      board_.access().authorise(caller, spec.needs);
+      notes_.op = spec.op;
+      board_.access().authorise(who_, spec.allowed);
       return start(spec, *id, target, request.body);
     }
     allowed.push_back(spec.method);
   }
-  board_.access().authorise(caller, client_role::backend);
+  board_.access().authorise(who_, open_to::players_and_servers);
   if (allowed.empty()) throw no_such_route();
-  respond_(refuse_method(allowed));
+  respond(refuse_method(allowed));
+}
+
+void http_session::start_metrics(const http_request& request) {
+  const bool is_local = is_loopback_address(from_.address) && request.forwarded_for.empty();
+  if (is_local || from_.port == port_kind::for_operators) {
+    board_.access().screen(request);
+  } else {
+    admit(request);
+    board_.access().authorise(who_, open_to::operators);
+  }
+  awaits_ = awaited::own_health;
+  call(api::read_health{});
+}
+
+void http_session::respond_with_metrics(const overview* cluster) {
+  respond({.status = 200,
+           .body = metrics_text(*board_.meters(), health_, cluster),
+           .content_type = metrics_content_type});
+}
+
+void http_session::admit(const http_request& request) {
+  throttle& rates = board_.rates();
+  who_ = {
+      .from = {origin_behind(rates.rates().trusted_proxies, from_.address, request.forwarded_for),
+               from_.port}};
+  try {
+    who_.claims = board_.access().identify(request);
+  } catch (const request_error&) {
+    rates.admit(who_, request.body.size());
+    throw;
+  }
+  rates.admit(who_, request.body.size());
+}
+
+requester http_session::admit_socket(const http_request& request) {
+  admit(request);
+  return who_;
 }
 
 void http_session::start(const operation_spec& spec, const std::string& id,
@@ -81,23 +162,44 @@ void http_session::start(const operation_spec& spec, const std::string& id,
   const msgpack::object id_value{std::string_view{id}};
   call_arguments arguments{.body = whole};
   if (!id.empty()) arguments.path_id = whole.child("id", id_value);
-  api::operation operation = spec.read(arguments);
-  open_ = {.long_poll = is_long_poll(operation)};
-  call(std::move(operation));
+  call_for(who_, spec, arguments, notes_);
+  awaits_ = awaited::reply;
 }
 
 void http_session::take(const delivery& delivered) {
-  if (!open_ || !delivered.reply_to) return;
+  if (!delivered.reply_to) return;
   const auto* health = std::get_if<health_view>(&delivered.view);
-  const bool readiness = std::exchange(open_, std::nullopt)->readiness && health != nullptr;
-  respond_(to_http(readiness ? readiness_reply(*health)
-                             : reply_with(delivered.view, delivered.created)));
+  switch (std::exchange(awaits_, awaited::nothing)) {
+    case awaited::nothing:
+      return;
+    case awaited::own_health:
+      health_ = health != nullptr ? *health : health_view{};
+      if (!health_.ready && !health_.draining) return respond_with_metrics(nullptr);
+      awaits_ = awaited::overview;
+      call(api::read_overview{});
+      return;
+    case awaited::overview: {
+      const auto* cluster = std::get_if<overview_view>(&delivered.view);
+      return respond_with_metrics(cluster != nullptr ? cluster->seen.get() : nullptr);
+    }
+    case awaited::readiness:
+      if (health != nullptr) return respond(to_http(readiness_reply(*health)));
+      [[fallthrough]];
+    case awaited::reply:
+      return respond(to_http(reply_for(who_, notes_, delivered)));
+  }
 }
 
 void http_session::wind_down() {
   if (!is_polling()) return;
-  open_.reset();
-  respond_(to_http(stopping_reply()));
+  awaits_ = awaited::nothing;
+  respond(to_http(stopping_reply()));
+}
+
+void http_session::respond(http_response response) {
+  count(notes_, response.status);
+  if (cross_origin_) response.headers += cross_origin_headers;
+  respond_(std::move(response));
 }
 
 }  // namespace greenroom

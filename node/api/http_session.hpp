@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "node/api/http_messages.hpp"
-#include "node/api/operations.hpp"
 #include "node/api/request_target.hpp"
 #include "node/api/switchboard.hpp"
 
@@ -16,28 +15,43 @@ inline constexpr std::string_view socket_path = "/v1/ws";
 class http_session final : public client_session {
 public:
   /// `respond` gets each request's one response, perhaps before `handle` returns.
-  http_session(switchboard& board, std::function<void(http_response)> respond);
+  http_session(switchboard& board, connection_facts from,
+               std::function<void(http_response)> respond);
 
   void handle(const http_request& request);
   void take(const delivery& delivered) override;
 
-  [[nodiscard]] bool is_polling() const { return open_ && open_->long_poll; }
+  /// Who asks for an upgrade to a WebSocket. Throws `request_error` if they may not have one.
+  [[nodiscard]] requester admit_socket(const http_request& request);
+
+  [[nodiscard]] bool is_polling() const { return awaits_ != awaited::nothing && notes_.long_poll; }
 
   /// Answers a long poll now, as unavailable. The connection must then be closed.
   void wind_down();
 
 private:
-  struct open_call {
-    bool long_poll = false;
-    bool readiness = false;
-  };
+  enum class awaited : std::uint8_t { nothing, reply, readiness, own_health, overview };
 
   void route(const http_request& request);
+  void route_operation(const http_request& request, const request_target& target,
+                       std::string_view method);
+  void start_metrics(const http_request& request);
+  void respond_with_metrics(const overview* cluster);
+  /// Finds out who is asking, and holds them to their rate.
+  void admit(const http_request& request);
   void start(const operation_spec& spec, const std::string& id, const request_target& target,
              std::string_view body);
+  void respond(http_response response);
 
+  connection_facts from_;
   std::function<void(http_response)> respond_;
-  std::optional<open_call> open_;
+
+  // Of the request in hand.
+  requester who_;
+  awaited awaits_ = awaited::nothing;
+  call_notes notes_;
+  health_view health_;  ///< While the metrics wait for the overview.
+  bool cross_origin_ = false;
 };
 
 }  // namespace greenroom

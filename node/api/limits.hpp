@@ -1,6 +1,6 @@
 #pragma once
 
-// What a client may send. docs/api.md has the same table.
+// What a client may send. docs/security.md has the same table.
 
 #include <cstddef>
 
@@ -37,10 +37,24 @@ inline constexpr std::size_t blocks = 1000;
 inline constexpr std::size_t idols = 128;
 inline constexpr std::size_t data_bytes = 16 * kibibyte;  ///< Packed.
 
+// A page of events or ratings.
+inline constexpr std::size_t page_entries = 4096;
+inline constexpr std::size_t page_bytes = mebibyte;  ///< Packed. The event that passes it is last.
+
+// Rates, beside the two that can be set.
+inline constexpr duration burst = 10s;  ///< How far a caller may run ahead of its rate.
+inline constexpr double server_as_players = 10;
+inline constexpr double wrong_code_as_requests = 500;
+
+// A socket of a player, a game server or a stranger.
+inline constexpr std::size_t guest_messages = 64;  ///< In one frame.
+inline constexpr std::size_t guest_open_calls = 256;
+inline constexpr std::size_t guest_excess = 1000;  ///< Refusals for its rate before it is closed.
+
 // A socket.
 inline constexpr std::size_t open_calls = 16384;
 inline constexpr duration without_token = 10s;  ///< How long a socket may lack a valid one.
-inline constexpr std::size_t backlog_bytes = 16 * mebibyte;  ///< Unsent. Beyond it, reading waits,
-inline constexpr std::size_t unsent_bytes = 128 * mebibyte;  ///< and beyond this it is dropped.
+inline constexpr std::size_t backlog_bytes = 4 * mebibyte;  ///< Unsent. Beyond it, reading waits,
+inline constexpr std::size_t unsent_bytes = 32 * mebibyte;  ///< and beyond this it is dropped.
 
 }  // namespace greenroom::limits

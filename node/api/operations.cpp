@@ -2,26 +2,42 @@
 
 #include <array>
 
+#include <absl/strings/numbers.h>
+#include <fmt/format.h>
+
 #include "node/api/limits.hpp"
 #include "node/api/ticket_requests.hpp"
+#include "node/config/rules_file.hpp"
 
 namespace greenroom {
 namespace {
 
 constexpr duration default_wait = 30s;
 
-/// The arguments of an operation on one ticket, player, match or hall.
+/// The arguments of an operation on one ticket, player, match, hall or mode.
 struct addressed_call {
-  addressed_call(const call_arguments& given, record::names known)
-      : fields{given.path_id ? record{given.body, known} : record{given.body, known, {"id"}}},
-        id{(given.path_id ? *given.path_id : fields.need("id")).name()} {}
+  addressed_call(const call_arguments& given, record::names known, std::string_view id_name = "id")
+      : fields{given.path_id ? record{given.body, known} : record{given.body, known, {id_name}}},
+        id{(given.path_id ? *given.path_id : fields.need(id_name)).name()},
+        own_player{given.player} {}
+
+  [[nodiscard]] std::string name(std::string_view key) const {
+    return std::string{fields.need(key).name()};
+  }
+
+  [[nodiscard]] std::string player() const {
+    const bool named = own_player.empty() || fields.find("player_id");
+    return named ? name("player_id") : std::string{own_player};
+  }
 
   record fields;
   std::string id;
+  std::string_view own_player;
 };
 
 api::operation read_create(const call_arguments& given) {
-  ticket_request request = read_ticket_request(given.body);
+  ticket_request request = given.player.empty() ? read_ticket_request(given.body)
+                                                : read_own_ticket_request(given.body, given.player);
   if (request.mode.empty() && request.code.empty()) {
     given.body.child("mode", given.body.raw()).refuse("is missing");
   }
@@ -69,45 +85,179 @@ api::operation read_subject(const call_arguments& given) {
 
 api::operation read_start(const call_arguments& given) {
   const addressed_call call{given, {"player_id", "round"}};
-  return api::start_hall{.hall = call.id,
-                         .player = std::string{call.fields.need("player_id").name()},
-                         .round = call.fields.need("round").whole_number()};
+  return api::start_hall{
+      .hall = call.id, .player = call.player(), .round = call.fields.need("round").whole_number()};
 }
 
 api::operation read_removal(const call_arguments& given) {
   const addressed_call call{given, {"player_id", "target_id", "version"}};
   return api::remove_from_hall{.hall = call.id,
-                               .player = std::string{call.fields.need("player_id").name()},
-                               .target = std::string{call.fields.need("target_id").name()},
+                               .player = call.player(),
+                               .target = call.name("target_id"),
                                .version = call.fields.need("version").whole_number()};
+}
+
+template <bool Accept>
+api::operation read_answer(const call_arguments& given) {
+  const addressed_call call{given, {"player_id", "match_id"}};
+  return api::answer_check{call.id, call.player(), call.name("match_id"), Accept};
+}
+
+api::operation read_leave(const call_arguments& given) {
+  const addressed_call call{given, {"player_id", "ticket_id"}};
+  return api::leave_match{call.id, call.name("player_id"), call.name("ticket_id")};
+}
+
+api::operation read_backfill(const call_arguments& given) {
+  const addressed_call call{given, {"open"}};
+  return api::set_backfill{call.id, call.fields.need("open").flag()};
+}
+
+api::operation read_result(const call_arguments& given) {
+  const addressed_call call{given, {"ranks", "leavers", "void"}};
+  match_result result;
+  if (const auto is_void = call.fields.find("void")) result.is_void = is_void->flag();
+  if (!result.is_void || call.fields.find("ranks")) {
+    call.fields.need("ranks").each_item(
+        limits::entries, [&](const field& rank) { result.ranks.push_back(rank.whole_number()); });
+  }
+  if (const auto leavers = call.fields.find("leavers")) {
+    leavers->each_item(limits::entries,
+                       [&](const field& leaver) { result.leavers.emplace_back(leaver.name()); });
+  }
+  if (result.is_void && !(result.ranks.empty() && result.leavers.empty())) {
+    call.fields.need("void").refuse("counts for nothing, so it takes no ranks or leavers");
+  }
+  return api::report_result{call.id, std::move(result)};
+}
+
+/// A query turns a cursor's digits into a number, so both forms come here.
+std::string cursor_text(const record& fields) {
+  const auto cursor = fields.find("cursor");
+  if (!cursor) return {};
+  const auto type = cursor->raw().type;
+  if (type != msgpack::type::STR && type != msgpack::type::BIN)
+    return fmt::to_string(cursor->number());
+  return std::string{cursor->text(limits::name_bytes)};
+}
+
+std::uint64_t cursor_number(const record& fields, const std::string& text) {
+  std::uint64_t number = 0;
+  if (!absl::SimpleAtoi(text, &number))
+    fields.need("cursor").refuse("must be the `next` of a reply");
+  return number;
+}
+
+void read_page_limit(const record& fields, std::uint32_t& limit) {
+  const auto given = fields.find("limit");
+  if (!given) return;
+  limit = given->whole_number();
+  if (limit == 0 || limit > limits::page_entries) {
+    given->refuse(fmt::format("must be from 1 to {}", limits::page_entries));
+  }
+}
+
+api::operation read_feed_query(const call_arguments& given) {
+  const record fields{given.body, {"cursor", "wait", "limit"}};
+  const std::string cursor = cursor_text(fields);
+  api::read_events asked{.from_now = cursor == "now"};
+  if (!cursor.empty() && !asked.from_now) asked.after = event_id{cursor_number(fields, cursor)};
+  if (const auto wait = fields.find("wait")) asked.wait = wait->seconds(limits::wait);
+  read_page_limit(fields, asked.limit);
+  return asked;
+}
+
+api::operation read_export(const call_arguments& given) {
+  const addressed_call call{given, {"cursor", "limit"}, "mode"};
+  api::export_ratings asked{.mode = call.id};
+  const std::string cursor = cursor_text(call.fields);
+  if (!cursor.empty()) asked.after = cursor_number(call.fields, cursor);
+  read_page_limit(call.fields, asked.limit);
+  return asked;
+}
+
+rated_player read_rated_player(const field& whole) {
+  const record fields{whole, {"id", "rating", "deviation", "volatility", "games"}};
+  const auto spread = [&](std::string_view name) {
+    const auto given = fields.find(name);
+    if (given && given->number() < 0) given->refuse("must not be negative");
+    return given ? given->number() : 0;
+  };
+  const auto games = fields.find("games");
+  return {std::string{fields.need("id").name()},
+          {.rating = fields.need("rating").number(),
+           .deviation = spread("deviation"),
+           .volatility = spread("volatility"),
+           .games = games ? games->whole_number() : 0}};
+}
+
+api::operation read_import(const call_arguments& given) {
+  const addressed_call call{given, {"players"}, "mode"};
+  api::import_ratings asked{.mode = call.id};
+  call.fields.need("players").each_item(limits::page_entries, [&](const field& player) {
+    asked.players.push_back(read_rated_player(player));
+  });
+  return asked;
+}
+
+api::operation read_new_rules(const call_arguments& given) {
+  const record fields{given.body, {"text", "version"}};
+  const std::string_view text = fields.need("text").text(limits::body_bytes);
+  api::apply_rules asked;
+  if (const auto version = fields.find("version")) asked.replaces = version->whole_number();
+  try {
+    asked.rules = parse_rules(text, "text");
+  } catch (const input_error& error) {
+    throw request_error{errors::invalid_request, error.what(), "text"};
+  }
+  return asked;
+}
+
+api::operation read_overview_query(const call_arguments& given) {
+  constexpr duration latest = std::chrono::years{1000};
+  const auto after = record{given.body, {"history_after"}}.find("history_after");
+  if (!after) return api::read_overview{};
+  return api::read_overview{cluster_time{after->seconds(latest)}};
 }
 
 }  // namespace
 
 std::span<const operation_spec> all_operations() {
   using enum subject::kind;
-  constexpr auto backend = client_role::backend;
-  constexpr auto cluster_operator = client_role::cluster_operator;
+  using enum open_to;
   static constexpr auto table = std::to_array<operation_spec>({
-      {"create_ticket", "POST", "/v1/tickets", backend, read_create},
-      {"get_ticket", "GET", "/v1/tickets/{id}", backend, read_poll<ticket>},
-      {"cancel_ticket", "DELETE", "/v1/tickets/{id}", backend, read_id_only<api::cancel_ticket>},
-      {"explain_ticket", "GET", "/v1/tickets/{id}/explain", backend,
+      {"create_ticket", "POST", "/v1/tickets", players, read_create},
+      {"get_ticket", "GET", "/v1/tickets/{id}", players, read_poll<ticket>},
+      {"cancel_ticket", "DELETE", "/v1/tickets/{id}", players, read_id_only<api::cancel_ticket>},
+      {"accept_ticket", "POST", "/v1/tickets/{id}/accept", players, read_answer<true>},
+      {"decline_ticket", "POST", "/v1/tickets/{id}/decline", players, read_answer<false>},
+      {"explain_ticket", "GET", "/v1/tickets/{id}/explain", players,
        read_id_only<api::explain_ticket>},
-      {"get_player", "GET", "/v1/players/{id}", backend, read_player_query},
-      {"get_match", "GET", "/v1/matches/{id}", backend, read_poll<match>},
-      {"get_hall", "GET", "/v1/halls/{id}", backend, read_poll<hall>},
-      {"start_hall", "POST", "/v1/halls/{id}/start", backend, read_start},
-      {"remove_from_hall", "POST", "/v1/halls/{id}/remove", backend, read_removal},
-      {"follow", "", "", backend, read_subject<api::follow>},
-      {"unfollow", "", "", backend, read_subject<api::unfollow>},
-      {"get_cluster", "GET", "/v1/cluster", cluster_operator, read_nothing<api::read_cluster>},
-      {"drain", "POST", "/v1/drain", cluster_operator, read_nothing<api::drain>},
+      {"get_player", "GET", "/v1/players/{id}", players, read_player_query},
+      {"get_match", "GET", "/v1/matches/{id}", players_and_servers, read_poll<match>},
+      {"leave_match", "POST", "/v1/matches/{id}/leave", servers, read_leave},
+      {"set_backfill", "POST", "/v1/matches/{id}/backfill", servers, read_backfill},
+      {"report_result", "POST", "/v1/matches/{id}/result", servers, read_result},
+      {"get_hall", "GET", "/v1/halls/{id}", players, read_poll<hall>},
+      {"start_hall", "POST", "/v1/halls/{id}/start", players, read_start},
+      {"remove_from_hall", "POST", "/v1/halls/{id}/remove", players, read_removal},
+      {"follow", "", "", players_and_servers, read_subject<api::follow>},
+      {"unfollow", "", "", players_and_servers, read_subject<api::unfollow>},
+      {"get_events", "GET", "/v1/events", backends, read_feed_query},
+      {"export_ratings", "GET", "/v1/ratings/{id}", backends, read_export},
+      {"import_ratings", "POST", "/v1/ratings/{id}", backends, read_import},
+      {"get_cluster", "GET", "/v1/cluster", operators, read_nothing<api::read_cluster>},
+      {"get_quality", "GET", "/v1/quality", operators, read_nothing<api::read_quality>},
+      {"get_overview", "GET", "/v1/overview", operators, read_overview_query},
+      {"get_rules", "GET", "/v1/rules", operators, read_nothing<api::read_rules>},
+      {"apply_rules", "PUT", "/v1/rules", operators, read_new_rules},
+      {"drain", "POST", "/v1/drain", operators, read_nothing<api::drain>},
   });
   return table;
 }
 
 bool is_long_poll(const api::operation& operation) {
+  if (const auto* feed = std::get_if<api::read_events>(&operation)) return feed->wait > duration{};
   const auto* read = std::get_if<api::read>(&operation);
   return read != nullptr && read->after_version && read->wait > duration{};
 }

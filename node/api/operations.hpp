@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "actors/ports/clients.hpp"
-#include "node/api/credentials.hpp"
+#include "node/api/access_policy.hpp"
 #include "node/api/field.hpp"
 
 namespace greenroom {
@@ -15,6 +15,7 @@ struct call_arguments {
   field body;                    ///< A socket message's body, a GET's query, or another's body.
   std::optional<field> path_id;  ///< Without one in the path, the id is a field of the body.
   bool on_socket = false;
+  std::string_view player;  ///< Whose token it is, if a player's. That player need not be named.
 };
 
 /// One thing that a client can ask for, as an HTTP route and as a socket's `op`.
@@ -22,7 +23,7 @@ struct operation_spec {
   std::string_view op;
   std::string_view method;  ///< Empty, like the path, if it is for sockets only.
   std::string_view path;    ///< One segment may be `{id}`.
-  client_role needs{};
+  open_to allowed{};
   api::operation (*read)(const call_arguments&) = nullptr;  ///< Throws `request_error`.
 };
 

@@ -5,6 +5,7 @@
 #include "actors/ports/clients.hpp"
 #include "node/api/http_messages.hpp"
 #include "node/api/request_error.hpp"
+#include "node/api/viewer.hpp"
 
 namespace greenroom {
 
@@ -12,12 +13,14 @@ namespace greenroom {
 struct packed_reply {
   unsigned status = 200;
   std::string body;  ///< msgpack
+  std::optional<duration> known_wait;
 
   /// How many seconds to wait before repeating the request, if that could help.
   [[nodiscard]] std::optional<unsigned> retry_after() const;
 };
 
-[[nodiscard]] packed_reply reply_with(const client_view& view, bool created = false);
+[[nodiscard]] packed_reply reply_with(const client_view& view, bool created = false,
+                                      const viewer& reader = {});
 [[nodiscard]] packed_reply reply_with(const request_error& error);
 
 /// What /readyz says: the node's health, within an error unless it is ready.

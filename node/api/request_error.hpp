@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "messages/time.hpp"
 #include "node/system/input_error.hpp"
 
 namespace greenroom {
@@ -23,6 +25,7 @@ inline constexpr error_kind unknown_route{404, "unknown_route"};
 inline constexpr error_kind wrong_method{405, "wrong_method"};
 inline constexpr error_kind too_slow{408, "too_slow"};
 inline constexpr error_kind too_large{413, "too_large"};
+inline constexpr error_kind rate_limited{429, "rate_limited"};
 }  // namespace errors
 
 class request_error : public input_error {
@@ -32,6 +35,7 @@ public:
 
   error_kind kind;
   std::string path;  ///< The field at fault, such as "players[0].rating", or empty.
+  std::optional<duration> retry_after;
 };
 
 }  // namespace greenroom

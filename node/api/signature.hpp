@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include <absl/strings/escaping.h>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
@@ -19,6 +20,11 @@ namespace greenroom {
                           reinterpret_cast<unsigned char*>(signature.data()), nullptr);
   invariant(made != nullptr, "OpenSSL can sign");
   return signature;
+}
+
+/// How JWTs and JWKs spell bytes.
+[[nodiscard]] inline std::string to_base64url(std::string_view bytes) {
+  return absl::WebSafeBase64Escape({bytes.data(), bytes.size()});
 }
 
 /// Takes the same time however much of a guess is right.

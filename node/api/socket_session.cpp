@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "node/api/limits.hpp"
-#include "node/api/operations.hpp"
 #include "node/api/view_writers.hpp"
 
 namespace greenroom {
@@ -47,29 +46,50 @@ std::string_view push_name(const client_view& view) {
 
 }  // namespace
 
-socket_session::socket_session(switchboard& board, std::optional<token_claims> caller,
-                               std::function<void()> wake)
+socket_session::socket_session(switchboard& board, requester who, std::function<void()> wake)
     : client_session{board},
-      caller_{std::move(caller)},
+      who_{std::move(who)},
       opened_{board.access().clock()},
       wake_{std::move(wake)} {}
 
 void socket_session::handle(std::string_view frame, encoding spoken) {
   spoken_ = spoken;
+  if (excess_ >= limits::guest_excess) return;
+
+  // Past the rate a small frame is still read, so that its refusal can carry the message's id.
+  const auto objection = who_.is_studio() ? std::nullopt : board_.rates().objection_to(who_);
   try {
-    const msgpack::object content = board_.parser().parse(frame, spoken);
-    if (content.type != msgpack::type::ARRAY) return handle_message(field{content});
-    for (const msgpack::object& message : content.via.array) handle_message(field{message});
+    if (objection && frame.size() > limits::header_bytes) throw request_error{*objection};
+    handle_frame(frame);
   } catch (const request_error& error) {
-    reply({std::string{no_message_id}, spoken}, reply_with(error));
+    reply({std::string{no_message_id}, spoken}, reply_with(count_message().value_or(error)));
   }
+  if (!objection && !who_.is_studio()) board_.rates().charge(who_, 0, frame.size());
+}
+
+void socket_session::handle_frame(std::string_view frame) {
+  const msgpack::object content = board_.parser().parse(frame, spoken_);
+  if (content.type != msgpack::type::ARRAY) return handle_message(field{content});
+
+  const std::span messages{content.via.array.ptr, content.via.array.size};
+  const std::size_t hellos = who_.claims || messages.empty() ? 0 : 1;
+  if (hellos > 0) handle_message(field{messages.front()});
+  if (!who_.is_studio() && messages.size() > limits::guest_messages) {
+    throw request_error{
+        errors::too_large,
+        fmt::format("without a backend's token, a frame may hold at most {} messages",
+                    limits::guest_messages)};
+  }
+  for (const msgpack::object& message : messages.subspan(hellos)) handle_message(field{message});
 }
 
 void socket_session::handle_message(const field& message) {
   open_call asked{std::string{no_message_id}, spoken_};
+  const std::optional<request_error> objection = count_message();
   try {
     // The id comes first, so that whatever else is wrong, the client learns with which message.
     if (const auto id = record{message}.find("id")) asked.id = read_message_id(*id);
+    if (objection) return reply(asked, reply_with(*objection));
     start(record{message, {"id", "op", "body"}}, asked);
   } catch (const request_error& error) {
     reply(asked, reply_with(error));
@@ -85,46 +105,79 @@ void socket_session::start(const record& message, open_call& asked) {
   const field body{given_body ? given_body->raw() : no_body};
 
   const field op = message.need("op");
-  if (op.name() == "hello") return reply(asked, greet(body));
+  if (op.name() == "hello") {
+    asked.notes.op = "hello";
+    return reply(asked, greet(body));
+  }
   const operation_spec& spec = operation_named(op);
-  board_.access().authorise(caller_, spec.needs);
+  asked.notes.op = spec.op;
+  board_.access().authorise(who_, spec.allowed);
   if (stopping_) return reply(asked, stopping_reply());
-  if (open_.size() >= limits::open_calls) {
-    const auto why = fmt::format("a socket may have at most {} calls open", limits::open_calls);
-    return reply(asked, reply_with(error_view{refusal::rate_limited, why}));
+  const std::size_t most = who_.is_studio() ? limits::open_calls : limits::guest_open_calls;
+  if (open_.size() >= most) {
+    throw request_error{errors::rate_limited,
+                        fmt::format("this socket may have at most {} calls open", most)};
   }
 
-  api::operation operation = spec.read({.body = body, .on_socket = true});
-  asked.long_poll = is_long_poll(operation);
-  open_.emplace(call(std::move(operation)), std::move(asked));
+  const std::uint64_t number = call_for(who_, spec, {.body = body, .on_socket = true}, asked.notes);
+  asked.notes.wants_tokens = asked.notes.wants_tokens || wants_tokens_;
+  open_.emplace(number, std::move(asked));
 }
 
 packed_reply socket_session::greet(const field& body) {
-  const auto token = record{body, {"token"}}.find("token");
-  const token_claims claims =
-      board_.access().identify(token ? token->text(limits::header_bytes) : "");
-  board_.access().authorise(claims, client_role::backend);
-  caller_ = claims;
+  const record fields{body, {"token", "join_tokens"}};
+  const auto token = fields.find("token");
+  token_claims claims =
+      token || !who_.claims
+          ? board_.access().identify(token ? token->text(limits::header_bytes) : "")
+          : *who_.claims;
+
+  // What the socket follows and waits for was allowed to whoever asked for it.
+  const bool both_studio = who_.is_studio() && claims.role >= client_role::backend;
+  if (has_called() && !both_studio &&
+      (claims.role != who_.claims->role || claims.subject != who_.claims->subject)) {
+    throw request_error{errors::forbidden,
+                        "a socket that is in use keeps its role and subject; open another"};
+  }
+  if (const auto wanted = fields.find("join_tokens")) wants_tokens_ = wanted->flag();
+  who_.claims = std::move(claims);
 
   packed_reply welcome;
   writer out{welcome.body};
-  record_writer{out}.add("role", to_string(claims.role));
+  record_writer{out}.add("role", to_string(who_.claims->role));
   return welcome;
+}
+
+std::optional<request_error> socket_session::count_message() {
+  if (who_.is_studio()) return std::nullopt;
+  std::optional<request_error> objection = board_.rates().objection_to(who_);
+  if (objection) {
+    if (++excess_ >= limits::guest_excess) dismissal_ = "too many requests past the rate";
+  } else {
+    board_.rates().charge(who_, 1, 0);
+    if (excess_ > 0) --excess_;
+  }
+  return objection;
 }
 
 void socket_session::take(const delivery& delivered) {
   if (overflowed_) return;
   if (!delivered.reply_to) return push(delivered.view);
   if (const auto asked = open_.extract(*delivered.reply_to)) {
-    reply(asked.mapped(), reply_with(delivered.view, delivered.created));
+    reply(asked.mapped(), reply_for(who_, asked.mapped().notes, delivered));
   }
+}
+
+void socket_session::abandon() {
+  unsent_ = {};
+  overflowed_ = true;
 }
 
 void socket_session::wind_down() {
   stopping_ = true;
   absl::erase_if(open_, [this](const auto& entry) {
-    if (entry.second.long_poll) reply(entry.second, stopping_reply());
-    return entry.second.long_poll;
+    if (entry.second.notes.long_poll) reply(entry.second, stopping_reply());
+    return entry.second.notes.long_poll;
   });
 }
 
@@ -134,10 +187,11 @@ bool socket_session::is_backed_up() const {
 
 bool socket_session::has_lapsed() const {
   constexpr auto grace = std::chrono::ceil<std::chrono::seconds>(limits::without_token);
-  return board_.access().clock() - grace > (caller_ ? caller_->expires : opened_);
+  return board_.access().clock() - grace > (who_.claims ? who_.claims->expires : opened_);
 }
 
 void socket_session::reply(const open_call& asked, const packed_reply& answer) {
+  count(asked.notes, answer.status);
   std::string message;
   writer out{message};
   record_writer fields{out};
@@ -157,7 +211,7 @@ void socket_session::push(const client_view& view) {
   writer out{message};
   record_writer fields{out};
   fields.add("push", push_name(view));
-  write_view(fields.key("body"), view);
+  write_view(fields.key("body"), view, viewer_for(who_, wants_tokens_));
   send(spoken_, message);
 }
 

@@ -17,21 +17,25 @@ namespace greenroom {
 /// latest frame. A bad message gets an error, and the socket stays open.
 class socket_session final : public client_session {
 public:
-  /// `caller` is who asked for the upgrade, if that is known. `wake` says that there is something
+  /// `who` asked for the upgrade. `wake` says that there is something
   /// to send, and must not call back at once.
-  socket_session(switchboard& board, std::optional<token_claims> caller,
-                 std::function<void()> wake);
+  socket_session(switchboard& board, requester who, std::function<void()> wake);
 
   void handle(std::string_view frame, encoding spoken);
   void take(const delivery& delivered) override;
 
   [[nodiscard]] std::optional<socket_frame> next_frame() { return unsent_.next_frame(); }
 
+  [[nodiscard]] std::size_t unsent_bytes() const { return unsent_.bytes(); }
+
+  /// Frees what is unsent, as if it had overflowed. May be called from within `wake`.
+  void abandon();
+
   /// Answers long polls, and every call from now on, as unavailable.
   void wind_down();
 
   [[nodiscard]] bool owes_replies() const { return !open_.empty(); }
-  /// Why the gateway can no longer keep this client up to date, if so. The socket must be closed.
+  /// Why this client can no longer be served, if so. The socket must be closed.
   [[nodiscard]] const std::optional<std::string>& dismissal() const { return dismissal_; }
   /// The client is far behind with reading, so no more of its frames should be taken for now.
   [[nodiscard]] bool is_backed_up() const;
@@ -44,23 +48,28 @@ private:
   struct open_call {
     std::string id;  ///< The client's, as msgpack.
     encoding spoken{};
-    bool long_poll = false;
+    call_notes notes;
   };
 
+  void handle_frame(std::string_view frame);
   void handle_message(const field& message);
   void start(const record& message, open_call& asked);
   [[nodiscard]] packed_reply greet(const field& body);
+  /// The objection, if the message is past the client's rate. One who keeps on is dismissed.
+  [[nodiscard]] std::optional<request_error> count_message();
   void reply(const open_call& asked, const packed_reply& answer);
   void push(const client_view& view);
   void send(encoding spoken, std::string_view message);
 
-  std::optional<token_claims> caller_;
+  requester who_;
   wall_time opened_;
   std::function<void()> wake_;
   encoding spoken_ = encoding::json;
   absl::flat_hash_map<std::uint64_t, open_call> open_;
   frame_queue unsent_;
   std::optional<std::string> dismissal_;
+  std::size_t excess_ = 0;  ///< Messages refused for the rate, less those let through since.
+  bool wants_tokens_ = false;
   bool stopping_ = false;
   bool overflowed_ = false;
 };

@@ -2,10 +2,18 @@
 
 #include <utility>
 
+#include "node/api/confinement.hpp"
+#include "node/metrics/node_meters.hpp"
+
 namespace greenroom {
 
-switchboard::switchboard(access_policy access, std::function<void()> flush_soon)
-    : access_{std::move(access)}, flush_soon_{std::move(flush_soon)} {}
+switchboard::switchboard(const api_setup& setup, std::function<void()> flush_soon)
+    : access_{setup.access},
+      keys_{setup.keys},
+      meters_{setup.meters},
+      throttle_{setup.rates},
+      join_tokens_{setup.keys, setup.access.clock},
+      flush_soon_{std::move(flush_soon)} {}
 
 void switchboard::flush() {
   if (gateway_ != nullptr && !calls_.empty()) gateway_->called(std::exchange(calls_, {}));
@@ -32,10 +40,49 @@ client_session::~client_session() {
   board_.gateway_->gone(id_);
 }
 
-std::uint64_t client_session::call(api::operation operation) {
+std::uint64_t client_session::call(api::operation operation, std::string_view player) {
   if (board_.calls_.empty()) board_.flush_soon_();
-  board_.calls_.push_back({id_, ++calls_made_, std::move(operation)});
+  board_.calls_.push_back({id_, ++calls_made_, std::move(operation), std::string{player}});
   return calls_made_;
+}
+
+std::uint64_t client_session::call_for(const requester& who, const operation_spec& spec,
+                                       call_arguments given, call_notes& notes) {
+  if (who.is_player()) given.player = who.claims->subject;
+  api::operation operation = spec.read(given);
+  confine(operation, *who.claims);
+
+  const auto* creation = std::get_if<api::create_ticket>(&operation);
+  notes.tries_code = who.is_player() && creation != nullptr && !creation->request.code.empty();
+  if (notes.tries_code) board_.throttle_.admit_share_code(who.from.address);
+  notes.long_poll = is_long_poll(operation);
+  if (!notes.long_poll) notes.began = std::chrono::steady_clock::now();
+  // A page of events can show thousands of matches that nobody means to join.
+  notes.wants_tokens = given.on_socket ? std::holds_alternative<api::read>(operation)
+                                       : !std::holds_alternative<api::read_events>(operation);
+  return call(std::move(operation), given.player);
+}
+
+packed_reply client_session::reply_for(const requester& who, const call_notes& notes,
+                                       const delivery& delivered) {
+  const auto* error = std::get_if<error_view>(&delivered.view);
+  if (notes.tries_code && error != nullptr && error->why == refusal::unknown_hall) {
+    board_.throttle_.count_wrong_code(who.from.address);
+  }
+  return reply_with(delivered.view, delivered.created, viewer_for(who, notes.wants_tokens));
+}
+
+void client_session::count(const call_notes& notes, unsigned status) {
+  if (board_.meters_ == nullptr) return;
+  std::optional<std::chrono::nanoseconds> took;
+  if (notes.began) took = std::chrono::steady_clock::now() - *notes.began;
+  board_.meters_->count_request(notes.op, status, took);
+}
+
+viewer client_session::viewer_for(const requester& who, bool wants_tokens) {
+  join_tokens* tokens = board_.keys_ == nullptr ? nullptr : &board_.join_tokens_;
+  if (who.is_player()) return {who.claims->subject, tokens, true};
+  return {.tokens = who.is_studio() ? tokens : nullptr, .wants_tokens = wants_tokens};
 }
 
 }  // namespace greenroom

@@ -8,17 +8,30 @@
 #include "actors/ports/clients.hpp"
 #include "node/api/access_policy.hpp"
 #include "node/api/encoding.hpp"
+#include "node/api/join_tokens.hpp"
+#include "node/api/operations.hpp"
+#include "node/api/replies.hpp"
+#include "node/api/throttle.hpp"
 
 namespace greenroom {
 
 class client_session;
+class node_meters;
+
+/// What the API needs besides the gateway. Whatever it points to outlives the switchboard.
+struct api_setup {
+  access_policy access;
+  const keyring* keys = nullptr;  ///< Without it there are no join tokens.
+  request_limits rates;
+  node_meters* meters = nullptr;  ///< Without it there are no metrics.
+};
 
 /// Joins one thread's sessions to the gateway. Calls are collected, so that the gateway gets one
 /// message for all that arrived together. It outlives its sessions.
 class switchboard {
 public:
   /// `flush_soon` arranges for `flush` to be called once the input at hand has been read.
-  switchboard(access_policy access, std::function<void()> flush_soon);
+  switchboard(const api_setup& setup, std::function<void()> flush_soon);
 
   /// Null cuts the gateway off: it hears nothing more.
   void connect(client_listener* gateway) { gateway_ = gateway; }
@@ -27,6 +40,9 @@ public:
   void deliver(const std::vector<delivery>& deliveries);
 
   [[nodiscard]] const access_policy& access() const { return access_; }
+  [[nodiscard]] const keyring* keys() const { return keys_; }
+  [[nodiscard]] node_meters* meters() const { return meters_; }
+  [[nodiscard]] throttle& rates() { return throttle_; }
   /// Shared, so that an idle session holds no memory for parsing.
   [[nodiscard]] document_parser& parser() { return parser_; }
 
@@ -34,6 +50,10 @@ private:
   friend client_session;
 
   access_policy access_;
+  const keyring* keys_;
+  node_meters* meters_;
+  throttle throttle_;
+  join_tokens join_tokens_;
   std::function<void()> flush_soon_;
   client_listener* gateway_ = nullptr;
   document_parser parser_;
@@ -54,10 +74,33 @@ public:
   virtual void take(const delivery& delivered) = 0;
 
 protected:
+  /// What has to be remembered of a call until it is answered.
+  struct call_notes {
+    std::string_view op = "none";  ///< For the metrics. It outlives the session.
+    std::optional<std::chrono::steady_clock::time_point> began;  ///< Unless it is meant to wait.
+    bool long_poll = false;
+    bool wants_tokens = false;  ///< Even for a match that has no server.
+    bool tries_code = false;    ///< A player's attempt at a share code.
+  };
+
   explicit client_session(switchboard& board);
 
-  /// Returns the number that the reply will carry.
-  std::uint64_t call(api::operation operation);
+  /// Makes a call as the node itself, or as a player. Returns the number that the reply will carry.
+  std::uint64_t call(api::operation operation, std::string_view player = {});
+
+  /// Makes a call for a client who has been authorised for its kind. Throws `request_error` if the
+  /// arguments are bad or go beyond the token.
+  std::uint64_t call_for(const requester& who, const operation_spec& spec, call_arguments given,
+                         call_notes& notes);
+
+  /// The answer to such a call, as that client may see it.
+  [[nodiscard]] packed_reply reply_for(const requester& who, const call_notes& notes,
+                                       const delivery& delivered);
+
+  void count(const call_notes& notes, unsigned status);
+
+  [[nodiscard]] viewer viewer_for(const requester& who, bool wants_tokens);
+  [[nodiscard]] bool has_called() const { return calls_made_ > 0; }
 
   switchboard& board_;
 

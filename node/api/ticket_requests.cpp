@@ -10,6 +10,8 @@
 namespace greenroom {
 namespace {
 
+constexpr duration own_ticket_lease = 30s;
+
 std::vector<std::string> read_names(const field& list, std::size_t most) {
   std::vector<std::string> names;
   list.each_item(most, [&](const field& item) { names.emplace_back(item.name()); });
@@ -111,14 +113,13 @@ void check_packed_size(const field& value, std::size_t size, std::size_t most) {
                errors::too_large);
 }
 
-player_request read_player(const field& whole) {
+player_request read_player(const field& whole, std::string_view own_id) {
   const record given{whole,
                      {"id", "rating", "ratings", "roles", "latency", "blocks", "idols", "data"}};
-  player_request player{.id = std::string{given.need("id").name()}};
+  const bool named = own_id.empty() || given.find("id");
+  player_request player{.id = std::string{named ? given.need("id").name() : own_id}};
   if (const auto rating = given.find("rating")) player.rating = rating->number();
-  if (const auto ratings = given.find("ratings")) {
-    player.ratings = read_map(*ratings, limits::ratings, &field::number);
-  }
+  if (const auto ratings = given.find("ratings")) player.ratings = read_ratings(*ratings);
   if (const auto roles = given.find("roles")) player.roles = read_names(*roles, limits::roles);
   if (const auto latency = given.find("latency")) {
     player.latency = read_map(*latency, limits::latencies, read_latency);
@@ -133,10 +134,10 @@ player_request read_player(const field& whole) {
   return player;
 }
 
-std::vector<player_request> read_players(const field& list) {
+std::vector<player_request> read_players(const field& list, std::string_view own_id) {
   std::vector<player_request> players;
   list.each_item(limits::players, [&](const field& item) {
-    player_request player = read_player(item);
+    player_request player = read_player(item, own_id);
     if (std::ranges::count(players, player.id, &player_request::id) > 0) {
       item.child("id", item.raw()).refuse("names a player who is in the ticket already");
     }
@@ -168,9 +169,9 @@ void write_player_request(record_writer& out, const player_request& player) {
   if (!player.data.empty()) out.add("data", packed_value{player.data});
 }
 
-}  // namespace
-
-ticket_request read_ticket_request(const field& whole, record::names other_fields) {
+/// `own_id` is empty unless a player asks for themselves.
+ticket_request read_any_request(const field& whole, record::names other_fields,
+                                std::string_view own_id) {
   const record given{
       whole,
       {"id", "mode", "region", "players", "attributes", "also", "fill", "lease", "private", "code"},
@@ -179,9 +180,14 @@ ticket_request read_ticket_request(const field& whole, record::names other_field
   if (const auto id = given.find("id")) request.id = id->name();
   if (const auto mode = given.find("mode")) request.mode = mode->text(limits::name_bytes);
   if (const auto region = given.find("region")) request.region = region->text(limits::name_bytes);
-  request.players = read_players(given.need("players"));
+  if (own_id.empty() || given.find("players")) {
+    request.players = read_players(given.need("players"), own_id);
+  } else {
+    request.players.push_back({.id = std::string{own_id}});
+  }
+  if (!own_id.empty()) request.lease = own_ticket_lease;
   if (const auto attributes = given.find("attributes")) {
-    request.attributes = read_map(*attributes, limits::attributes, read_attribute);
+    request.attributes = read_attributes(*attributes);
   }
   if (const auto also = given.find("also")) request.also = read_names(*also, limits::further_modes);
   if (const auto fill = given.find("fill")) request.fill = fill->flag();
@@ -190,6 +196,24 @@ ticket_request read_ticket_request(const field& whole, record::names other_field
   if (const auto code = given.find("code")) request.code = code->text(limits::name_bytes);
   check_packed_size(whole, packed_size(request), limits::ticket_bytes);
   return request;
+}
+
+}  // namespace
+
+ticket_request read_ticket_request(const field& whole, record::names other_fields) {
+  return read_any_request(whole, other_fields, {});
+}
+
+ticket_request read_own_ticket_request(const field& whole, std::string_view player) {
+  return read_any_request(whole, {}, player);
+}
+
+std::map<std::string, double> read_ratings(const field& object) {
+  return read_map(object, limits::ratings, &field::number);
+}
+
+attribute_map read_attributes(const field& object) {
+  return read_map(object, limits::attributes, read_attribute);
 }
 
 void write_ticket_request(writer& out, const ticket_request& request) {

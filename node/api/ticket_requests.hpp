@@ -17,6 +17,13 @@ namespace greenroom {
 [[nodiscard]] ticket_request read_ticket_request(const field& whole,
                                                  record::names other_fields = {});
 
+/// The same for a player's own request, which may leave out `players` or the player's `id`, and
+/// has a lease unless it asks for none.
+[[nodiscard]] ticket_request read_own_ticket_request(const field& whole, std::string_view player);
+
+[[nodiscard]] std::map<std::string, double> read_ratings(const field& object);
+[[nodiscard]] attribute_map read_attributes(const field& object);
+
 /// Writes the object that `read_ticket_request` reads, without the fields that have their defaults.
 void write_ticket_request(writer& out, const ticket_request& request);
 

@@ -146,16 +146,20 @@ void warn_of_doubtful_setup(const node_addresses& addresses, const journal_optio
 
 void serve_node(const serve_options& options) {
   const sigset_t stop_signals = hold_stop_signals();
-  const std::string secret = secret_from_environment();
+  const secrets known = secrets_from_environment();
+  const std::string& secret = known.cluster;
   const node_addresses addresses = check_addresses(options, secret);
   if (options.name.size() > limits::name_bytes || !is_utf8(options.name)) {
     throw input_error{fmt::format("--name takes at most {} bytes of UTF-8", limits::name_bytes)};
   }
   const rulebook rules = read_rules(options.config);
 
-  web_server web{{.address = addresses.clients,
-                  .access = {.secret = secret, .own_host = parse_address(options.listen).host},
-                  .most_connections = room_for_connections()}};
+  keyring keys{known};
+  web_server web{
+      {.address = addresses.clients,
+       .api = {.access = {.secret = known, .own_host = parse_address(options.listen).host},
+               .keys = &keys},
+       .most_connections = room_for_connections()}};
   tcp_links peers{addresses.peers, secret};
   const std::string name = options.name.empty()
                                ? fmt::format("{}-{}", this_host_name(), web.address().port)
@@ -178,13 +182,16 @@ void serve_node(const serve_options& options) {
   running_node node{{.name = name,
                      .address = own_address,
                      .seed = std::uniform_int_distribution<std::uint64_t>{}(entropy),
-                     .rules = {.rules = rules, .replace = is_embedded_journal(journal.url)},
+                     .rules = {.rules = rules,
+                               .replace = is_embedded_journal(journal.url),
+                               .key_seed = draw_key_seed()},
                      .snapshots = options.snapshots,
                      .appender = &appender,
                      .reader = &reader,
                      .archiver = &archiver,
                      .peers = &peers,
                      .callers = &web,
+                     .learn_key_seed = [&keys](const std::string& seed) { keys.learn_seed(seed); },
                      .draw_secret =
                          [] {
                            std::random_device device;

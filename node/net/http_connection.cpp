@@ -35,10 +35,11 @@ http_request parts_of(const request_message& message) {
 
 std::string head_of(const http_response& response, bool keep_alive) {
   return fmt::format(
-      "HTTP/1.1 {} {}\r\nContent-Type: application/json\r\nContent-Length: {}\r\n"
+      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\n"
       "Cache-Control: no-store\r\nConnection: {}\r\n{}\r\n",
       response.status, standard_view(http::obsolete_reason(http::int_to_status(response.status))),
-      response.json.size(), keep_alive ? "keep-alive" : "close", response.headers);
+      response.content_type, response.body.size(), keep_alive ? "keep-alive" : "close",
+      response.headers);
 }
 
 request_error explain_parse_error(net_error error) {
@@ -59,7 +60,7 @@ public:
   http_connection(web_context& context, tcp_socket socket)
       : web_connection{context},
         socket_{std::move(socket)},
-        session_{context.board, [this](const http_response& response) { respond(response); }} {}
+        session_{context.board, {}, [this](const http_response& response) { respond(response); }} {}
 
   void start() {
     enter();
@@ -172,9 +173,7 @@ private:
   void upgrade(const http_request& request) {
     if (context_.stopping) return respond(to_http(stopping_reply()));
     try {
-      const access_policy& access = context_.board.access();
-      auto caller = access.identify(request);
-      if (caller) access.authorise(caller, client_role::backend);
+      requester caller = session_.admit_socket(request);
       if (reading_ || !input_.empty()) {
         throw request_error{errors::invalid_request, "an upgrade must wait for its answer"};
       }
@@ -194,7 +193,7 @@ private:
   void respond(const http_response& response) {
     begin(phase::writing, context_.timeouts.transfer);
     output_ = head_of(response, keep_alive_ && !context_.stopping);
-    if (parser_->get().method() != http::verb::head) output_ += response.json;
+    if (parser_->get().method() != http::verb::head) output_ += response.body;
     asio::async_write(socket_, asio::buffer(output_), guarded([this](net_error error, std::size_t) {
                         output_.clear();
                         if (output_.capacity() > chunk_.size()) output_.shrink_to_fit();
@@ -234,7 +233,7 @@ void serve_http(web_context& context, tcp_socket socket) {
 void turn_away(tcp_socket socket, const http_response& response) {
   net_error ignored;
   socket.non_blocking(true, ignored);
-  asio::write(socket, asio::buffer(head_of(response, false) + response.json), ignored);
+  asio::write(socket, asio::buffer(head_of(response, false) + response.body), ignored);
   socket.shutdown(tcp::socket::shutdown_send, ignored);
 }
 

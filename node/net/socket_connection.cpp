@@ -14,7 +14,7 @@ namespace websocket = boost::beast::websocket;
 
 class socket_connection final : public web_connection {
 public:
-  socket_connection(web_context& context, tcp_socket socket, std::optional<token_claims> caller)
+  socket_connection(web_context& context, tcp_socket socket, requester caller)
       : web_connection{context},
         stream_{std::move(socket)},
         session_{context.board, std::move(caller), [this] { write_soon(); }} {}
@@ -151,7 +151,7 @@ private:
 }  // namespace
 
 void serve_socket(web_context& context, tcp_socket socket, const std::string& upgrade,
-                  std::optional<token_claims> caller) {
+                  requester caller) {
   std::make_shared<socket_connection>(context, std::move(socket), std::move(caller))
       ->start(upgrade);
 }

@@ -68,6 +68,6 @@ void turn_away(tcp_socket socket, const http_response& response);
 
 /// Takes over a connection whose request for an upgrade, given whole, has been allowed.
 void serve_socket(web_context& context, tcp_socket socket, const std::string& upgrade,
-                  std::optional<token_claims> caller);
+                  requester caller);
 
 }  // namespace greenroom

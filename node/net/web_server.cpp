@@ -32,7 +32,7 @@ private:
 struct web_server::parts {
   explicit parts(const web_options& options)
       : most_connections{options.most_connections},
-        shared{.board = {options.access, [this] { post([this] { shared.board.flush(); }); }},
+        shared{.board = {options.api, [this] { post([this] { shared.board.flush(); }); }},
                .timeouts = options.timeouts},
         port{options.address} {}
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "actors/ports/clients.hpp"
-#include "node/api/access_policy.hpp"
+#include "node/api/switchboard.hpp"
 #include "node/net/address.hpp"
 #include "node/net/web_timeouts.hpp"
 
@@ -12,7 +12,7 @@ namespace greenroom {
 
 struct web_options {
   host_and_port address;  ///< Resolved.
-  access_policy access;
+  api_setup api;
   std::size_t most_connections = SIZE_MAX;  ///< Any more get a 503.
   web_timeouts timeouts;
 };

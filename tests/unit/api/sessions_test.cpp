@@ -120,7 +120,7 @@ TEST_CASE("a bad request gets its status, and never reaches the gateway") {
   }));
   sessions node;
   CHECK(node.request(method, target, body) == status);
-  CHECK_THAT(node.response.json, Catch::Contains(says));
+  CHECK_THAT(node.response.body, Catch::Contains(says));
   CHECK(node.gateway.calls.size() == 0);
 }
 
@@ -135,7 +135,7 @@ TEST_CASE("a node that is alive but not ready says so, to anyone") {
   node.board.deliver({answer_to(node.gateway.calls.take(), unready)});
   CHECK(node.response.status == 503);
   CHECK(node.response.headers == "Retry-After: 1\r\n");
-  CHECK(json::parse(node.response.json) == R"({"error": "unavailable", "message": "catching up",
+  CHECK(json::parse(node.response.body) == R"({"error": "unavailable", "message": "catching up",
         "details": {}, "ready": false, "draining": false, "drained": false})"_json);
 }
 

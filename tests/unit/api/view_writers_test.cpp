@@ -8,7 +8,7 @@ namespace {
 /// Checks on the way that both encodings say the same.
 json shown(const client_view& view) {
   const packed_reply reply = reply_with(view);
-  json body = json::parse(to_http(reply).json);
+  json body = json::parse(to_http(reply).body);
   CHECK(json::from_msgpack(reply.body) == body);
   return body;
 }
@@ -98,7 +98,7 @@ TEST_CASE("each refusal has its status, and a retry hint where waiting can help"
   const http_response response = to_http(reply_with(error_view{why, "no", {{"ticket_id", "t0"}}}));
   CHECK(response.status == status);
   CHECK(response.headers == (status >= 429 ? "Retry-After: 1\r\n" : ""));
-  CHECK(json::parse(response.json) ==
+  CHECK(json::parse(response.body) ==
         json{{"error", to_string(why)}, {"message", "no"}, {"details", {{"ticket_id", "t0"}}}});
 }
 
