@@ -1,18 +1,13 @@
-#include <deque>
+#include <map>
 #include <utility>
 #include <vector>
 
+#include "actors/coordinator/coordinator.hpp"
 #include "actors/node_context.hpp"
 
 namespace greenroom {
 namespace {
 
-/// How long a claim stands if its coordinator neither commits nor releases it.
-constexpr duration claim_hold = 10s;
-
-/// Takes each proposal through its two phases under a fresh match id: claim, then commit. No mode
-/// has a step between the two, so they go out together and share a batch. The commit names the
-/// match, so it does nothing if the claim was refused.
 class coordinator_actor final : public node_actor<coordinator_handle> {
 public:
   coordinator_actor(caf::actor_config& config, const node_context* node)
@@ -20,42 +15,68 @@ public:
 
   behavior_type make_behavior() override {
     return {
-        [this](mail::propose& asked) { reserve(asked); },
-        [this](mail::settled& finished) { report_refusals(finished); },
-        [this](mail::joined member) { minter_ = member.as; },
+        [this](mail::propose& asked) {
+          const local_time arrived = now();
+          const auto proposer = proposers_.find(asked.proposals.front().epoch);
+          if (proposer != proposers_.end()) proposer->second = asked.reply_to;
+          for (proposal& proposed : asked.proposals)
+            coordinator_.propose(std::move(proposed), arrived);
+          step();
+        },
+        [this](mail::settled& finished) {
+          const local_time arrived = now();
+          for (std::size_t i = 0; i < finished.commands.size(); ++i) {
+            coordinator_.settled(std::move(finished.commands[i]), finished.outcomes[i], arrived);
+          }
+          step();
+        },
+        [this](const mail::placed& got) {
+          std::map<queue_epoch, mail::proposer_handle> kept;
+          for (const queue_assignment& queue : got.present.queues)
+            kept[queue.epoch] = proposers_[queue.epoch];
+          proposers_ = std::move(kept);
+          coordinator_.heard(got.present);
+          step();
+        },
+        [this](const mail::servers_needed& got) {
+          coordinator_.heard(got.needs, now());
+          step();
+        },
+        [this](mail::job_done<allocator_answer>& got) {
+          coordinator_.answered(got.result.match, std::move(got.result.result), now());
+          step();
+        },
+        [this](mail::wake) { step(); },
     };
   }
 
+  void on_exit() override { proposers_.clear(); }
+
 private:
-  void reserve(mail::propose& asked) {
-    std::vector<command> commands;
-    for (proposal& proposed : asked.proposals) {
-      const auto match = mint<match_id>(minter_, ++minted_);
-      commands.emplace_back(claim_tickets{match, std::move(proposed), claim_hold});
-      commands.emplace_back(commit_match{match});
-      proposers_.push_back(asked.reply_to);
+  void step() {
+    remind_by(coordinator_.step(now()), mail::wake{});
+    coordinator_output out = coordinator_.take_output();
+    if (!out.commands.empty()) tell(node_.ledger, mail::submit{std::move(out.commands), self()});
+
+    for (const allocator_call& call : out.calls) {
+      node_.setup.servers->allocate(
+          call.rules, call.match,
+          [back = node_.address, match = call.match->id](allocation result) {
+            back->deliver(&node_context::coordinator, allocator_answer{match, std::move(result)});
+          });
     }
-    tell(node_.ledger, mail::submit{std::move(commands), self()});
+
+    std::map<queue_epoch, mail::proposals_refused> shares;
+    for (proposal& proposed : out.returned)
+      shares[proposed.epoch].proposals.push_back(std::move(proposed));
+    for (auto& [epoch, share] : shares) {
+      const auto proposer = proposers_.find(epoch);
+      if (proposer != proposers_.end()) tell(proposer->second, std::move(share));
+    }
   }
 
-  void report_refusals(mail::settled& finished) {
-    // What is settled together was submitted together, so it has one proposer.
-    const mail::proposer_handle proposer = proposers_.front();
-    mail::proposals_refused refused;
-    for (std::size_t i = 0; i < finished.commands.size(); ++i) {
-      auto* claim = std::get_if<claim_tickets>(&finished.commands[i]);
-      if (claim == nullptr) continue;
-      proposers_.pop_front();
-      invariant(finished.outcomes[i].refused != refusal::invalid_request,
-                "a proposal is well formed");
-      if (finished.outcomes[i].refused) refused.proposals.push_back(std::move(claim->proposed));
-    }
-    if (!refused.proposals.empty()) tell(proposer, std::move(refused));
-  }
-
-  incarnation minter_{};
-  std::uint64_t minted_ = 0;
-  std::deque<mail::proposer_handle> proposers_;  ///< One for each claim in flight.
+  coordinator coordinator_;
+  std::map<queue_epoch, mail::proposer_handle> proposers_;  ///< Null for a queue of halls.
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "actors/hosted_queues.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include <spdlog/spdlog.h>
@@ -19,24 +20,55 @@ void hosted_queues::follow_placement(const ledger& copy, incarnation owner) {
     stop_actor(queue.actor);
     return true;
   });
-  if (owner == incarnation{}) return;
 
+  placement present{owner};
   for (const auto& [name, id] : copy.rules()->queues) {
-    if (copy.nodes().queue(id).owner != owner || queues_.contains(id)) continue;
-    spdlog::info("Running the queue of {} in {}", name.mode, name.region);
-    const queue_assignment assignment = copy.assignment(id);
-    queues_.emplace(id,
-                    hosted{assignment.epoch,
-                           assignment.mode().kind == mode_kind::hall
-                               ? spawn_hall_queue(system_, node_, assignment, copy.last_hall_of(id))
-                               : spawn_match_queue(system_, node_, assignment)});
+    if (owner != incarnation{} && copy.nodes().queue(id).owner == owner) {
+      present.queues.push_back(copy.assignment(id));
+    }
+  }
+  tell(node_.coordinator, mail::placed{present});
+
+  std::set<queue_id> added;
+  for (const queue_assignment& queue : present.queues) {
+    if (queues_.contains(queue.id)) continue;
+    spdlog::info("Running the queue of {} in {}", queue.name.mode, queue.name.region);
+    queues_.emplace(
+        queue.id, hosted{queue.epoch,
+                         queue.mode().kind == mode_kind::hall
+                             ? spawn_hall_queue(system_, node_, queue, copy.last_hall_of(queue.id))
+                             : spawn_match_queue(system_, node_, queue)});
+    added.insert(queue.id);
+    deliver(copy.now(), copy.matches_with_room(queue.id));
     filled_to_ = ticket_serial{};
   }
+
+  server_needs inherited;
+  for (const match_id claim : copy.awaiting_server()) {
+    const queue_id queue = copy.state().matches.at(claim).queue;
+    if (added.contains(queue)) inherited.begun.push_back({queue, copy.view(claim), true});
+  }
+  if (!inherited.begun.empty()) tell(node_.coordinator, mail::servers_needed{std::move(inherited)});
+}
+
+void hosted_queues::pass_on_server_needs(const ledger& copy,
+                                         const std::vector<match_id>& changed) const {
+  server_needs needs;
+  for (const match_id claim : changed) {
+    if (!copy.awaiting_server().contains(claim)) {
+      needs.ceased.push_back(claim);
+    } else if (const queue_id queue = copy.state().matches.at(claim).queue;
+               queues_.contains(queue)) {
+      needs.begun.push_back({queue, copy.view(claim)});
+    }
+  }
+  if (!changed.empty()) tell(node_.coordinator, mail::servers_needed{std::move(needs)});
 }
 
 void hosted_queues::stop_all() {
   for (const auto& [id, queue] : std::exchange(queues_, {})) stop_actor(queue.actor);
   filled_to_.reset();
+  tell(node_.coordinator, mail::placed{});
 }
 
 void hosted_queues::deliver(cluster_time now, std::vector<addressed_event> events) {

@@ -10,7 +10,7 @@
 namespace greenroom {
 
 /// The queue actors that the ledger has placed on this node. It starts and stops them, fills a new
-/// one from the ledger, and passes each its events.
+/// one from the ledger, and passes each its events. It keeps the coordinator told of them.
 class hosted_queues {
 public:
   hosted_queues(caf::actor_system& system, const node_context& node)
@@ -22,6 +22,9 @@ public:
 
   /// Passes on a batch's events, and its time to the queues that asked to be woken.
   void deliver(cluster_time now, std::vector<addressed_event> events);
+
+  /// Tells the coordinator of those claims, among the ones that changed, that are these queues'.
+  void pass_on_server_needs(const ledger& copy, const std::vector<match_id>& changed) const;
 
   /// Tells new queues of some more of the tickets that were there before them, oldest first.
   void fill_slice(const ledger& copy);

@@ -95,11 +95,15 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
                            ledger_changes changes) {
   applied_at_ = now();
   if (changes.placement) {
+    if (node_.setup.learn_key_seed && !copy().state().key_seed.empty()) {
+      node_.setup.learn_key_seed(copy().state().key_seed);
+    }
     const cluster_member* member = copy().nodes().find(uplink_.self().token);
     change_membership(member != nullptr ? member->id : incarnation{});
     queues_.follow_placement(copy(), outbox_.member());
   }
   queues_.deliver(latest.time, std::move(changes.events));
+  queues_.pass_on_server_needs(copy(), changes.server_needs);
 
   for (submission_outcomes& result : results) {
     if (result.sender != outbox_.member()) continue;
@@ -108,6 +112,9 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
   }
   // While the node cannot answer, the gateway has nobody to tell.
   if (status_.rules) view_changes(copy(), changes, news_.changes);
+  if (const event_id last = copy().state().last_event; std::exchange(last_event_, last) != last) {
+    news_.last_event = last;
+  }
   send_news();
   save_snapshot_if_due(latest);
 }

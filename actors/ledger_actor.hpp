@@ -79,6 +79,7 @@ private:
   std::deque<waiting_reads> reads_;
   ledger_news news_;
   node_status status_;
+  event_id last_event_{};
 
   bool rules_are_loaded_ = false;
   bool slice_is_posted_ = false;

@@ -16,24 +16,25 @@ void ledger_actor::submit(std::vector<command> commands, const sender& from) {
 void ledger_actor::settle(std::vector<command> commands, std::vector<outcome> outcomes,
                           const sender& from) {
   invariant(commands.size() == outcomes.size(), "the ledger reads every command of ours");
-  std::visit(
-      overloaded{
-          [&](const mail::submitter_handle& actor) {
-            tell(actor, mail::settled{std::move(commands), std::move(outcomes)});
-          },
-          [&](for_gateway) {
-            for (std::size_t i = 0; i < commands.size(); ++i) {
-              news_.writes.push_back(answer(copy(), commands[i], outcomes[i]));
-            }
-          },
-          [&](for_rules) {
-            if (outcomes.front().refused) return;
-            rules_are_loaded_ = true;
-            if (copy().rules()->book == node_.setup.rules.rules) return;
-            spdlog::warn("The configuration differs from the journal's rules, which stay in force");
-          },
-      },
-      from);
+  std::visit(overloaded{
+                 [&](const mail::submitter_handle& actor) {
+                   tell(actor, mail::settled{std::move(commands), std::move(outcomes)});
+                 },
+                 [&](for_gateway) {
+                   for (std::size_t i = 0; i < commands.size(); ++i) {
+                     news_.writes.push_back(answer(copy(), commands[i], outcomes[i]));
+                   }
+                 },
+                 [&](for_rules) {
+                   if (outcomes.front().refused) return;
+                   rules_are_loaded_ = true;
+                   if (copy().rules()->book == node_.setup.rules.rules) return;
+                   spdlog::warn(
+                       "The configuration differs from the journal's rules, which stay in force. "
+                       "`greenroom rules apply` changes them");
+                 },
+             },
+             from);
 }
 
 void ledger_actor::settle_as_lost(std::vector<command> commands, const sender& from) {
@@ -48,7 +49,6 @@ void ledger_actor::change_membership(incarnation member) {
     return spdlog::info("This node is no longer a member of the cluster");
 
   spdlog::info("Joined the cluster, whose sequencer is {}", copy().nodes().sequencer()->node.name);
-  tell(node_.coordinator, mail::joined{member});
   news_.rejoined = true;
   if (!rules_are_loaded_) submit({node_.setup.rules}, for_rules{});
 }

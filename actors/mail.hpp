@@ -8,6 +8,7 @@
 
 #include "actors/caf.hpp"
 #include "actors/cluster/sequencer.hpp"
+#include "actors/coordinator/coordinator_news.hpp"
 #include "actors/gateway/ledger_news.hpp"
 #include "actors/ports/links.hpp"
 #include "core/ledger/outcome.hpp"
@@ -28,7 +29,7 @@ struct link_closed {
   link_end how{};
 };
 
-/// The result of a job on a journal worker.
+/// The result of a job on a journal worker, or of a call to an allocator.
 template <class Result>
 struct job_done {
   Result result;
@@ -77,13 +78,16 @@ struct proposals_refused {
 using proposer_handle = actor_taking<proposals_refused>;
 
 struct propose {
-  std::vector<proposal> proposals;
+  std::vector<proposal> proposals;  ///< At least one, and all of one queue.
   proposer_handle reply_to;
 };
 
-/// The node is a member under this incarnation, which its match ids are minted from.
-struct joined {
-  incarnation as{};
+struct placed {
+  placement present;
+};
+
+struct servers_needed {
+  server_needs needs;
 };
 
 /// A queue's share of a batch, and its only clock. There may be no events.
@@ -124,7 +128,9 @@ using ledger_handle = actor_taking<mail::ask_ledger, mail::submit, mail::wake_qu
 using gateway_handle =
     actor_taking<mail::calls_received, mail::client_gone, mail::news, mail::answer_for, mail::wake>;
 
-using coordinator_handle = actor_taking<mail::propose, mail::settled, mail::joined>;
+using coordinator_handle =
+    actor_taking<mail::propose, mail::settled, mail::placed, mail::servers_needed,
+                 mail::job_done<allocator_answer>, mail::wake>;
 
 /// What the ledger actor needs of a queue actor of any kind.
 using queue_handle = actor_taking<mail::queue_events, mail::question>;

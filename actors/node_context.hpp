@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -12,10 +13,17 @@ namespace greenroom {
 
 /// What a node's actors share. It does not change once they have been started, and outlives them.
 struct node_context {
-  /// A journal job can outlive the node, so it finds its way back through this.
+  /// A journal job or an allocator's call can outlive the node, so it finds its way back through
+  /// this.
   struct return_address {
     std::mutex lock;
     const node_context* node = nullptr;
+
+    template <class Handle, class Result>
+    void deliver(Handle node_context::*to, Result result) {
+      const std::scoped_lock held{lock};
+      if (node != nullptr) tell(node->*to, mail::job_done<Result>{std::move(result)});
+    }
   };
 
   node_setup setup;
@@ -24,16 +32,14 @@ struct node_context {
   gateway_handle gateway;
   coordinator_handle coordinator;
   std::shared_ptr<return_address> address = std::make_shared<return_address>();
+  /// The one thing here that changes: the weight of the calls in the gateway's mailbox.
+  mutable std::atomic<std::size_t> unread_calls = 0;
 
   /// Runs `job(journal&)` on a worker, and mails its result to one of the actors above.
   template <class Handle, class Job>
   void run_job(journal_worker& worker, Handle node_context::*to, Job job) const {
     worker.post([back = address, to, job = std::move(job)](journal& store) {
-      return [back, to, result = job(store)]() mutable {
-        const std::scoped_lock held{back->lock};
-        if (back->node == nullptr) return;
-        tell(back->node->*to, mail::job_done<decltype(result)>{std::move(result)});
-      };
+      return [back, to, result = job(store)]() mutable { back->deliver(to, std::move(result)); };
     });
   }
 };

@@ -136,6 +136,7 @@ std::shared_ptr<const batch> sequencer::form_batch(local_time now) {
   stamp_ += std::min(elapsed, timing::longest_step);
 
   batch next{head_ + 1, stamp_, self_, checkpoint_, std::exchange(roster_changes_, {})};
+  next.follows_stall = elapsed > timing::longest_step;
   for (std::size_t bytes = 0; bytes < batch_bytes && !submissions_.empty();) {
     bytes += submissions_.front().commands.size();
     next.submissions.push_back(std::move(submissions_.front()));

@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "actors/gateway/overview.hpp"
+#include "actors/gateway/refusals.hpp"
 #include "actors/halls/hall_refusals.hpp"
 
 namespace greenroom {
 namespace {
-
-error_view no_such_ticket() {
-  return {refusal::unknown_ticket, "No ticket has this id, or its retention has passed."};
-}
 
 client_view look_up(const ledger& copy, ticket_serial serial) {
   if (copy.state().tickets.find(serial) == nullptr) return no_such_ticket();
@@ -18,7 +16,7 @@ client_view look_up(const ledger& copy, ticket_serial serial) {
 
 client_view look_up(const ledger& copy, match_id id) {
   if (const auto match = copy.view(id)) return *match;
-  return error_view{refusal::unknown_match, "No match has this id, or its retention has passed."};
+  return no_such_match();
 }
 
 client_view look_up(const ledger& copy, hall_id id) {
@@ -47,13 +45,19 @@ client_view look_up(const ledger& copy, cluster_query /*query*/) {
 client_view look_up(const ledger& copy, const explain_query& query) {
   const std::optional<ticket_serial> serial = copy.find_ticket(query.ticket);
   if (!serial) return no_such_ticket();
-  explain_view seen{.ticket = copy.view(*serial)};
+  explain_view seen{
+      .ticket = copy.view(*serial), .story = copy.story_of(*serial), .now = copy.now()};
+  if (seen.ticket.match) return seen;
   for (const queue_id queue : copy.state().tickets.at(*serial).queues) {
     const queue_name& name = copy.nodes().queue(queue).name;
-    seen.queues.push_back({.mode = name.mode,
-                           .region = name.region,
-                           .summary = "The queue could not say: the ticket is on its way out of "
-                                      "it, or the queue is moving to another node."});
+    const bool is_short = copy.is_short_of_servers(queue);
+    seen.queues.push_back(
+        {.mode = name.mode,
+         .region = name.region,
+         .summary = is_short ? "There is no capacity: no game server can be had in this region."
+                             : "The queue could not say: the ticket is on its way out of "
+                               "it, or the queue is moving to another node.",
+         .short_of_servers = is_short});
   }
   return seen;
 }
@@ -62,36 +66,33 @@ client_view look_up(const ledger& /*copy*/, std::monostate /*nothing*/) {
   return nothing_view{};
 }
 
-error_view describe_refusal(const ledger& copy, const command& asked, const outcome& result) {
-  const refusal why = *result.refused;
-  const auto culprit = [&] { return copy.view(std::get<ticket_serial>(result.subject)); };
-  const auto id_of = [](const ticket_view& ticket) {
-    return std::string{ticket.body.names().ticket};
-  };
+client_view look_up(const ledger& copy, const api::read_events& query) {
+  const event_id after =
+      query.from_now ? copy.state().last_event : query.after.value_or(copy.feed_start());
+  if (std::optional<feed_view> page = copy.view_feed(after, query.limit)) return *std::move(page);
+  return error_view{
+      refusal::cursor_expired,
+      after < copy.feed_start()
+          ? "Events that follow this cursor have passed their retention. Read without one."
+          : "This cursor is not one of this cluster's. Read without one."};
+}
 
-  switch (why) {
-    case refusal::unknown_ticket:
-      return no_such_ticket();
-    case refusal::id_in_use:
-      return {why,
-              "This id belongs to a different request, or was cancelled before it was created.",
-              {{"ticket_id", std::string{std::get<create_ticket>(asked).body.names().ticket}}}};
-    case refusal::player_busy:
-      return {why, "A player already has a live ticket.", {{"ticket_id", id_of(culprit())}}};
-    case refusal::too_late:
-      return {why,
-              "The ticket has been matched.",
-              {{"ticket_id", id_of(culprit())}, {"match_id", to_string(culprit().match->id)}}};
-    case refusal::overloaded:
-      return {why, fmt::format("The cluster holds its limit of {} tickets (max_tickets).",
-                               copy.rules()->book.max_tickets)};
-    case refusal::unavailable:
-      return unavailable("it lost its place in the cluster");
-    case refusal::stale_rules:
-      return unavailable("the rules have just changed");
-    default:
-      return describe_hall_refusal(copy, asked, result);
-  }
+client_view look_up(const ledger& copy, const api::export_ratings& query) {
+  // A mode that no longer keeps ratings still has those that it kept.
+  if (!copy.rules()->book.modes.contains(query.mode)) return keeps_no_ratings(query.mode);
+  return copy.view_ratings(query.mode, rating_id{query.after}, query.limit);
+}
+
+client_view look_up(const ledger& copy, api::read_rules /*query*/) {
+  return rules_view{copy.rules()};
+}
+
+client_view look_up(const ledger& copy, api::read_quality /*query*/) {
+  return quality_view{copy.state().quality.report(*copy.rules(), copy.now())};
+}
+
+client_view look_up(const ledger& copy, api::read_overview /*query*/) {
+  return overview_view{view_overview(copy)};
 }
 
 }  // namespace
@@ -102,6 +103,7 @@ client_view answer(const ledger& copy, const ledger_query& query) {
 
 write_answer answer(const ledger& copy, const command& asked, const outcome& result) {
   if (result.refused) return {describe_refusal(copy, asked, result)};
+  if (std::holds_alternative<apply_rules>(asked)) return {rules_view{copy.rules()}};
   // Whoever ends a hall, or follows it, is shown it empty. To everyone else it is gone.
   if (const auto* hall = std::get_if<hall_id>(&result.subject)) return {*copy.view(*hall)};
   return {std::visit([&](auto id) { return look_up(copy, id); }, result.subject), result.is_new};

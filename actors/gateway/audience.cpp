@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "actors/gateway/privacy.hpp"
+
 namespace greenroom {
 namespace {
 
@@ -115,8 +117,14 @@ void audience::changed(const client_view& seen) {
       deliveries_.push_back({.client = one.client, .reply_to = one.poll, .view = seen});
       one.told = state->version;
     }
-    return state->is_final || (is_news && one.poll);
+    return state->is_final || (is_news && one.poll) || has_left(one.client, seen);
   });
+}
+
+bool audience::has_left(client_id client, const client_view& seen) const {
+  if (std::holds_alternative<ticket_view>(seen)) return false;
+  const auto player = players_.find(client);
+  return player != players_.end() && !concerns(seen, player->second);
 }
 
 void audience::follow_for_players(const ticket_view& ticket, const client_view& seen) {
@@ -137,6 +145,7 @@ void audience::vanished(const watch_key& key, const error_view& why) {
 }
 
 void audience::remove(client_id client) {
+  players_.erase(client);
   for (const watch_key& key : watchers_.keys_of(client)) {
     remove_watchers(key, [&](const watcher& one) { return one.client == client; });
   }

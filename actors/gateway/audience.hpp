@@ -33,6 +33,9 @@ public:
   void follow(client_id client, const client_view& seen, bool push);
   void unfollow(client_id client, const client_view& seen);
 
+  /// The client is this player, who stops following a hall or a match on leaving it.
+  void identify(client_id client, const std::string& player) { players_[client] = player; }
+
   /// Holds a call until what `seen` shows is past `version`. False if there is nothing to wait for.
   [[nodiscard]] bool hold(caller waiting, const client_view& seen, std::uint32_t version,
                           local_time until);
@@ -59,6 +62,7 @@ public:
 
 private:
   void follow_for_players(const ticket_view& ticket, const client_view& seen);
+  [[nodiscard]] bool has_left(client_id client, const client_view& seen) const;
   template <class Predicate>
   void remove_watchers(const watch_key& key, Predicate is_done);
 
@@ -68,6 +72,7 @@ private:
   absl::btree_map<caller, local_time> held_until_;
   absl::btree_map<std::pair<local_time, caller>, watch_key> held_by_time_;
   absl::flat_hash_set<ticket_serial> kept_leases_;
+  absl::flat_hash_map<client_id, std::string> players_;
 };
 
 }  // namespace greenroom

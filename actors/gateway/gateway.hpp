@@ -12,6 +12,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "actors/gateway/audience.hpp"
+#include "actors/gateway/feed_readers.hpp"
 #include "actors/gateway/ledger_news.hpp"
 #include "messages/commands.hpp"
 #include "messages/link_frames.hpp"
@@ -52,13 +53,30 @@ public:
 private:
   /// What to do with the ledger's answer.
   struct errand {
-    enum class then : std::uint8_t { reply, reply_and_follow, follow, unfollow, hold, explain };
+    enum class then : std::uint8_t {
+      reply,
+      reply_and_follow,
+      follow,
+      unfollow,
+      hold,
+      hold_for_events,
+      explain
+    };
     then next = then::reply;
     std::optional<caller> from;        ///< Empty if nobody waits for it, or does no more.
     std::optional<watch_key> refresh;  ///< Set if it is the gateway's own look at what is watched.
     std::uint32_t after_version = 0;
     local_time until{};
     std::uint64_t question = 0;
+    std::uint32_t most_events = 0;
+    std::string player;  ///< If the call came with a player's own token.
+  };
+
+  /// A call that is being taken.
+  struct incoming {
+    caller from;
+    std::string player;
+    local_time now{};
   };
 
   /// An `explain` that waits for queues.
@@ -69,21 +87,36 @@ private:
     local_time until{};
   };
 
-  void take(caller from, api::create_ticket& asked, local_time now);
-  void take(caller from, api::cancel_ticket& asked, local_time now);
-  void take(caller from, api::read& asked, local_time now);
-  void take(caller from, api::follow& asked, local_time now);
-  void take(caller from, api::unfollow& asked, local_time now);
-  void take(caller from, api::explain_ticket& asked, local_time now);
-  void take(caller from, api::start_hall& asked, local_time now);
-  void take(caller from, api::remove_from_hall& asked, local_time now);
-  void take(caller from, api::read_cluster& asked, local_time now);
-  void take(caller from, api::read_health& asked, local_time now);
-  void take(caller from, api::drain& asked, local_time now);
+  void take(incoming& call, api::create_ticket& asked);
+  void take(incoming& call, api::cancel_ticket& asked);
+  void take(incoming& call, api::answer_check& asked);
+  void take(incoming& call, api::read& asked);
+  void take(incoming& call, api::follow& asked);
+  void take(incoming& call, api::unfollow& asked);
+  void take(incoming& call, api::explain_ticket& asked);
+  void take(incoming& call, api::start_hall& asked);
+  void take(incoming& call, api::remove_from_hall& asked);
+  void take(incoming& call, api::leave_match& asked);
+  void take(incoming& call, api::set_backfill& asked);
+  void take(incoming& call, api::report_result& asked);
+  void take(incoming& call, api::read_events& asked);
+  void take(incoming& call, api::import_ratings& asked);
+  void take(incoming& call, api::export_ratings& asked);
+  void take(incoming& call, api::read_rules& asked);
+  void take(incoming& call, api::apply_rules& asked);
+  void take(incoming& call, api::read_quality& asked);
+  void take(incoming& call, api::read_overview& asked);
+  void take(incoming& call, api::read_cluster& asked);
+  void take(incoming& call, api::read_health& asked);
+  void take(incoming& call, api::drain& asked);
 
   void write(command asked, errand purpose);
+  void write(command asked, incoming& call);
+  void read(ledger_query query, incoming& call, errand purpose);
   void read(ledger_query query, errand purpose);
   void finish(std::deque<errand>& errands, client_view seen, bool is_new, local_time now);
+  void screen(client_id client, const errand& purpose, bool is_write, client_view& seen);
+  void open_inquiry(caller from, std::uint64_t question, client_view seen, local_time now);
   [[nodiscard]] std::optional<caller> take_caller(errand& purpose);
   void reply(caller to, client_view seen, bool is_new = false);
   void refresh(bool tickets_too);
@@ -106,6 +139,7 @@ private:
 
   gateway_output output_;
   audience audience_{output_.deliveries};
+  feed_readers feed_readers_;
   local_time sweep_at_{};
 };
 

@@ -9,6 +9,19 @@
 #include "core/matching/admission.hpp"
 
 namespace greenroom {
+namespace {
+
+// An id that is not even spelt like one is unknown, like any other.
+
+match_id match_named(const std::string& id) {
+  return parse_match_id(id).value_or(match_id{});
+}
+
+hall_id hall_named(const std::string& id) {
+  return parse_hall_id(id).value_or(hall_id{});
+}
+
+}  // namespace
 
 void gateway::called(client_call call, local_time now) {
   const caller from{call.client, call.number};
@@ -19,80 +32,133 @@ void gateway::called(client_call call, local_time now) {
       return reply(from, error_view{refusal::overloaded, "This node has too many calls in hand."});
     }
   }
-  std::visit([&](auto& asked) { take(from, asked, now); }, call.operation);
+  incoming taken{from, std::move(call.player), now};
+  std::visit([&](auto& asked) { take(taken, asked); }, call.operation);
 }
 
-void gateway::take(caller from, api::create_ticket& asked, local_time /*now*/) {
-  if (draining_) return reply(from, unavailable("it is draining"));
+void gateway::take(incoming& call, api::create_ticket& asked) {
+  if (draining_) return reply(call.from, unavailable("it is draining"));
   if (writes_.size() >= ticket_credit) {
-    return reply(from, error_view{refusal::overloaded, "This node has too many tickets in hand."});
+    return reply(call.from,
+                 error_view{refusal::overloaded, "This node has too many tickets in hand."});
   }
-  if (asked.request.id.empty())
+  if (asked.request.id.empty()) {
     asked.request.id = fmt::format("t{:016x}{:08x}", random_(), random_() >> 32);
+  }
 
   auto admitted = admit(*status_.rules, asked.request);
-  if (auto* refused = std::get_if<error_view>(&admitted)) return reply(from, std::move(*refused));
+  if (auto* refused = std::get_if<error_view>(&admitted))
+    return reply(call.from, std::move(*refused));
   auto& creation = std::get<create_ticket>(admitted);
   if (creation.entry && creation.entry->code.empty()) {
     creation.entry->entropy = draw_secret_ ? draw_secret_() : random_();
   }
   write(std::move(creation),
-        {asked.follow ? errand::then::reply_and_follow : errand::then::reply, from});
+        errand{asked.follow ? errand::then::reply_and_follow : errand::then::reply, call.from});
 }
 
-void gateway::take(caller from, api::cancel_ticket& asked, local_time /*now*/) {
-  write(cancel_ticket{std::move(asked.id)}, {.from = from});
+void gateway::take(incoming& call, api::cancel_ticket& asked) {
+  write(cancel_ticket{std::move(asked.id), call.player}, call);
 }
 
-void gateway::take(caller from, api::read& asked, local_time now) {
+void gateway::take(incoming& call, api::answer_check& asked) {
+  write(answer_check{std::move(asked.ticket), std::move(asked.player), match_named(asked.match),
+                     asked.accept},
+        call);
+}
+
+void gateway::take(incoming& call, api::read& asked) {
   const bool waits = asked.after_version && asked.wait > duration::zero();
-  read(std::move(asked.what), {.next = waits ? errand::then::hold : errand::then::reply,
-                               .from = from,
-                               .after_version = asked.after_version.value_or(0),
-                               .until = now + asked.wait});
+  read(std::move(asked.what), call,
+       {.next = waits ? errand::then::hold : errand::then::reply,
+        .after_version = asked.after_version.value_or(0),
+        .until = call.now + asked.wait});
 }
 
-void gateway::take(caller from, api::follow& asked, local_time /*now*/) {
-  if (audience_.present().count_for(from.client) >= most_watched_by_a_client) {
-    return reply(from, error_view{refusal::overloaded,
-                                  fmt::format("A connection can follow at most {} things.",
-                                              most_watched_by_a_client)});
+void gateway::take(incoming& call, api::follow& asked) {
+  if (audience_.present().count_for(call.from.client) >= most_watched_by_a_client) {
+    return reply(call.from, error_view{refusal::overloaded,
+                                       fmt::format("A connection can follow at most {} things.",
+                                                   most_watched_by_a_client)});
   }
-  read(std::move(asked.what), {errand::then::follow, from});
+  read(std::move(asked.what), call, {errand::then::follow});
 }
 
-void gateway::take(caller from, api::unfollow& asked, local_time /*now*/) {
-  read(std::move(asked.what), {errand::then::unfollow, from});
+void gateway::take(incoming& call, api::unfollow& asked) {
+  read(std::move(asked.what), {errand::then::unfollow, call.from});
 }
 
-void gateway::take(caller from, api::explain_ticket& asked, local_time /*now*/) {
+void gateway::take(incoming& call, api::explain_ticket& asked) {
   const std::uint64_t question = ++last_question_;
-  read(explain_query{std::move(asked.id), question},
-       {.next = errand::then::explain, .from = from, .question = question});
+  read(explain_query{std::move(asked.id), question}, call,
+       {.next = errand::then::explain, .question = question});
 }
 
-void gateway::take(caller from, api::start_hall& asked, local_time /*now*/) {
-  const hall_id hall = parse_hall_id(asked.hall).value_or(hall_id{});
-  write(start_round{hall, std::move(asked.player), asked.round}, {.from = from});
+void gateway::take(incoming& call, api::start_hall& asked) {
+  write(start_round{hall_named(asked.hall), std::move(asked.player), asked.round}, call);
 }
 
-void gateway::take(caller from, api::remove_from_hall& asked, local_time /*now*/) {
-  const hall_id hall = parse_hall_id(asked.hall).value_or(hall_id{});
-  write(remove_member{hall, std::move(asked.player), std::move(asked.target), asked.version},
-        {.from = from});
+void gateway::take(incoming& call, api::remove_from_hall& asked) {
+  write(remove_member{hall_named(asked.hall), std::move(asked.player), std::move(asked.target),
+                      asked.version},
+        call);
 }
 
-void gateway::take(caller from, api::read_cluster& /*asked*/, local_time /*now*/) {
-  read(cluster_query{}, {.from = from});
+void gateway::take(incoming& call, api::leave_match& asked) {
+  write(leave_match{match_named(asked.match), std::move(asked.player), std::move(asked.ticket)},
+        call);
 }
 
-void gateway::take(caller from, api::read_health& /*asked*/, local_time /*now*/) {
-  reply(from, health());
+void gateway::take(incoming& call, api::set_backfill& asked) {
+  write(set_backfill{match_named(asked.match), asked.open}, call);
 }
 
-void gateway::take(caller from, api::drain& /*asked*/, local_time /*now*/) {
+void gateway::take(incoming& call, api::report_result& asked) {
+  write(report_result{match_named(asked.match), std::move(asked.result)}, call);
+}
+
+void gateway::take(incoming& call, api::read_events& asked) {
+  read(asked, call,
+       {.next = errand::then::hold_for_events,
+        .until = call.now + asked.wait,
+        .most_events = asked.limit});
+}
+
+void gateway::take(incoming& call, api::import_ratings& asked) {
+  write(import_ratings{std::move(asked.mode), std::move(asked.players)}, call);
+}
+
+void gateway::take(incoming& call, api::export_ratings& asked) {
+  read(std::move(asked), call, {});
+}
+
+void gateway::take(incoming& call, api::read_rules& asked) {
+  read(asked, call, {});
+}
+
+void gateway::take(incoming& call, api::apply_rules& asked) {
+  write(apply_rules{std::move(asked.rules), asked.replaces}, call);
+}
+
+void gateway::take(incoming& call, api::read_quality& asked) {
+  read(asked, call, {});
+}
+
+void gateway::take(incoming& call, api::read_overview& asked) {
+  read(asked, call, {});
+}
+
+void gateway::take(incoming& call, api::read_cluster& /*asked*/) {
+  read(cluster_query{}, call, {});
+}
+
+void gateway::take(incoming& call, api::read_health& /*asked*/) {
+  reply(call.from, health());
+}
+
+void gateway::take(incoming& call, api::drain& /*asked*/) {
   if (!std::exchange(draining_, true)) output_.drain = true;
-  reply(from, health());
+  reply(call.from, health());
 }
 
 health_view gateway::health() const {
@@ -101,6 +167,16 @@ health_view gateway::health() const {
           .draining = draining_,
           .drained = draining_ && (!able || status_.dispensable),
           .message = draining_ ? "it is draining" : status_.trouble};
+}
+
+void gateway::write(command asked, incoming& call) {
+  write(std::move(asked), errand{.from = call.from, .player = std::move(call.player)});
+}
+
+void gateway::read(ledger_query query, incoming& call, errand purpose) {
+  purpose.from = call.from;
+  purpose.player = std::move(call.player);
+  read(std::move(query), std::move(purpose));
 }
 
 void gateway::write(command asked, errand purpose) {

@@ -5,6 +5,7 @@
 
 #include "actors/gateway/answers.hpp"
 #include "actors/gateway/gateway.hpp"
+#include "actors/gateway/privacy.hpp"
 #include "core/invariant.hpp"
 
 namespace greenroom {
@@ -34,6 +35,7 @@ void gateway::heard(ledger_news news, local_time now) {
   for (write_answer& done : news.writes) finish(writes_, std::move(done.view), done.is_new, now);
   for (const client_view& seen : news.changes) audience_.changed(seen);
   for (client_view& seen : news.reads) finish(reads_, std::move(seen), false, now);
+  if (news.last_event) feed_readers_.feed_has_reached(*news.last_event);
 
   if (news.status) {
     status_ = std::move(*news.status);
@@ -49,11 +51,13 @@ void gateway::finish(std::deque<errand>& errands, client_view seen, bool is_new,
   if (purpose.refresh) return refreshed(*purpose.refresh, seen);
   const std::optional<caller> from = take_caller(purpose);
   if (!from) return;
+  if (!purpose.player.empty()) screen(from->client, purpose, &errands == &writes_, seen);
 
   switch (purpose.next) {
     case errand::then::reply:
       if (auto* cluster = std::get_if<cluster_view>(&seen)) {
         cluster->counts.merge(audience_.counts());
+        cluster->counts.emplace("feed_readers", feed_readers_.size());
       }
       reply(*from, seen, is_new);
       break;
@@ -68,17 +72,35 @@ void gateway::finish(std::deque<errand>& errands, client_view seen, bool is_new,
     case errand::then::hold:
       if (!audience_.hold(*from, seen, purpose.after_version, purpose.until)) reply(*from, seen);
       break;
-    case errand::then::explain:
-      if (auto* blank = std::get_if<explain_view>(&seen);
-          blank != nullptr && !blank->queues.empty()) {
-        const std::size_t queues = blank->queues.size();
-        inquiries_.emplace(purpose.question,
-                           inquiry{*from, std::move(*blank), queues, now + explain_timeout});
-        return;
+    case errand::then::hold_for_events:
+      if (const auto* page = std::get_if<feed_view>(&seen);
+          page != nullptr && page->events.empty() && now < purpose.until) {
+        return feed_readers_.hold(
+            {*from, {.after = page->next, .limit = purpose.most_events}, purpose.until});
       }
       return reply(*from, std::move(seen));
+    case errand::then::explain:
+      return open_inquiry(*from, purpose.question, std::move(seen), now);
   }
   audience_.was_read(seen);
+}
+
+void gateway::screen(client_id client, const errand& purpose, bool is_write, client_view& seen) {
+  if (concerns(seen, purpose.player)) {
+    if (purpose.next == errand::then::follow) audience_.identify(client, purpose.player);
+    return;
+  }
+  // Leaving a hall is safe to repeat, so anybody can seem to have just done it.
+  const auto* hall = is_write ? std::get_if<hall_view>(&seen) : nullptr;
+  seen =
+      hall != nullptr ? client_view{hall_view{hall->id, hall->version, hall->mode}} : not_theirs();
+}
+
+void gateway::open_inquiry(caller from, std::uint64_t question, client_view seen, local_time now) {
+  auto* blank = std::get_if<explain_view>(&seen);
+  if (blank == nullptr || blank->queues.empty()) return reply(from, std::move(seen));
+  const std::size_t queues = blank->queues.size();
+  inquiries_.emplace(question, inquiry{from, std::move(*blank), queues, now + explain_timeout});
 }
 
 std::optional<caller> gateway::take_caller(errand& purpose) {
@@ -94,10 +116,13 @@ void gateway::heard(const queue_answer& answered) {
   if (found == inquiries_.end()) return;
   inquiry& open = found->second;
   for (explanation& blank : open.gathered.queues) {
-    if (answered.found && blank.mode == answered.found->mode &&
-        blank.region == answered.found->region) {
-      blank = *answered.found;
-    }
+    if (!answered.found || blank.mode != answered.found->mode ||
+        blank.region != answered.found->region)
+      continue;
+    const explanation known = std::exchange(blank, *answered.found);
+    if (!known.short_of_servers) continue;
+    blank.short_of_servers = true;
+    blank.summary = known.summary + " " + blank.summary;
   }
   if (--open.missing > 0) return;
   reply(open.from, std::move(open.gathered));
@@ -129,16 +154,21 @@ void gateway::give_up() {
     }
   }
   audience_.dismiss_all(why);
+  for (const feed_readers::reader& waiting : feed_readers_.take_all()) reply(waiting.from, why);
 }
 
 void gateway::gone(client_id client) {
   errands_of_.erase(client);
   audience_.remove(client);
+  feed_readers_.remove(client);
 }
 
 local_time gateway::step(local_time now) {
   for (const auto& [waiting, key] : audience_.take_overdue(now)) {
     read(query_for(key), {.from = waiting});
+  }
+  for (const feed_readers::reader& waiting : feed_readers_.take_due(now)) {
+    read(waiting.asked, {.from = waiting.from});
   }
   while (!inquiries_.empty() && inquiries_.begin()->second.until <= now) {
     inquiry open = std::move(inquiries_.extract(inquiries_.begin()).mapped());
@@ -148,9 +178,9 @@ local_time gateway::step(local_time now) {
     sweep_at_ = now + sweep_interval;
     refresh(false);
   }
-  for (const renew_lease& renewal : audience_.take_renewals()) write(renewal, {});
+  for (const renew_lease& renewal : audience_.take_renewals()) write(renewal, errand{});
 
-  return std::min({audience_.next_due(), sweep_at_,
+  return std::min({audience_.next_due(), feed_readers_.next_due(), sweep_at_,
                    inquiries_.empty() ? not_due : inquiries_.begin()->second.until});
 }
 

@@ -22,8 +22,9 @@ struct explain_query {
   std::uint64_t number = 0;
 };
 
-using ledger_query =
-    std::variant<subject, ticket_serial, match_id, hall_id, cluster_query, explain_query>;
+using ledger_query = std::variant<subject, ticket_serial, match_id, hall_id, cluster_query,
+                                  explain_query, api::read_events, api::export_ratings,
+                                  api::read_rules, api::read_quality, api::read_overview>;
 
 struct write_answer {
   client_view view;
@@ -45,12 +46,14 @@ struct ledger_news {
   std::optional<node_status> status;
   std::vector<write_answer> writes;
   std::vector<client_view> reads;
-  std::vector<client_view> changes;  ///< Tickets, matches and halls.
+  std::vector<client_view> changes;    ///< Tickets, matches and halls.
+  std::optional<event_id> last_event;  ///< If the feed has grown.
   /// The node has joined anew. It may have missed changes, and the leases it kept have restarted.
   bool rejoined = false;
 
   [[nodiscard]] bool empty() const {
-    return !status && writes.empty() && reads.empty() && changes.empty() && !rejoined;
+    return !status && writes.empty() && reads.empty() && changes.empty() && !last_event &&
+           !rejoined;
   }
 };
 

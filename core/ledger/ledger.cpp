@@ -32,6 +32,7 @@ ledger::ledger(ledger_state state) : state_{std::move(state)} {
   index_deadlines(deadline::kind::meeting, state_.meetings);
   index_deadlines(deadline::kind::hall, state_.halls);
   index_deadlines(deadline::kind::guess, state_.guesses);
+  index_deadlines(deadline::kind::cooldown, state_.cooldowns);
 
   serials_.reserve(state_.tickets.size());
   state_.tickets.for_each([&](auto serial, const auto& ticket) { index_ticket(serial, ticket); });
@@ -42,11 +43,21 @@ ledger::ledger(ledger_state state) : state_{std::move(state)} {
     if (hall.room) index_private_hall(id, hall);
   });
   state_.guesses.for_each([&](auto, const auto& guess) { ++guesses_of_[guess.player]; });
+  state_.matches.for_each([&](match_id id, const match_record& match) {
+    if (match.awaits_server) awaiting_server_.insert(id);
+  });
+  state_.cooldowns.for_each([&](auto id, const auto& kept) { cooldowns_of_[kept.player] = id; });
+  state_.ratings.for_each(
+      [&](auto id, const auto& kept) { ratings_of_[kept.player].push_back(id); });
 }
 
 std::vector<submission_outcomes> ledger::apply(const batch& next) {
   invariant(next.position == state_.mark.position + 1, "batches are applied in order");
   state_.mark.position = next.position;
+  const auto is_loss = [](const roster_change& change) {
+    return !std::holds_alternative<admit_node>(change);
+  };
+  if (next.follows_stall || std::ranges::any_of(next.roster, is_loss)) excuse_checks();
   advance(next.time);
 
   for (const roster_change& change : next.roster) {
@@ -90,6 +101,7 @@ outcome ledger::apply(const command& asked, incarnation sender) {
 void ledger::advance(cluster_time time) {
   invariant(time >= now(), "time does not run backwards");
   state_.mark.time = time;
+  trim_feed();
   for (std::size_t met = 0; met < deadlines_per_batch && next_deadline() <= time; ++met) {
     meet(deadline{*deadlines_.begin()});
   }
@@ -104,16 +116,17 @@ void ledger::meet(const deadline& due) {
                       {"lease_expired", "Nobody followed or read the ticket within its lease."});
     case deadline::kind::ticket:
       if (has_ended(state_.tickets.at(serial).state)) return forget(serial);
-      return withdraw(serial, ticket_state::expired, {"timeout", "No match was found in time."});
+      return time_out(serial, {"timeout", "No match was found in time."});
     case deadline::kind::match:
-      if (state_.matches.at(match).state == match_state::forming) return release(match);
-      return forget(match);
+      return meet_match_deadline(match);
     case deadline::kind::meeting:
       return forget_meeting(match);
     case deadline::kind::hall:
       return meet_hall_deadline(hall_id{due.id});
     case deadline::kind::guess:
       return forget_guess(guess_id{due.id});
+    case deadline::kind::cooldown:
+      return forgive(cooldown_id{due.id});
   }
 }
 
@@ -122,11 +135,34 @@ outcome ledger::run(const pass_time& /*asked*/, incarnation /*sender*/) {
 }
 
 outcome ledger::run(const load_rules& asked, incarnation /*sender*/) {
+  if (state_.key_seed.empty() && !asked.key_seed.empty()) {
+    state_.key_seed = asked.key_seed;
+    changes_.placement = true;
+  }
   if (state_.last_loaded && (!asked.replace || *state_.last_loaded == asked.rules)) return {};
 
   state_.last_loaded = std::make_shared<rulebook>(asked.rules);
-  state_.rules = std::make_shared<rules_in_force>(rules_in_force{
-      state_.rules->version + 1, asked.rules, state_.nodes.set_queues(queues_for(asked.rules))});
+  enact(asked.rules);
+  return {.is_new = true};
+}
+
+outcome ledger::run(const apply_rules& asked, incarnation /*sender*/) {
+  if (asked.rules == state_.rules->book) return {};
+  if (asked.replaces && *asked.replaces != state_.rules->version) {
+    return refuse(refusal::rules_conflict);
+  }
+  enact(asked.rules);
+  return {};
+}
+
+void ledger::enact(const rulebook& book) {
+  // A claim was judged by the old rules, which the new ones may contradict.
+  for (auto id = state_.matches.after({}); id; id = state_.matches.after(*id)) {
+    if (state_.matches.at(*id).state == match_state::forming) release(*id);
+  }
+  state_.rules = std::make_shared<rules_in_force>(
+      rules_in_force{state_.rules->version + 1, book, state_.nodes.set_queues(queues_for(book))});
+  state_.shortages.clear();
   changes_.placement = true;
 
   review_halls();
@@ -137,7 +173,12 @@ outcome ledger::run(const load_rules& asked, incarnation /*sender*/) {
                   {"rules_changed", "The rules have changed, and no longer have its queue."});
     }
   }
-  return {.is_new = true};
+}
+
+const mode_rules* ledger::mode_of(queue_id queue) const {
+  const auto& modes = state_.rules->book.modes;
+  const auto found = modes.find(nodes().queue(queue).name.mode);
+  return found == modes.end() ? nullptr : &found->second;
 }
 
 ledger_changes ledger::take_changes() {

@@ -3,13 +3,16 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
+#include "core/by_name.hpp"
 #include "core/ledger/ledger_state.hpp"
 #include "core/ledger/outcome.hpp"
 #include "messages/commands.hpp"
@@ -20,7 +23,8 @@ namespace greenroom {
 /// to changes or a named refusal. It sees that a ticket ends once and that a player has one at a
 /// time, and knows nothing of how a good match is chosen.
 ///
-/// A refusal leaves the ledger as it was. A ticket's version rises with every change.
+/// A refusal leaves the ledger as it was, unless its command says otherwise. A ticket's version
+/// rises with every change.
 class ledger {
 public:
   /// How long after its timeout the ledger expires a ticket that its queue has not dropped. The
@@ -66,11 +70,37 @@ public:
   [[nodiscard]] player_view view_player(const std::string& id) const;
   [[nodiscard]] cluster_view view_cluster() const;
 
+  /// Up to `limit` events that follow a cursor. Empty if some that follow it are gone, or if it is
+  /// not one of this feed's.
+  [[nodiscard]] std::optional<feed_view> view_feed(event_id after, std::size_t limit) const;
+  /// An event that the feed has, without its ticket or match.
+  [[nodiscard]] event_view view(event_id id) const;
+  /// The cursor that comes before the oldest event.
+  [[nodiscard]] event_id feed_start() const;
+  /// Those of a ticket's events that the feed still has, oldest first.
+  [[nodiscard]] std::vector<event_view> story_of(ticket_serial serial) const;
+
+  /// The work is in proportion to `limit`, however few of the ratings are that mode's.
+  [[nodiscard]] ratings_view view_ratings(const std::string& mode, rating_id after,
+                                          std::size_t limit) const;
+
+  /// Whether the queue's recent allocations have failed, and none has succeeded since.
+  [[nodiscard]] bool is_short_of_servers(queue_id queue) const;
+  [[nodiscard]] const absl::btree_set<match_id>& awaiting_server() const {
+    return awaiting_server_;
+  }
+
+  /// Its live tickets, claimed ones included, oldest first.
+  [[nodiscard]] const absl::btree_set<ticket_serial>& tickets_in(queue_id queue) const;
+
   /// The event that tells a queue of a ticket that is waiting.
   [[nodiscard]] ticket_waiting waiting_event(ticket_serial serial) const;
 
   /// What a queue's new owner must be told of a ticket. Empty if it is none of that queue's.
   [[nodiscard]] std::optional<queue_event> introduction(queue_id queue, ticket_serial serial) const;
+
+  /// What a queue's new owner must be told before any ticket: which of its matches have room.
+  [[nodiscard]] std::vector<addressed_event> matches_with_room(queue_id queue) const;
 
   /// The highest id that the queue has given a hall. Zero for none.
   [[nodiscard]] hall_id last_hall_of(queue_id queue) const;
@@ -78,11 +108,11 @@ public:
 private:
   struct player_entry {
     ticket_serial live{};
-    match_id last_match{};
+    absl::InlinedVector<ticket_serial, 2> matched;  ///< Those that are still kept, oldest first.
   };
 
   struct deadline {
-    enum class kind : std::uint8_t { lease, ticket, match, meeting, hall, guess };
+    enum class kind : std::uint8_t { lease, ticket, match, meeting, hall, guess, cooldown };
     cluster_time at{};
     kind of{};
     std::uint64_t id = 0;
@@ -93,9 +123,15 @@ private:
   // Batches, rules and deadlines (ledger.cpp).
 
   outcome run(const pass_time& asked, incarnation sender);
-  /// Takes the rules if there are none or, with `replace`, if the file has changed. Every queue
-  /// then starts a new epoch, and tickets that are left with no queue expire.
+  /// Takes the rules if there are none or, with `replace`, if the file has changed.
   outcome run(const load_rules& asked, incarnation sender);
+  /// Rules that are in force already are no change, and so no conflict.
+  outcome run(const apply_rules& asked, incarnation sender);
+  /// Every claim is released, every queue starts a new epoch, and tickets that are left with no
+  /// queue expire.
+  void enact(const rulebook& book);
+  /// Null if the rules no longer have the queue's mode.
+  [[nodiscard]] const mode_rules* mode_of(queue_id queue) const;
   std::vector<outcome> run_all(const submission& taken);
   void meet(const deadline& due);
   template <class Id>
@@ -107,10 +143,17 @@ private:
   /// A repeat of the same id and body gives the first ticket, for as long as that is retained.
   outcome run(const create_ticket& asked, incarnation sender);
   /// When a cancel races with a commit, journal order picks the winner. Safe to repeat. An unknown
-  /// id is refused, and barred for the retention time: the one refusal that leaves a trace.
+  /// id is refused, and barred for the retention time. In a ready check it counts as declining.
   outcome run(const cancel_ticket& asked, incarnation sender);
   /// Expires the ticket if its time is up or this was its last queue.
   outcome run(const drop_ticket& asked, incarnation sender);
+  /// Zero for an id that is free. A matched ticket's is, after the retention time, even while its
+  /// match keeps the ticket.
+  [[nodiscard]] ticket_serial holder_of(std::string_view id) const;
+  /// A player's cancel bars the id to that player alone, or anyone could spoil another's ids.
+  outcome bar(const cancel_ticket& asked, ticket_serial earlier);
+  [[nodiscard]] outcome check_players(const create_ticket& asked,
+                                      std::span<const std::string_view> players) const;
   ticket_serial add_ticket(const create_ticket& asked, std::vector<queue_id> queues);
   void index_ticket(ticket_serial serial, const ticket_record& ticket);
   void set_state(ticket_serial serial, ticket_record& ticket, ticket_state state);
@@ -118,6 +161,7 @@ private:
   void watch_timeout(ticket_serial serial, ticket_record& ticket);
   void tell_queues_of(ticket_serial serial);
   void leave_queue(ticket_serial serial, queue_id queue, end_reason reason);
+  void time_out(ticket_serial serial, end_reason reason);
   void withdraw(ticket_serial serial, ticket_state state, end_reason reason);
   void end(ticket_serial serial, ticket_record& ticket, ticket_state state);
   void forget(ticket_serial serial);
@@ -130,19 +174,89 @@ private:
   void close_lease(ticket_serial serial);
   void restart_leases_kept_by(incarnation node);
 
-  // Claims and matches (ledger_matches.cpp).
+  // From claim to commit (ledger_claims.cpp).
 
   /// Takes all of the tickets or none. Refused if the queue has changed hands or rules since.
   outcome run(const claim_tickets& asked, incarnation sender);
-  /// Refused once the claim has been released, even if its tickets were claimed again since.
+  /// Refused once the claim has been released, even if its tickets were claimed again since, and
+  /// while it lacks an answer or a server. A server that is not taken is reported as unused.
   outcome run(const commit_match& asked, incarnation sender);
   /// The tickets wait again, as old as they were. Refused once the match is committed.
   outcome run(const release_claim& asked, incarnation sender);
   [[nodiscard]] bool seats_each_player_once(const lineup& players) const;
-  void reserve(match_id id, queue_id queue, const lineup& players, duration hold);
-  void release(match_id id);
-  void forget(match_id id);
+  void add_claim(match_id id, const proposal& proposed);
+  /// Returns the queue of the region where the match is played. A queue may propose a better region
+  /// than its own, which all of its tickets allow, but gets its own while that one has no servers.
+  [[nodiscard]] queue_id settle_region(lineup& players, queue_id proposer) const;
+  /// The step after the ready check. False if the claim needs no server, and can be committed.
+  bool reserve(match_id id, duration hold);
+  void mark_tickets(match_id id, ticket_state state);
+  void commit(match_id id);
+  /// `leaving` are those of its tickets that the caller is about to end.
+  void release(match_id id, std::span<const ticket_serial> leaving = {});
+  void stop_awaiting_server(match_id id);
   void erase_match(match_id id);
+
+  // Ready checks and cooldowns (ledger_ready_checks.cpp).
+
+  /// The last player to accept moves the claim on. Safe to repeat, and refused for any match but
+  /// the one that the ticket was last offered.
+  outcome run(const answer_check& asked, incarnation sender);
+  void open_check(match_id id, duration length, duration hold);
+  /// Ends the ticket. `by` is the player who pays for that; if it is empty, all of them do.
+  void decline(ticket_serial serial, std::string_view by);
+  void run_out(match_id id);
+  void excuse_checks();
+  void penalise(ticket_serial serial, std::string_view player, const cooldown_rules& rules);
+  [[nodiscard]] std::optional<duration> cooldown_of(std::string_view player) const;
+  void forgive(cooldown_id id);
+
+  // From commit to close (ledger_matches.cpp).
+
+  /// Frees the seat once, however often it is asked.
+  outcome run(const leave_match& asked, incarnation sender);
+  /// Counts once. A repeat changes nothing, and another result is refused.
+  outcome run(const report_result& asked, incarnation sender);
+  [[nodiscard]] outcome check_has_begun(match_id id) const;
+  [[nodiscard]] std::string_view player_in(const seat& taken) const;
+  [[nodiscard]] bool is_rematch(const lineup& players) const;
+  void start_match(match_id id);
+  void announce(match_id id, event_kind what, std::shared_ptr<event_details> details = {});
+  void close(match_id id, match_ending ending);
+  void meet_match_deadline(match_id id);
+  void forget(match_id id);
+
+  // Backfill (ledger_backfill.cpp).
+
+  /// Closing releases the claims on its seats, so nobody is seated after it.
+  outcome run(const set_backfill& asked, incarnation sender);
+  [[nodiscard]] outcome check_backfill(const proposal& proposed) const;
+  /// Those who play, and those whose claims on its seats are open.
+  [[nodiscard]] lineup roster_of(match_id id) const;
+  [[nodiscard]] std::optional<match_has_room> room_in(match_id id) const;
+  void open_backfill(match_id id, const mode_rules& mode);
+  /// After any change to the roster.
+  void offer_seats(match_id id);
+  void merge_claim(match_id claim);
+  void stop_backfill(match_id id);
+
+  // Ratings (ledger_ratings.cpp).
+
+  outcome run(const import_ratings& asked, incarnation sender);
+  [[nodiscard]] const skill* skill_of(std::string_view player, const std::string& mode) const;
+  void store_skill(std::string_view player, const std::string& mode, const skill& is);
+  [[nodiscard]] std::vector<rating_change> rate_match(const match_record& match,
+                                                      const match_result& result);
+  void add_kept_ratings(ticket_waiting& event, queue_id queue) const;
+
+  // The event feed (ledger_feed.cpp).
+
+  void publish(event_kind what, ticket_serial serial, ticket_record& ticket, match_id about = {},
+               std::shared_ptr<event_details> details = {});
+  event_id publish(event_record event);
+  void report_unused(match_id id, queue_id queue, const std::optional<game_server>& server);
+  /// Drops the events that have been kept for the retention time, and those up to `last`.
+  void trim_feed(event_id last = {});
 
   // Who has met whom (ledger_meetings.cpp).
 
@@ -193,9 +307,12 @@ private:
   // Indexes. Nothing ever walks a hash table.
   absl::btree_set<deadline> deadlines_;
   absl::flat_hash_map<std::string_view, ticket_serial> serials_;  ///< Keys point into the bodies.
-  absl::flat_hash_map<std::string, player_entry> players_;
-  absl::flat_hash_map<std::string, std::vector<meeting>> meetings_of_;
-  std::map<queue_id, std::uint64_t> queue_sizes_;
+  by_name<player_entry> players_;
+  by_name<std::vector<meeting>> meetings_of_;
+  by_name<cooldown_id> cooldowns_of_;
+  by_name<absl::InlinedVector<rating_id, 2>> ratings_of_;
+  absl::btree_set<match_id> awaiting_server_;
+  std::map<queue_id, absl::btree_set<ticket_serial>> tickets_in_;
   absl::flat_hash_map<std::string, hall_id> codes_;
   absl::flat_hash_map<std::string, hall_id> kept_seats_;  ///< By player, while they play a round.
   absl::flat_hash_map<std::string, std::uint32_t> guesses_of_;

@@ -29,6 +29,8 @@ outcome ledger::run(const remove_member& asked, incarnation /*sender*/) {
 
   if (target->is_playing()) {
     free_kept_seat(asked.target);
+  } else if (state_.tickets.at(target->ticket).state == ticket_state::accepting) {
+    decline(target->ticket, asked.target);
   } else if (must_stay(state_.tickets.at(target->ticket))) {
     return refuse(refusal::too_early, target->ticket);
   } else {

@@ -5,18 +5,26 @@
 namespace greenroom {
 
 void ledger::record_meeting(match_id id, const match_record& match) {
-  const auto& modes = state_.rules->book.modes;
-  const auto mode = modes.find(nodes().queue(match.queue).name.mode);
-  if (mode == modes.end() || mode->second.avoid_rematch <= duration::zero()) return;
+  const duration avoided_for = mode_of(match.queue)->avoid_rematch;
+  if (avoided_for <= duration::zero()) return;
 
-  meeting_record& met = state_.meetings.insert(id, {.at = now()});
-  for (const team_lineup& team : match.players->teams) {
-    std::vector<std::string>& names = met.teams.emplace_back();
-    for (const seat& taken : team.seats) {
-      names.emplace_back(state_.tickets.at(taken.ticket).body.names().players[taken.player]);
-    }
+  // A backfill renews the meeting, and those who have left stay in it.
+  meeting_record renewed{.at = now()};
+  if (const meeting_record* before = state_.meetings.find(id)) {
+    renewed.teams = before->teams;
+    forget_meeting(id);
   }
-  reschedule(deadline::kind::meeting, id, met.due, now() + mode->second.avoid_rematch);
+  renewed.teams.resize(match.players->teams.size());
+  for (std::size_t index = 0; const team_lineup& team : match.players->teams) {
+    for (const seat& taken : team.seats) {
+      const std::string_view player = player_in(taken);
+      for (std::vector<std::string>& names : renewed.teams) std::erase(names, player);
+      renewed.teams[index].emplace_back(player);
+    }
+    ++index;
+  }
+  meeting_record& met = state_.meetings.insert(id, std::move(renewed));
+  reschedule(deadline::kind::meeting, id, met.due, now() + avoided_for);
   index_meeting(id, met);
 }
 

@@ -78,7 +78,7 @@ outcome ledger::seat_in_private(hall_id id, const create_ticket& asked,
   return {.subject = serial, .is_new = true};
 }
 
-outcome ledger::run(const start_round& asked, incarnation sender) {
+outcome ledger::run(const start_round& asked, incarnation /*sender*/) {
   const hall_record* hall = state_.halls.find(asked.hall);
   if (hall == nullptr) return refuse(refusal::unknown_hall);
   if (hall->room && asked.round + 1 == hall->room->round &&
@@ -92,17 +92,26 @@ outcome ledger::run(const start_round& asked, incarnation sender) {
   if (asked.round != hall->room->round) return refuse(refusal::stale_hall, asked.hall);
   const std::vector<ticket_serial> present = hall->tickets();
   if (present.empty()) return refuse(refusal::too_early, asked.hall);
+  for (const ticket_serial serial : present) {
+    // The round has been started, and awaits its server.
+    if (const match_id round = state_.tickets.at(serial).match; round != match_id{}) {
+      return {.subject = round};
+    }
+  }
 
   std::vector<std::pair<ticket_serial, ticket_request>> requests;
   requests.reserve(present.size());
   for (const ticket_serial serial : present) {
-    requests.emplace_back(serial, state_.tickets.at(serial).body.unpack());
+    ticket_waiting member = waiting_event(serial);
+    add_kept_ratings(member, hall->queue);
+    requests.emplace_back(serial, member.request());
   }
   const queue_name& place = nodes().queue(hall->queue).name;
   const match_id round = next_id(state_.last_round);
-  reserve(round, hall->queue, round_lineup(*hall, requests, place, *hall_mode_of(hall->queue)), {});
+  add_claim(round, {.queue = hall->queue,
+                    .players = round_lineup(*hall, requests, place, *hall_mode_of(hall->queue))});
   state_.halls.edit(asked.hall).room->last_starter = asked.player;
-  run(commit_match{round}, sender);
+  if (!reserve(round, {})) commit(round);
   return {.subject = round};
 }
 

@@ -12,6 +12,11 @@ void for_each_table(State& state, Visitor visit) {
   visit(state.meetings);
   visit(state.halls);
   visit(state.guesses);
+  visit(state.checks);
+  visit(state.backfills);
+  visit(state.cooldowns);
+  visit(state.ratings);
+  visit(state.events);
 }
 
 }  // namespace

@@ -9,9 +9,13 @@
 #include <string_view>
 #include <vector>
 
+#include "core/ledger/event_record.hpp"
 #include "core/ledger/hall_record.hpp"
+#include "core/ledger/match_record.hpp"
 #include "core/ledger/paged_table.hpp"
+#include "core/ledger/player_records.hpp"
 #include "core/ledger/roster.hpp"
+#include "core/quality/quality_book.hpp"
 #include "core/rules_in_force.hpp"
 #include "messages/batch.hpp"
 #include "messages/views.hpp"
@@ -24,14 +28,15 @@ struct ticket_record {
   std::uint32_t version = 0;
   cluster_time created{};
   cluster_time ends{};  ///< When it times out, or when it did end.
-  cluster_time due =
-      never;  ///< When the ledger expires or forgets it. A match decides for its own.
+  /// When the ledger expires or forgets it. A match decides for its own.
+  cluster_time due = never;
   std::vector<queue_id> queues;  ///< Until it ends.
-  match_id match{};              ///< From the claim on.
+  match_id match{};  ///< Its claim, then its match. Once declined, the match that it declined.
   std::shared_ptr<end_reason> reason;
   hall_id hall{};  ///< From its seating until it ends.
+  event_id last_event{};
 
-  MSGPACK_DEFINE(body, state, version, created, ends, due, queues, match, reason, hall)
+  MSGPACK_DEFINE(body, state, version, created, ends, due, queues, match, reason, hall, last_event)
 };
 
 struct lease_record {
@@ -40,26 +45,6 @@ struct lease_record {
   std::vector<incarnation> keepers;  ///< The nodes at which a client watches the ticket.
 
   MSGPACK_DEFINE(length, due, keepers)
-};
-
-/// A claim while it is forming; a match once it is committed.
-struct match_record {
-  queue_id queue{};
-  match_state state{};
-  std::uint32_t version = 0;
-  cluster_time due = never;  ///< When the claim is released, or the match forgotten.
-  std::shared_ptr<lineup> players;
-
-  MSGPACK_DEFINE(queue, state, version, due, players)
-};
-
-/// Who met in a match, for as long as its mode avoids rematches. That may outlast the match.
-struct meeting_record {
-  cluster_time at{};
-  cluster_time due = never;
-  std::vector<std::vector<std::string>> teams;
-
-  MSGPACK_DEFINE(at, due, teams)
 };
 
 /// A copy is cheap, and can be read on another thread while the ledger goes on.
@@ -73,6 +58,11 @@ struct ledger_state {
   match_id last_round{};
   guess_id last_guess{};
   std::map<queue_id, hall_id> last_public_hall;
+  std::string key_seed;
+  event_id last_event{};  ///< The table holds the latest events, without gaps.
+  cooldown_id last_cooldown{};
+  std::map<queue_id, server_shortage> shortages;
+  quality_book quality;
 
   paged_table<ticket_serial, ticket_record> tickets;
   paged_table<ticket_serial, lease_record> leases;
@@ -80,10 +70,16 @@ struct ledger_state {
   paged_table<match_id, meeting_record> meetings;
   paged_table<hall_id, hall_record> halls;
   paged_table<guess_id, guess_record> guesses;
+  paged_table<match_id, check_record> checks;
+  paged_table<match_id, backfill_record> backfills;
+  paged_table<cooldown_id, cooldown_record> cooldowns;
+  paged_table<rating_id, rating_record> ratings;
+  paged_table<event_id, event_record> events;
 
   // The tables follow in a snapshot.
   MSGPACK_DEFINE(mark, nodes, rules, last_loaded, last_serial, last_private_hall, last_round,
-                 last_guess, last_public_hall)
+                 last_guess, last_public_hall, key_seed, last_event, last_cooldown, shortages,
+                 quality)
 };
 
 /// A snapshot is a run of msgpack values: the state's own fields, then for each table its size and

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "core/invariant.hpp"
 #include "core/ledger/ledger.hpp"
 
@@ -13,13 +15,22 @@ bool has_repeats(std::vector<Value> values) {
   return std::ranges::adjacent_find(values) != values.end();
 }
 
+/// A bar that names no player is for all.
+bool bars(const ticket_record& bar, const std::vector<std::string_view>& players) {
+  const std::vector<std::string_view> named = bar.body.names().players;
+  return named.empty() || std::ranges::find_first_of(named, players) != named.end();
+}
+
 }  // namespace
 
 outcome ledger::run(const create_ticket& asked, incarnation /*sender*/) {
   const ticket_body::ids names = asked.body.names();
-  if (const auto known = serials_.find(names.ticket); known != serials_.end()) {
-    if (state_.tickets.at(known->second).body != asked.body) return refuse(refusal::id_in_use);
-    return {.subject = known->second};
+  if (const ticket_serial known = holder_of(names.ticket); known != ticket_serial{}) {
+    const ticket_record& holder = state_.tickets.at(known);
+    if (holder.state != ticket_state::barred) {
+      return holder.body == asked.body ? outcome{.subject = known} : refuse(refusal::id_in_use);
+    }
+    if (bars(holder, names.players)) return refuse(refusal::id_in_use);
   }
   if (asked.rules_version != state_.rules->version) return refuse(refusal::stale_rules);
   const auto in_force = [&](queue_id queue) {
@@ -30,15 +41,15 @@ outcome ledger::run(const create_ticket& asked, incarnation /*sender*/) {
       has_repeats(asked.queues) || !std::ranges::all_of(asked.queues, in_force)) {
     return refuse(refusal::invalid_request);
   }
-  for (const std::string_view player : names.players) {
-    const auto known = players_.find(std::string{player});
-    if (known != players_.end() && known->second.live != ticket_serial{}) {
-      return refuse(refusal::player_busy, known->second.live);
-    }
-  }
-  if (state_.tickets.size() >= state_.rules->book.max_tickets) return refuse(refusal::overloaded);
+  if (const outcome verdict = check_players(asked, names.players); verdict.refused) return verdict;
+  const rulebook& book = state_.rules->book;
+  if (state_.tickets.size() >= book.max_tickets) return refuse(refusal::overloaded);
 
   if (asked.entry) return has_code ? join_private_hall(asked) : open_private_hall(asked);
+  const auto is_at_limit = [&](queue_id queue) {
+    return tickets_in(queue).size() >= book.max_waiting;
+  };
+  if (std::ranges::any_of(asked.queues, is_at_limit)) return refuse(refusal::overloaded);
 
   const ticket_serial serial = add_ticket(asked, asked.queues);
   start_waiting(serial, state_.tickets.edit(serial));
@@ -48,38 +59,76 @@ outcome ledger::run(const create_ticket& asked, incarnation /*sender*/) {
   return {.subject = serial, .is_new = true};
 }
 
+ticket_serial ledger::holder_of(std::string_view id) const {
+  const auto known = serials_.find(id);
+  if (known == serials_.end()) return {};
+  const ticket_record& ticket = state_.tickets.at(known->second);
+  const bool has_let_go =
+      ticket.state == ticket_state::matched && now() >= ticket.ends + state_.rules->book.retention;
+  return has_let_go ? ticket_serial{} : known->second;
+}
+
+outcome ledger::check_players(const create_ticket& asked,
+                              std::span<const std::string_view> players) const {
+  for (const std::string_view player : players) {
+    const auto known = players_.find(player);
+    if (known != players_.end() && known->second.live != ticket_serial{}) {
+      return refuse(refusal::player_busy, known->second.live);
+    }
+    // A cooldown protects strangers, and a private hall has none.
+    if (!asked.entry && cooldown_of(player)) return refuse(refusal::on_cooldown);
+  }
+  return {};
+}
+
 ticket_serial ledger::add_ticket(const create_ticket& asked, std::vector<queue_id> queues) {
   const ticket_serial serial = next_id(state_.last_serial);
-  const ticket_record& ticket = state_.tickets.insert(serial, {.body = asked.body,
-                                                               .created = now(),
-                                                               .ends = now() + asked.timeout,
-                                                               .queues = std::move(queues)});
+  ticket_record& ticket = state_.tickets.insert(serial, {.body = asked.body,
+                                                         .created = now(),
+                                                         .ends = now() + asked.timeout,
+                                                         .queues = std::move(queues)});
   index_ticket(serial, ticket);
+  publish(event_kind::ticket_created, serial, ticket);
   if (asked.lease > duration::zero()) open_lease(serial, asked.lease);
   return serial;
 }
 
 outcome ledger::run(const cancel_ticket& asked, incarnation /*sender*/) {
-  const auto known = serials_.find(asked.id);
-  if (known == serials_.end()) {
-    if (state_.tickets.size() >= state_.rules->book.max_tickets) return refuse(refusal::overloaded);
-    const ticket_serial serial = next_id(state_.last_serial);
-    ticket_record& bar = state_.tickets.insert(
-        serial, {.body = ticket_body{{.id = asked.id}}, .state = ticket_state::barred});
-    index_ticket(serial, bar);
-    reschedule(deadline::kind::ticket, serial, bar.due, now() + state_.rules->book.retention);
+  const ticket_serial known = holder_of(asked.id);
+  if (known == ticket_serial{} || state_.tickets.at(known).state == ticket_state::barred) {
+    return bar(asked, known);
+  }
+  const ticket_record& ticket = state_.tickets.at(known);
+  if (!asked.by.empty() && std::ranges::count(ticket.body.names().players, asked.by) == 0) {
+    return refuse(refusal::forbidden);
+  }
+  if (ticket.state == ticket_state::matched) return refuse(refusal::too_late, known);
+
+  if (ticket.state == ticket_state::accepting) {
+    decline(known, asked.by);
+  } else if (must_stay(ticket)) {
+    return refuse(refusal::too_early, known);
+  } else if (!has_ended(ticket.state)) {
+    withdraw(known, ticket_state::cancelled, {"cancelled", "The ticket was cancelled."});
+  }
+  return {.subject = known};
+}
+
+outcome ledger::bar(const cancel_ticket& asked, ticket_serial earlier) {
+  if (earlier != ticket_serial{} && bars(state_.tickets.at(earlier), {asked.by})) {
     return refuse(refusal::unknown_ticket);
   }
+  if (state_.tickets.size() >= state_.rules->book.max_tickets) return refuse(refusal::overloaded);
 
-  const ticket_serial serial = known->second;
-  const ticket_state state = state_.tickets.at(serial).state;
-  if (state == ticket_state::barred) return refuse(refusal::unknown_ticket);
-  if (state == ticket_state::matched) return refuse(refusal::too_late, serial);
-  if (must_stay(state_.tickets.at(serial))) return refuse(refusal::too_early, serial);
-  if (!has_ended(state)) {
-    withdraw(serial, ticket_state::cancelled, {"cancelled", "The ticket was cancelled."});
-  }
-  return {.subject = serial};
+  // A second player's cancel of the same id widens the bar to all.
+  ticket_request barred{.id = asked.id};
+  if (!asked.by.empty() && earlier == ticket_serial{}) barred.players.push_back({.id = asked.by});
+  const ticket_serial serial = next_id(state_.last_serial);
+  ticket_record& record =
+      state_.tickets.insert(serial, {.body = ticket_body{barred}, .state = ticket_state::barred});
+  index_ticket(serial, record);
+  reschedule(deadline::kind::ticket, serial, record.due, now() + state_.rules->book.retention);
+  return refuse(refusal::unknown_ticket);
 }
 
 outcome ledger::run(const drop_ticket& asked, incarnation /*sender*/) {
@@ -91,7 +140,7 @@ outcome ledger::run(const drop_ticket& asked, incarnation /*sender*/) {
   }
 
   if (now() >= ticket->ends) {
-    withdraw(asked.ticket, ticket_state::expired, asked.reason);
+    time_out(asked.ticket, asked.reason);
   } else {
     leave_queue(asked.ticket, asked.queue, asked.reason);
   }
@@ -100,13 +149,15 @@ outcome ledger::run(const drop_ticket& asked, incarnation /*sender*/) {
 
 void ledger::index_ticket(ticket_serial serial, const ticket_record& ticket) {
   const ticket_body::ids names = ticket.body.names();
-  serials_.emplace(names.ticket, serial);
-  for (const queue_id queue : ticket.queues) ++queue_sizes_[queue];
+  if (const auto [entry, is_new] = serials_.emplace(names.ticket, serial); !is_new) {
+    // The key points into the older ticket's body, so it is replaced too.
+    serials_.erase(entry);
+    serials_.emplace(names.ticket, serial);
+  }
+  for (const queue_id queue : ticket.queues) tickets_in_[queue].insert(serial);
   for (const std::string_view player : names.players) {
-    if (!has_ended(ticket.state)) players_[std::string{player}].live = serial;
-    if (ticket.state == ticket_state::matched) {
-      players_[std::string{player}].last_match = ticket.match;
-    }
+    if (!has_ended(ticket.state)) players_[player].live = serial;
+    if (ticket.state == ticket_state::matched) players_[player].matched.push_back(serial);
   }
 }
 
@@ -152,17 +203,35 @@ void ledger::leave_queue(ticket_serial serial, queue_id queue, end_reason reason
     disband(ticket.hall);
   }
   std::erase(ticket.queues, queue);
-  --queue_sizes_[queue];
+  tickets_in_[queue].erase(serial);
   changes_.events.push_back({queue, ticket_left{serial}});
   if (was_first && ticket.state == ticket_state::waiting) tell_queues_of(serial);
 }
 
+void ledger::time_out(ticket_serial serial, end_reason reason) {
+  std::vector<std::string_view> starved;
+  for (const queue_id queue : state_.tickets.at(serial).queues) {
+    if (is_short_of_servers(queue)) starved.emplace_back(nodes().queue(queue).name.region);
+  }
+  if (!starved.empty()) {
+    reason = {"no_capacity",
+              fmt::format("There was no capacity: no game server could be had in {}.",
+                          fmt::join(starved, " or "))};
+  }
+  withdraw(serial, ticket_state::expired, std::move(reason));
+}
+
 void ledger::withdraw(ticket_serial serial, ticket_state state, end_reason reason) {
   ticket_record& ticket = state_.tickets.edit(serial);
-  if (ticket.match != match_id{}) release(ticket.match);
+  if (ticket.match != match_id{}) release(ticket.match, {&serial, 1});
   ticket.reason = std::make_shared<end_reason>(std::move(reason));
   const hall_id hall = ticket.hall;
+  const queue_id queue = hall != hall_id{} ? state_.halls.at(hall).queue : ticket.queues.front();
+  state_.quality.ticket_ended(queue, state, now() - ticket.created, now());
   end(serial, ticket, state);
+  publish(
+      state == ticket_state::cancelled ? event_kind::ticket_cancelled : event_kind::ticket_expired,
+      serial, ticket);
   if (hall != hall_id{}) vacate(hall, serial);
   reschedule(deadline::kind::ticket, serial, ticket.due, now() + state_.rules->book.retention);
 }
@@ -171,29 +240,33 @@ void ledger::end(ticket_serial serial, ticket_record& ticket, ticket_state state
   set_state(serial, ticket, state);
   ticket.ends = now();
   ticket.hall = {};
-  for (const queue_id queue : std::exchange(ticket.queues, {})) --queue_sizes_[queue];
+  for (const queue_id queue : std::exchange(ticket.queues, {})) tickets_in_[queue].erase(serial);
   close_lease(serial);
 
   for (const std::string_view name : ticket.body.names().players) {
-    const auto player = players_.find(std::string{name});
+    const auto player = players_.find(name);
     invariant(player != players_.end() && player->second.live == serial,
               "a player has one live ticket");
     player->second.live = {};
-    if (state == ticket_state::matched) player->second.last_match = ticket.match;
-    if (player->second.last_match == match_id{}) players_.erase(player);
+    if (state == ticket_state::matched) player->second.matched.push_back(serial);
+    if (player->second.matched.empty()) players_.erase(player);
   }
 }
 
 void ledger::forget(ticket_serial serial) {
   ticket_record& ticket = state_.tickets.edit(serial);
   const ticket_body::ids names = ticket.body.names();
-  for (const std::string_view name : names.players) {
-    const auto player = players_.find(std::string{name});
-    if (player == players_.end() || player->second.last_match != ticket.match) continue;
-    player->second.last_match = {};
-    if (player->second.live == ticket_serial{}) players_.erase(player);
+  if (ticket.state == ticket_state::matched) {
+    for (const std::string_view name : names.players) {
+      const auto player = players_.find(name);
+      auto& [live, matched] = player->second;
+      matched.erase(std::ranges::find(matched, serial));
+      if (matched.empty() && live == ticket_serial{}) players_.erase(player);
+    }
   }
-  serials_.erase(names.ticket);
+  const auto listed = serials_.find(names.ticket);
+  if (listed != serials_.end() && listed->second == serial) serials_.erase(listed);
+  trim_feed(ticket.last_event);
   reschedule(deadline::kind::ticket, serial, ticket.due, never);
   state_.tickets.erase(serial);
 }

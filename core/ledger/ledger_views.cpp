@@ -14,34 +14,54 @@ cluster_time ledger::next_deadline() const {
 }
 
 std::optional<ticket_serial> ledger::find_ticket(std::string_view id) const {
-  const auto known = serials_.find(id);
-  if (known == serials_.end() || state_.tickets.at(known->second).state == ticket_state::barred) {
+  const ticket_serial known = holder_of(id);
+  if (known == ticket_serial{} || state_.tickets.at(known).state == ticket_state::barred) {
     return std::nullopt;
   }
-  return known->second;
+  return known;
 }
 
 ticket_view ledger::view(ticket_serial serial) const {
   const ticket_record& ticket = state_.tickets.at(serial);
-  return {.serial = serial,
-          .body = ticket.body,
-          .state = ticket.state,
-          .version = ticket.version,
-          .waited = (has_ended(ticket.state) ? ticket.ends : now()) - ticket.created,
-          .leased = state_.leases.find(serial) != nullptr,
-          .reason = ticket.reason,
-          .match = view(ticket.match),
-          .hall = ticket.state == ticket_state::seated ? view(ticket.hall) : nullptr};
+  ticket_view seen{.serial = serial,
+                   .body = ticket.body,
+                   .state = ticket.state,
+                   .version = ticket.version,
+                   .waited = (has_ended(ticket.state) ? ticket.ends : now()) - ticket.created,
+                   .leased = state_.leases.find(serial) != nullptr,
+                   .reason = ticket.reason,
+                   .hall = ticket.state == ticket_state::seated ? view(ticket.hall) : nullptr};
+  if (ticket.match == match_id{} || ticket.reason) return seen;
+
+  const match_record& claim = state_.matches.at(ticket.match);
+  seen.match = view(claim.offered_as(ticket.match));
+  if (claim.fills != match_id{}) {
+    // To those whom it has not yet taken, a match is still forming, and has no address.
+    auto offered = std::make_shared<match_view>(*seen.match);
+    offered->state = match_state::forming;
+    offered->server = nullptr;
+    seen.match = std::move(offered);
+  }
+  if (const check_record* check = state_.checks.find(ticket.match)) {
+    const auto accepted = std::count(check->accepted.begin(), check->accepted.end(), true);
+    seen.ready = {std::max(claim.due - now(), duration::zero()),
+                  static_cast<std::uint32_t>(accepted),
+                  static_cast<std::uint32_t>(check->accepted.size())};
+  }
+  return seen;
 }
 
 std::shared_ptr<const match_view> ledger::view(match_id id) const {
   const match_record* match = state_.matches.find(id);
-  if (match == nullptr) return nullptr;
+  if (match == nullptr || match->fills != match_id{}) return nullptr;
   auto seen = std::make_shared<match_view>(match_view{.id = id,
                                                       .state = match->state,
                                                       .version = match->version,
                                                       .mode = nodes().queue(match->queue).name.mode,
-                                                      .players = match->players});
+                                                      .players = match->players,
+                                                      .server = match->server,
+                                                      .ending = match->ending});
+  if (const backfill_record* backfill = state_.backfills.find(id)) seen->backfill = backfill->open;
   for (const ticket_serial serial : match->players->tickets()) {
     seen->tickets.emplace(serial, state_.tickets.at(serial).body);
   }
@@ -65,12 +85,25 @@ std::shared_ptr<const hall_view> ledger::view(hall_id id) const {
 }
 
 player_view ledger::view_player(const std::string& id) const {
-  player_view seen{.id = id};
+  player_view seen{.id = id, .cooldown = cooldown_of(id)};
   if (const auto known = players_.find(id); known != players_.end()) {
-    if (known->second.live != ticket_serial{}) seen.ticket = view(known->second.live);
-    seen.last_match = view(known->second.last_match);
+    const auto& [live, matched] = known->second;
+    if (live != ticket_serial{}) seen.ticket = view(live);
+    if (!matched.empty()) seen.last_match = view(state_.tickets.at(matched.back()).match);
+  }
+  if (const auto rated = ratings_of_.find(id); rated != ratings_of_.end()) {
+    for (const rating_id each : rated->second) {
+      const rating_record& kept = state_.ratings.at(each);
+      seen.ratings.emplace(kept.mode, kept.is);
+    }
   }
   return seen;
+}
+
+const absl::btree_set<ticket_serial>& ledger::tickets_in(queue_id queue) const {
+  static const absl::btree_set<ticket_serial> none;
+  const auto found = tickets_in_.find(queue);
+  return found == tickets_in_.end() ? none : found->second;
 }
 
 cluster_view ledger::view_cluster() const {
@@ -82,15 +115,19 @@ cluster_view ledger::view_cluster() const {
     seen.nodes.push_back({member.node.name, member.node.address, member.node.draining});
   }
   for (const auto& [name, id] : state_.rules->queues) {
-    const auto size = queue_sizes_.find(id);
     seen.queues.push_back({name.mode, name.region, name_of(nodes().find(nodes().queue(id).owner)),
-                           size == queue_sizes_.end() ? 0 : size->second});
+                           tickets_in(id).size(), is_short_of_servers(id)});
   }
   seen.counts = {{"tickets", state_.tickets.size()},
                  {"ticket_ids", serials_.size()},
                  {"players", players_.size()},
                  {"leases", state_.leases.size()},
                  {"matches", state_.matches.size()},
+                 {"ready_checks", state_.checks.size()},
+                 {"awaiting_server", awaiting_server_.size()},
+                 {"backfills", state_.backfills.size()},
+                 {"cooldowns", state_.cooldowns.size()},
+                 {"events", state_.events.size()},
                  {"meetings", state_.meetings.size()},
                  {"players_met", meetings_of_.size()},
                  {"deadlines", deadlines_.size()},
@@ -107,9 +144,10 @@ ticket_waiting ledger::waiting_event(ticket_serial serial) const {
   const ticket_record& ticket = state_.tickets.at(serial);
   ticket_waiting event{serial, ticket.body, ticket.created, ticket.ends};
   if (!ticket.queues.empty()) event.first_queue = ticket.queues.front();
+  for (const queue_id queue : ticket.queues) add_kept_ratings(event, queue);
   if (meetings_of_.empty()) return event;
   for (const std::string_view player : ticket.body.names().players) {
-    if (const auto past = meetings_of_.find(std::string{player}); past != meetings_of_.end()) {
+    if (const auto past = meetings_of_.find(player); past != meetings_of_.end()) {
       event.met.insert(event.met.end(), past->second.begin(), past->second.end());
     }
   }

@@ -42,7 +42,8 @@ struct ledger_changes {
   std::vector<ticket_serial> tickets;
   std::vector<match_id> matches;
   std::vector<hall_id> halls;  ///< One that has ended exists, with no members, until forgotten.
-  bool placement = false;      ///< Members, owners or rules.
+  std::vector<match_id> server_needs;  ///< Claims that have begun or ceased to await a server.
+  bool placement = false;              ///< Members, owners, rules or the key seed.
 };
 
 }  // namespace greenroom

@@ -65,6 +65,16 @@ public:
     return std::nullopt;
   }
 
+  /// The highest id below `id`.
+  [[nodiscard]] std::optional<Id> before(Id id) const {
+    for (auto it = pages_.upper_bound(page_of(id)); it != pages_.begin();) {
+      std::uint64_t used = (--it)->second->used;
+      if (it->first == page_of(id)) used &= bit_of(id) - 1;
+      if (used != 0) return Id{it->first * page_size + std::bit_width(used) - 1};
+    }
+    return std::nullopt;
+  }
+
   /// Calls `visit(id, record)` in order of id. It must leave the table alone.
   template <class Visitor>
   void for_each(Visitor visit) const {

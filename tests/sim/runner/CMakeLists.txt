@@ -53,13 +53,15 @@ plant_bug(no_epoch_check "No broken rule" core/ledger/roster.cpp
   [[ && queue(id).epoch == epoch]]
   [[ && (epoch <= queue(id).epoch)]])
 
-plant_bug(part_of_a_match_claimed "No double booking" core/ledger/ledger_matches.cpp
+plant_bug(part_of_a_match_claimed "No double booking" core/ledger/ledger_claims.cpp
   [[ticket.match = id;]]
   [[if (number_of(serial) % 50 == 0) continue; ticket.match = id;]]
-  [[end(serial, state_.tickets.edit(serial), ticket_state::matched);]]
-  [[if (number_of(serial) % 50 != 0) end(serial, state_.tickets.edit(serial), ticket_state::matched);]])
+  [[set_state(serial, ticket, state);]]
+  [[if (number_of(serial) % 50 == 0) continue; set_state(serial, ticket, state);]]
+  [[ticket.match = match;]]
+  [[if (number_of(serial) % 50 == 0) continue; ticket.match = match;]])
 
-plant_bug(age_reset_on_release "No lost place" core/ledger/ledger_matches.cpp
+plant_bug(age_reset_on_release "No lost place" core/ledger/ledger_claims.cpp
   [[ticket.match = {};]]
   [[ticket.match = {}; ticket.created = now();]])
 

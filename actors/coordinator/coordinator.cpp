@@ -1,0 +1,226 @@
+#include "actors/coordinator/coordinator.hpp"
+
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
+
+#include "core/invariant.hpp"
+
+namespace greenroom {
+namespace {
+
+/// How long a claim stands if its coordinator neither commits nor releases it.
+constexpr duration claim_hold = 10s;
+
+constexpr duration first_retry = 100ms;
+constexpr duration starting_poll = 1s;
+
+}  // namespace
+
+void coordinator::heard(const placement& present) {
+  minter_ = present.member;
+  std::map<queue_id, desk> kept;
+  for (const queue_assignment& queue : present.queues) {
+    desk* known = desk_for(queue.id, queue.epoch);
+    kept.emplace(queue.id,
+                 known != nullptr
+                     ? std::move(*known)
+                     : desk{queue, queue.mode().allocator_in(queue.name.region),
+                            queue.mode().ready_check > duration::zero(),
+                            queue.mode().allocators.size() == queue.mode().regions.size()});
+  }
+  desks_ = std::move(kept);
+
+  std::vector<match_id> orphans;
+  for (const auto& [match, each] : orders_) {
+    if (desk_for(each.queue, each.epoch) == nullptr) orphans.push_back(match);
+  }
+  for (const match_id match : orphans) drop(match);
+  if (minter_ == incarnation{}) return;
+  for (commit_match& lost : std::exchange(lost_commits_, {}))
+    output_.commands.emplace_back(std::move(lost));
+}
+
+void coordinator::heard(const server_needs& needs, local_time now) {
+  for (const match_id match : needs.ceased) drop(match);
+  for (const auto& [queue, match, is_inherited] : needs.begun) {
+    desk& at = desks_.at(queue);
+    const auto [entry, is_new] =
+        orders_.try_emplace(match->id, order{queue, at.queue.epoch, match, now, is_inherited});
+    order& wanted = entry->second;
+    if (is_new) {
+      at.line.push_back(match->id);
+    } else if (wanted.at == order::stage::calling && wanted.epoch != at.queue.epoch) {
+      // The queue has come back to this node while a call of its last stay is still open.
+      wanted.epoch = at.queue.epoch;
+      wanted.is_wanted = true;
+      ++at.being_served;
+    }
+  }
+}
+
+void coordinator::propose(proposal proposed, local_time now) {
+  desk* at = desk_for(proposed.queue, proposed.epoch);
+  if (at == nullptr) return;
+  if (at->allocator == nullptr || proposed.backfill) return claim(*at, std::move(proposed));
+  at->held.push_back(std::move(proposed));
+  serve(*at, now);
+}
+
+void coordinator::claim(const desk& from, proposal proposed) {
+  const auto match = mint<match_id>(minter_, ++minted_);
+  const bool may_need_no_server = proposed.backfill || !from.has_servers_everywhere;
+  output_.commands.emplace_back(claim_tickets{match, std::move(proposed), claim_hold});
+  // The commit does nothing if the claim was refused, or is for a region that has an allocator.
+  if (may_need_no_server && !from.has_ready_check)
+    output_.commands.emplace_back(commit_match{match});
+}
+
+void coordinator::settled(command asked, const outcome& result, local_time now) {
+  if (auto* claimed = std::get_if<claim_tickets>(&asked)) {
+    invariant(result.refused != refusal::invalid_request, "a proposal is well formed");
+    proposal& proposed = claimed->proposed;
+    desk* at = desk_for(proposed.queue, proposed.epoch);
+    if (at != nullptr && at->allocator != nullptr && !proposed.backfill) {
+      --at->claims_in_flight;
+      if (result.refused) at->pace.probe_was_stale(now);
+    }
+    if (result.refused) output_.returned.push_back(std::move(proposed));
+  } else if (auto* commit = std::get_if<commit_match>(&asked)) {
+    if (!commit->server) return;
+    // Its server must be published or reported, and a commit is safe to repeat.
+    if (result.refused == refusal::unavailable) return lost_commits_.push_back(std::move(*commit));
+    if (result.refused) {
+      spdlog::info("Match {} fell through while its server was allocated",
+                   to_string(commit->match));
+    }
+    orders_.erase(commit->match);
+  } else {
+    orders_.erase(std::get<release_claim>(asked).match);
+  }
+}
+
+void coordinator::answered(match_id match, allocation result, local_time now) {
+  using enum allocation::verdict;
+  order& served = orders_.at(match);
+  desk* at = desk_for(served.queue, served.epoch);
+  served.may_have_server |=
+      result.is == starting || result.is == garbled || result.is == unanswered;
+  if (result.is == allocated) {
+    if (at != nullptr) at->pace.succeeded();
+    return finish(match, served, std::move(result.server));
+  }
+  if (at == nullptr) {
+    // The queue's new owner finishes it, and knows that a call may have been made.
+    orders_.erase(match);
+    return;
+  }
+
+  const bool goes_on =
+      result.is == starting
+          ? now < served.since + at->allocator->start_timeout
+          : (result.is == unanswered || result.is == contended) && ++served.tries < most_tries;
+  if (goes_on && served.is_wanted) {
+    served.at = order::stage::pausing;
+    pauses_.emplace(
+        now + (result.is == starting ? starting_poll : first_retry * (1 << served.tries) / 2),
+        match);
+    return;
+  }
+  if (!goes_on) {
+    // While many calls fail for one cause, the first and each probe say it for all.
+    const bool is_news = !at->pace.is_on() || at->being_served == 1;
+    spdlog::log(is_news ? spdlog::level::warn : spdlog::level::debug,
+                "No server for match {} of {} in {}: {}", to_string(match), at->queue.name.mode,
+                at->queue.name.region,
+                result.is == starting ? "it did not start in time" : result.cause);
+    at->pace.failed(result.is == no_server, now);
+  }
+  finish(match, served, std::nullopt);
+}
+
+void coordinator::call(order& wanted, const desk& at) {
+  wanted.at = order::stage::calling;
+  output_.calls.push_back({*at.allocator, wanted.match});
+}
+
+void coordinator::finish(match_id match, order& served, std::optional<game_server> server) {
+  if (desk* at = desk_for(served.queue, served.epoch)) --at->being_served;
+  served.at = order::stage::reporting;
+  if (server) {
+    output_.commands.emplace_back(commit_match{match, std::move(server), served.queue});
+  } else {
+    output_.commands.emplace_back(release_claim{match, served.may_have_server, served.queue});
+  }
+}
+
+void coordinator::drop(match_id match) {
+  const auto found = orders_.find(match);
+  if (found == orders_.end()) return;
+  order& dropped = found->second;
+  dropped.is_wanted = false;
+  if (dropped.at == order::stage::calling || dropped.at == order::stage::reporting) return;
+  desk* at = desk_for(dropped.queue, dropped.epoch);
+  if (at != nullptr && dropped.at == order::stage::pausing) --at->being_served;
+  if (at != nullptr && dropped.at == order::stage::in_line) std::erase(at->line, match);
+  orders_.erase(found);
+}
+
+void coordinator::serve(desk& at, local_time now) {
+  const std::size_t most = at.allocator->max_calls;
+  for (; !at.line.empty() && at.being_served < most; at.line.pop_front()) {
+    ++at.being_served;
+    call(orders_.at(at.line.front()), at);
+  }
+  while (!at.held.empty() && at.being_served + at.claims_in_flight < most && at.pace.admits(now)) {
+    at.pace.admitted(now);
+    ++at.claims_in_flight;
+    claim(at, std::move(at.held.front()));
+    at.held.pop_front();
+  }
+}
+
+void coordinator::return_held(desk& at) {
+  // A hall's start keeps its place here, because nothing would propose it again.
+  std::deque<proposal> starts;
+  for (proposal& proposed : at.held) {
+    if (proposed.hall) {
+      starts.push_back(std::move(proposed));
+    } else {
+      output_.returned.push_back(std::move(proposed));
+    }
+  }
+  at.held = std::move(starts);
+}
+
+local_time coordinator::step(local_time now) {
+  while (!pauses_.empty() && pauses_.begin()->first <= now) {
+    const auto paused = orders_.find(pauses_.extract(pauses_.begin()).value().second);
+    if (paused == orders_.end() || paused->second.at != order::stage::pausing) continue;
+    call(paused->second, desks_.at(paused->second.queue));
+  }
+
+  local_time due = pauses_.empty() ? not_due : pauses_.begin()->first;
+  for (auto& [id, at] : desks_) {
+    if (at.allocator == nullptr) continue;
+    // What is held goes stale as its tickets leave, so its queue gets to search again.
+    if (now >= at.held_until) return_held(at);
+    serve(at, now);
+    if (at.held.empty()) {
+      at.held_until = not_due;
+    } else if (!at.pace.admits(now)) {
+      at.held_until = at.pace.next_probe();
+    } else if (at.held_until == not_due || now >= at.held_until) {
+      at.held_until = now + back_off::longest_pause;
+    }
+    due = std::min(due, at.held_until);
+  }
+  return due;
+}
+
+coordinator::desk* coordinator::desk_for(queue_id queue, queue_epoch epoch) {
+  const auto found = desks_.find(queue);
+  return found != desks_.end() && found->second.queue.epoch == epoch ? &found->second : nullptr;
+}
+
+}  // namespace greenroom

@@ -1,0 +1,35 @@
+#include "actors/gateway/privacy.hpp"
+
+#include <algorithm>
+
+namespace greenroom {
+
+bool concerns(const client_view& seen, const std::string& player) {
+  const auto is_in = [&](const ticket_view& ticket) {
+    return std::ranges::count(ticket.body.names().players, player) > 0;
+  };
+  const auto is_seated = [&](const match_view& match) {
+    return std::ranges::any_of(match.players->teams, [&](const team_lineup& team) {
+      return std::ranges::any_of(team.seats, [&](const seat& taken) {
+        return match.tickets.at(taken.ticket).names().players[taken.player] == player;
+      });
+    });
+  };
+  return std::visit(
+      overloaded{[&](const ticket_view& ticket) { return is_in(ticket); },
+                 [&](const explain_view& explained) { return is_in(explained.ticket); },
+                 [&](const match_view& match) { return is_seated(match); },
+                 [&](const player_view& named) { return named.id == player; },
+                 [&](const hall_view& hall) {
+                   return std::ranges::count(hall.members, player, &hall_view::member::id) > 0;
+                 },
+                 [](const error_view&) { return true; }, [](const nothing_view&) { return true; },
+                 [](const auto&) { return false; }},
+      seen);
+}
+
+error_view not_theirs() {
+  return {refusal::forbidden, "This player has no part in that."};
+}
+
+}  // namespace greenroom

@@ -1,0 +1,132 @@
+#include "actors/gateway/refusals.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "actors/gateway/answers.hpp"
+#include "actors/halls/hall_refusals.hpp"
+
+namespace greenroom {
+namespace {
+
+std::string id_of(const ticket_view& ticket) {
+  return std::string{ticket.body.names().ticket};
+}
+
+error_view describe_cooldown(const ledger& copy, const create_ticket& asked) {
+  player_view last;
+  for (const std::string_view id : asked.body.names().players) {
+    player_view player = copy.view_player(std::string{id});
+    if (player.cooldown > last.cooldown) last = std::move(player);
+  }
+  return {refusal::on_cooldown,
+          "A player declined a match or left a ready check unanswered, and cannot queue yet.",
+          {{"player_id", last.id}},
+          last.cooldown};
+}
+
+error_view describe_overload(const ledger& copy, const command& asked) {
+  const rulebook& book = copy.rules()->book;
+  if (std::holds_alternative<create_ticket>(asked) &&
+      copy.state().tickets.size() < book.max_tickets) {
+    return {refusal::overloaded,
+            fmt::format("The queue holds its limit of {} tickets (max_waiting).", book.max_waiting),
+            {{"limit", "max_waiting"}}};
+  }
+  return {refusal::overloaded,
+          fmt::format("The cluster holds its limit of {} tickets (max_tickets).", book.max_tickets),
+          {{"limit", "max_tickets"}}};
+}
+
+/// For the commands that a match's server sends.
+error_view describe_match_refusal(const ledger& copy, const command& asked, refusal why,
+                                  match_id id) {
+  const auto because = [&](std::string message) {
+    return error_view{why, std::move(message), {{"match_id", to_string(id)}}};
+  };
+  switch (why) {
+    case refusal::match_not_started:
+      return because("The match is still forming.");
+    case refusal::match_closed:
+      return because("The match is closed.");
+    case refusal::result_conflict:
+      return because("The match has a different result already.");
+    case refusal::wrong_rank_count:
+      return because(fmt::format("ranks has {} entries, but needs one for each of the {} teams.",
+                                 std::get<report_result>(asked).result.ranks.size(),
+                                 copy.state().matches.at(id).players->teams.size()));
+    case refusal::not_in_match:
+      return because(std::holds_alternative<leave_match>(asked)
+                         ? "No seat of the match has that player and that ticket."
+                         : "leavers names a player who was never in the match.");
+    default:
+      return because("The match's mode has no backfill.");
+  }
+}
+
+}  // namespace
+
+error_view describe_refusal(const ledger& copy, const command& asked, const outcome& result) {
+  const refusal why = *result.refused;
+  const auto culprit = [&] { return copy.view(std::get<ticket_serial>(result.subject)); };
+
+  switch (why) {
+    case refusal::unknown_ticket:
+      return no_such_ticket();
+    case refusal::unknown_match:
+      return no_such_match();
+    case refusal::id_in_use:
+      return {why,
+              "This id belongs to a different request, or was cancelled before it was created.",
+              {{"ticket_id", std::string{std::get<create_ticket>(asked).body.names().ticket}}}};
+    case refusal::player_busy:
+      return {why, "A player already has a live ticket.", {{"ticket_id", id_of(culprit())}}};
+    case refusal::on_cooldown:
+      return describe_cooldown(copy, std::get<create_ticket>(asked));
+    case refusal::too_late:
+      return {why,
+              "The ticket has been matched.",
+              {{"ticket_id", id_of(culprit())}, {"match_id", to_string(culprit().match->id)}}};
+    case refusal::stale_match:
+      return {why,
+              "The ticket is not in a ready check for that match.",
+              {{"ticket_id", id_of(culprit())}}};
+    case refusal::forbidden:
+      return {why, "That player is not in this ticket."};
+    case refusal::rules_conflict:
+      return {why, fmt::format("The rules have changed meanwhile, and are at version {}.",
+                               copy.rules()->version)};
+    case refusal::overloaded:
+      return describe_overload(copy, asked);
+    case refusal::unavailable:
+      return unavailable("it lost its place in the cluster");
+    case refusal::stale_rules:
+      return unavailable("the rules have just changed");
+    default:
+      break;
+  }
+  if (const auto* import = std::get_if<import_ratings>(&asked))
+    return keeps_no_ratings(import->mode);
+  if (const auto* match = std::get_if<match_id>(&result.subject)) {
+    return describe_match_refusal(copy, asked, why, *match);
+  }
+  return describe_hall_refusal(copy, asked, result);
+}
+
+error_view no_such_ticket() {
+  return {refusal::unknown_ticket, "No ticket has this id, or its retention has passed."};
+}
+
+error_view no_such_match() {
+  return {refusal::unknown_match,
+          "No match has this id: it never began, or its retention has passed."};
+}
+
+error_view keeps_no_ratings(const std::string& mode) {
+  return {refusal::invalid_request,
+          fmt::format("There is no mode \"{}\" that keeps ratings.", mode),
+          {{"field", "mode"}}};
+}
+
+}  // namespace greenroom

@@ -1,0 +1,16 @@
+#pragma once
+
+// The sentences that go with the ledger's refusals. Those about halls are in `actors/halls/`.
+
+#include "core/ledger/ledger.hpp"
+
+namespace greenroom {
+
+[[nodiscard]] error_view describe_refusal(const ledger& copy, const command& asked,
+                                          const outcome& result);
+
+[[nodiscard]] error_view no_such_ticket();
+[[nodiscard]] error_view no_such_match();
+[[nodiscard]] error_view keeps_no_ratings(const std::string& mode);
+
+}  // namespace greenroom
