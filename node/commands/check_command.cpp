@@ -35,12 +35,26 @@ std::string describe_window(const std::optional<widening>& window) {
   return fmt::format("{} to {}", window->start, window->max);
 }
 
+/// Such as "ready check, webhook, backfill, ratings".
+std::string describe_life(const mode_rules& mode) {
+  std::vector<std::string_view> steps;
+  if (mode.ready_check > 0ms) steps.emplace_back("ready check");
+  for (const auto& [region, allocator] : mode.allocators) {
+    const std::string_view kind = allocator.kind == allocator_kind::agones ? "agones" : "webhook";
+    if (std::ranges::count(steps, kind) == 0) steps.push_back(kind);
+  }
+  if (mode.backfill) steps.emplace_back("backfill");
+  if (mode.ratings != rating_system::none) steps.emplace_back("ratings");
+  return steps.empty() ? "-" : fmt::to_string(fmt::join(steps, ", "));
+}
+
 void check_rules(const std::string& file) {
   const rulebook book = read_rules(file);
-  text_table modes{{"mode", "players", "regions", "window", "timeout"}};
+  text_table modes{{"mode", "players", "regions", "window", "timeout", "with"}};
   for (const auto& [name, mode] : book.modes) {
     modes.add({name, describe_teams(mode), fmt::to_string(fmt::join(mode.regions, ", ")),
-               describe_window(mode.window), absl::FormatDuration(absl::FromChrono(mode.timeout))});
+               describe_window(mode.window), absl::FormatDuration(absl::FromChrono(mode.timeout)),
+               describe_life(mode)});
   }
   fmt::print("{} is valid.\n\n{}", file, modes.to_string());
 }

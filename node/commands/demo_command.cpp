@@ -14,6 +14,7 @@
 #include "node/client/generated_players.hpp"
 #include "node/client/load_report.hpp"
 #include "node/commands/commands.hpp"
+#include "node/commands/demo_arena.hpp"
 #include "node/commands/duration_flag.hpp"
 #include "node/local/local_cluster.hpp"
 #include "node/local/local_etcd.hpp"
@@ -39,6 +40,7 @@ constexpr duration between_demo_players = 100ms;
 constexpr std::array<bool, 5> goes_to_hall{true, false, true, false, true};
 constexpr std::array<std::string_view, 12> demo_names{"ana", "ben", "cho", "dev", "eli", "fay",
                                                       "gus", "hal", "ida", "jun", "kai", "lea"};
+constexpr std::string_view demo_game_length = "3s";
 constexpr int most_demo_nodes = 16;
 
 struct demo_options {
@@ -76,7 +78,9 @@ void introduce(local_cluster& cluster) {
   }
   say(fmt::format("\n{}\nThe journal is {}", nodes.to_string(), cluster.journal_url()));
   say(fmt::format("From another terminal, try: greenroom status --url {}", cluster.url(0)));
+  say(fmt::format("The dashboard is at {}/", cluster.url(0)));
   if (cluster.size() > 1) say("Or kill one of those processes, and see the matches go on.");
+  say("Lines that begin with \"game\" follow whole matches on the example game server.");
   say(fmt::format("\n{:<4}  {:<9}  {:>6}  {}", "", "match", "waited", "players"));
 }
 
@@ -96,6 +100,10 @@ void show_match(const told_ticket& ticket) {
   }
   say(fmt::format("{:<4}  {:<9}  {:4.1f} s  {}", teams.size() == 1 ? "hall" : "duel",
                   ticket.match->id, to_seconds(ticket.waited), fmt::join(teams, " against ")));
+}
+
+void show_arena_news(const std::string& match, const std::string& news) {
+  say(fmt::format("{:<4}  {:<9}  {:6}  {}", "game", match, "", news));
 }
 
 auto demo_players(duration length) {
@@ -124,12 +132,18 @@ void run_demo(const demo_options& options) {
   say(fmt::format("Starting {} on loopback, for {}. Ctrl-C stops everything.",
                   options.nodes == 1 ? "one node" : fmt::format("{} nodes", options.nodes),
                   options.length));
+  const reserved_port game_port;
   local_cluster cluster{this_program(),
-                        {.config = std::string{demo_rules},
+                        {.config = std::string{demo_rules} + arena_rules(game_port.address()),
                          .nodes = static_cast<std::size_t>(options.nodes),
                          .journal = etcd ? etcd->journal_url() : ""}};
+  const child_process game_server{
+      {.arguments = {this_program(), "example-server", "--listen=" + game_port.address(),
+                     fmt::format("--url={}", fmt::join(cluster.urls(), ",")),
+                     fmt::format("--game={}", demo_game_length)}}};
   introduce(cluster);
 
+  std::optional<demo_arena> arena{std::in_place, cluster.urls(), show_arena_news};
   const load_outcome result =
       run_load({.nodes = parse_node_urls(cluster.urls()),
                 .next_ticket = demo_players(length),
@@ -137,6 +151,7 @@ void run_demo(const demo_options& options) {
                 .patience = 15s,
                 .carry_on = [](const audit_counts&) { return !asked_to_stop(); },
                 .ended = show_match});
+  arena.reset();
   fmt::print("\n{}", load_report_text(result));
   require_clean_run(result);
 }
@@ -155,8 +170,9 @@ void add_demo_command(CLI::App& app) {
       ->capture_default_str();
   demo->add_flag("--etcd", options->etcd, "Keep the journal in three etcd members, not in SQLite");
   demo->footer(
-      "It shows duels and five-player halls as they form. The nodes are real processes on free\n"
-      "ports of loopback, and nothing is left behind.");
+      "It shows duels and five-player halls as they form, and whole matches: ready check, server,\n"
+      "a leaver, backfill, result and ratings. The nodes and the example game server are real\n"
+      "processes on free ports of loopback, and nothing is left behind.");
   demo->callback([options] { run_demo(*options); });
 }
 

@@ -59,7 +59,7 @@ TEST_CASE("the demo ends by itself, with a report, and leaves no file behind") {
 
 TEST_CASE("the demo shows duels and halls on etcd, and leaves nothing behind after Ctrl-C") {
   watched_demo demo{"--etcd", "1h"};
-  CHECK(demo.wait_for_matches() == 6);
+  CHECK(demo.wait_for_matches() == 7);
 
   demo.command.process().signal(SIGINT);
 
@@ -68,9 +68,19 @@ TEST_CASE("the demo shows duels and halls on etcd, and leaves nothing behind aft
   CHECK_FALSE(demo.left_files());
 }
 
+TEST_CASE("the demo shows the whole life of a match") {
+  watched_demo demo{"--nodes=1", "1h"};
+
+  for (const char* step :
+       {"ready check", "server 127.0.0.1:", "left the server", "backfill: now", "won; ratings:"}) {
+    CAPTURE(step);
+    CHECK(eventually([&] { return absl::StrContains(demo.command.output_so_far(), step); }));
+  }
+}
+
 TEST_CASE("the demo's nodes do not outlive it, even if it is killed") {
   watched_demo demo{"--nodes=3", "1h"};
-  CHECK(demo.wait_for_matches() == 3);
+  CHECK(demo.wait_for_matches() == 4);
 
   demo.command.process().signal(SIGKILL);
 
