@@ -10,9 +10,8 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
-#include "node/commands/ca_flag.hpp"
 #include "node/commands/commands.hpp"
-#include "node/commands/operator_client.hpp"
+#include "node/commands/operator_flags.hpp"
 #include "node/system/input_error.hpp"
 #include "node/system/text_table.hpp"
 
@@ -20,21 +19,6 @@ namespace greenroom {
 namespace {
 
 constexpr duration between_drain_checks = 50ms;
-
-CLI::App* add_operator_command(CLI::App& app, const std::string& name, const std::string& help,
-                               operator_options& options) {
-  CLI::App* command = app.add_subcommand(name, help);
-  command->add_option("--url", options.url, "The node to ask")
-      ->type_name("URL")
-      ->envname("GREENROOM_URL")
-      ->capture_default_str();
-  command->add_option("--token", options.token, "Left out, one is minted from GREENROOM_SECRET")
-      ->type_name("TOKEN")
-      ->envname("GREENROOM_TOKEN");
-  add_ca_option(*command, options.ca);
-  command->add_flag("--json", options.json, "Print the node's answer as it is");
-  return command;
-}
 
 void print_cluster(const nlohmann::json& cluster) {
   text_table nodes{{"node", "address", "role", "queues"}};
