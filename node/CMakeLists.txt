@@ -7,10 +7,14 @@ greenroom_library(node_api node/api
   USES actors node_config node_dashboard node_metrics Boost::headers OpenSSL::Crypto)
 greenroom_library(node_journal node/journal USES actors node_system SQLite::SQLite3)
 greenroom_library(node_net node/net USES node_api)
+greenroom_library(node_allocators node/allocators USES node_api)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
+greenroom_library(examples examples USES OpenSSL::Crypto PkgConfig::httplib)
 greenroom_library(node_local node/local USES node_system)
 greenroom_library(node_offline node/offline USES node_api node_config)
 greenroom_library(node_client node/client USES node_net node_offline)
-greenroom_library(node_commands node/commands USES node_client node_journal node_local node_net)
+greenroom_library(node_commands node/commands
+  USES examples node_allocators node_client node_journal node_local node_net)
 
 add_executable(greenroom main.cpp)
 target_compile_definitions(greenroom PRIVATE GREENROOM_VERSION="${PROJECT_VERSION}")

@@ -22,9 +22,11 @@ exit_status run(int argc, char** argv) {
   add_check_command(app);
   add_simulate_command(app);
   add_demo_command(app);
+  add_example_server_command(app);
   add_load_command(app);
   add_status_command(app);
   add_explain_command(app);
+  add_rules_command(app);
   add_drain_command(app);
   add_token_command(app);
 

@@ -24,8 +24,9 @@ place_in_match place_of(const match_view& match, std::string_view player) {
 }
 
 bool shows_tokens(const match_view& match, const viewer& reader) {
-  return reader.tokens != nullptr && match.state == match_state::playing &&
-         (reader.wants_tokens || match.server);
+  if (reader.tokens == nullptr) return false;
+  return reader.is_allocator ||
+         (match.state == match_state::playing && (reader.wants_tokens || match.server));
 }
 
 void add_teams(record_writer& out, const match_view& match, const viewer& reader) {

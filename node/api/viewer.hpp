@@ -11,6 +11,7 @@ struct viewer {
   std::string_view player;        ///< Set for a player's own token, from which much is hidden.
   join_tokens* tokens = nullptr;  ///< Null for whoever gets none.
   bool wants_tokens = false;      ///< Even for a match that has no server.
+  bool is_allocator = false;      ///< It gets them while the match is still forming.
 };
 
 }  // namespace greenroom

@@ -10,6 +10,7 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/running_node.hpp"
+#include "node/allocators/http_allocators.hpp"
 #include "node/api/encoding.hpp"
 #include "node/api/limits.hpp"
 #include "node/commands/serve_logging.hpp"
@@ -178,6 +179,7 @@ void serve_node(const serve_options& options) {
   spdlog::info("Listening for clients on {} and for nodes on {}", to_string(web.address()),
                to_string(peers.address()));
 
+  http_allocators servers{keys};
   std::random_device entropy;
   running_node node{{.name = name,
                      .address = own_address,
@@ -191,6 +193,7 @@ void serve_node(const serve_options& options) {
                      .archiver = &archiver,
                      .peers = &peers,
                      .callers = &web,
+                     .servers = &servers,
                      .learn_key_seed = [&keys](const std::string& seed) { keys.learn_seed(seed); },
                      .draw_secret =
                          [] {
@@ -212,6 +215,7 @@ void serve_node(const serve_options& options) {
   // Whatever calls the actors stops before they do.
   web.stop(reply_patience);
   peers.stop();
+  servers.stop();
   for (journal_thread* worker : {&appender, &reader, &archiver}) worker->stop();
   spdlog::info("Stopped");
 }
