@@ -71,9 +71,4 @@ std::string operator_client::call(const std::string& method, const std::string& 
   throw refused_call{reply.status, fmt::format("{} answered {}: {}", url_, reply.status, message)};
 }
 
-std::string printable(std::string text) {
-  std::ranges::replace_if(text, absl::ascii_iscntrl, '?');
-  return text;
-}
-
 }  // namespace greenroom

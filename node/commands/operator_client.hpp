@@ -4,6 +4,7 @@
 #include <string>
 
 #include "node/system/http_client.hpp"
+#include "node/system/printable.hpp"
 
 namespace greenroom {
 
@@ -42,8 +43,5 @@ private:
   std::string token_;
   http_client http_;
 };
-
-/// Text from a node, with '?' for each control character, so that it cannot steer the terminal.
-[[nodiscard]] std::string printable(std::string text);
 
 }  // namespace greenroom

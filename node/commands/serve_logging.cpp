@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include <absl/strings/ascii.h>
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include "node/api/encoding.hpp"
+#include "node/system/printable.hpp"
 
 namespace greenroom {
 namespace {
@@ -25,7 +25,7 @@ public:
                      json_string(message));
       return;
     }
-    for (const char each : message) line.push_back(absl::ascii_iscntrl(each) ? '?' : each);
+    line.append(printable(std::string{message}));
   }
 
   [[nodiscard]] std::unique_ptr<custom_flag_formatter> clone() const override {

@@ -6,6 +6,7 @@
 #include <absl/strings/ascii.h>
 
 #include "core/invariant.hpp"
+#include "node/system/printable.hpp"
 
 namespace greenroom {
 namespace {
@@ -27,7 +28,7 @@ text_table::text_table(std::vector<std::string> headings) {
 
 void text_table::add(std::vector<std::string> cells) {
   invariant(cells.size() == rows_.front().size(), "a row has one cell for each heading");
-  for (std::string& cell : cells) std::ranges::replace_if(cell, absl::ascii_iscntrl, '?');
+  for (std::string& cell : cells) cell = printable(std::move(cell));
   rows_.push_back(std::move(cells));
 }
 
