@@ -12,6 +12,7 @@
 
 #include "node/commands/commands.hpp"
 #include "node/commands/operator_flags.hpp"
+#include "node/commands/quality_text.hpp"
 #include "node/system/input_error.hpp"
 #include "node/system/text_table.hpp"
 
@@ -39,9 +40,30 @@ void print_cluster(const nlohmann::json& cluster) {
              cluster.at("position").dump());
 }
 
+void print_status(const nlohmann::json& cluster) {
+  print_cluster(cluster);
+  fmt::print("\n{}", quality_as_text(cluster.at("quality")));
+  for (const nlohmann::json& queue : cluster.at("queues")) {
+    if (!queue.value("short_of_servers", false)) continue;
+    fmt::print("Warning: {} ({}) is short of servers: its last allocation failed.\n",
+               printable(queue.at("mode")), printable(queue.at("region")));
+  }
+}
+
+void print_story(const nlohmann::json& story) {
+  if (story.empty()) return;
+  text_table table{{"seconds ago", "event", "match", "player"}};
+  for (const nlohmann::json& event : story) {
+    table.add({fmt::format("{:.1f}", event.at("ago").get<double>()), event.at("type"),
+               event.value("match_id", "-"), event.value("player_id", "-")});
+  }
+  fmt::print("\n{}", table.to_string());
+}
+
 void print_queue_explanation(const nlohmann::json& queue) {
   fmt::print("\n{} in {}: {}\n", printable(queue.at("mode")), printable(queue.at("region")),
              printable(queue.at("summary")));
+  if (queue.value("short_of_servers", false)) fmt::print("  The queue is short of servers.\n");
   const auto print_figure = [&](const char* key, const char* label, const char* unit) {
     if (!queue.contains(key)) return;
     fmt::print("  {:<16}{}{}\n", label, std::round(10 * queue.at(key).get<double>()) / 10, unit);
@@ -68,13 +90,27 @@ void print_explanation(const nlohmann::json& explained) {
                ticket.at("hall").at("members").size());
   }
   if (ticket.contains("match")) fmt::print("Match: {}\n", printable(ticket.at("match").at("id")));
+  if (ticket.contains("ready")) {
+    const nlohmann::json& ready = ticket.at("ready");
+    fmt::print("Ready check: {} of {} have accepted, with {:.1f} s left\n",
+               ready.at("accepted").dump(), ready.at("needed").dump(),
+               ready.at("expires_in").get<double>());
+  }
+  print_story(explained.at("story"));
   for (const nlohmann::json& queue : explained.at("queues")) print_queue_explanation(queue);
 }
 
-void show_answer(const operator_options& options, const std::string& path,
+/// JSON is printed in ASCII, because it may hold controls beyond those that it has to escape.
+void show_answer(const operator_options& options, const nlohmann::json& answer,
                  void (*print)(const nlohmann::json&)) {
-  const std::string answer = operator_client{options}.call("GET", path);
-  options.json ? fmt::print("{}", answer) : print(nlohmann::json::parse(answer));
+  options.json ? fmt::print("{}\n", answer.dump(-1, ' ', true)) : print(answer);
+}
+
+void show_status(const operator_options& options) {
+  operator_client node{options};
+  nlohmann::json cluster = nlohmann::json::parse(node.call("GET", "/v1/cluster"));
+  cluster["quality"] = nlohmann::json::parse(node.call("GET", "/v1/quality"));
+  show_answer(options, cluster, print_status);
 }
 
 void drain_node(const operator_options& options, const std::string& timeout) {
@@ -100,19 +136,21 @@ void drain_node(const operator_options& options, const std::string& timeout) {
 
 void add_status_command(CLI::App& app) {
   const auto options = std::make_shared<operator_options>();
-  add_operator_command(app, "status", "Show a cluster's nodes and queues", *options)
-      ->callback([options] { show_answer(*options, "/v1/cluster", print_cluster); });
+  add_operator_command(app, "status", "Show a cluster's nodes, queues and match quality", *options)
+      ->callback([options] { show_status(*options); });
 }
 
 void add_explain_command(CLI::App& app) {
   const auto options = std::make_shared<operator_options>();
   const auto ticket = std::make_shared<std::string>();
-  CLI::App* explain =
-      add_operator_command(app, "explain", "Say what keeps a ticket waiting", *options);
+  CLI::App* explain = add_operator_command(
+      app, "explain", "Tell a ticket's story, and what keeps it waiting", *options);
   explain->add_option("ticket", *ticket, "The ticket's id")->type_name("ID")->required();
   explain->callback([options, ticket] {
     if (ticket->empty()) throw input_error{"the ticket's id is empty"};
-    show_answer(*options, "/v1/tickets/" + escape_for_url(*ticket) + "/explain", print_explanation);
+    const std::string path = "/v1/tickets/" + escape_for_url(*ticket) + "/explain";
+    const std::string answer = operator_client{*options}.call("GET", path);
+    show_answer(*options, nlohmann::json::parse(answer), print_explanation);
   });
 }
 

@@ -21,7 +21,7 @@ inline CLI::App* add_operator_command(CLI::App& app, const std::string& name,
       ->type_name("TOKEN")
       ->envname("GREENROOM_TOKEN");
   add_ca_option(*command, options.ca);
-  command->add_flag("--json", options.json, "Print the node's answer as it is");
+  command->add_flag("--json", options.json, "Print the node's answer as JSON");
   return command;
 }
 
