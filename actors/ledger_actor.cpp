@@ -6,6 +6,7 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/gateway/answers.hpp"
+#include "actors/ticket_trail.hpp"
 
 namespace greenroom {
 
@@ -15,7 +16,8 @@ ledger_actor::ledger_actor(caf::actor_config& config, const node_context* node)
       replica_{*this},
       uplink_{*this, replica_, {.name = node->setup.name, .address = node->setup.address}},
       queues_{home_system(), *node},
-      snapshots_{node->setup.snapshots} {}
+      snapshots_{node->setup.snapshots},
+      history_{node->setup.name} {}
 
 ledger_actor::behavior_type ledger_actor::make_behavior() {
   return {
@@ -112,6 +114,8 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
   }
   // While the node cannot answer, the gateway has nobody to tell.
   if (status_.rules) view_changes(copy(), changes, news_.changes);
+  history_.follow(copy(), changes.placement, replica_.is_current());
+  if (is_trail_wanted() && outbox_.member() != incarnation{}) log_events(copy(), last_event_);
   if (const event_id last = copy().state().last_event; std::exchange(last_event_, last) != last) {
     news_.last_event = last;
   }

@@ -10,6 +10,7 @@
 #include "actors/cluster/replica.hpp"
 #include "actors/cluster/snapshot_schedule.hpp"
 #include "actors/cluster/uplink.hpp"
+#include "actors/gateway/overview_history.hpp"
 #include "actors/hosted_queues.hpp"
 #include "actors/node_context.hpp"
 
@@ -74,6 +75,7 @@ private:
   outbox<sender> outbox_;
   hosted_queues queues_;
   snapshot_schedule snapshots_;
+  overview_history history_;
   std::uint64_t inner_links_ = 0;
 
   std::deque<waiting_reads> reads_;

@@ -4,6 +4,7 @@
 
 #include "actors/gateway/answers.hpp"
 #include "actors/ledger_actor.hpp"
+#include "actors/ticket_trail.hpp"
 
 namespace greenroom {
 
@@ -16,6 +17,9 @@ void ledger_actor::submit(std::vector<command> commands, const sender& from) {
 void ledger_actor::settle(std::vector<command> commands, std::vector<outcome> outcomes,
                           const sender& from) {
   invariant(commands.size() == outcomes.size(), "the ledger reads every command of ours");
+  if (is_trail_wanted()) {
+    for (std::size_t i = 0; i < commands.size(); ++i) log_outcome(copy(), commands[i], outcomes[i]);
+  }
   std::visit(overloaded{
                  [&](const mail::submitter_handle& actor) {
                    tell(actor, mail::settled{std::move(commands), std::move(outcomes)});
@@ -59,7 +63,7 @@ void ledger_actor::answer_reads() {
     const bool can_answer = replica_.has_passed(barrier);
     if (!can_answer && !replica_.has_failed(barrier)) return;
     for (const ledger_query& query : queries) {
-      news_.reads.push_back(can_answer ? answer(copy(), query)
+      news_.reads.push_back(can_answer ? answer(copy(), history_, query)
                                        : unavailable("it cannot read the journal"));
       const auto* explain = std::get_if<explain_query>(&query);
       if (can_answer && explain != nullptr) ask_queues(*explain);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "actors/gateway/overview.hpp"
+#include "actors/gateway/overview_history.hpp"
 #include "actors/gateway/refusals.hpp"
 #include "actors/halls/hall_refusals.hpp"
 
@@ -91,14 +91,15 @@ client_view look_up(const ledger& copy, api::read_quality /*query*/) {
   return quality_view{copy.state().quality.report(*copy.rules(), copy.now())};
 }
 
-client_view look_up(const ledger& copy, api::read_overview /*query*/) {
-  return overview_view{view_overview(copy)};
-}
-
 }  // namespace
 
-client_view answer(const ledger& copy, const ledger_query& query) {
-  return std::visit([&](const auto& asked) { return look_up(copy, asked); }, query);
+client_view answer(const ledger& copy, const overview_history& history, const ledger_query& query) {
+  return std::visit(
+      overloaded{[&](const api::read_overview& asked) -> client_view {
+                   return overview_view{history.view(copy, asked.history_after)};
+                 },
+                 [&](const auto& asked) -> client_view { return look_up(copy, asked); }},
+      query);
 }
 
 write_answer answer(const ledger& copy, const command& asked, const outcome& result) {

@@ -9,7 +9,10 @@
 
 namespace greenroom {
 
-[[nodiscard]] client_view answer(const ledger& copy, const ledger_query& query);
+class overview_history;
+
+[[nodiscard]] client_view answer(const ledger& copy, const overview_history& history,
+                                 const ledger_query& query);
 
 /// Call it before the ledger applies the batch after the command's.
 [[nodiscard]] write_answer answer(const ledger& copy, const command& asked, const outcome& result);

@@ -1,19 +1,74 @@
 #pragma once
 
-#include <memory>
+// The cluster at a glance, for the dashboard and the metrics.
 
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/quality/quality_report.hpp"
 #include "messages/views.hpp"
 
 namespace greenroom {
 
 class ledger;
 
-/// The cluster at a glance.
-struct overview {
-  cluster_view cluster;
+/// How one queue stands. Its depth and longest wait are exact, and the rest comes from a sample.
+struct queue_pulse {
+  queue_id queue{};
+  std::uint64_t waiting = 0;
+  duration median_wait{};
+  duration longest_wait{};
+  std::optional<std::array<double, 3>> ratings;  ///< The 10th, 50th and 90th percentiles.
 };
 
-/// Runs beside the ledger, so its work is bounded however much the ledger holds.
-[[nodiscard]] std::shared_ptr<const overview> view_overview(const ledger& copy);
+struct cluster_moment {
+  cluster_time time{};
+  std::uint64_t tickets = 0;  ///< Since the journal began, as are the matches.
+  std::uint64_t matches = 0;
+  std::vector<queue_pulse> queues;  ///< Those that have tickets.
+};
+
+struct node_departure {
+  cluster_time time{};
+  std::string node;
+  bool drained = false;  ///< Otherwise it died, hung or lost its link.
+};
+
+struct filling_hall {
+  std::shared_ptr<const hall_view> hall;
+  std::string region;
+  std::uint16_t size = 0;
+  std::optional<duration> waited;  ///< By a public hall's oldest ticket.
+};
+
+struct recent_match {
+  cluster_time time{};
+  std::shared_ptr<const match_view> match;
+};
+
+struct overview {
+  cluster_view cluster;
+  std::shared_ptr<const rules_in_force> rules;    ///< Its queues are in the order of the cluster's.
+  std::shared_ptr<const quality_report> quality;  ///< So are these.
+  cluster_moment present;
+  std::vector<filling_hall> halls;    ///< A few, from as many queues as can be.
+  std::vector<recent_match> matches;  ///< Newest first, and only a few of any one queue.
+
+  // What the answering node has seen. See `overview_history`.
+  std::string node;
+  std::vector<std::shared_ptr<const cluster_moment>> history;
+  std::vector<node_departure> departures;  ///< Oldest first.
+};
+
+// The work of these grows with the number of queues, and not with that of tickets or halls.
+
+[[nodiscard]] cluster_moment view_moment(const ledger& copy, const quality_report& quality);
+
+/// Without the answering node's own part.
+[[nodiscard]] overview view_overview(const ledger& copy);
 
 }  // namespace greenroom

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "node/api/limits.hpp"
+#include "node/api/overview_writer.hpp"
 #include "node/api/quality_writer.hpp"
 #include "node/api/ticket_requests.hpp"
 #include "node/config/rules_text.hpp"
@@ -21,7 +22,7 @@ public:
   void add(record_writer& out, const game_server& server) const { add_fields(out, server); }
   void add(record_writer& out, const health_view& health) const { add_fields(out, health); }
   void add(record_writer& out, const quality_view& seen) const { add_fields(out, *seen.report); }
-  void add(record_writer& /*out*/, const overview_view& /*seen*/) const {}
+  void add(record_writer& out, const overview_view& view) const { add_fields(out, *view.seen); }
   void add(record_writer& /*out*/, nothing_view /*nothing*/) const {}
 
   /// A player who is not in the hall, having just left it, is shown it as if it had ended.

@@ -1,0 +1,20 @@
+#pragma once
+
+// Log lines by which one ticket or match can be followed across nodes. Each is a word and then
+// key=value pairs, with clients' text quoted. They hold no request's body, code or token.
+
+#include "core/ledger/ledger.hpp"
+
+namespace greenroom {
+
+/// Whether the log's level lets them through. The others are to be called only if so.
+[[nodiscard]] bool is_trail_wanted();
+
+/// The feed's events after that one. Every node logs the same, under the same numbers.
+void log_events(const ledger& copy, event_id after);
+
+/// What came of a command, at the one node that sent it: the node that took the client's request,
+/// or the queue's owner.
+void log_outcome(const ledger& copy, const command& asked, const outcome& result);
+
+}  // namespace greenroom
