@@ -25,7 +25,6 @@ double resident_bytes() {
 
 void node_meters::count_request(std::string_view operation, unsigned status,
                                 std::optional<std::chrono::nanoseconds> took) {
-  const std::scoped_lock held{lock_};
   requests& counted = requests_[operation];
   ++counted.by_status[status];
   if (!took) return;
@@ -35,7 +34,6 @@ void node_meters::count_request(std::string_view operation, unsigned status,
 }
 
 void node_meters::watch(std::string name, std::string help, kind is, std::function<double()> read) {
-  const std::scoped_lock held{lock_};
   watched_.push_back({std::move(name), std::move(help), is, std::move(read)});
 }
 
@@ -46,7 +44,6 @@ void node_meters::expose(exposition& out) const {
       .add(static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
   out.gauge("process_resident_memory_bytes", "Resident memory.").add(resident_bytes());
 
-  const std::scoped_lock held{lock_};
   for (const auto& [name, help, is, read] : watched_) {
     (is == kind::gauge ? out.gauge(name, help) : out.counter(name, help)).add(read());
   }

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,7 +16,7 @@ namespace greenroom {
 
 class exposition;
 
-/// What one process counts of its own work. Any thread may call it.
+/// What one process counts of its own work. Once the web thread runs, it alone may call this.
 class node_meters {
 public:
   enum class kind : std::uint8_t { gauge, counter };
@@ -28,7 +27,7 @@ public:
   void count_request(std::string_view operation, unsigned status,
                      std::optional<std::chrono::nanoseconds> took);
 
-  /// Adds a figure that something else keeps. `read` is called at each scrape, on any thread.
+  /// Adds a figure that something else keeps. `read` is called at each scrape.
   void watch(std::string name, std::string help, kind is, std::function<double()> read);
 
   /// Adds all of that, and the process's use of memory and time.
@@ -54,7 +53,6 @@ private:
   void expose_requests(exposition& out) const;
 
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
-  mutable std::mutex lock_;
   absl::flat_hash_map<std::string_view, requests> requests_;
   std::vector<watched> watched_;
 };

@@ -1,0 +1,91 @@
+# Example alerts. docs/monitoring.md says what to do about each. They expect one job for each
+# cluster, with a name that starts with "greenroom".
+#
+# Every node reports the same greenroom_cluster_ and greenroom_queue_ figures, so these take their
+# maximum over the nodes and never their sum.
+
+groups:
+  - name: greenroom-nodes
+    rules:
+      - alert: GreenroomNodeDown
+        expr: up{job=~"greenroom.*"} == 0
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} does not answer."
+
+      - alert: GreenroomNodeCutOff
+        expr: greenroom_node_ready == 0 and greenroom_node_draining == 0
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} runs, but cannot use the journal or the sequencer."
+
+      - alert: GreenroomNoNodeReady
+        expr: >-
+          max by (job) (up{job=~"greenroom.*"}) * 0
+          unless on (job) greenroom_node_ready == 1
+        for: 30s
+        labels: { severity: critical }
+        annotations:
+          summary: No node takes tickets.
+
+      - alert: GreenroomRefusingRequests
+        expr: >-
+          sum by (job, instance) (rate(greenroom_node_requests_total{status="503"}[5m]))
+          / sum by (job, instance) (rate(greenroom_node_requests_total[5m])) > 0.05
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} answers {{ $value | humanizePercentage }} of requests with 503."
+
+      - alert: GreenroomNearlyFull
+        expr: max by (job) (greenroom_cluster_tickets / greenroom_cluster_max_tickets) > 0.8
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "The cluster holds {{ $value | humanizePercentage }} of max_tickets."
+
+  - name: greenroom-queues
+    rules:
+      - alert: GreenroomShortOfServers
+        expr: max by (job, mode, region) (greenroom_queue_short_of_servers) == 1
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.mode }} ({{ $labels.region }}) gets no game servers."
+
+      - alert: GreenroomQueueStalled
+        expr: >-
+          max by (job, mode, region) (greenroom_queue_waiting) >= 200
+          and max by (job, mode, region) (rate(greenroom_queue_matches_total[2m])) == 0
+        for: 3m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $value }} tickets wait in {{ $labels.mode }} ({{ $labels.region }}), and none is matched."
+
+      - alert: GreenroomLongWaits
+        expr: >-
+          histogram_quantile(0.9,
+            max by (job, mode, region, le) (rate(greenroom_queue_wait_seconds_bucket[10m]))) > 120
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "One in ten waits over two minutes in {{ $labels.mode }} ({{ $labels.region }})."
+
+      - alert: GreenroomTicketsExpiring
+        expr: >-
+          max by (job, mode, region) (
+            sum without (outcome) (rate(greenroom_queue_tickets_ended_total{outcome="expired"}[10m]))
+            / sum without (outcome) (rate(greenroom_queue_tickets_ended_total[10m]))) > 0.1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of tickets expire in {{ $labels.mode }} ({{ $labels.region }})."
+
+      - alert: GreenroomUnevenSides
+        expr: max by (job, mode, region) (greenroom_queue_uneven_bands) > 0
+        for: 30m
+        labels: { severity: info }
+        annotations:
+          summary: "One side wins too often in {{ $labels.mode }} ({{ $labels.region }})."
