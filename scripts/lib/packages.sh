@@ -26,15 +26,27 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Leaves etcd and etcdctl in build/tools/usr/bin. Installing them would start a system service.
-unpack_etcd() {
-  [ ! -x build/tools/usr/bin/etcd ] || return 0
-  echo "Unpacking etcd under build/tools" >&2
+# unpack_service <program> <packages>...: leaves the packages' programs in build/tools/usr/bin,
+# unless the named one is there. Installing them would start a system service.
+unpack_service() {
+  [ ! -x "build/tools/usr/bin/$1" ] || return 0
+  shift
+  echo "Unpacking $* under build/tools" >&2
   as_root apt-get update -qq
   mkdir -p build/tools
   (
     cd build/tools
-    apt-get download -qq -o APT::Sandbox::User="$(id -un)" etcd-client etcd-server
-    for archive in etcd-*.deb; do dpkg-deb -x "$archive" . && rm "$archive"; done
+    apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$@"
+    for archive in *.deb; do dpkg-deb -x "$archive" . && rm "$archive"; done
   )
+}
+
+unpack_etcd() { unpack_service etcd etcd-client etcd-server; }
+unpack_promtool() { unpack_service promtool prometheus; }
+
+# Leaves the dashboard's checkers in node_modules. Debian's npm conflicts with other builds of
+# Node.js, so it is installed only where there is none.
+install_node_modules() {
+  command -v npm >/dev/null || install_packages npm
+  [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
 }

@@ -1,0 +1,157 @@
+// The node's answers, as far as the dashboard reads them. Times are seconds on the cluster's clock.
+
+interface Overview {
+  node: string;
+  sequencer: string;
+  nodes: Member[];
+  departures: { time: number; node: string; drained: boolean }[];
+  queues: Queue[];
+  present: PackedMoment;
+  history: PackedMoment[];
+  open_halls: number;
+  halls: Hall[];
+  matches: RecentMatch[];
+  quality: { recent_span: number; queues: Quality[]; warnings: QualityWarning[] };
+}
+
+interface Member {
+  name: string;
+  address: string;
+  draining: boolean;
+}
+
+interface Queue {
+  id: number;
+  mode: string;
+  region: string;
+  node: string;
+  waiting: number;
+  short_of_servers: boolean;
+}
+
+interface PackedMoment {
+  time: number;
+  tickets: number;
+  matches: number;
+  queues: [id: number, waiting: number, median: number, longest: number, ...ratings: number[]][];
+}
+
+interface Hall {
+  id: string;
+  mode: string;
+  region: string;
+  private: boolean;
+  size: number;
+  waited?: number;
+  members: { id: string; idol?: string }[];
+}
+
+interface Seat {
+  id: string;
+  ticket_id: string;
+  rating?: number;
+  role?: string;
+  idol?: string;
+}
+
+interface Team {
+  name: string;
+  bots: number;
+  players: Seat[];
+}
+
+interface RecentMatch {
+  id: string;
+  mode: string;
+  region: string;
+  time: number;
+  teams: Team[];
+  server?: string;
+  ranks?: number[];
+}
+
+interface Match {
+  id: string;
+  state: string;
+  mode: string;
+  region: string;
+  teams: Team[];
+  server?: { id: string; host: string };
+}
+
+type Spread = { mean: number; p50: number; p90: number; p99: number; max: number } | null;
+
+interface Tally {
+  counts: { matches: number };
+  wait: Spread;
+  rating_gap: Spread;
+  ping: Spread;
+  cancel_rate: number | null;
+  expiry_rate: number | null;
+  failed_accept_rate: number | null;
+  failed_allocation_rate: number | null;
+  rematch_rate: number | null;
+}
+
+interface Band {
+  band: string;
+  games: number;
+  sides: { side: string; win_rate: number }[];
+}
+
+/** One for each of the overview's queues, in the same order. */
+interface Quality {
+  recent: Tally;
+  win_rates: Band[];
+}
+
+interface QualityWarning {
+  mode: string;
+  region: string;
+  side: string;
+  band: string;
+  message: string;
+}
+
+interface Ticket {
+  id: string;
+  state: string;
+  waited: number;
+  match?: Match;
+  hall?: { id: string; members: { id: string }[] };
+  ready?: { expires_in: number; accepted: number; needed: number };
+  reason?: { code: string; message: string };
+}
+
+interface Player {
+  id: string;
+  ticket: Ticket | null;
+  last_match: Match | null;
+  ratings: Record<string, { rating: number }>;
+  cooldown: number | null;
+}
+
+interface QueueExplanation {
+  mode: string;
+  region: string;
+  summary: string;
+  candidates: number;
+  turned_away: Record<string, number>;
+  window?: number;
+  widens_in?: number;
+  expected_wait?: number;
+  short_of_servers?: boolean;
+}
+
+interface StoryEvent {
+  type: string;
+  ago: number;
+  match_id?: string;
+  player_id?: string;
+}
+
+interface Explained {
+  ticket: Ticket;
+  queues: QueueExplanation[];
+  story: StoryEvent[];
+}

@@ -1,0 +1,131 @@
+// One ticket: what has happened to it, and what keeps it waiting.
+
+import { html, named } from "./dom.js";
+import { ago, count, many, queueName, rating, span } from "./format.js";
+import { teamRows } from "./matches.js";
+import { bar } from "./plots.js";
+import { factList } from "./queue.js";
+
+/** @type {Record<string, string>} */
+const happenings = {
+  ticket_created: "Created",
+  ticket_accepting: "Ready check began",
+  ticket_reserved: "Waited for a server",
+  ticket_released: "Match fell through",
+  ticket_matched: "Matched",
+  ticket_cancelled: "Cancelled",
+  ticket_expired: "Expired",
+  cooldown_started: "Cooldown began",
+};
+
+/** @type {Record<string, string>} */
+const tones = { matched: "green", cancelled: "grey", expired: "red", waiting: "blue" };
+
+/** @param {Explained} explained */
+function historyOf({ ticket, story }) {
+  const { state, waited, reason, ready, hall } = ticket;
+  return html(
+    "div",
+    {},
+    html("h3", {}, "Story"),
+    html(
+      "p",
+      {},
+      html("span", { class: `tag ${tones[state] ?? "violet"}` }, state),
+      ` after ${span(waited)}`,
+    ),
+    reason && html("p", {}, named(reason.message), " ", html("span", { class: "id" }, reason.code)),
+    ready &&
+      html(
+        "p",
+        {},
+        `${ready.accepted} of ${ready.needed} have accepted, with ${span(ready.expires_in)} left.`,
+      ),
+    hall && html("p", {}, `In hall ${hall.id}, with ${count(hall.members.length)} seated.`),
+    html(
+      "ol",
+      { class: "events" },
+      ...story.map(({ type, ago: seconds, match_id, player_id }) =>
+        html(
+          "li",
+          {},
+          happenings[type] ?? type,
+          player_id && named(` for ${player_id}`),
+          match_id && html("span", { class: "id" }, match_id),
+          html("span", { class: "aside" }, ago(seconds)),
+        ),
+      ),
+    ),
+  );
+}
+
+/** @param {QueueExplanation} queue */
+function explanationOf(queue) {
+  const rules = Object.entries(queue.turned_away).sort(([, a], [, b]) => b - a);
+  return html(
+    "div",
+    {},
+    html(
+      "h3",
+      {},
+      `In ${queueName(queue)}`,
+      queue.short_of_servers && html("span", { class: "tag red" }, "no servers"),
+    ),
+    html("p", {}, named(queue.summary)),
+    factList([
+      ["Candidates", count(queue.candidates)],
+      ["Window", count(queue.window)],
+      ["Widens in", span(queue.widens_in)],
+      ["Expected wait", span(queue.expected_wait)],
+    ]),
+    html(
+      "ul",
+      { class: "rules" },
+      ...rules.map(([rule, turned]) =>
+        html(
+          "li",
+          {},
+          html("span", {}, `${count(turned)} turned away by ${rule}`),
+          bar(turned / Math.max(turned, queue.candidates), "amber"),
+        ),
+      ),
+    ),
+  );
+}
+
+/** @param {Match} match */
+const matchOf = (match) =>
+  html(
+    "div",
+    {},
+    html("h3", {}, `Match ${match.id}`),
+    html(
+      "p",
+      {},
+      `${queueName(match)}, ${match.state}, ${many(match.teams.length, "team")}`,
+      match.server && named(`, on ${match.server.id || match.server.host}`),
+    ),
+    html("div", { class: "teams" }, ...teamRows(match.teams)),
+  );
+
+/** @param {Explained} explained */
+export const storyOf = (explained) => [
+  historyOf(explained),
+  ...explained.queues.map(explanationOf),
+  explained.ticket.match && matchOf(explained.ticket.match),
+];
+
+/** @param {Player} player */
+export function playerFacts({ id, ratings, cooldown }) {
+  const rated = Object.entries(ratings).map(
+    ([mode, skill]) => `${rating(skill.rating)} in ${mode}`,
+  );
+  return html(
+    "p",
+    { class: "about-player" },
+    "Player ",
+    html("strong", {}, named(id)),
+    rated.length > 0 && `, rated ${rated.join(", ")}`,
+    cooldown !== null && `, on cooldown for ${span(cooldown)} when you searched`,
+  );
+}
