@@ -72,6 +72,8 @@ std::vector<rating_change> ledger::rate_match(const match_record& match,
   for (const departure& gone : std::views::reverse(match.departed))
     enter(gone.was, gone.team, false);
 
+  const auto has_players = [](const ranked_team& team) { return !team.players.empty(); };
+  if (std::ranges::count_if(teams, has_players) < 2) return {};
   rate(rules->ratings, teams);
 
   std::vector<rating_change> all;

@@ -9,6 +9,7 @@
 
 #include "tests/promises/findings.hpp"
 #include "tests/promises/hall_checks.hpp"
+#include "tests/promises/match_checks.hpp"
 #include "tests/promises/ticket_story.hpp"
 
 namespace greenroom {
@@ -79,6 +80,7 @@ void check_refusal(const history& seen, const story_map& stories, const std::str
 
 breaches check_no_lost_ticket(const history& seen) {
   findings found;
+  found.add(check_feed(seen));
   for (const auto& [id, story] : stories_of(seen)) {
     if (!story.was_acknowledged()) continue;
     for (const auto& [in, error] : story.errors) {
@@ -99,6 +101,7 @@ breaches check_no_lost_ticket(const history& seen) {
 
 breaches check_no_double_booking(const history& seen) {
   findings found;
+  found.add(check_servers(seen));
   const story_map stories = stories_of(seen);
   std::map<std::string, std::vector<story_map::const_iterator>> tickets_of_player;
   std::map<std::string, std::string> match_of_ticket;
@@ -118,6 +121,7 @@ breaches check_no_double_booking(const history& seen) {
     for (const auto& [in, ticket] : story.sightings) {
       if (ticket->state != ticket_state::matched) continue;
       const seen_match& match = ticket->match.value();
+      if (has_backfill(seen, match)) continue;
       check_match_is_whole(seen, stories, match, found);
       bool has_this_ticket = false;
       for (const seen_team& team : match.teams) {
@@ -137,6 +141,7 @@ breaches check_no_double_booking(const history& seen) {
 breaches check_truthful_replies(const history& seen) {
   findings found;
   found.add(check_hall_replies(seen));
+  found.add(check_results(seen));
   const story_map stories = stories_of(seen);
   for (const auto& entry : stories) {
     const std::string& id = entry.first;
@@ -164,6 +169,7 @@ breaches check_truthful_replies(const history& seen) {
 
 breaches check_no_lost_place(const history& seen) {
   findings found;
+  found.add(check_cooldowns(seen));
   for (const auto& entry : stories_of(seen)) {
     const std::string& id = entry.first;
     const ticket_story& story = entry.second;
@@ -175,7 +181,7 @@ breaches check_no_lost_place(const history& seen) {
     if (story.ending == nullptr) continue;
     for (const auto& [in, ticket] : story.sightings) check_order(*ticket, *story.ending);
 
-    if (story.ending->reason != "timeout") continue;
+    if (story.ending->reason != "timeout" && story.ending->reason != "no_capacity") continue;
     const bool waited_it_out = std::ranges::any_of(seen.rules, [&](const rules_era& era) {
       const auto mode = era.rules.modes.find(seen.requests.at(id).mode);
       return mode == era.rules.modes.end() || story.ending->waited >= mode->second.timeout;

@@ -46,6 +46,7 @@ struct seen_match {
   std::string region;
   attribute_map attributes;
   std::vector<seen_team> teams;
+  std::string server;  ///< Its id, if it has one.
 
   bool operator==(const seen_match&) const = default;
 };
@@ -78,6 +79,8 @@ struct seen_ticket {
   std::string reason;               ///< Its code.
   std::optional<seen_match> match;  ///< Once it is matched.
   std::optional<seen_hall> hall;    ///< While it is seated.
+  std::string offered;              ///< The match's id, during a ready check.
+  bool has_early_address = false;   ///< It showed a server before it was matched.
 };
 
 struct seen_error {
@@ -110,6 +113,44 @@ struct hall_exchange {
   std::variant<seen_hall, seen_match> answer;
 };
 
+/// An answer to a ready check that was sent.
+struct answer_sent {
+  std::string ticket;
+  std::string player;
+  std::string match;
+  bool accept = false;
+  bool is_acknowledged = false;
+};
+
+struct seen_event {
+  std::uint64_t number = 0;
+  std::string type;
+  std::string ticket;
+  std::string match;
+  std::string player;
+  std::string server;
+};
+
+/// A match as its game server was told it, in the reply to one request.
+struct match_exchange {
+  enum class kind : std::uint8_t { read, leave, stop_backfill, result };
+
+  kind is{};
+  moment asked{};
+  moment answered{};
+  seen_match match;
+  std::vector<std::string> rated;  ///< Whom its result changed the rating of.
+};
+
+/// What a studio's backend and servers saw. A workload that has them reads the whole event feed.
+struct studio_history {
+  std::vector<seen_event> events;  ///< In the order read.
+  std::map<std::string, std::string>
+      allocated_to;  ///< The match, by server, as the allocator has it.
+  std::vector<match_exchange> exchanges;
+  std::map<std::string, std::uint32_t> games_of;  ///< By player, in all modes, at the end.
+};
+
 /// Rules that came into force at some time from `offered` to `confirmed`.
 struct rules_era {
   rulebook rules;
@@ -129,6 +170,8 @@ struct history {
   std::map<std::string, std::map<std::string, std::uint64_t>> final_counts;
 
   std::vector<hall_exchange> hall_exchanges;
+  std::vector<answer_sent> answers;
+  std::optional<studio_history> studio;
 };
 
 }  // namespace greenroom

@@ -4,6 +4,7 @@
 
 #include "tests/promises/checkers.hpp"
 #include "tests/promises/hall_checks.hpp"
+#include "tests/promises/match_checks.hpp"
 #include "tests/promises/ticket_story.hpp"
 #include "tests/support/rule_checker.hpp"
 
@@ -66,12 +67,14 @@ breaches check_no_broken_rule(const history& seen) {
   const auto stories = stories_of(seen);
   std::map<std::string, const seen_match*> matches;
   for (const auto& [id, story] : stories) {
-    if (story.ending != nullptr && story.ending->match) {
+    if (story.ending != nullptr && story.ending->match &&
+        !has_backfill(seen, *story.ending->match)) {
       matches[story.ending->match->id] = &*story.ending->match;
     }
   }
 
   breaches found = check_hall_rules(seen);
+  std::ranges::copy(check_backfill(seen), std::back_inserter(found));
   for (const auto& [id, match] : matches) {
     for (const std::string& rule :
          try_under_each_era(seen, match->mode, put_on_trial(seen, stories, *match))) {

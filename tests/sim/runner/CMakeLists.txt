@@ -72,3 +72,11 @@ plant_bug(stale_read "went back from version" actors/cluster/replica.cpp
 plant_bug(idol_taken_twice "an idol is there twice" core/halls/private_hall.cpp
   [[if (!member->idol.empty()) wishes]]
   [[if (member->idol == "none") wishes]])
+
+plant_bug(server_not_reported "and never reported" core/ledger/ledger_feed.cpp
+  [[if (number_of(queue) >= nodes().queues().size()) return;]]
+  [[if (!server) return;]])
+
+plant_bug(result_counted_twice "times for" core/ledger/ledger_matches.cpp
+  [[if (match.ending->result != result)]]
+  [[if (!result.is_void) rate_match(match, result); if (match.ending->result != result)]])

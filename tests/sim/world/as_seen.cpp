@@ -13,6 +13,7 @@ seen_match as_seen(const match_view& match) {
                               std::string{names.ticket}, taken.rating, taken.role, taken.idol});
     }
   }
+  if (match.server) seen.server = match.server->id;
   return seen;
 }
 
@@ -28,6 +29,8 @@ seen_ticket as_seen(const ticket_view& ticket, bool created) {
   seen_ticket seen{ticket.state, ticket.version, ticket.waited, created};
   if (ticket.reason) seen.reason = ticket.reason->code;
   if (ticket.state == ticket_state::matched) seen.match = as_seen(*ticket.match);
+  if (ticket.state == ticket_state::accepting) seen.offered = to_string(ticket.match->id);
+  seen.has_early_address = !seen.match && ticket.match && ticket.match->server;
   if (ticket.hall) seen.hall = as_seen(*ticket.hall);
   return seen;
 }

@@ -20,7 +20,7 @@ void circles::open() {
   std::vector<std::string> friends;
   while (friends.size() < circle_size) friends.push_back(random_player(world_.time));
   ticket_request opener = ticket_for(friends.front());
-  opener.mode = "live";
+  opener.mode = world_.time.one_in(2) ? "live" : "show";
   opener.is_private = true;
   guests_.arrive(std::move(opener),
                  {.sends_twice = world_.time.one_in(2),
@@ -76,6 +76,8 @@ void circles::ask(const std::string& hall, const api::operation& operation,
               }
               const moment now = world_.time.now();
               if (const auto* match = std::get_if<match_view>(&reply->view)) {
+                // A round that gets no server is started again, as another match.
+                if (match->state == match_state::forming) return;
                 const std::uint32_t round = std::get<api::start_hall>(operation).round;
                 seen_.hall_exchanges.push_back({hall, round, asked, now, as_seen(*match)});
               } else if (const auto* state = std::get_if<hall_view>(&reply->view)) {

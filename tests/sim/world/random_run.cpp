@@ -7,6 +7,7 @@
 #include "tests/sim/world/circles.hpp"
 #include "tests/sim/world/faults.hpp"
 #include "tests/sim/world/sim_cluster.hpp"
+#include "tests/sim/world/studio.hpp"
 #include "tests/sim/world/visitors.hpp"
 #include "tests/sim/world/workload.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 constexpr moment storm = 12s;
 constexpr std::size_t fewest_faults = 5;
 constexpr std::size_t fewest_tickets = 200;
-constexpr std::size_t tickets_a_round = 300;
+constexpr std::size_t tickets_a_round = 400;
 constexpr std::size_t private_halls = 3;
 constexpr std::size_t latecomer = founding_machines;
 
@@ -29,7 +30,7 @@ public:
       : cluster_{{.nodes = founding_machines,
                   .spare_machines = 1,
                   .seed = seed,
-                  .rules = workload_rules(false),
+                  .rules = workload_rules(false, seed % 2 == 0),
                   .snapshots = {.batches = 20 + seed % 400}}} {
     seen_.rules.push_back({world_.rules.rules});
     world_.supervised = true;
@@ -59,7 +60,8 @@ private:
   void plan_tickets() {
     for (std::size_t i = 0; i < tickets_a_round; ++i) {
       ticket_request request = random_ticket(time_, "t" + std::to_string(++last_ticket_));
-      habits way{.follows = time_.one_in(2), .sends_twice = time_.one_in(6)};
+      habits way{
+          .follows = time_.one_in(2), .sends_twice = time_.one_in(6), .is_fickle = time_.one_in(6)};
       if (time_.one_in(5)) way.cancels_after = time_.between({}, time_.one_in(2) ? 8ms : 3s);
       if (time_.one_in(4)) {
         request.lease = 2s;
@@ -91,7 +93,8 @@ private:
       }
     }
     time_.after(time_.between(100ms, 1s), [this] {
-      world_.rules = {workload_rules(true), true};
+      world_.rules = {workload_rules(true, world_.rules.rules.modes.at("dropin").ready_check > 0s),
+                      true};
       seen_.rules.push_back({world_.rules.rules, time_.now(), moment::max()});
       world_.crash(latecomer);
       world_.start(latecomer);
@@ -139,7 +142,11 @@ private:
   void count_what_is_left() {
     // A ticket whose create was never answered may only now be starting its wait.
     constexpr moment longest_life = 20s;
-    world_.run_for(longest_life + world_.rules.rules.retention);
+    world_.run_for(longest_life);
+    studio_.wind_up();
+    world_.run_until([this] { return studio_.has_stopped(); }, time_to_recover);
+    studio_.export_ratings(world_.rules.rules);
+    world_.run_for(world_.rules.rules.retention);
     for (std::size_t machine = 0; machine < world_.size(); ++machine) {
       if (!world_.is_running(machine)) continue;
       const client_view reply = cluster_.node(machine).ask(api::read_cluster{});
@@ -180,6 +187,7 @@ private:
   history seen_;
   visitors visitors_{world_, seen_};
   circles circles_{world_, seen_, visitors_};
+  studio studio_{world_, seen_.studio.emplace()};
   std::size_t last_ticket_ = 0;
   run_report report_;
 };

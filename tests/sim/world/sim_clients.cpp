@@ -17,13 +17,13 @@ client_id sim_clients::connect(on_push pushed) {
   return client;
 }
 
-void sim_clients::call(client_id client, api::operation operation, on_reply replied) {
+void sim_clients::call(client_id client, api::operation operation, on_reply replied,
+                       std::string player) {
   const auto open = connections_.find(client);
   if (open == connections_.end()) return time_.after({}, [=] { replied(std::nullopt); });
   open->second.calls.emplace(++last_call_, std::move(replied));
-  to_gateway([sent = client_call{client, last_call_, std::move(operation)}](client_listener& to) {
-    to.called({sent});
-  });
+  to_gateway([sent = client_call{client, last_call_, std::move(operation), std::move(player)}](
+                 client_listener& to) { to.called({sent}); });
 }
 
 void sim_clients::disconnect(client_id client) {

@@ -24,7 +24,7 @@ public:
   void unplug();
 
   [[nodiscard]] client_id connect(on_push pushed = {});
-  void call(client_id client, api::operation operation, on_reply replied);
+  void call(client_id client, api::operation operation, on_reply replied, std::string player = {});
   /// Its calls end with no reply. Safe to repeat.
   void disconnect(client_id client);
 

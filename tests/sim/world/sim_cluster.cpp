@@ -26,9 +26,12 @@ std::size_t machine_named(const std::string& name) {
 }  // namespace
 
 void sim_socket::send(api::operation operation) {
-  node->call(id, std::move(operation), [this](const std::optional<delivery>& reply) {
-    if (reply) replies.push_back(reply->view);
-  });
+  node->call(
+      id, std::move(operation),
+      [this](const std::optional<delivery>& reply) {
+        if (reply) replies.push_back(reply->view);
+      },
+      player);
 }
 
 std::vector<ticket_state> sim_socket::states_pushed() const {

@@ -17,6 +17,7 @@ struct sim_socket {
   std::vector<client_view> pushes;
   std::vector<client_view> replies;
   bool is_closed = false;  ///< By the node.
+  std::string player;      ///< If it has a player's own token.
 
   /// Does not wait for the reply.
   void send(api::operation operation);
@@ -75,10 +76,9 @@ public:
   [[nodiscard]] cluster_view status();
   [[nodiscard]] std::size_t sequencer();
   [[nodiscard]] std::size_t owner_of(const std::string& mode);
-
-private:
   [[nodiscard]] client_view ask_any(const api::operation& operation);
 
+private:
   std::deque<sim_socket> sockets_;
 
 public:

@@ -48,6 +48,7 @@ void sim_world::start(std::size_t machine) {
                                                      .archiver = &wiring.archiver,
                                                      .peers = &wiring.peers,
                                                      .callers = &wiring.callers,
+                                                     .servers = &servers,
                                                      .fail = fail});
   network.plug_in(wiring.peers, host.process->node());
   wiring.callers.plug_in(host.process->node());

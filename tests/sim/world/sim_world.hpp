@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tests/sim/world/agenda.hpp"
+#include "tests/sim/world/sim_allocator.hpp"
 #include "tests/sim/world/sim_clients.hpp"
 #include "tests/sim/world/sim_journal.hpp"
 #include "tests/sim/world/sim_network.hpp"
@@ -24,6 +25,7 @@ public:
   agenda time;
   sim_network network{time};
   memory_journal store;
+  sim_allocator servers{time};
 
   // What a node starts with.
   load_rules rules;

@@ -44,6 +44,35 @@ void visitors::cancel(visitor& who) {
   });
 }
 
+void visitors::consider(visitor& who, const std::string& match) {
+  agenda& chance = world_.time;
+  for (const player_request& player : seen_.requests.at(who.ticket).players) {
+    if (who.way.is_fickle && chance.one_in(3)) continue;
+    seen_.answers.push_back({who.ticket, player.id, match, !who.way.is_fickle || chance.one_in(2)});
+    ++busy_;
+    chance.after(chance.between({}, chance.one_in(20) ? 2s : 300ms),
+                 [this, &who, number = seen_.answers.size() - 1] {
+                   answer(who, number);
+                   --busy_;
+                 });
+  }
+}
+
+void visitors::answer(visitor& who, std::size_t number) {
+  const answer_sent& sent = seen_.answers[number];
+  ask(
+      who, kind::read, api::answer_check{sent.ticket, sent.player, sent.match, sent.accept}, {},
+      [this, &who, number](bool is_definite) {
+        if (is_definite) return;
+        ++busy_;
+        world_.time.after(backoff(), [this, &who, number] {
+          answer(who, number);
+          --busy_;
+        });
+      },
+      [this, number] { seen_.answers[number].is_acknowledged = true; });
+}
+
 void visitors::glance(visitor& who) {
   ask(who, kind::read, api::read{{subject::kind::ticket, who.ticket}}, {}, [](bool) {});
 }
@@ -85,7 +114,7 @@ void visitors::follow(visitor& who) {
 }
 
 void visitors::ask(visitor& who, kind is, api::operation operation, moment may_wait,
-                   const then& next) {
+                   const then& next, const std::function<void()>& if_taken) {
   const std::size_t machine = world_.time.below(world_.size());
   sim_clients& node = world_.clients_of(machine);
   const client_id connection = node.connect();
@@ -106,6 +135,7 @@ void visitors::ask(visitor& who, kind is, api::operation operation, moment may_w
         seen_.exchanges.push_back(exchange);
         const auto* ticket = std::get_if<seen_ticket>(&exchange.answer);
         const auto* error = std::get_if<seen_error>(&exchange.answer);
+        if (ticket != nullptr && if_taken) if_taken();
         if (ticket != nullptr) learn(who, *ticket);
         // There is no more to see of a ticket that is lost. The checkers will report it.
         if (error != nullptr && error->error == "unknown_ticket")
@@ -118,7 +148,12 @@ void visitors::ask(visitor& who, kind is, api::operation operation, moment may_w
 }
 
 void visitors::learn(visitor& who, const seen_ticket& ticket) {
-  who.version = std::max(who.version, ticket.version);
+  if (ticket.version > who.version) {
+    who.version = ticket.version;
+    if (std::exchange(who.offered, ticket.offered) != ticket.offered && !ticket.offered.empty()) {
+      consider(who, ticket.offered);
+    }
+  }
   if (ticket.hall && who.way.when_seated) std::exchange(who.way.when_seated, {})(*ticket.hall);
   if (!std::exchange(who.is_acknowledged, true)) {
     glance(who);

@@ -18,6 +18,7 @@ struct habits {
   bool walks_away = false;              ///< It leaves the ticket alone until its lease has run out.
   std::optional<moment> cancels_after;  ///< Even if the create has not been answered by then.
   std::function<void(const seen_hall&)> when_seated;  ///< Called once.
+  bool is_fickle = false;  ///< Its players may decline a ready check, or keep silent.
 };
 
 /// Clients with one ticket each. They go to any node, repeat a request whose outcome is unknown,
@@ -36,6 +37,7 @@ private:
     bool is_acknowledged = false;
     bool has_ended = false;
     std::uint32_t version = 0;
+    std::string offered;  ///< The ready check that it has seen to.
   };
 
   /// Gets whether the answer was a definite one.
@@ -43,13 +45,16 @@ private:
 
   void create(visitor& who);
   void cancel(visitor& who);
+  void consider(visitor& who, const std::string& match);
+  /// Sends the history's answer of that number.
+  void answer(visitor& who, std::size_t number);
   void glance(visitor& who);
   void poll(visitor& who);
   void follow(visitor& who);
 
   /// Makes one request on a connection of its own, and records the exchange.
   void ask(visitor& who, exchange_seen::kind is, api::operation operation, moment may_wait,
-           const then& next);
+           const then& next, const std::function<void()>& if_taken = {});
   void learn(visitor& who, const seen_ticket& ticket);
   void later(moment delay, void (visitors::*action)(visitor&), visitor& who);
   [[nodiscard]] moment backoff() { return world_.time.between(20ms, 300ms); }

@@ -67,6 +67,39 @@ max_latency = {{ start = 60, step = 20, every = "1s", max = 120 }}
 window = {window}
 size = {{ min = 3, max = 4, after = "3s" }}
 bots = {{ after = "5s", min_humans = 2 }}
+
+[modes.ladder]
+timeout = "6s"
+regions = ["eu", "us"]
+window = false
+ready_check = "1500ms"
+cooldown = {cooldown}
+allocator = {allocator}
+ratings = "glicko2"
+match_timeout = "8s"
+
+[modes.dropin]
+teams = 2
+timeout = "6s"
+team_size = {{ min = 1, max = 3, after = "500ms" }}
+window = false
+same = ["build"]
+{dropin_check}
+cooldown = {cooldown}
+allocator = {allocator}
+backfill = true
+ratings = "openskill"
+match_timeout = "8s"
+
+[modes.show]
+kind = "hall"
+timeout = "6s"
+size = 3
+away_timeout = "3s"
+idle_timeout = "4s"
+ready_check = "1500ms"
+cooldown = {cooldown}
+allocator = {allocator}
 )";
 
 std::string pick(agenda& chance, std::initializer_list<const char*> choices) {
@@ -139,17 +172,45 @@ ticket_request tour_ticket(agenda& chance) {
   return request;
 }
 
+ticket_request ladder_ticket(agenda& chance) {
+  ticket_request request = party_of(chance, 1, "ladder");
+  request.players[0].rating.reset();
+  request.players[0].latency = {{"eu", static_cast<double>(20 + chance.below(90))},
+                                {"us", static_cast<double>(20 + chance.below(90))}};
+  if (chance.one_in(4)) request.also = {"brawl"};
+  return request;
+}
+
+ticket_request dropin_ticket(agenda& chance) {
+  ticket_request request = party_of(chance, chance.one_in(4) ? 2 : 1, "dropin");
+  request.attributes = {{"build", pick(chance, {"1.4", "1.4", "1.4", "1.5"})}};
+  return request;
+}
+
+ticket_request show_ticket(agenda& chance) {
+  ticket_request request = party_of(chance, 1, "show");
+  request.players[0].idols = random_idols(chance);
+  return request;
+}
+
 /// A kind of ticket that is named twice comes twice as often.
-constexpr std::array ticket_kinds{duel_ticket,   duel_ticket,  classic_ticket, squads_ticket,
-                                  squads_ticket, brawl_ticket, royale_ticket,  live_ticket,
-                                  live_ticket,   tour_ticket};
+constexpr std::array ticket_kinds{duel_ticket,   duel_ticket,   classic_ticket, squads_ticket,
+                                  squads_ticket, brawl_ticket,  royale_ticket,  live_ticket,
+                                  live_ticket,   tour_ticket,   ladder_ticket,  ladder_ticket,
+                                  dropin_ticket, dropin_ticket, show_ticket};
 
 }  // namespace
 
-rulebook workload_rules(bool stricter) {
+rulebook workload_rules(bool stricter, bool backfill_asks) {
   const char* window = stricter ? R"({ start = 2, step = 1, every = "1s", max = 5 })"
                                 : R"({ start = 50, step = 40, every = "1s", max = 200 })";
-  return parse_rules(fmt::format(rules_text, fmt::arg("window", window)), "the workload");
+  const char* allocator =
+      R"({ kind = "webhook", url = "http://192.0.2.1/", timeout = "1s", start_timeout = "2s", max_calls = 3 })";
+  return parse_rules(
+      fmt::format(rules_text, fmt::arg("window", window), fmt::arg("allocator", allocator),
+                  fmt::arg("cooldown", R"({ start = "1s", max = "3s", forget_after = "5s" })"),
+                  fmt::arg("dropin_check", backfill_asks ? R"(ready_check = "1500ms")" : "")),
+      "the workload");
 }
 
 ticket_request random_ticket(agenda& chance, const std::string& id) {

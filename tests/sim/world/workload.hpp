@@ -10,7 +10,8 @@
 namespace greenroom {
 
 /// The modes of a random run. The `stricter` rules forbid most of the matches that the others make.
-[[nodiscard]] rulebook workload_rules(bool stricter);
+/// With `backfill_asks`, the mode that has backfill has a ready check too.
+[[nodiscard]] rulebook workload_rules(bool stricter, bool backfill_asks);
 
 /// A ticket for one of those modes. Players come from a small pool, so they meet again, and are
 /// often still busy.

@@ -52,6 +52,10 @@ TEST_CASE("a paged table is walked in order, across gaps and pages") {
   for (const std::uint64_t id : ids) table.insert(ticket_serial{id}, 0);
 
   std::vector<std::uint64_t> walked;
+  for (auto id = table.before(ticket_serial{~0ULL}); id; id = table.before(*id)) {
+    walked.insert(walked.begin(), number_of(*id));
+  }
+  CHECK(std::exchange(walked, {}) == ids);
   for (auto id = table.after({}); id; id = table.after(*id)) {
     walked.push_back(number_of(*id));
     table.erase(*id);

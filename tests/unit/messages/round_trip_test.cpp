@@ -56,18 +56,33 @@ TEST_CASE("a packed ticket gives back its request, and its ids without the rest"
 
 TEST_CASE("every command survives its msgpack form") {
   const lineup players{
-      "eu", {{"build", "1.4"}}, {{"1", 2, {{ticket_serial{4}, 1, 9.5, "a", "b"}}}}};
+      "eu", {{"build", "1.4"}}, {{"1", 2, {{ticket_serial{4}, 1, 9.5, "a", "b", 30}}}}};
+  const mode_rules mode{.ready_check = 15s,
+                        .allocators = {{"eu", {.url = "u", .selector = {{"a", "b"}}}}},
+                        .backfill = true,
+                        .ratings = rating_system::elo,
+                        .match_timeout = 1h};
   check_round_trips<command>({
       pass_time{},
-      load_rules{{.retention = 1s, .modes = {{"duel", {}}}}, true},
+      load_rules{{.retention = 1s, .modes = {{"duel", {}}}}, true, "seed"},
+      apply_rules{{.modes = {{"duel", mode}}, .max_waiting = 7}, 3},
       create_ticket{
           ticket_body{full_request()}, 3, {queue_id{2}}, 5min, 15s, private_entry{"K7M2QX", 7}},
-      cancel_ticket{"t1"},
+      cancel_ticket{"t1", "ana"},
       renew_lease{ticket_serial{4}, true},
       drop_ticket{queue_id{2}, queue_epoch{3}, ticket_serial{4}, {"timeout", "Nobody came."}},
-      claim_tickets{match_id{9}, {queue_id{2}, queue_epoch{3}, players, hall_id{5}}, 10s},
-      commit_match{match_id{9}},
-      release_claim{match_id{9}},
+      claim_tickets{
+          match_id{9},
+          {queue_id{2}, queue_epoch{3}, players, hall_id{5}, backfill_target{match_id{8}, 2}},
+          10s},
+      commit_match{match_id{9}, game_server{"gs", "host", {{"game", 7777}}, encode(1)},
+                   queue_id{2}},
+      release_claim{match_id{9}, true, queue_id{2}},
+      answer_check{"t1", "ana", match_id{9}, true},
+      leave_match{match_id{9}, "ana", "t1"},
+      set_backfill{match_id{9}, true},
+      report_result{match_id{9}, {{2, 1}, {"ana"}, true}},
+      import_ratings{"duel", {{"ana", {1500.5, 80, 0.06, 12}}}},
       seat_tickets{
           queue_id{2}, queue_epoch{3}, hall_id{5}, {{ticket_serial{4}, hall_id{6}, {"mao"}}}},
       start_round{hall_id{5}, "ana", 2},
@@ -79,7 +94,7 @@ TEST_CASE("every link frame survives its msgpack form") {
   const node_info node{node_token{7}, "a", "127.0.0.1:1", true};
   const submission sent{incarnation{2}, 5, shared_bytes{encode(command{cancel_ticket{"t1"}})}};
   const ledger_mark mark{11, cluster_time{3s}, 99};
-  const explanation why{"duel", "eu", 3, {{"window", 3}}, 50, 2s, 4s, "Too far apart."};
+  const explanation why{"duel", "eu", 3, {{"window", 3}}, 50, 2s, 4s, "Too far apart.", true};
   check_round_trips<link_frame>({
       hello{node},
       turned_away{turned_away::cause::name_in_use},
@@ -90,7 +105,8 @@ TEST_CASE("every link frame survives its msgpack form") {
             node.token,
             mark,
             {admit_node{node}, retire_node{node.token}, take_over{node}},
-            {sent}},
+            {sent},
+            true},
       relayed{node.token, queue_question{node_token{8}, 1, queue_id{2}, ticket_serial{3}}},
       relayed{node.token, queue_answer{1, why}},
   });
