@@ -29,8 +29,9 @@ void refuse_foreign_pages(const http_request& request, const std::string& own_ho
     throw request_error{errors::forbidden,
                         "without GREENROOM_SECRET, the Host must be localhost or an address"};
   }
+  const std::string origin = in_lower_case(request.origin);
   const bool other_origin =
-      !request.origin.empty() && in_lower_case(request.origin) != "http://" + host;
+      !origin.empty() && origin != "http://" + host && origin != "https://" + host;
   if (other_origin || request.fetch_site == "cross-site" || request.fetch_site == "same-site") {
     throw request_error{errors::forbidden,
                         "without GREENROOM_SECRET, pages of another Origin are not served"};

@@ -132,6 +132,8 @@ packed_reply socket_session::greet(const field& body) {
           ? board_.access().identify(token ? token->text(limits::header_bytes) : "")
           : *who_.claims;
 
+  board_.access().authorise({who_.from, claims}, open_to::players_and_servers);
+
   // What the socket follows and waits for was allowed to whoever asked for it.
   const bool both_studio = who_.is_studio() && claims.role >= client_role::backend;
   if (has_called() && !both_studio &&

@@ -66,8 +66,8 @@ std::uint64_t client_session::call_for(const requester& who, const operation_spe
 packed_reply client_session::reply_for(const requester& who, const call_notes& notes,
                                        const delivery& delivered) {
   const auto* error = std::get_if<error_view>(&delivered.view);
-  if (notes.tries_code && error != nullptr && error->why == refusal::unknown_hall) {
-    board_.throttle_.count_wrong_code(who.from.address);
+  if (notes.tries_code && (error == nullptr || error->why != refusal::unknown_hall)) {
+    board_.throttle_.forgive_share_code(who.from.address);
   }
   return reply_with(delivered.view, delivered.created, viewer_for(who, notes.wants_tokens));
 }

@@ -110,11 +110,12 @@ void throttle::admit_share_code(const ip_address& address) {
                                 codes.rate),
                     wait);
   }
+  if (codes.rate > 0) paid_off_at(codes, seconds_now()) += 1 / codes.rate;
 }
 
-void throttle::count_wrong_code(const ip_address& address) {
+void throttle::forgive_share_code(const ip_address& address) {
   const allowance codes = share_codes_of(address);
-  if (codes.rate > 0) paid_off_at(codes, seconds_now()) += 1 / codes.rate;
+  if (codes.rate > 0) paid_off_at(codes, seconds_now()) -= 1 / codes.rate;
 }
 
 }  // namespace greenroom

@@ -39,9 +39,10 @@ public:
   /// Both of those for one request. Throws the objection, and then counts nothing.
   void admit(const requester& who, std::size_t bytes = 0);
 
-  /// Throws `request_error` if the address has tried too many wrong share codes.
+  /// Throws `request_error` if the address has tried too many wrong share codes. This one counts as
+  /// wrong until it is forgiven, so neither asking all at once nor hanging up gains anything.
   void admit_share_code(const ip_address& address);
-  void count_wrong_code(const ip_address& address);
+  void forgive_share_code(const ip_address& address);
 
   [[nodiscard]] const request_limits& rates() const { return rates_; }
   [[nodiscard]] std::size_t callers() const { return recent_.size() + older_.size(); }

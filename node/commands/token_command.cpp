@@ -8,6 +8,7 @@
 #include "node/api/credentials.hpp"
 #include "node/api/encoding.hpp"
 #include "node/api/limits.hpp"
+#include "node/api/ticket_requests.hpp"
 #include "node/commands/commands.hpp"
 #include "node/system/input_error.hpp"
 
@@ -19,6 +20,8 @@ struct token_options {
   std::string player;
   std::string match;
   std::optional<double> rating;
+  std::string ratings = "{}";
+  std::string attributes = "{}";
   std::string ttl = "1h";
 };
 
@@ -29,6 +32,17 @@ std::chrono::seconds read_ttl(const std::string& text) {
     throw input_error{"--ttl takes a duration from 1s to 100 years, such as 90s, 15m or 720h"};
   }
   return absl::ToChronoSeconds(ttl);
+}
+
+template <class Read>
+auto read_json_flag(std::string_view flag, const std::string& text, Read read) {
+  try {
+    document_parser parser;
+    const msgpack::object value = parser.parse(text, encoding::json);
+    return read(field{value});
+  } catch (const input_error& error) {
+    throw input_error{fmt::format("{} takes a JSON object: {}", flag, error.what())};
+  }
 }
 
 token_claims claims_from(const token_options& options) {
@@ -47,12 +61,18 @@ token_claims claims_from(const token_options& options) {
     throw input_error{"--rating takes a number between -2^64 and 2^64"};
   }
   // The clock is read in whole seconds, and the one that has begun does not count.
-  return {role, wall_now() + 1s + read_ttl(options.ttl), subject, options.rating};
+  return {role,
+          wall_now() + 1s + read_ttl(options.ttl),
+          subject,
+          options.rating,
+          read_json_flag("--ratings", options.ratings, read_ratings),
+          read_json_flag("--attributes", options.attributes, read_attributes)};
 }
 
 void print_token(const token_options& options) {
   const token_claims claims = claims_from(options);
-  const std::string secret = secret_from_environment();
+  std::string secret = claims.role == client_role::player ? player_secret_from_environment() : "";
+  if (secret.empty()) secret = secret_from_environment();
   if (secret.empty()) {
     throw input_error{
         "set GREENROOM_SECRET to the cluster's secret; without one it needs no token"};
@@ -75,12 +95,18 @@ void add_token_command(CLI::App& app) {
   token->add_option("--rating", options->rating, "That player's rating")
       ->type_name("N")
       ->needs(player);
+  token->add_option("--ratings", options->ratings, R"(Ratings by mode, as in {"ranked": 1540})")
+      ->type_name("JSON")
+      ->needs(player);
+  token->add_option("--attributes", options->attributes, "Attributes that the player cannot change")
+      ->type_name("JSON")
+      ->needs(player);
   token->add_option("--match", options->match, "The match of a server token")->type_name("ID");
   token->add_option("--ttl", options->ttl, "How long it is valid, such as 15m or 720h")
       ->type_name("DURATION")
       ->capture_default_str();
   token->footer(
-      "This release serves backend and operator tokens, and answers the others with 403.\n\n"
+      "A player's token is signed with GREENROOM_PLAYER_SECRET instead, if that is set.\n\n"
       "  curl -H \"Authorization: Bearer $(greenroom token --role operator)\" "
       "localhost:7400/v1/cluster");
   token->callback([options] { print_token(*options); });

@@ -1,6 +1,7 @@
 #include <jwt/jwt.hpp>
 
 #include "node/api/access_policy.hpp"
+#include "node/api/keyring.hpp"
 #include "node/api/signature.hpp"
 #include "reading.hpp"
 
@@ -18,7 +19,7 @@ std::string token_saying(const std::string& payload, const std::string& alg = "H
 }
 
 request_error error_verifying(const std::string& token, wall_time now = noon) {
-  return error_from([&] { return verify_token(cluster_secret, token, now); });
+  return error_from([&] { return verify_token({cluster_secret}, token, now); });
 }
 
 TEST_CASE("tokens go both ways between Greenroom and a JWT library") {
@@ -32,12 +33,12 @@ TEST_CASE("tokens go both ways between Greenroom and a JWT library") {
   jwt::jwt_object theirs{with::algorithm("HS256"), with::secret(cluster_secret)};
   theirs.add_claim("role", "player").add_claim("exp", 4'000'003'600).add_claim("sub", "ana");
   theirs.add_claim("rating", 1500.5).add_claim("iss", "a login service");
-  CHECK(verify_token(cluster_secret, theirs.signature(), noon) == claims);
+  CHECK(verify_token({cluster_secret}, theirs.signature(), noon) == claims);
 }
 
 TEST_CASE("a token is valid until the second of its expiry") {
   const std::string token = mint_token(cluster_secret, {client_role::backend, noon});
-  CHECK(verify_token(cluster_secret, token, noon - 1s).role == client_role::backend);
+  CHECK(verify_token({cluster_secret}, token, noon - 1s).role == client_role::backend);
   CHECK_THAT(error_verifying(token, noon).what(), Catch::Contains("expired"));
 }
 
@@ -55,7 +56,7 @@ TEST_CASE("a token that is changed anywhere, or cut short, is refused") {
 
 TEST_CASE("a signed token still needs HS256, a role and an expiry") {
   const std::string valid = R"({"role": "backend", "exp": 5e9})";
-  CHECK_NOTHROW(verify_token(cluster_secret, token_saying(valid), noon));
+  CHECK_NOTHROW(verify_token({cluster_secret}, token_saying(valid), noon));
   const auto [token, cause] = GENERATE_COPY(table<std::string, std::string>({
       {token_saying(valid, "none"), "alg must be HS256"},
       {token_saying(R"({"role": "backend"})"), "exp is missing"},
@@ -64,6 +65,9 @@ TEST_CASE("a signed token still needs HS256, a role and an expiry") {
       {token_saying(R"({"exp": 5e9})"), "role is missing"},
       {token_saying(R"({"role": "admin", "exp": 5e9})"), "role must be one of"},
       {token_saying(R"({"role": "backend", "exp": 5e9, "nbf": 4.5e9})"), "not come yet"},
+      {token_saying(R"({"role": "player", "exp": 5e9})"), "sub is missing"},
+      {token_saying(R"({"role": "player", "exp": 5e9, "sub": ""})"), "sub must not be empty"},
+      {token_saying(R"({"role": "server", "exp": 5e9})"), "sub is missing"},
       {token_saying("{"), "malformed"},
   }));
   const request_error error = error_verifying(token);
@@ -71,8 +75,50 @@ TEST_CASE("a signed token still needs HS256, a role and an expiry") {
   CHECK_THAT(error.what(), Catch::Contains(cause));
 }
 
+TEST_CASE("each secret has a second value, and the players' two sign for nobody else") {
+  const secrets known{"cluster", "cluster also", "player", "player also"};
+  const auto role = GENERATE(client_role::player, client_role::server, client_role::backend,
+                             client_role::cluster_operator);
+  const token_claims claims{role, noon + 1h, "ana", 1500, {{"duel", 7}}, {{"build", "1.4"}}};
+  for (const std::string secret : {"cluster", "cluster also", "player", "player also"}) {
+    const auto verify = [&] { return verify_token(known, mint_token(secret, claims), noon); };
+    if (role == client_role::player || secret.starts_with("cluster")) {
+      CHECK(verify() == claims);
+    } else {
+      CHECK_THAT(error_from(verify).what(), Catch::Contains("player tokens only"));
+    }
+  }
+  // The values that are not set are empty, and anybody can sign with that.
+  CHECK(error_verifying(mint_token("", claims)).kind.status == 401);
+}
+
+TEST_CASE("the key follows from the secret and the seed, and both keys of a rotation are served") {
+  const auto keys_of = [](const secrets& known, const std::string& seed) {
+    keyring keys{known};
+    keys.learn_seed(seed);
+    return json::parse(keys.jwks()).at("keys");
+  };
+  const json old_key = keys_of({"old"}, "seed").at(0);
+  const json new_key = keys_of({"new"}, "seed").at(0);
+  CHECK(old_key.at("x") != new_key.at("x"));
+  CHECK(old_key.at("kid") != new_key.at("kid"));
+  CHECK(old_key.at("x") != keys_of({"old"}, "another seed").at(0).at("x"));
+  CHECK(keys_of({"old", "new"}, "seed") == json{old_key, new_key});
+  CHECK(keys_of({"new", "old"}, "seed") == json{new_key, old_key});
+}
+
+TEST_CASE("a server's token names its match, and is the same when the call is repeated") {
+  keyring keys{{cluster_secret}};
+  keys.learn_seed("seed");
+  const auto match = mint<match_id>(incarnation{3}, 9);
+  const std::string token = keys.server_token(match, noon);
+  CHECK(keys.server_token(match, noon + 2min) == token);
+  const token_claims claims = verify_token({cluster_secret}, token, noon + std::chrono::days{30});
+  CHECK(std::tie(claims.role, claims.subject) == std::tuple{client_role::server, "m3-9"});
+}
+
 TEST_CASE("the scheme of Authorization is Bearer, in any letter case") {
-  const access_policy access{.secret = cluster_secret};
+  const access_policy access{.secret = {cluster_secret}};
   const std::string token = mint_token(cluster_secret, {client_role::backend, noon});
   for (const char* scheme : {"Bearer ", "bearer ", "BEARER  "}) {
     CHECK(access.identify(http_request{.authorization = scheme + token}).has_value());

@@ -1,69 +1,8 @@
-#include <fmt/format.h>
-
-#include "node/api/http_session.hpp"
+#include "sessions.hpp"
 #include "node/api/limits.hpp"
-#include "node/api/socket_session.hpp"
-#include "reading.hpp"
-#include "tests/support/recording_gateway.hpp"
 
 namespace greenroom {
 namespace {
-
-/// One session of each kind, before a gateway that the test answers for.
-struct sessions {
-  explicit sessions(std::string secret = {})
-      : board{{.secret = std::move(secret), .clock = [this] { return now; }}, [] {}} {
-    board.connect(&gateway);
-  }
-
-  /// The status of a request that is refused, or zero for one that reaches the gateway.
-  unsigned request(std::string_view method, std::string_view target, std::string_view body = {}) {
-    response = {};
-    http.handle({.method = method, .target = target, .body = body, .authorization = authorization});
-    board.flush();
-    return response.status;
-  }
-
-  /// What the socket says at once, or null.
-  json say(const json& frame) {
-    socket.handle(frame.dump(), encoding::json);
-    board.flush();
-    return heard();
-  }
-
-  json heard() {
-    const auto frame = socket.next_frame();
-    if (!frame) return {};
-    return frame->spoken == encoding::json ? json::parse(frame->bytes)
-                                           : json::from_msgpack(frame->bytes);
-  }
-
-  template <class Operation>
-  Operation next_call() {
-    REQUIRE(gateway.calls.size() > 0);
-    return std::get<Operation>(gateway.calls.take().operation);
-  }
-
-  std::string token_for(client_role role) const {
-    return mint_token(board.access().secret, {role, now + 1h});
-  }
-
-  json hello(const std::string& token) {
-    return say({{"id", 1}, {"op", "hello"}, {"body", {{"token", token}}}});
-  }
-
-  wall_time now{1000h};
-  recording_gateway gateway;
-  switchboard board;
-  std::string authorization;
-  http_response response;
-  http_session http{board, [this](http_response given) { response = std::move(given); }};
-  socket_session socket{board, board.access().identify(http_request{}), [] {}};
-};
-
-json message(const json& id, const std::string& op, const json& body = json::object()) {
-  return {{"id", id}, {"op", op}, {"body", body}};
-}
 
 TEST_CASE("a path, its query and a body become one operation") {
   sessions node;
@@ -93,6 +32,35 @@ TEST_CASE("a path, its query and a body become one operation") {
         std::tuple{"h1", "a", "b", 6U});
 }
 
+TEST_CASE("the calls of a match's life carry their arguments") {
+  sessions node;
+  node.request("POST", "/v1/tickets/t1/decline", R"({"player_id": "ana", "match_id": "m1-1"})");
+  const auto answer = node.next_call<api::answer_check>();
+  CHECK(std::tie(answer.ticket, answer.player, answer.match, answer.accept) ==
+        std::tuple{"t1", "ana", "m1-1", false});
+  node.request("POST", "/v1/matches/m1-1/result", R"({"ranks": [2, 1], "leavers": ["ben"]})");
+  CHECK(node.next_call<api::report_result>().result == match_result{{2, 1}, {"ben"}});
+  node.request("POST", "/v1/matches/m1-1/result", R"({"void": true})");
+  CHECK(node.next_call<api::report_result>().result == match_result{.is_void = true});
+
+  node.request("GET", "/v1/events?cursor=123456789012&wait=2&limit=7");
+  const auto page = node.next_call<api::read_events>();
+  CHECK(std::tie(page.after, page.wait, page.limit) == std::tuple{event_id{123456789012}, 2s, 7U});
+  node.request("GET", "/v1/events?cursor=100000");
+  CHECK(node.next_call<api::read_events>().after == event_id{100000});
+  node.request("GET", "/v1/events?cursor=now");
+  CHECK(node.next_call<api::read_events>().from_now);
+  node.request("GET", "/v1/events?cursor=");
+  CHECK_FALSE(node.next_call<api::read_events>().after);
+
+  node.say(
+      message(1, "import_ratings",
+              R"({"mode": "duel", "players": [{"id": "ana", "rating": 9, "games": 2}]})"_json));
+  const auto imported = node.next_call<api::import_ratings>();
+  CHECK(imported.mode == "duel");
+  CHECK(imported.players == std::vector<rated_player>{{"ana", {.rating = 9, .games = 2}}});
+}
+
 TEST_CASE("a bad request gets its status, and never reaches the gateway") {
   using text = std::string;
   const auto [method, target, body, status,
@@ -116,6 +84,13 @@ TEST_CASE("a bad request gets its status, and never reaches the gateway") {
       {"POST", "/v1/tickets", R"({"players": [{"id": "ana"}]})", 400, "mode is missing"},
       {"POST", "/v1/tickets?mode=duel", "{}", 400, "mode is not a known field"},
       {"POST", "/v1/halls/h1/start", R"({"player_id": "ana"})", 400, "round is missing"},
+      {"POST", "/v1/matches/m1/result", "{}", 400, "ranks is missing"},
+      {"POST", "/v1/matches/m1/result", R"({"void": true, "ranks": [1]})", 400, "takes no ranks"},
+      {"POST", "/v1/matches/m1/leave", R"({"player_id": "ana"})", 400, "ticket_id is missing"},
+      {"GET", "/v1/events?cursor=yesterday", "", 400, "cursor must be the `next`"},
+      {"GET", "/v1/events?cursor=1.5", "", 400, "cursor must be the `next`"},
+      {"GET", "/v1/events?limit=0", "", 400, "limit must be from 1"},
+      {"PUT", "/v1/rules", R"({"text": "[modes.duel]\nteem_size = 2"})", 400, "teem_size"},
       {"POST", "/v1/drain", R"({"node": "other"})", 400, "node is not a known field"},
   }));
   sessions node;
@@ -137,51 +112,6 @@ TEST_CASE("a node that is alive but not ready says so, to anyone") {
   CHECK(node.response.headers == "Retry-After: 1\r\n");
   CHECK(json::parse(node.response.body) == R"({"error": "unavailable", "message": "catching up",
         "details": {}, "ready": false, "draining": false, "drained": false})"_json);
-}
-
-TEST_CASE("every route and socket operation is held to its role") {
-  const auto role =
-      GENERATE(as<std::optional<client_role>>{}, std::nullopt, client_role::player,
-               client_role::server, client_role::backend, client_role::cluster_operator);
-  sessions node{"secret"};
-  if (role) {
-    node.authorization = "Bearer " + node.token_for(*role);
-    CHECK(node.hello(node.token_for(*role))["status"] == (role < client_role::backend ? 403 : 200));
-  }
-  for (const operation_spec& spec : all_operations()) {
-    CAPTURE(spec.op, role.has_value(), role.value_or(client_role{}));
-    const bool for_operators = spec.op == "get_cluster" || spec.op == "drain";
-    const bool allowed =
-        role == client_role::cluster_operator || (role == client_role::backend && !for_operators);
-    // An unknown field is noticed only once the caller has been let in.
-    const unsigned refused_as = role ? 403 : 401;
-    if (!spec.method.empty()) {
-      const auto path = absl::StrReplaceAll(std::string{spec.path}, {{"{id}", "x"}});
-      CHECK(node.request(spec.method, path + "?unknown=1") == (allowed ? 400 : refused_as));
-    }
-    const unsigned on_socket = role < client_role::backend ? 401 : 403;
-    CHECK(node.say(message(1, std::string{spec.op}, {{"unknown", 1}}))["status"] ==
-          (allowed ? 400 : on_socket));
-  }
-  CHECK(node.gateway.calls.size() == 0);
-}
-
-TEST_CASE("a socket's token can be renewed, and a bad hello changes nothing") {
-  sessions node{"secret"};
-  const json read = message(2, "get_player", {{"id", "ana"}});
-  CHECK(node.hello(node.token_for(client_role::backend))["body"]["role"] == "backend");
-  CHECK(node.hello("wrong")["status"] == 401);
-  CHECK(node.say(read).is_null());
-
-  node.now += 1h;
-  CHECK(node.say(read)["status"] == 401);
-  CHECK_FALSE(node.socket.has_lapsed());
-  node.now += 11s;
-  CHECK(node.socket.has_lapsed());
-
-  CHECK(node.hello(node.token_for(client_role::backend))["status"] == 200);
-  CHECK_FALSE(node.socket.has_lapsed());
-  CHECK(node.say(read).is_null());
 }
 
 TEST_CASE("a frame's calls reach the gateway together, and their answers share a frame") {
@@ -269,7 +199,7 @@ TEST_CASE("a socket with too many calls open is asked to wait") {
 
 TEST_CASE("the gateway hears a client's last call before it hears that the client has gone") {
   sessions node;
-  http_session{node.board, {}}.handle({.method = "GET", .target = "/v1/cluster"});
+  http_session{node.board, {}, {}}.handle({.method = "GET", .target = "/v1/cluster"});
   REQUIRE(node.gateway.calls.size() == 1);
   const client_call call = node.gateway.calls.take();
   CHECK(node.gateway.departures.take() == call.client);

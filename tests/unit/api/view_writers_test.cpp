@@ -1,3 +1,4 @@
+#include "node/api/limits.hpp"
 #include "node/api/replies.hpp"
 #include "reading.hpp"
 #include "tests/support/recording_gateway.hpp"
@@ -76,12 +77,46 @@ TEST_CASE("an explanation gives its durations in seconds, and leaves out what is
   const explanation queue{"duel", "eu", 3, {{"window", 3}}, 75, 2500ms, std::nullopt, "Too far."};
   CHECK(shown(explain_view{waiting_ticket("t1"), {queue}})["queues"] ==
         R"([{"mode": "duel", "region": "eu", "candidates": 3, "turned_away": {"window": 3},
-             "window": 75, "widens_in": 2.5, "summary": "Too far."}])"_json);
+             "window": 75, "widens_in": 2.5, "short_of_servers": false,
+             "summary": "Too far."}])"_json);
+}
+
+TEST_CASE("a new ticket's event has its time, and its request as it would be sent") {
+  const ticket_request asked{.id = "t1", .mode = "duel", .players = {{.id = "ana", .rating = 9}}};
+  const event_view made{event_id{7}, event_kind::ticket_created, cluster_time{2500ms},
+                        ticket_view{.body = ticket_body{asked}, .version = 1}};
+  const json page = shown(feed_view{{made}, event_id{7}});
+  CHECK(page == R"({"next": "7", "events": [{"cursor": "7", "type": "ticket_created", "time": 2.5,
+    "ticket": {"id": "t1", "state": "waiting", "version": 1, "waited": 0},
+    "request": {"id": "t1", "mode": "duel", "players": [{"id": "ana", "rating": 9}]}}]})"_json);
+  CHECK(read_request(page["events"][0]["request"].dump(), encoding::json) == asked);
+}
+
+TEST_CASE("a page of large events is cut short, and goes on from its last") {
+  const ticket_request large{.id = "t1", .mode = std::string(limits::page_bytes / 3, 'x')};
+  feed_view feed;
+  while (feed.events.size() < 10) {
+    feed.events.push_back(
+        {.id = next_id(feed.next), .ticket = ticket_view{.body = ticket_body{large}}});
+  }
+  const json page = json::from_msgpack(reply_with(feed).body);
+  CHECK(page["events"].size() == 3);
+  CHECK(page["next"] == "3");
+}
+
+TEST_CASE("a cooldown says when it ends, in whole seconds that are long enough") {
+  const packed_reply reply = reply_with(error_view{refusal::on_cooldown, "no", {}, 29'001ms});
+  CHECK(reply.status == 409);
+  CHECK(to_http(reply).headers == "Retry-After: 30\r\n");
 }
 
 TEST_CASE("each refusal has its status, and a retry hint where waiting can help") {
   const auto [why, status] = GENERATE(table<refusal, unsigned>({{refusal::invalid_request, 400},
+                                                                {refusal::wrong_rank_count, 400},
                                                                 {refusal::not_master, 403},
+                                                                {refusal::forbidden, 403},
+                                                                {refusal::result_conflict, 409},
+                                                                {refusal::cursor_expired, 410},
                                                                 {refusal::unknown_ticket, 404},
                                                                 {refusal::unknown_match, 404},
                                                                 {refusal::unknown_hall, 404},

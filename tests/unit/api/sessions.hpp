@@ -1,0 +1,96 @@
+#pragma once
+
+#include "node/api/http_session.hpp"
+#include "node/api/socket_session.hpp"
+#include "node/metrics/node_meters.hpp"
+#include "reading.hpp"
+#include "tests/support/recording_gateway.hpp"
+
+namespace greenroom {
+
+/// One session of each kind, before a gateway that the test answers for.
+struct sessions {
+  explicit sessions(const std::string& secret = {}, connection_facts facts = {},
+                    request_limits rates = {})
+      : from{facts}, keys{{.cluster = secret}}, board{setup_with(secret, std::move(rates)), [] {}} {
+    keys.learn_seed("a seed");
+    board.connect(&gateway);
+  }
+
+  api_setup setup_with(const std::string& secret, request_limits rates) {
+    rates.clock = [this] { return std::chrono::steady_clock::time_point{now.time_since_epoch()}; };
+    return {
+        {.secret = {secret}, .clock = [this] { return now; }}, &keys, std::move(rates), &meters};
+  }
+
+  /// The status of a request that is refused, or zero for one that reaches the gateway.
+  unsigned request(std::string_view method, std::string_view target, std::string_view body = {}) {
+    response = {};
+    http.handle({.method = method,
+                 .target = target,
+                 .body = body,
+                 .origin = origin,
+                 .authorization = authorization,
+                 .forwarded_for = forwarded_for});
+    board.flush();
+    return response.status;
+  }
+
+  /// What the socket says at once, or null.
+  json say(const json& frame) {
+    socket.handle(frame.dump(), encoding::json);
+    board.flush();
+    return heard();
+  }
+
+  json heard() {
+    const auto frame = socket.next_frame();
+    if (!frame) return {};
+    return frame->spoken == encoding::json ? json::parse(frame->bytes)
+                                           : json::from_msgpack(frame->bytes);
+  }
+
+  template <class Operation>
+  Operation next_call() {
+    REQUIRE(gateway.calls.size() > 0);
+    return std::get<Operation>(gateway.calls.take().operation);
+  }
+
+  std::string token_for(client_role role, const std::string& subject = {}) const {
+    return mint_token(board.access().secret.cluster, {role, now + 1h, subject});
+  }
+
+  void sign_in(client_role role, const std::string& subject = {}) {
+    authorization = "Bearer " + token_for(role, subject);
+  }
+
+  /// Answers the oldest call, and returns what HTTP made of the answer.
+  json answer(const client_view& view) {
+    board.deliver({answer_to(gateway.calls.take(), view)});
+    board.flush();
+    return json::parse(response.body, nullptr, false);
+  }
+
+  json hello(const std::string& token) {
+    return say({{"id", 1}, {"op", "hello"}, {"body", {{"token", token}}}});
+  }
+
+  wall_time now{1000h};
+  connection_facts from;
+  keyring keys;
+  node_meters meters;
+  recording_gateway gateway;
+  switchboard board;
+  std::string authorization;
+  std::string origin;
+  std::string forwarded_for;
+  http_response response;
+  http_session http{board, from, [this](http_response given) { response = std::move(given); }};
+  socket_session socket{board, {from, board.access().identify(http_request{})}, [] {}};
+};
+
+inline json message(const json& id, const std::string& op, const json& body = json::object()) {
+  return {{"id", id}, {"op", op}, {"body", body}};
+}
+
+}  // namespace greenroom
