@@ -1,0 +1,251 @@
+// Whole matches on real processes, with a bad allocator and with nodes killed at every step.
+
+#include <array>
+
+#include <fmt/format.h>
+#include <catch2/catch.hpp>
+
+#include "tests/chaos/harness/flaky_allocator.hpp"
+#include "tests/chaos/harness/regulars.hpp"
+#include "tests/chaos/harness/stories.hpp"
+#include "tests/processes/eventually.hpp"
+#include "tests/processes/programs.hpp"
+
+namespace greenroom {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::array all_match_steps{match_step::claimed,      match_step::partly_accepted,
+                                     match_step::server_asked, match_step::server_starting,
+                                     match_step::server_given, match_step::seat_offered,
+                                     match_step::result_given};
+
+enum class struck : std::uint8_t { coordinator, sequencer, everyone };
+
+std::vector<std::size_t> nodes_that_are(struck role, test_cluster& nodes) {
+  if (role == struck::everyone) return {0, 1, 2};
+  if (role == struck::sequencer) return {nodes.sequencer()};
+  std::vector<std::size_t> owner;
+  REQUIRE(eventually([&] {
+    const json name = nodes.get(0, "/v1/cluster").body.at("queues").at(0).at("node");
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+      if (name == nodes.node(index).name()) owner.push_back(index);
+    }
+    return !owner.empty();
+  }));
+  return owner;
+}
+
+void kill_at(match_step step, struck role, test_cluster& nodes, tripwire& wire) {
+  const std::vector<std::size_t> victims = nodes_that_are(role, nodes);
+  std::vector<pid_t> processes;
+  processes.reserve(victims.size());
+  for (const std::size_t index : victims) processes.push_back(nodes.node(index).process().pid());
+  wire.arm(step, processes);
+  REQUIRE(eventually([&] { return wire.has_fired(); }, 3min));
+  for (const std::size_t index : victims) {
+    nodes.node(index).kill();
+    nodes.node(index).start();
+  }
+  for (const std::size_t index : victims) nodes.node(index).wait_until_ready();
+}
+
+/// Every page of a list, from its start.
+std::vector<json> all_pages(const test_cluster& nodes, const std::string& path, const char* key) {
+  std::vector<json> items;
+  for (std::string cursor;;) {
+    const json page = nodes.get(0, path + cursor).body;
+    items.insert(items.end(), page.at(key).begin(), page.at(key).end());
+    if (page.at("next").is_null() || page.at(key).empty()) return items;
+    cursor = "?cursor=" + page.at("next").get<std::string>();
+  }
+}
+
+/// What of an event stays the same, while its ticket and match move on.
+std::string essence_of(const json& event) {
+  return json{event.at("cursor"), event.at("type"), event.at("time"), event.value("match_id", ""),
+              event.value("/ticket/id"_json_pointer, "")}
+      .dump();
+}
+
+void check_feed_was_whole(const std::vector<json>& followed, const std::vector<json>& reread) {
+  REQUIRE(followed.size() <= reread.size());
+  for (std::size_t index = 0; index < reread.size(); ++index) {
+    if (index < followed.size()) {
+      REQUIRE(essence_of(followed[index]) == essence_of(reread[index]));
+    } else {
+      // Only a call that was still open can add an event once everybody has gone.
+      REQUIRE(reread[index].at("type") == "server_unused");
+    }
+  }
+}
+
+void check_tickets_ended_once(const evening_record& told, const std::vector<json>& feed) {
+  std::map<std::string, std::vector<std::string>> stories;
+  for (const json& event : feed) {
+    const std::string type = event.at("type");
+    if (type == "ticket_created" || type == "ticket_cancelled" || type == "ticket_expired") {
+      stories[event.at("ticket").at("id")].push_back(type);
+    } else if (type == "ticket_matched") {
+      stories[event.at("ticket").at("id")].push_back(type +
+                                                     event.at("match_id").get<std::string>());
+    }
+  }
+  CHECK(stories.size() == told.endings.size());
+  for (const auto& [id, state] : told.endings) {
+    CAPTURE(id);
+    const std::string match = state == "matched" ? told.matches_of.at(id) : "";
+    REQUIRE(stories[id] ==
+            std::vector<std::string>{"ticket_created", fmt::format("ticket_{}{}", state, match)});
+  }
+}
+
+void check_one_server_each(const evening_record& told, const std::vector<json>& feed,
+                           const std::map<std::string, std::set<std::string>>& allocated) {
+  std::map<json, std::multiset<std::string>> matches_by_type;
+  for (const json& event : feed)
+    matches_by_type[event.at("type")].insert(event.value("match_id", ""));
+  const std::multiset<std::string>& started = matches_by_type["match_started"];
+
+  CHECK(started.size() == told.servers.size());
+  for (const auto& [match, servers] : told.servers) {
+    CAPTURE(match);
+    REQUIRE(started.count(match) == 1);
+    REQUIRE(servers.size() == 1);
+    REQUIRE(allocated.at(match).contains(*servers.begin()));
+    REQUIRE(matches_by_type["match_closed"].count(match) == told.results.count(match));
+  }
+  for (const auto& [match, servers] : allocated) {
+    CAPTURE(match);
+    REQUIRE((started.contains(match) || matches_by_type["server_unused"].contains(match)));
+  }
+}
+
+void check_results_counted_once(const std::vector<json>& feed, const std::vector<json>& ratings) {
+  std::map<std::string, std::vector<json>> changes;
+  for (const json& event : feed) {
+    if (event.at("type") != "match_closed") continue;
+    for (const json& change : event.at("match").at("result").at("ratings")) {
+      changes[change.at("id")].push_back(change);
+    }
+  }
+  CHECK(ratings.size() == changes.size());
+  for (const json& player : ratings) {
+    CAPTURE(player);
+    const std::vector<json>& own = changes.at(player.at("id"));
+    REQUIRE(player.at("games") == own.size());
+    REQUIRE(player.at("rating") == own.back().at("after"));
+    for (std::size_t game = 1; game < own.size(); ++game) {
+      REQUIRE(own[game].at("before") == own[game - 1].at("after"));
+    }
+  }
+}
+
+/// In each round, the nodes of one role are killed at every step. Returns a summary.
+std::string play_through_kills(const std::vector<struck>& rounds, std::uint64_t seed) {
+  INFO("GREENROOM_SEED=" << seed);
+  tripwire wire;
+  flaky_allocator allocator{wire, seed};
+  const local_etcd etcd{etcd_program()};
+  test_cluster nodes{{.config = rules_for_regulars(allocator.url()),
+                      .journal = etcd.journal_url(),
+                      .flags = {"--snapshot-every=200"}}};
+  regulars players{nodes, wire, seed};
+  for (const struck role : rounds) {
+    for (const match_step step : all_match_steps) kill_at(step, role, nodes, wire);
+  }
+  // So that the run has shown something, however quickly the kills went.
+  std::map<std::string, std::size_t> events;
+  std::string cursor;
+  REQUIRE(eventually(
+      [&] {
+        const json page = nodes.get(0, "/v1/events" + cursor).body;
+        cursor = "?cursor=" + page.at("next").get<std::string>();
+        for (const json& event : page.at("events")) ++events[event.at("type")];
+        return events["match_closed"] >= 10 && events["match_backfilled"] > 0 &&
+               events["cooldown_started"] > 0 && events["server_unused"] > 0;
+      },
+      3min));
+
+  const evening_record told = players.finish();
+  const std::vector<json> feed = all_pages(nodes, "/v1/events", "events");
+  check_feed_was_whole(told.feed, feed);
+  check_tickets_ended_once(told, feed);
+  check_one_server_each(told, feed, allocator.allocated());
+  check_results_counted_once(feed, all_pages(nodes, "/v1/ratings/arena", "players"));
+  CHECK(told.largest_team == 2);
+
+  std::string summary = fmt::format(
+      "{} kills from seed {}: {} tickets, {} matches, {} results, {} events.\nThe allocator's "
+      "calls:",
+      rounds.size() * all_match_steps.size(), seed, told.endings.size(), told.servers.size(),
+      told.results.size(), feed.size());
+  for (const auto& [fate, calls] : allocator.tally())
+    summary += fmt::format("  {} {}", calls, fate);
+  return summary;
+}
+
+}  // namespace
+
+TEST_CASE("every ticket ends once and every match has one server, whenever nodes die") {
+  play_through_kills({struck::coordinator, struck::sequencer}, chaos_seed(6));
+}
+
+TEST_CASE("210 kills between claim and result break no promise", "[.servers]") {
+  std::vector<struck> rounds(30);
+  for (int round = 0; struck & role : rounds) role = static_cast<struck>(round++ % 3);
+  fmt::print("{}\n", play_through_kills(rounds, chaos_seed(std::random_device{}())));
+}
+
+TEST_CASE("one node commits 200 matches a second from an allocator that takes 2 s",
+          "[.allocator]") {
+  constexpr int seconds = 30;
+  const scripted_server slow{[](scripted_call& call) {
+    if (call.stall(2s)) call.reply(200, R"({"host": "192.0.2.7", "ports": {"game": 7777}})");
+  }};
+  const test_cluster node{{.config = fmt::format(R"([modes.duel]
+allocator = {{ kind = "webhook", url = "{}" }})",
+                                                 slow.url()),
+                           .nodes = 1}};
+
+  const command_result load =
+      run_greenroom({"load", "--url", node.url(0), "--mode=duel", "--rate=480",
+                     fmt::format("--for={}s", seconds), "--json"});
+
+  REQUIRE(load.status == 0);
+  const json report = json::parse(load.output);
+  const double rate = report.at("matched").get<double>() / 2 / seconds;
+  fmt::print("{:.0f} matches a second, of 240 offered for {} s, with a mean wait of {:.2f} s.\n",
+             rate, seconds, report.at("mean_wait").get<double>());
+  CHECK(rate >= 200);
+}
+
+TEST_CASE("a server that takes 30 s to start is waited for", "[.allocator]") {
+  const bool says_starting = GENERATE(true, false);
+  std::mutex mutex;
+  std::map<std::string, std::chrono::steady_clock::time_point> first_asked;
+  const scripted_server slow{[&](scripted_call& call) {
+    const std::scoped_lock held{mutex};
+    const auto now = std::chrono::steady_clock::now();
+    const auto since = first_asked.try_emplace(call.headers["idempotency-key"], now).first->second;
+    if (says_starting && now < since + 30s) return call.reply(202);
+    if (says_starting || call.stall(30s)) call.reply(200, R"({"host": "192.0.2.7"})");
+  }};
+  const test_cluster node{{.config = fmt::format(R"([modes.duel]
+window = false
+allocator = {{ kind = "webhook", url = "{}", timeout = "{}" }})",
+                                                 slow.url(), says_starting ? "5s" : "40s"),
+                           .nodes = 1}};
+
+  for (const char* id : {"ana", "ben"}) {
+    node.post(0, "/v1/tickets", {{"id", id}, {"mode", "duel"}, {"players", {{{"id", id}}}}});
+  }
+
+  CHECK(eventually([&] { return node.get(0, "/v1/tickets/ana").body.at("state") == "matched"; },
+                   1min, 250ms));
+  const std::scoped_lock held{mutex};
+  CHECK(first_asked.size() == 1);
+}
+
+}  // namespace greenroom
