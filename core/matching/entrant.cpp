@@ -13,10 +13,6 @@
 namespace greenroom {
 namespace {
 
-player_hash hash_of_player(std::string_view id) {
-  return player_hash{XXH3_64bits(id.data(), id.size())};
-}
-
 std::optional<misfit> vet_party(const mode_rules& mode, const ticket_request& request) {
   const auto size = static_cast<int>(request.players.size());
   const int largest = std::ranges::max_element(mode.teams, {}, &team_rules::max)->max;
@@ -43,6 +39,10 @@ std::optional<misfit> vet_party(const mode_rules& mode, const ticket_request& re
 }
 
 }  // namespace
+
+player_hash hash_of_player(std::string_view id) {
+  return player_hash{XXH3_64bits(id.data(), id.size())};
+}
 
 const attribute* entrant::find(const std::string& name) const {
   const attribute_map& attributes = details().attributes;

@@ -24,6 +24,8 @@ struct misfit {
 /// A hash of a player's id. A collision can only keep two players apart.
 enum class player_hash : std::uint64_t {};
 
+[[nodiscard]] player_hash hash_of_player(std::string_view id);
+
 inline constexpr double unreachable = std::numeric_limits<double>::infinity();
 
 /// One way for a ticket to play. Within it each player has one rating, whichever of its roles they

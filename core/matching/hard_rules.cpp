@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "core/matching/rules/rematch.hpp"
+
 namespace greenroom {
 namespace {
 
@@ -27,6 +29,22 @@ std::string hard_rules::key_of(const entrant& ticket) const {
     if (rule->add_to_key != nullptr) rule->add_to_key(*mode_, ticket, key);
   }
   return key;
+}
+
+std::string hard_rules::broad_key_of(const entrant& ticket) const {
+  static_assert(every_hard_rule.front() == &same_rule);
+  std::string key;
+  same_rule.add_to_key(*mode_, ticket, key);
+  return key;
+}
+
+cluster_time hard_rules::allow_in(match_id match, candidate a, candidate b) const {
+  cluster_time from = always;
+  for (const hard_rule* rule : on_pairs_) {
+    from = std::max(from, rule == &rematch_rule ? rematch_allowed_from(*mode_, a, b, match)
+                                                : rule->allows_from(*mode_, a, b));
+  }
+  return from;
 }
 
 bool hard_rules::allow_group(candidates tickets) const {

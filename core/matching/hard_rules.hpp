@@ -19,6 +19,9 @@ public:
   /// The class that `same` and `bands` put a ticket in.
   [[nodiscard]] std::string key_of(const entrant& ticket) const;
 
+  /// The start of `key_of`: the part that a match's attributes record, which leaves out `bands`.
+  [[nodiscard]] std::string broad_key_of(const entrant& ticket) const;
+
   /// From when two tickets of one key may be together: `always`, a time, or `never`.
   [[nodiscard]] cluster_time allow_from(candidate a, candidate b) const {
     cluster_time from = always;
@@ -28,6 +31,9 @@ public:
     }
     return from;
   }
+
+  /// The same for a running match. To have met in it keeps nobody from coming back to it.
+  [[nodiscard]] cluster_time allow_in(match_id match, candidate a, candidate b) const;
 
   /// What pairs do not settle, such as a map that all of them list.
   [[nodiscard]] bool allow_group(candidates tickets) const;

@@ -6,6 +6,7 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 
+#include "core/matching/backfill/open_matches.hpp"
 #include "core/matching/diagnosis.hpp"
 #include "core/matching/lineups.hpp"
 #include "core/matching/patience.hpp"
@@ -34,7 +35,8 @@ struct kept_pool : pool {
 using pool_map = std::map<std::string, kept_pool>;
 
 struct waiter {
-  enum class stage : std::uint8_t { to_search, resting, proposed, dropped };
+  /// A `held` ticket is promised a seat in a running match, and waits for its turn to be proposed.
+  enum class stage : std::uint8_t { to_search, resting, proposed, held, dropped };
 
   entrant ticket;
   pool_map::iterator home;
@@ -53,7 +55,8 @@ struct match_queue::state {
       : assignment{given},
         mode{assignment.mode()},
         entry{assignment.name.mode, mode},
-        rules{mode} {}
+        rules{mode},
+        running{mode, entry.seats(), rules, assignment.name.region} {}
 
   void add(const ticket_waiting& waiting) {
     if (waiters.contains(waiting.serial)) return;
@@ -95,6 +98,7 @@ struct match_queue::state {
   void remove(ticket_serial serial) {
     const auto found = waiters.find(serial);
     if (found == waiters.end()) return;
+    running.forget(serial);
     set_aside(*found->second, waiter::stage::dropped);
     const pool_map::iterator home = found->second->home;
     waiters.erase(found);
@@ -111,6 +115,14 @@ struct match_queue::state {
   void bring_back(waiter& subject) {
     subject.home->second.insert(mode, subject.ticket);
     schedule(subject, waiter::stage::to_search, subject.ticket.expires);
+  }
+
+  /// Those of these tickets that are still set aside for that reason.
+  void bring_back(const std::vector<ticket_serial>& tickets, waiter::stage why) {
+    for (const ticket_serial serial : tickets) {
+      const auto found = waiters.find(serial);
+      if (found != waiters.end() && found->second->at == why) bring_back(*found->second);
+    }
   }
 
   void set_aside(waiter& subject, waiter::stage why) {
@@ -158,22 +170,67 @@ struct match_queue::state {
     return work_per_ticket + std::ssize(found.findings());
   }
 
+  void propose(const match_search& search, team_split split) {
+    lineup players = line_up(search, std::move(split), assignment.name.region);
+    for (const ticket_serial serial : players.tickets()) {
+      set_aside(*waiters.at(serial), waiter::stage::proposed);
+    }
+    decided.proposals.push_back({assignment.id, assignment.epoch, std::move(players)});
+  }
+
+  /// False if there is no promise.
+  bool carry_out(std::optional<seat_promise> promise) {
+    if (!promise) return false;
+    for (const ticket_serial serial : promise->tickets) {
+      set_aside(*waiters.at(serial),
+                promise->players ? waiter::stage::proposed : waiter::stage::held);
+    }
+    if (promise->players) {
+      decided.proposals.push_back({.queue = assignment.id,
+                                   .epoch = assignment.epoch,
+                                   .players = *std::move(promise->players),
+                                   .backfill = promise->target});
+    }
+    return true;
+  }
+
+  std::int64_t fill_next_match(cluster_time now) {
+    const open_matches::turn turn = running.take_turn();
+    std::int64_t work = work_per_ticket;
+    for (auto home = pools.lower_bound(turn.key);
+         home != pools.end() && home->first.starts_with(turn.key) && work < work_per_call; ++home) {
+      match_search search{mode, entry.seats(), rules, home->second, now};
+      const bool filled = carry_out(running.fill(search, turn.id));
+      work += 1 + search.work;
+      if (filled) break;
+    }
+    return work;
+  }
+
+  /// A new match may have picked tickets whose own turn to look for a seat has not come yet.
+  bool backfill_from(const team_split& split, const waiter& searcher, match_search& search) {
+    return !running.empty() && std::ranges::any_of(split.tickets(), [&](candidate member) {
+      return member.ticket != &searcher.ticket && carry_out(running.place(search, *member.ticket));
+    });
+  }
+
+  /// A ticket that is neither set aside nor put to rest searches again.
   std::int64_t search_for(waiter& subject, cluster_time now) {
+    match_search for_seat{mode, entry.seats(), rules, subject.home->second, now};
+    if (!running.empty() && carry_out(running.place(for_seat, subject.ticket))) {
+      return work_per_ticket + for_seat.work;
+    }
     match_search search{mode, entry.seats(), rules, subject.home->second, now, subject.effort};
     std::optional<team_split> found =
         is_duel(mode) ? find_duel(search, subject.ticket) : find_teams(search, subject.ticket);
     if (found) {
-      lineup players = line_up(search, *std::move(found), assignment.name.region);
-      for (const ticket_serial serial : players.tickets()) {
-        set_aside(*waiters.at(serial), waiter::stage::proposed);
-      }
-      decided.proposals.push_back({assignment.id, assignment.epoch, std::move(players)});
+      if (!backfill_from(*found, subject, for_seat)) propose(search, *std::move(found));
     } else if (search.cut_short && subject.effort < match_search::most_effort) {
       schedule(subject, waiter::stage::to_search, never, subject.effort + 1);
     } else {
-      schedule(subject, waiter::stage::resting, search.next_chance);
+      schedule(subject, waiter::stage::resting, std::min(search.next_chance, for_seat.next_chance));
     }
-    return work_per_ticket + search.work;
+    return work_per_ticket + for_seat.work + search.work;
   }
 
   queue_decisions search(cluster_time now) {
@@ -189,6 +246,10 @@ struct match_queue::state {
       }
       last_wake_up = now;
     }
+    while (work < work_per_call && running.next_due() <= now) {
+      if (running.next_due() != always) last_wake_up = now;
+      work += fill_next_match(now);
+    }
     while (work < work_per_call && !to_search.empty()) {
       work += search_for(*waiters.at(to_search.begin()->second), now);
     }
@@ -200,6 +261,7 @@ struct match_queue::state {
   const mode_rules& mode;
   enrolment entry;
   hard_rules rules;
+  open_matches running;
 
   absl::btree_map<ticket_serial, std::unique_ptr<waiter>> waiters;
   pool_map pools;
@@ -221,9 +283,15 @@ match_queue::match_queue(match_queue&&) noexcept = default;
 match_queue& match_queue::operator=(match_queue&&) noexcept = default;
 match_queue::~match_queue() = default;
 
-void match_queue::follow(const queue_event& event, cluster_time /*now*/) {
+void match_queue::follow(const queue_event& event, cluster_time now) {
   if (const auto* waiting = std::get_if<ticket_waiting>(&event)) state_->add(*waiting);
   if (const auto* left = std::get_if<ticket_left>(&event)) state_->remove(left->serial);
+  if (const auto* room = std::get_if<match_has_room>(&event)) {
+    state_->bring_back(state_->running.open(*room, now), waiter::stage::held);
+  }
+  if (const auto* full = std::get_if<match_has_no_room>(&event)) {
+    state_->bring_back(state_->running.close(full->match), waiter::stage::held);
+  }
 }
 
 queue_decisions match_queue::search(cluster_time now) {
@@ -231,17 +299,20 @@ queue_decisions match_queue::search(cluster_time now) {
 }
 
 void match_queue::refused(const proposal& proposed) {
-  for (const ticket_serial serial : proposed.players.tickets()) {
-    const auto found = state_->waiters.find(serial);
-    if (found != state_->waiters.end() && found->second->at == waiter::stage::proposed) {
-      state_->bring_back(*found->second);
-    }
+  if (proposed.backfill) {
+    state_->bring_back(state_->running.refused(*proposed.backfill), waiter::stage::held);
   }
+  const std::vector<ticket_serial> tickets = proposed.players.tickets();
+  // A ticket that left and came back since may have a promise from another match by now.
+  for (const ticket_serial serial : tickets) state_->running.forget(serial);
+  state_->bring_back(tickets, waiter::stage::proposed);
+  state_->bring_back(tickets, waiter::stage::held);
 }
 
 cluster_time match_queue::next_due() const {
   const state& queue = *state_;
-  const cluster_time timer = queue.timers.empty() ? never : queue.timers.begin()->first;
+  const cluster_time timer = std::min(queue.timers.empty() ? never : queue.timers.begin()->first,
+                                      queue.running.next_due());
   if (!queue.to_search.empty() || !queue.decided.drops.empty() || timer <= queue.last_search) {
     return queue.last_search;
   }
@@ -256,7 +327,7 @@ std::optional<explanation> match_queue::explain(ticket_serial ticket, cluster_ti
                          .explain(subject.home->second.arrivals, subject.held_back_by, subject.due);
   told.mode = state_->assignment.name.mode;
   told.region = state_->assignment.name.region;
-  if (subject.at == waiter::stage::proposed) {
+  if (subject.at == waiter::stage::proposed || subject.at == waiter::stage::held) {
     told.summary = "A match has been found, and its tickets are being claimed.";
     told.expected_wait = 0ms;
   }

@@ -17,7 +17,8 @@ struct queue_decisions {
   std::vector<drop_ticket> drops;
 };
 
-/// The waiting tickets of one mode in one region, and the search for matches among them.
+/// The waiting tickets of one mode in one region, and the search for matches among them. In a mode
+/// with backfill, the free seats of the region's running matches come first.
 /// The same calls in the same order give the same decisions. Time never runs backwards.
 class match_queue {
 public:
@@ -26,7 +27,7 @@ public:
   match_queue& operator=(match_queue&&) noexcept;
   ~match_queue();
 
-  /// Takes the ledger's word on a ticket.
+  /// Takes the ledger's word on a ticket, or on a match with seats to fill.
   void follow(const queue_event& event, cluster_time now);
 
   /// Does a bounded amount of searching. Tickets that it proposes or drops are set aside until the

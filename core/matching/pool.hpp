@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <iterator>
 #include <map>
 #include <tuple>
 
@@ -9,6 +8,7 @@
 
 #include "core/matching/arrival_history.hpp"
 #include "core/matching/entrant.hpp"
+#include "core/matching/outward_walk.hpp"
 
 namespace greenroom {
 
@@ -23,23 +23,7 @@ public:
   /// it returns true.
   template <class Visit>
   void walk_from(double rating, Visit visit) const {
-    auto above = entries_.lower_bound({.rating = rating});
-    auto below = above;
-    while (above != entries_.end() || below != entries_.begin()) {
-      if (below == entries_.begin() ||
-          (above != entries_.end() &&
-           above->rating - rating <= rating - std::prev(below)->rating)) {
-        if (!visit((above++)->who)) return;
-        continue;
-      }
-      const auto run_end = below--;
-      if (below != entries_.begin() && std::prev(below)->rating == below->rating) {
-        below = entries_.lower_bound({.rating = below->rating});
-      }
-      for (auto equal = below; equal != run_end; ++equal) {
-        if (!visit(equal->who)) return;
-      }
-    }
+    walk_outwards(entries_, rating, visit);
   }
 
 private:

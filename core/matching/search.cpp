@@ -10,8 +10,6 @@ namespace {
 
 /// How many of a lane may be turned away at the least effort. Each step of effort quadruples it.
 constexpr int refusals_per_lane = 128;
-/// A second choice of role, in rating points.
-constexpr double concession_cost = 25;
 
 }  // namespace
 

@@ -10,6 +10,9 @@
 
 namespace greenroom {
 
+/// A second choice of role, in rating points.
+inline constexpr double concession_cost = 25;
+
 /// The tickets of a match, in their teams.
 struct team_split {
   std::vector<std::vector<candidate>> teams;  ///< As in the mode.

@@ -92,18 +92,11 @@ struct stance_search {
   }
 
   void add_stance() {
-    stance added{.players = picked};
-    double total = 0;
-    double highest = picked.front().rating;
+    stance added{.rating = party_rating(mode, picked), .players = picked};
     for (std::size_t i = 0; i < picked.size(); ++i) {
-      total += picked[i].rating;
-      highest = std::max(highest, picked[i].rating);
       const role_order& order = ticket.players[i].roles;
       if (!order.empty() && (picked[i].roles >> order.front() & 1U) == 0) ++added.concessions;
     }
-    const auto size = static_cast<double>(picked.size());
-    added.rating = (mode.party_rating == party_measure::max ? highest : total / size) +
-                   mode.premade_bonus * (size - 1);
     const auto* place =
         std::ranges::upper_bound(ticket.stances, added.concessions, {}, &stance::concessions);
     ticket.stances.insert(place, std::move(added));
@@ -111,6 +104,18 @@ struct stance_search {
 };
 
 }  // namespace
+
+double party_rating(const mode_rules& mode, std::span<const stance::offer> players) {
+  double total = 0;
+  double highest = players.front().rating;
+  for (const stance::offer& player : players) {
+    total += player.rating;
+    highest = std::max(highest, player.rating);
+  }
+  const auto size = static_cast<double>(players.size());
+  return (mode.party_rating == party_measure::max ? highest : total / size) +
+         mode.premade_bonus * (size - 1);
+}
 
 std::optional<misfit> read_stances(const std::string& mode_name, const mode_rules& mode,
                                    const seating& seats, const ticket_request& request,

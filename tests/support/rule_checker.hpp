@@ -29,4 +29,13 @@ struct earlier_match {
     const std::map<ticket_serial, checked_ticket>& tickets, const lineup& match,
     const std::vector<earlier_match>& earlier = {});
 
+/// The same for a backfill. `running` is the match just before, with those who were being offered
+/// seats; `added` has only the newcomers, and the attributes from then on. `tickets` covers both,
+/// and a sitting ticket's wait may be all the time since it was made. `earlier` leaves out this
+/// match.
+[[nodiscard]] std::vector<std::string> broken_backfill_rules(
+    const rulebook& book, const std::string& mode,
+    const std::map<ticket_serial, checked_ticket>& tickets, const lineup& running,
+    const lineup& added, const std::vector<earlier_match>& earlier = {});
+
 }  // namespace greenroom

@@ -201,4 +201,26 @@ TEST_CASE("explain counts the candidates by the rule that turns them away") {
   CHECK_FALSE(queue.explain("farther").expected_wait);
 }
 
+TEST_CASE("a kept rating stands in only where a player brings none") {
+  queue_fixture queue{"teams = 1\nwindow = 500\nratings = 'elo'\nroles = { tank = 1, damage = 4 }"};
+  import_ratings kept{"game"};
+  for (const char* id : {"none", "plain", "mode", "role", "other"})
+    kept.players.push_back({id, {1400}});
+  queue.submit(kept);
+  const auto bringing = [](const char* id, const char* role, const char* key, double rating) {
+    ticket_request request = solo(id, std::nullopt, {role});
+    request.players[0].ratings[key] = rating;
+    return request;
+  };
+  queue.enqueue_all({solo("none", std::nullopt, {"damage"}), solo("plain", 1510, {"damage"}),
+                     bringing("mode", "damage", "game", 1520),
+                     bringing("role", "tank", "game:tank", 1530),
+                     bringing("other", "damage", "game:tank", 1540)});
+  std::vector<double> ratings;
+  for (const seat& taken : queue.only_match().players.teams[0].seats) {
+    ratings.push_back(taken.rating.value());
+  }
+  CHECK(ratings == std::vector<double>{1400, 1510, 1520, 1530, 1400});
+}
+
 }  // namespace greenroom

@@ -3,123 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
-#include <random>
 
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
 
 #include "node/config/rules_file.hpp"
 #include "queue_fixture.hpp"
+#include "random_play.hpp"
 
 namespace greenroom {
 namespace {
-
-/// GREENROOM_PROPERTY_RUNS asks for more.
-int property_runs() {
-  const char* asked = std::getenv("GREENROOM_PROPERTY_RUNS");
-  return asked == nullptr ? 150 : std::stoi(asked);
-}
-
-class dice {
-public:
-  explicit dice(int seed) : random_{static_cast<std::uint64_t>(seed)} {}
-
-  int from(int lowest, int highest) {
-    return std::uniform_int_distribution{lowest, highest}(random_);
-  }
-  bool one_in(int odds) { return from(1, odds) == 1; }
-  std::string any_of(const std::vector<std::string>& choices) {
-    return choices.at(static_cast<std::size_t>(from(0, static_cast<int>(choices.size()) - 1)));
-  }
-  std::vector<std::string> some_of(std::vector<std::string> choices) {
-    std::ranges::shuffle(choices, random_);
-    choices.resize(static_cast<std::size_t>(from(1, static_cast<int>(choices.size()))));
-    return choices;
-  }
-
-private:
-  std::mt19937_64 random_;
-};
-
-std::string random_rules(dice& roll) {
-  std::string keys = "timeout = '60s'\nregions = ['eu', 'us']\n";
-  keys += roll.any_of({
-      "",
-      "team_size = 3",
-      "teams = 5",
-      "teams = 4\nteam_size = 2",
-      "team_size = 7",
-      "roles = { tank = 1, damage = 2, healer = 1 }",
-      "teams = 3\nroles = { tank = 1, healer = 1 }",
-      "team_size = { min = 1, max = 4, after = '5s' }",
-      "team_size = { min = 2, max = 3, after = '9s' }\nroles = { tank = 1, damage = 2 }",
-      "teams = 1\nteam_size = { min = 2, max = 6, multiple_of = 2, after = '7s' }",
-      "teams = [{name = 'boss', roles = {tank = 1}}, {size = {min = 2, max = 3}, count = 2}]",
-  });
-  for (const char* key : {
-           "strategy = 'oldest_first'",
-           "window_rule = 'either'",
-           "party_rating = 'max'",
-           "premade_bonus = 12.5",
-           "fill = 'required'",
-           "max_party_gap = 1",
-           "max_size_gap = 1",
-           "max_team_gap = { start = 10, step = 15, every = '4s', max = 70 }",
-           "max_latency = { start = 50, step = 25, every = '6s', max = 100 }",
-           "bots = { after = '12s', min_humans = 2 }",
-           "avoid_rematch = '30s'",
-           "same = ['build']",
-           "overlap = ['maps']",
-           "distinct = ['hero']",
-           "bands = { level = [4] }",
-           "distance = { level = { start = 3, step = 2, every = '5s', max = 7 } }",
-           "crossplay = true",
-       }) {
-    if (roll.one_in(5)) keys += fmt::format("\n{}", key);
-  }
-  if (roll.one_in(3)) {
-    keys += fmt::format("\ncounts = [{{ attribute = 'class', value = 'medic', {} }}]",
-                        roll.any_of({"min = 1", "max = 1", "min = 1, max = 2, per = 'match'"}));
-  }
-  return keys + roll.any_of({"", "\nwindow = false", "\nwindow = { step = 40, every = '3s' }"});
-}
-
-player_request random_player(dice& roll, int number, const std::vector<std::string>& roles) {
-  player_request player{.id = fmt::format("p{}", number), .rating = roll.from(1400, 1600)};
-  if (!roles.empty() && !roll.one_in(4)) player.roles = roll.some_of(roles);
-  if (!roles.empty() && roll.one_in(3)) {
-    player.ratings["game:" + roll.any_of(roles)] = roll.from(1300, 1700);
-  }
-  if (roll.one_in(4))
-    player.blocks = {fmt::format("p{}", roll.from(std::max(0, number - 8), number + 8))};
-  player.latency = {{"eu", roll.from(10, 80)}, {"us", roll.from(30, 130)}};
-  return player;
-}
-
-ticket_request random_ticket(dice& roll, const std::string& keys, int first_player) {
-  std::vector<std::string> roles;
-  for (const char* role : {"tank", "damage", "healer"}) {
-    if (keys.find(role) != std::string::npos) roles.emplace_back(role);
-  }
-  ticket_request request{.fill = !roll.one_in(12)};
-  for (int size = roll.one_in(3) ? roll.from(2, 3) : 1; size > 0; --size) {
-    request.players.push_back(random_player(roll, first_player++, roles));
-  }
-  if (roll.one_in(6)) request.region = roll.any_of({"eu", "us"});
-
-  const std::vector<std::string> maps = roll.some_of({"dust", "ice", "lava"});
-  request.attributes = {{"build", roll.one_in(6) ? "0.9" : "1.0"},
-                        {"maps", std::vector<scalar>{maps.begin(), maps.end()}},
-                        {"hero", 1.0 * roll.from(1, 30)},
-                        {"level", 1.0 * roll.from(1, 10)},
-                        {"platform", roll.any_of({"pc", "xbox"})},
-                        {"crossplay", !roll.one_in(4)},
-                        {"class", roll.any_of({"medic", "scout", "scout"})}};
-  if (roll.one_in(3)) request.attributes["class"] = std::vector<scalar>{"medic"};
-  std::erase_if(request.attributes, [&](const auto&) { return roll.one_in(40); });
-  return request;
-}
 
 /// A minute of arrivals, cancels and failovers. Players whose ticket has ended come back.
 std::vector<made_match> play_at_random(int seed) {

@@ -49,8 +49,16 @@ void queue_fixture::fail_over() {
 
 void queue_fixture::rebuild_queues() {
   queues_.clear();
+  in_flight.clear();
   for (const auto& [name, id] : ledger_.rules()->queues)
     queues_.emplace(id, ledger_.assignment(id));
+  for (auto& [id, queue] : queues_) {
+    for (const addressed_event& told : ledger_.matches_with_room(id)) {
+      const auto& room = std::get<match_has_room>(told.event);
+      rooms_[room.match] = {room, matches.size()};
+      queue.follow(told.event, ledger_.now());
+    }
+  }
   for (ticket_serial serial{}; serial < ledger_.state().last_serial;) {
     const ticket_record* ticket = ledger_.state().tickets.find(next_id(serial));
     if (ticket == nullptr || ticket->state != ticket_state::waiting) continue;
@@ -75,6 +83,7 @@ void queue_fixture::add_without_search(ticket_request request) {
   const outcome made = ledger_.apply(std::get<create_ticket>(admitted));
   REQUIRE(made.is_new);
   serials_[request.id] = std::get<ticket_serial>(made.subject);
+  created_[std::get<ticket_serial>(made.subject)] = now();
   deliver_events();
 }
 
@@ -90,6 +99,51 @@ void queue_fixture::enqueue_all(std::vector<ticket_request> requests) {
 void queue_fixture::cancel(const std::string& id) {
   REQUIRE_FALSE(ledger_.apply(cancel_ticket{id}).refused);
   deliver_events();
+}
+
+void queue_fixture::submit(const command& asked) {
+  REQUIRE_FALSE(ledger_.apply(asked).refused);
+  deliver_events();
+  run_for(0ms);
+}
+
+void queue_fixture::leave(const std::string& player) {
+  submit(ways_out_.at(player));
+}
+
+void queue_fixture::allow_backfill(bool open, std::size_t match) {
+  submit(set_backfill{matches.at(match).id, open});
+}
+
+void queue_fixture::deliver_proposals() {
+  for (const proposal& proposed : std::exchange(in_flight, {})) {
+    const bool taken = commit(proposed);
+    deliver_events();
+    if (!taken) queues_.at(proposed.queue).refused(proposed);
+  }
+  run_for(0ms);
+}
+
+void queue_fixture::refuse_proposals() {
+  for (const proposal& proposed : std::exchange(in_flight, {})) {
+    queues_.at(proposed.queue).refused(proposed);
+  }
+  run_for(0ms);
+}
+
+lineup queue_fixture::lineup_of(std::size_t match) const {
+  return *ledger_.view(matches.at(match).id)->players;
+}
+
+std::vector<std::set<std::string>> queue_fixture::roster(std::size_t match) const {
+  std::vector<std::set<std::string>> teams;
+  for (const team_lineup& team : lineup_of(match).teams) {
+    std::set<std::string>& ids = teams.emplace_back();
+    for (const seat& taken : team.seats) {
+      ids.emplace(ledger_.view(taken.ticket).body.names().players.at(taken.player));
+    }
+  }
+  return teams;
 }
 
 cluster_time queue_fixture::next_due() const {
@@ -113,8 +167,13 @@ bool queue_fixture::search_once() {
     if (queue.next_due() > ledger_.now()) continue;
     ++searches;
     const queue_decisions decided = queue.search(ledger_.now());
-    for (const proposal& proposed : decided.proposals)
-      commit(ledger_.assignment(id).name.mode, proposed);
+    for (const proposal& proposed : decided.proposals) {
+      if (delays_proposals) {
+        in_flight.push_back(proposed);
+      } else {
+        REQUIRE(commit(proposed));
+      }
+    }
     for (const drop_ticket& drop : decided.drops) REQUIRE_FALSE(ledger_.apply(drop).refused);
     deliver_events();
   }
@@ -123,39 +182,64 @@ bool queue_fixture::search_once() {
 
 void queue_fixture::deliver_events() {
   for (const addressed_event& told : ledger_.take_changes().events) {
+    if (const auto* room = std::get_if<match_has_room>(&told.event)) {
+      rooms_[room->match] = {*room, matches.size()};
+    }
     if (queues_.contains(told.queue)) queues_.at(told.queue).follow(told.event, ledger_.now());
   }
 }
 
-void queue_fixture::commit(const std::string& mode, const proposal& proposed) {
+bool queue_fixture::commit(const proposal& proposed) {
+  const std::string mode = ledger_.assignment(proposed.queue).name.mode;
+  const rulebook& book = ledger_.rules()->book;
+  const reported_room* joined = proposed.backfill ? &rooms_.at(proposed.backfill->match) : nullptr;
   std::map<ticket_serial, checked_ticket> tickets;
   for (const ticket_serial serial : proposed.players.tickets()) {
     const ticket_view seen = ledger_.view(serial);
     tickets[serial] = {seen.body.unpack(), seen.waited};
   }
   std::vector<earlier_match> earlier;
-  for (const made_match& before : matches) {
+  for (const made_match& before :
+       std::span{matches}.first(joined ? joined->matches_before : matches.size())) {
     const duration ago = now() - before.at;
-    if (before.mode == mode && ago < ledger_.rules()->book.modes.at(mode).avoid_rematch) {
-      earlier.push_back({before.player_ids, ago});
-    }
+    if (before.mode != mode || (joined != nullptr && before.id == joined->room.match)) continue;
+    if (ago < book.modes.at(mode).avoid_rematch) earlier.push_back({before.player_ids, ago});
   }
-  REQUIRE_THAT(broken_rules(ledger_.rules()->book, mode, tickets, proposed.players, earlier),
-               Catch::Equals(std::vector<std::string>{}));
 
   const auto id = mint<match_id>(incarnation{1}, ++minted_);
-  REQUIRE_FALSE(ledger_.apply(claim_tickets{id, proposed, 10s}).refused);
+  if (ledger_.apply(claim_tickets{id, proposed, 10s}).refused) return false;
   REQUIRE_FALSE(ledger_.apply(commit_match{id}).refused);
+  if (joined != nullptr) {
+    REQUIRE(joined->room.roster_version == proposed.backfill->roster_version);
+    for (const ticket_waiting& sitting : joined->room.tickets) {
+      tickets[sitting.serial] = {sitting.body.unpack(), now() - created_.at(sitting.serial)};
+    }
+  }
+  REQUIRE_THAT(joined ? broken_backfill_rules(book, mode, tickets, joined->room.players,
+                                              proposed.players, earlier)
+                      : broken_rules(book, mode, tickets, proposed.players, earlier),
+               Catch::Equals(std::vector<std::string>{}));
+  record(joined ? joined->room.match : id, mode, proposed, tickets);
+  return true;
+}
 
-  made_match& made = matches.emplace_back(made_match{now(), mode, proposed.players});
+void queue_fixture::record(match_id id, const std::string& mode, const proposal& proposed,
+                           const std::map<ticket_serial, checked_ticket>& tickets) {
+  made_match& made = (proposed.backfill ? backfills : matches)
+                         .emplace_back(made_match{
+                             .at = now(), .mode = mode, .players = proposed.players, .id = id});
   for (const team_lineup& team : proposed.players.teams) {
     team_tickets names;
     made.player_ids.emplace_back();
     for (const seat& taken : team.seats) {
       const ticket_request& request = tickets.at(taken.ticket).request;
+      const player_request& player = request.players[taken.player];
+      const auto ping = player.latency.find(proposed.players.region);
+      CHECK(taken.latency.value_or(-1) == (ping == player.latency.end() ? -1 : ping->second));
       names.insert(request.id);
-      made.roles[request.players[taken.player].id] = taken.role;
-      made.player_ids.back().insert(request.players[taken.player].id);
+      made.roles[player.id] = taken.role;
+      made.player_ids.back().insert(player.id);
+      ways_out_[player.id] = {id, player.id, request.id};
     }
     made.teams.insert(names);
   }

@@ -30,6 +30,7 @@ struct made_match {
   std::set<team_tickets> teams;
   std::map<std::string, std::string> roles;  ///< By player.
   std::vector<std::set<std::string>> player_ids;
+  match_id id{};
 };
 
 /// A ledger and its queues in virtual time. Every match is held against the rule checker.
@@ -51,6 +52,20 @@ public:
   void fail_over();
   void change_rules(std::string_view keys);
 
+  /// The server of the last match that seated the player says that they have gone.
+  void leave(const std::string& player);
+  /// For the first match, or a later one.
+  void allow_backfill(bool open, std::size_t match = 0);
+  /// Submits the proposals that are `in_flight`, and tells their queues of those that are refused.
+  void deliver_proposals();
+  /// Refuses them all, as a coordinator that cannot claim.
+  void refuse_proposals();
+  void submit(const command& asked);
+
+  /// The ids of the players that a match now has, by team.
+  [[nodiscard]] std::vector<std::set<std::string>> roster(std::size_t match = 0) const;
+  [[nodiscard]] lineup lineup_of(std::size_t match = 0) const;
+
   /// As "field: message", or empty for a ticket that would be taken.
   [[nodiscard]] std::string refusal_of(ticket_request request) const;
   [[nodiscard]] ticket_view view(const std::string& id) const;
@@ -62,16 +77,29 @@ public:
   [[nodiscard]] const made_match& only_match() const;
 
   std::vector<made_match> matches;
+  std::vector<made_match> backfills;  ///< Each with its newcomers only.
   std::size_t searches = 0;
+  bool delays_proposals = false;  ///< Otherwise each is claimed at once, and must be taken.
+  std::vector<proposal> in_flight;
 
 private:
   void rebuild_queues();
   void deliver_events();
-  void commit(const std::string& mode, const proposal& proposed);
+  [[nodiscard]] bool commit(const proposal& proposed);
+  void record(match_id id, const std::string& mode, const proposal& proposed,
+              const std::map<ticket_serial, checked_ticket>& tickets);
+
+  struct reported_room {
+    match_has_room room;
+    std::size_t matches_before = 0;  ///< What its players have done since, no queue can know.
+  };
 
   ledger ledger_;
   std::map<queue_id, match_queue> queues_;
   std::map<std::string, ticket_serial> serials_;
+  std::map<ticket_serial, duration> created_;
+  std::map<match_id, reported_room> rooms_;
+  std::map<std::string, leave_match> ways_out_;  ///< By player.
   std::uint64_t minted_ = 0;
 };
 

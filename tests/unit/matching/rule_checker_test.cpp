@@ -2,6 +2,7 @@
 
 #include "tests/support/rule_checker.hpp"
 
+#include <fmt/format.h>
 #include <catch2/catch.hpp>
 
 #include "node/config/rules_file.hpp"
@@ -71,6 +72,65 @@ TEST_CASE("the rule checker notices each rule that a match breaks") {
     CHECK_THAT(breaches("team_size = 3"), Catch::Contains("bots"));
     std::swap(match.teams[0].seats[0], match.teams[1].seats[0]);
     CHECK_THAT(breaches("team_size = 3"), Catch::Contains("split"));
+  }
+}
+
+TEST_CASE("the rule checker notices each rule that a backfill breaks") {
+  // Half of a duo plays against ana, and a pair joins ana.
+  std::map<ticket_serial, checked_ticket> tickets;
+  for (ticket_request request :
+       {with(party("duo", {1500, 1000}), {{"hero", std::vector<scalar>{"axe", "bow"}}}),
+        with(solo("ana", 1510), {{"level", 5.0}}),
+        with(party("pair", {1540, 1540}), {{"hero", "axe"}, {"level", 1.0}, {"platform", "pc"}})}) {
+    const ticket_serial serial{tickets.size()};
+    request.mode = "game";
+    request.players[0].latency["default"] = 70;
+    tickets[serial] = {request, 5s};
+  }
+  const auto [duo, ana, pair] = std::array{ticket_serial{0}, ticket_serial{1}, ticket_serial{2}};
+  lineup running{"default", {}, {{"1", 0, {{duo, 0, 1500}}}, {"2", 0, {{ana, 0, 1510}}}}};
+  const lineup added{"default", {}, {{"1"}, {"2", 0, {{pair, 0, 1540}, {pair, 1, 1540}}}}};
+  const auto breaches = [&](const std::string& keys) {
+    const std::string size = keys.find("team_size") == std::string::npos ? "team_size = 3\n" : "";
+    const rulebook book = parse_rules("[modes.game]\n" + size + keys, "rules");
+    return fmt::to_string(fmt::join(broken_backfill_rules(book, "game", tickets, running, added,
+                                                          {{{{"pair1"}, {"ana"}}, 1min}}),
+                                    "\n"));
+  };
+  REQUIRE(breaches("").empty());
+
+  SECTION("by the rules") {
+    const auto [keys, breach] = GENERATE(table<std::string, std::string>({
+        {"window = 39", "window"},
+        {"max_latency = 69", "max_latency"},
+        {"same = ['level']", "same"},
+        {"overlap = ['hero']", "overlap"},
+        {"distinct = ['hero']", "distinct"},
+        {"crossplay = true", "crossplay"},
+        {"avoid_rematch = '61s'", "avoid_rematch"},
+        {"max_party_gap = 0", "max_party_gap"},
+        {"max_team_gap = 29", "max_team_gap"},
+        {"roles = { tank = 3 }", "roles"},
+        {"counts = [{ attribute = 'hero', value = 'axe', max = 1 }]", "too many"},
+        {"counts = [{ attribute = 'hero', value = 'bow', min = 1 }]", "too few"},
+        {"team_size = 2", "too large"},
+        {"team_size = { min = 2, max = 4, multiple_of = 2 }", "multiple_of"},
+        {"team_size = { min = 2, max = 4 }\nmax_size_gap = 1", "max_size_gap"},
+    }));
+    CHECK_THAT(breaches(keys), Catch::Contains(breach));
+  }
+  SECTION("by who is there") {
+    tickets.at(duo).request.players[1].blocks = {"pair1"};
+    CHECK(breaches("").empty());
+    tickets.at(duo).request.players[0].blocks = {"pair1"};
+    tickets.at(ana).request.fill = false;
+    tickets.at(ana).request.players[0].id = "pair2";
+    CHECK_THAT(breaches(""), Catch::Contains("blocks") && Catch::Contains("fill") &&
+                                 Catch::Contains("themselves"));
+  }
+  SECTION("by what was agreed") {
+    running.attributes = {{"build", "1"}};
+    CHECK_THAT(breaches("same = ['build']"), Catch::Contains("same") && Catch::Contains("changes"));
   }
 }
 

@@ -1,0 +1,129 @@
+#include "core/matching/backfill/evenness.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/matching/teams/team_checks.hpp"
+
+namespace greenroom {
+namespace {
+
+double total_rating(candidates tickets) {
+  double total = 0;
+  for (const candidate& member : tickets) total += member.rating() * member.size();
+  return total;
+}
+
+double mean_rating(candidates tickets) {
+  return total_rating(tickets) / players_in(tickets);
+}
+
+double largest_party(candidates tickets) {
+  return std::ranges::max(tickets, {}, &candidate::size).size();
+}
+
+struct team_gap {
+  double before = 0;  ///< Without the newcomers.
+  double after = 0;
+};
+
+/// Between the highest and the lowest `measure` of the teams that have players.
+team_gap gap_in(const open_match& match, double (*measure)(candidates)) {
+  const auto gap = [&](bool with_newcomers) {
+    double lowest = unreachable;
+    double highest = -unreachable;
+    for (const open_match::team& side : match.teams()) {
+      const candidates members{side.members.data(),
+                               with_newcomers ? side.members.size() : side.sitting};
+      if (members.empty()) continue;
+      lowest = std::min(lowest, measure(members));
+      highest = std::max(highest, measure(members));
+    }
+    return std::max(0.0, highest - lowest);
+  };
+  return {gap(false), gap(true)};
+}
+
+bool has_allowed_size(const match_search& search, const open_match& match, std::size_t index) {
+  const mode_rules& mode = search.mode;
+  const auto plays_short = [&](std::size_t team) {
+    return !mode.fill_required && is_closed(match.teams()[team].members);
+  };
+  const open_match::team& side = match.teams()[index];
+  const int size = match.size_with(index, side.members);
+  const bool grows = size > match.size_with(index, candidates{side.members}.first(side.sitting));
+  if (!grows || plays_short(index)) return true;
+  if (size % mode.teams[index].multiple_of != 0) return false;
+  for (std::size_t other = 0; mode.max_size_gap && other < mode.teams.size(); ++other) {
+    if (search.seats.teams[other].first_alike == search.seats.teams[index].first_alike &&
+        !plays_short(other) &&
+        size - match.size_with(other, match.teams()[other].members) > *mode.max_size_gap) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// The shares of a team's seats that are taken: by anybody, and by humans.
+std::pair<double, double> fullness(const mode_rules& mode, const open_match& match,
+                                   std::size_t index) {
+  const candidates members = match.teams()[index].members;
+  const double seats = mode.teams[index].max;
+  return {match.size_with(index, members) / seats, players_in(members) / seats};
+}
+
+}  // namespace
+
+bool is_even_enough(match_search& search, const open_match& match) {
+  const mode_rules& mode = search.mode;
+  search.work += std::ssize(match.everyone());
+  for (std::size_t index = 0; index < mode.teams.size(); ++index) {
+    if (!has_allowed_size(search, match, index)) return false;
+  }
+  if (mode.max_party_gap) {
+    const auto [before, after] = gap_in(match, largest_party);
+    if (after > before && after > *mode.max_party_gap) return false;
+  }
+  if (!mode.max_team_gap) return true;
+  const auto [before, after] = gap_in(match, mean_rating);
+  const auto since = [](candidate member) { return member.ticket->since; };
+  const cluster_time oldest = since(std::ranges::min(match.everyone(), {}, since));
+  return after <= before || search.reached(includes_from(*mode.max_team_gap, after, oldest));
+}
+
+std::vector<std::size_t> teams_to_join(match_search& search, const open_match& match,
+                                       candidate ticket) {
+  search.work += std::ssize(match.teams()) + std::ssize(match.everyone());
+  const double mean = match.everyone().empty() ? 0 : mean_rating(match.everyone());
+  std::vector<std::tuple<std::pair<double, double>, double, std::size_t>> ranked;
+  for (std::size_t index = 0; index < match.teams().size(); ++index) {
+    if (!match.has_seat_for(ticket, index)) continue;
+    const candidates members = match.teams()[index].members;
+    const double lead = members.empty() ? 0 : mean_rating(members) - mean;
+    ranked.emplace_back(fullness(search.mode, match, index), lead * (ticket.rating() - mean),
+                        index);
+  }
+  std::ranges::sort(ranked);
+  std::vector<std::size_t> teams;
+  teams.reserve(ranked.size());
+  for (const auto& [full, tilt, index] : ranked) teams.push_back(index);
+  return teams;
+}
+
+std::optional<double> levelling_rating(const mode_rules& mode, const open_match& match) {
+  if (match.everyone().empty()) return std::nullopt;
+  std::optional<std::size_t> emptiest;
+  for (std::size_t index = 0; index < mode.teams.size(); ++index) {
+    if (match.free_seats(index) == 0) continue;
+    if (!emptiest || fullness(mode, match, index) < fullness(mode, match, *emptiest)) {
+      emptiest = index;
+    }
+  }
+  const candidates members = match.teams()[emptiest.value()].members;
+  const int others = players_in(match.everyone()) - players_in(members);
+  if (others == 0) return mean_rating(members);
+  const double aim = (total_rating(match.everyone()) - total_rating(members)) / others;
+  return aim + (aim * players_in(members) - total_rating(members)) / match.free_seats(*emptiest);
+}
+
+}  // namespace greenroom
