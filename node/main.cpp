@@ -21,6 +21,8 @@ exit_status run(int argc, char** argv) {
   add_serve_command(app);
   add_check_command(app);
   add_simulate_command(app);
+  add_trace_command(app);
+  add_ratings_command(app);
   add_demo_command(app);
   add_example_server_command(app);
   add_load_command(app);

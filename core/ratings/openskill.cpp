@@ -9,7 +9,8 @@
 
 namespace greenroom {
 
-skill after_openskill(skill player, const standings& match, double tau) {
+skill after_openskill(skill player, const standings& match) {
+  constexpr double tau = openskill_tau;
   constexpr double beta = openskill_first_deviation / 2;
   constexpr double kappa = 1e-4;
   const auto variance_of = [&](const rated_side& side) {

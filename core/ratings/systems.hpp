@@ -15,7 +15,7 @@ inline constexpr double glicko_first_deviation = 350;
 inline constexpr double glicko_first_volatility = 0.06;
 inline constexpr double points_per_mu = first_rating / 25;
 inline constexpr double openskill_first_deviation = first_rating / 3;
-inline constexpr double openskill_tau = first_rating / 300;
+inline constexpr double openskill_tau = first_rating / 300;  ///< Each match adds it to a deviation.
 
 /// A team before the match.
 struct rated_side {
@@ -39,9 +39,6 @@ struct standings {
 
 [[nodiscard]] skill after_elo(skill player, const standings& match);
 [[nodiscard]] skill after_glicko2(skill player, const standings& match);
-
-/// `tau` is the deviation that each match first adds to everyone's, in points.
-[[nodiscard]] skill after_openskill(skill player, const standings& match,
-                                    double tau = openskill_tau);
+[[nodiscard]] skill after_openskill(skill player, const standings& match);
 
 }  // namespace greenroom

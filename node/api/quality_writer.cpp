@@ -36,6 +36,32 @@ void add_band(record_writer& out, const band_wins& band, const std::vector<std::
   }
 }
 
+void add_queues(record_writer& out, const quality_report& report, bool with_recent) {
+  out.add_records("queues", report.queues, [&](record_writer& each, const queue_quality& queue) {
+    each.add("mode", queue.name.mode);
+    each.add("region", queue.name.region);
+    if (with_recent) {
+      record_writer recent{each.key("recent")};
+      add_fields(recent, queue.recent);
+    }
+    record_writer total{each.key("total")};
+    add_fields(total, queue.total);
+    each.add_records("win_rates", queue.bands, [&](record_writer& row, const band_wins& band) {
+      add_band(row, band, queue.sides);
+    });
+  });
+  out.add_records("warnings", report.warnings,
+                  [](record_writer& each, const quality_warning& warning) {
+                    each.add("mode", warning.queue.mode);
+                    each.add("region", warning.queue.region);
+                    each.add("side", warning.side);
+                    each.add("band", warning.band);
+                    each.add("win_rate", warning.win_rate);
+                    each.add("games", warning.games);
+                    each.add("message", warning.message());
+                  });
+}
+
 }  // namespace
 
 void add_fields(record_writer& out, const quality_tally& tally) {
@@ -64,27 +90,11 @@ void add_fields(record_writer& out, const quality_tally& tally) {
 
 void add_fields(record_writer& out, const quality_report& report) {
   out.add("recent_span", report.recent_span);
-  out.add_records("queues", report.queues, [](record_writer& each, const queue_quality& queue) {
-    each.add("mode", queue.name.mode);
-    each.add("region", queue.name.region);
-    record_writer recent{each.key("recent")};
-    add_fields(recent, queue.recent);
-    record_writer total{each.key("total")};
-    add_fields(total, queue.total);
-    each.add_records("win_rates", queue.bands, [&](record_writer& row, const band_wins& band) {
-      add_band(row, band, queue.sides);
-    });
-  });
-  out.add_records("warnings", report.warnings,
-                  [](record_writer& each, const quality_warning& warning) {
-                    each.add("mode", warning.queue.mode);
-                    each.add("region", warning.queue.region);
-                    each.add("side", warning.side);
-                    each.add("band", warning.band);
-                    each.add("win_rate", warning.win_rate);
-                    each.add("games", warning.games);
-                    each.add("message", warning.message());
-                  });
+  add_queues(out, report, true);
+}
+
+void add_totals(record_writer& out, const quality_report& report) {
+  add_queues(out, report, false);
 }
 
 }  // namespace greenroom

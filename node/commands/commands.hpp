@@ -12,6 +12,8 @@ void add_serve_command(CLI::App& app);
 void add_demo_command(CLI::App& app);
 void add_check_command(CLI::App& app);
 void add_simulate_command(CLI::App& app);
+void add_trace_command(CLI::App& app);
+void add_ratings_command(CLI::App& app);
 void add_load_command(CLI::App& app);
 void add_status_command(CLI::App& app);
 void add_explain_command(CLI::App& app);

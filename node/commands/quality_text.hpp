@@ -10,4 +10,7 @@ namespace greenroom {
 /// happened lately are left out. Each line ends in a newline.
 [[nodiscard]] std::string quality_as_text(const nlohmann::json& quality);
 
+/// The same from the totals.
+[[nodiscard]] std::string total_quality_as_text(const nlohmann::json& quality);
+
 }  // namespace greenroom

@@ -1,19 +1,23 @@
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <memory>
 #include <ranges>
-#include <system_error>
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
 
 #include "node/api/encoding.hpp"
-#include "node/api/view_writers.hpp"
+#include "node/api/match_writer.hpp"
 #include "node/commands/commands.hpp"
+#include "node/commands/duration_flag.hpp"
+#include "node/commands/output_file.hpp"
+#include "node/commands/quality_text.hpp"
 #include "node/config/rules_file.hpp"
-#include "node/offline/simulation.hpp"
+#include "node/offline/ratings_file.hpp"
+#include "node/offline/report/report_page.hpp"
+#include "node/offline/text_file.hpp"
 #include "node/system/input_error.hpp"
+#include "node/system/interruption.hpp"
 #include "node/system/progress_bar.hpp"
 
 namespace greenroom {
@@ -21,25 +25,44 @@ namespace {
 
 struct simulate_options {
   std::string config;
+  std::string compare;
+  std::string sweep;
   std::string trace;
   std::string mode;
+  std::vector<std::string> ratings;
+  std::string match_length;
   std::string matches;
+  std::string report;
   bool json = false;
 };
 
-std::ofstream open_matches_file(const simulate_options& options) {
-  for (const std::string& input : {options.config, options.trace}) {
+struct ratings_flag {
+  std::string mode;  ///< Empty for all.
+  std::string file;
+};
+
+ratings_flag read_ratings_flag(const std::string& text, const rulebook& book) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || !book.modes.contains(text.substr(0, equals)))
+    return {"", text};
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+void refuse_to_overwrite(const simulate_options& options, const rulebook& book) {
+  const auto same_file = [](const std::string& one, const std::string& other) {
     std::error_code no_such_file;
-    if (std::filesystem::equivalent(options.matches, input, no_such_file)) {
-      throw input_error{fmt::format("--matches would overwrite {}", input)};
-    }
+    return !one.empty() && (one == other || std::filesystem::equivalent(one, other, no_such_file));
+  };
+  std::vector<std::string> inputs{options.config, options.compare, options.trace};
+  for (const std::string& flag : options.ratings)
+    inputs.push_back(read_ratings_flag(flag, book).file);
+  for (const std::string& input : inputs) {
+    if (same_file(options.matches, input)) throw input_error{"--matches would overwrite " + input};
+    if (same_file(options.report, input)) throw input_error{"--report would overwrite " + input};
   }
-  std::ofstream file{options.matches, std::ios::binary};
-  if (!file) {
-    throw input_error{fmt::format("cannot write {}: {}", options.matches,
-                                  std::generic_category().message(errno))};
+  if (same_file(options.matches, options.report)) {
+    throw input_error{"--matches and --report name the same file"};
   }
-  return file;
 }
 
 std::string match_line(const simulated_match& made) {
@@ -51,32 +74,81 @@ std::string match_line(const simulated_match& made) {
   return to_json(packed) + '\n';
 }
 
-void run_simulation(const simulate_options& options) {
-  const rulebook book = read_rules(options.config);
-  if (!options.mode.empty() && !book.modes.contains(options.mode)) {
-    throw input_error{fmt::format("--mode: {} has no mode {}, only {}", options.config,
-                                  options.mode, fmt::join(std::views::keys(book.modes), ", "))};
+study_plan plan_of(const simulate_options& options) {
+  study_plan plan{.sweep = options.sweep, .for_report = !options.report.empty()};
+  plan.configurations.push_back({options.config, read_rules(options.config)});
+  if (!options.compare.empty()) {
+    plan.configurations.push_back({options.compare, read_rules(options.compare)});
   }
+  for (const auto& [name, book] : plan.configurations) {
+    if (options.mode.empty() || book.modes.contains(options.mode)) continue;
+    throw input_error{fmt::format("--mode: {} has no mode {}, only {}", name, options.mode,
+                                  fmt::join(std::views::keys(book.modes), ", "))};
+  }
+  if (!options.match_length.empty()) {
+    plan.game = game_of_ratings(read_duration_flag("--match-length", options.match_length));
+  }
+  return plan;
+}
+
+void mention_newcomers(const trace& arrivals, const rulebook& book) {
+  const auto count = std::ranges::count_if(arrivals.rows, [&](const trace_row& row) {
+    const player_request& player = row.request.players.front();
+    return book.modes.at(row.request.mode).ratings != rating_system::none && !player.rating &&
+           player.ratings.empty();
+  });
+  if (count == 0) return;
+  fmt::print(stderr,
+             "{} tickets bring no rating, so their players start as newcomers. "
+             "--ratings takes a file from `greenroom ratings export`.\n",
+             count);
+}
+
+std::string study_as_text(const study& done) {
+  const simulation_result& first = done.runs.front().result;
+  const auto quality = nlohmann::json::parse(summary_as_json(first)).at("quality");
+  return fmt::format("{}\n{}{}", summary_as_text(first.modes), total_quality_as_text(quality),
+                     trials_as_text(done));
+}
+
+void run_simulation(const simulate_options& options) {
+  study_plan plan = plan_of(options);
+  const rulebook& book = plan.configurations.front().book;
+  refuse_to_overwrite(options, book);
   trace arrivals = read_trace(options.trace);
   if (!options.mode.empty()) arrivals.send_to(options.mode);
-  fit_to_rules(arrivals, book);
+  for (const std::string& flag : options.ratings) {
+    const auto [mode, file] = read_ratings_flag(flag, book);
+    arrivals.add_ratings(mode, parse_ratings(read_text_file(file), file).players);
+  }
+  const rules_sweep sweep = prepare_study(plan, arrivals);
+  if (options.ratings.empty()) mention_newcomers(arrivals, book);
 
-  std::ofstream matches;
-  simulation_hooks hooks;
+  catch_interruptions();
+  std::optional<output_file> matches;
+  std::optional<output_file> report;
+  if (!options.report.empty()) report.emplace(options.report);
   if (!options.matches.empty()) {
-    matches = open_matches_file(options);
-    hooks.on_match = [&](const simulated_match& made) { matches << match_line(made); };
+    matches.emplace(options.matches);
+    plan.on_match = [&](const simulated_match& made) { matches->write(match_line(made)); };
   }
-  simulation_summary summary;
-  {
+  const study done = [&] {
     progress_bar progress{"Simulating"};
-    hooks.on_progress = [&](double share) { progress.show(share); };
-    summary = simulate(book, arrivals, hooks);
+    plan.on_progress = [&](double share) {
+      if (asked_to_stop()) throw std::runtime_error{"interrupted"};
+      progress.show(share);
+    };
+    return run_study(plan, sweep, arrivals);
+  }();
+
+  if (matches) matches->finish();
+  if (report) {
+    report->write(report_page(done));
+    report->finish();
   }
-  if (matches.is_open() && !matches.flush()) {
-    throw std::system_error{errno, std::generic_category(), "cannot write " + options.matches};
-  }
-  fmt::print("{}", options.json ? summary_as_json(summary) : summary_as_text(summary));
+  output_file screen{""};
+  screen.write(options.json ? study_as_json(done) : study_as_text(done));
+  screen.finish();
 }
 
 }  // namespace
@@ -90,13 +162,25 @@ void add_simulate_command(CLI::App& app) {
       ->type_name("FILE")
       ->required();
   run->add_option("--mode", options->mode, "Send every row to this mode")->type_name("MODE");
+  run->add_option("--ratings", options->ratings, "Ratings for players who bring none")
+      ->type_name("[MODE=]FILE");
+  run->add_option("--compare", options->compare, "Other rules to set beside those")
+      ->type_name("FILE");
+  run->add_option("--sweep", options->sweep, "Run again with one key at each of these values")
+      ->type_name("KEY=V,V,...");
+  run->add_option("--match-length", options->match_length,
+                  "End each match after this long, with a result drawn from its ratings")
+      ->type_name("DURATION");
   run->add_option("--matches", options->matches, "Write each match as a line of JSON")
       ->type_name("FILE");
+  run->add_option("--report", options->report, "Write a page with plots")->type_name("OUT.html");
   run->add_flag("--json", options->json, "Print the summary as JSON");
   run->footer(
       "A CSV trace has the columns time, player and rating, and may have mode, region and more.\n"
       "A line of JSON is a ticket request plus its time. Times are seconds or timestamps.\n\n"
-      "  greenroom simulate --config configs/duel.toml --trace yesterday.csv");
+      "  greenroom simulate --config configs/duel.toml --trace yesterday.csv\n"
+      "  greenroom simulate --config configs/duel.toml --trace yesterday.csv \\\n"
+      "      --sweep wait_worth=0.5,1,2.5,5,10 --report sweep.html");
   run->callback([options] { run_simulation(*options); });
 }
 

@@ -4,7 +4,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "node/offline/trace_formats.hpp"
+#include <absl/strings/ascii.h>
+
+#include "node/offline/text_file.hpp"
 
 namespace greenroom {
 namespace {
@@ -29,6 +31,7 @@ bool csv_reader::next() {
   while (!rest_.empty()) {
     line_ = next_line_++;
     cells_.clear();
+    padded_.clear();
     for (bool more = true; more;) {
       read_cell();
       more = rest_.starts_with(separator_);
@@ -40,10 +43,19 @@ bool csv_reader::next() {
   return false;
 }
 
+std::string_view csv_reader::untrimmed(std::size_t column) const {
+  const auto found =
+      std::ranges::find_if(padded_, [&](const auto& it) { return it.first == column; });
+  return found == padded_.end() ? cell(column) : found->second;
+}
+
 void csv_reader::read_cell() {
   std::string& cell = cells_.emplace_back();
   while (rest_.starts_with(' ')) rest_.remove_prefix(1);
   if (rest_.starts_with('"')) read_quoted(cell);
+  if (!cell.empty() && (absl::ascii_isblank(cell.front()) || absl::ascii_isblank(cell.back()))) {
+    padded_.emplace_back(cells_.size() - 1, cell);
+  }
   const auto ends_cell = [this](char c) { return c == separator_ || c == '\r' || c == '\n'; };
   const auto length =
       static_cast<std::size_t>(std::ranges::find_if(rest_, ends_cell) - rest_.begin());
@@ -64,6 +76,31 @@ void csv_reader::read_quoted(std::string& cell) {
     if (!rest_.starts_with('"')) return;
     cell += '"';
   }
+}
+
+std::optional<csv_reader> find_header(
+    std::string_view text, const std::function<bool(const std::vector<std::string>&)>& is_header) {
+  constexpr std::size_t most_lines_above_header = 20;
+  for (std::size_t line = 1; line <= most_lines_above_header && !text.empty(); ++line) {
+    const std::string_view content = text.substr(0, text.find_first_of("\r\n"));
+    for (const char separator : {',', ';', '\t'}) {
+      csv_reader trial{content, separator, line};
+      if (std::ranges::count(content, '"') % 2 != 0 || !trial.next()) break;
+      if (!is_header(trial.cells())) continue;
+      csv_reader header{text, separator, line};
+      header.next();
+      return header;
+    }
+    text.remove_prefix(content.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+  }
+  return std::nullopt;
+}
+
+std::string plain_heading(std::string_view heading) {
+  std::string plain = absl::AsciiStrToLower(std::string{heading});
+  std::erase_if(plain, [](char c) { return c == ' ' || c == '-' || c == '_'; });
+  return plain;
 }
 
 void number_style::observe(std::string_view cell) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +24,8 @@ public:
   [[nodiscard]] std::string_view cell(std::size_t column) const {
     return column < cells_.size() ? std::string_view{cells_[column]} : std::string_view{};
   }
+  /// The same, but with the spaces that were inside its quotes.
+  [[nodiscard]] std::string_view untrimmed(std::size_t column) const;
   [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] char separator() const { return separator_; }
 
@@ -35,7 +38,16 @@ private:
   std::size_t next_line_;
   std::size_t line_ = 0;
   std::vector<std::string> cells_;
+  std::vector<std::pair<std::size_t, std::string>> padded_;  ///< By column.
 };
+
+/// A reader that stands on the header: the first line near the top that `is_header` accepts, with
+/// commas, semicolons or tabs between its cells.
+[[nodiscard]] std::optional<csv_reader> find_header(
+    std::string_view text, const std::function<bool(const std::vector<std::string>&)>& is_header);
+
+/// A heading in lower case, without spaces, hyphens and underscores.
+[[nodiscard]] std::string plain_heading(std::string_view heading);
 
 /// How a file writes numbers: 1,234.5 or 1.234,5.
 class number_style {

@@ -15,9 +15,6 @@
 namespace greenroom {
 namespace {
 
-/// How far down the header may be, below a title.
-constexpr std::size_t most_lines_above_header = 20;
-
 struct csv_column {
   enum class kind : std::uint8_t {
     unnamed,
@@ -33,6 +30,7 @@ struct csv_column {
     blocks,
     also,
     fill,
+    cancel_after,
     latency,
     ratings,
     attribute,
@@ -49,15 +47,15 @@ using column_kind = csv_column::kind;
 /// A header that has been recased as a whole says nothing about the case of the names in it.
 csv_column column_named(const std::string& heading, bool recased) {
   static const std::map<std::string_view, column_kind> plain{
-      {"", column_kind::unnamed},         {"time", column_kind::time},
-      {"timestamp", column_kind::time},   {"player", column_kind::player},
-      {"player_id", column_kind::player}, {"player id", column_kind::player},
-      {"rating", column_kind::rating},    {"mode", column_kind::mode},
-      {"region", column_kind::region},    {"id", column_kind::id},
-      {"party", column_kind::party},      {"roles", column_kind::roles},
-      {"role", column_kind::roles},       {"idols", column_kind::idols},
-      {"idol", column_kind::idols},       {"blocks", column_kind::blocks},
-      {"also", column_kind::also},        {"fill", column_kind::fill}};
+      {"", column_kind::unnamed},        {"time", column_kind::time},
+      {"timestamp", column_kind::time},  {"player", column_kind::player},
+      {"playerid", column_kind::player}, {"rating", column_kind::rating},
+      {"mode", column_kind::mode},       {"region", column_kind::region},
+      {"id", column_kind::id},           {"party", column_kind::party},
+      {"roles", column_kind::roles},     {"role", column_kind::roles},
+      {"idols", column_kind::idols},     {"idol", column_kind::idols},
+      {"blocks", column_kind::blocks},   {"also", column_kind::also},
+      {"fill", column_kind::fill},       {"cancelafter", column_kind::cancel_after}};
   static const std::map<std::string_view, column_kind> prefixed{
       {"latency.", column_kind::latency},
       {"latency_", column_kind::latency},
@@ -65,7 +63,8 @@ csv_column column_named(const std::string& heading, bool recased) {
       {"attributes.", column_kind::attribute}};
 
   const std::string lower = absl::AsciiStrToLower(heading);
-  if (const auto found = plain.find(lower); found != plain.end()) return {found->second, heading};
+  if (const auto found = plain.find(plain_heading(heading)); found != plain.end())
+    return {found->second, heading};
   for (const auto& [prefix, kind] : prefixed) {
     if (!lower.starts_with(prefix)) continue;
     return {kind, heading, (heading.starts_with(prefix) ? heading : lower).substr(prefix.size())};
@@ -85,23 +84,13 @@ std::vector<std::string> items_in(std::string_view cell) {
   return items;
 }
 
-/// A reader that stands on the header.
-csv_reader find_header(std::string_view text) {
-  for (std::size_t line = 1; line <= most_lines_above_header && !text.empty(); ++line) {
-    const std::string_view content = text.substr(0, text.find_first_of("\r\n"));
-    for (const char separator : {',', ';', '\t'}) {
-      csv_reader trial{content, separator, line};
-      if (std::ranges::count(content, '"') % 2 != 0 || !trial.next()) break;
-      std::set<column_kind> kinds;
-      for (const std::string& cell : trial.cells()) kinds.insert(column_named(cell, false).holds);
-      if (!kinds.contains(column_kind::time) || !kinds.contains(column_kind::player)) continue;
-      csv_reader header{text, separator, line};
-      header.next();
-      return header;
-    }
-    text.remove_prefix(content.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
-  }
+csv_reader trace_header(std::string_view text) {
+  const auto names_time_and_player = [](const std::vector<std::string>& cells) {
+    std::set<column_kind> kinds;
+    for (const std::string& cell : cells) kinds.insert(column_named(cell, false).holds);
+    return kinds.contains(column_kind::time) && kinds.contains(column_kind::player);
+  };
+  if (std::optional<csv_reader> header = find_header(text, names_time_and_player)) return *header;
   throw bad_line{1,
                  "there is no header that names the columns time and player, such as "
                  "time,player,rating; nor is this JSON Lines, with one { } to a line"};
@@ -109,7 +98,7 @@ csv_reader find_header(std::string_view text) {
 
 class csv_trace {
 public:
-  explicit csv_trace(std::string_view text) : in_{find_header(text)}, numbers_{in_.separator()} {
+  explicit csv_trace(std::string_view text) : in_{trace_header(text)}, numbers_{in_.separator()} {
     read_header();
     learn_number_style();
     for (std::size_t i = 0; i < columns_.size(); ++i) {
@@ -155,7 +144,8 @@ private:
       for (std::size_t i = 0; i < columns_.size(); ++i) {
         const column_kind kind = columns_[i].holds;
         if (kind == column_kind::time || kind == column_kind::rating ||
-            kind == column_kind::latency || kind == column_kind::ratings) {
+            kind == column_kind::latency || kind == column_kind::ratings ||
+            kind == column_kind::cancel_after) {
           numbers_.observe(ahead.cell(i));
         }
       }
@@ -245,6 +235,9 @@ private:
       case column_kind::region: request.region = name(column, cell); break;
       case column_kind::also: request.also = items_in(cell); break;
       case column_kind::attribute: request.attributes[column.key] = attribute_in(column, cell); break;
+      case column_kind::cancel_after:
+        row.cancel_after = patience_from_seconds(number(column, cell), row.line);
+        break;
       case column_kind::fill:
         if (!flag_in(cell)) refuse(column, cell, "must be true or false");
         request.fill = *flag_in(cell);

@@ -1,18 +1,16 @@
 #include "node/offline/simulation.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <set>
 #include <variant>
 
-#include <fmt/format.h>
+#include <absl/container/flat_hash_map.h>
 
 #include "core/halls/inline_halls.hpp"
 #include "core/invariant.hpp"
 #include "core/ledger/ledger.hpp"
 #include "core/matching/admission.hpp"
 #include "core/matching/match_queue.hpp"
-#include "node/offline/trace_formats.hpp"
-#include "node/system/input_error.hpp"
 
 namespace greenroom {
 namespace {
@@ -30,24 +28,29 @@ simulated_queue queue_for(const queue_assignment& assignment) {
 
 class simulator {
 public:
-  simulator(const rulebook& book, const trace& arrivals, const simulation_hooks& hooks)
-      : arrivals_{arrivals}, hooks_{hooks}, origin_{arrivals.rows.front().time} {
+  simulator(const rulebook& book, const trace& arrivals, const simulation_hooks& hooks,
+            const simulated_game& game)
+      : arrivals_{arrivals}, hooks_{hooks}, game_{game}, origin_{arrivals.rows.front().time} {
     ledger_.apply(batch{.position = 1, .roster = {take_over{{node_token{1}, "simulate"}}}});
     ledger_.apply(load_rules{book});
     rules_ = ledger_.rules();
     for (const auto& [name, id] : rules_->queues) {
-      queues_.emplace(id, hosted{queue_for(ledger_.assignment(id)), name.mode});
+      queues_.emplace(id, hosted{queue_for(ledger_.assignment(id)), name});
     }
   }
 
-  simulation_summary run() {
+  simulation_result run() {
     const std::vector<trace_row>& rows = arrivals_.rows;
-    for (auto row = rows.begin(); row != rows.end() || waiting_ > 0;) {
+    for (auto row = rows.begin(); row != rows.end() || !live_.empty() || !results_.empty();) {
       cluster_time next = row == rows.end() ? never : time_of(*row);
       for (const auto& [id, host] : queues_) next = std::min(next, next_due(host));
+      if (!results_.empty()) next = std::min(next, results_.begin()->first);
+      if (!cancels_.empty()) next = std::min(next, cancels_.begin()->first);
       invariant(next != never, "a queue has a deadline for each ticket");
       advance(std::max(next, ledger_.now()));
 
+      report_results();
+      cancel_the_impatient();
       for (; row != rows.end() && time_of(*row) <= ledger_.now(); ++row) create(*row);
       deliver_events();
       for (auto& [id, host] : queues_) {
@@ -61,13 +64,13 @@ public:
                            static_cast<double>(rows.size()));
       }
     }
-    return std::move(summary_);
+    return {std::move(summary_), ledger_.state().quality.report(*rules_, ledger_.now())};
   }
 
 private:
   struct hosted {
     simulated_queue queue;
-    std::string mode;
+    queue_name name;
   };
 
   [[nodiscard]] cluster_time time_of(const trace_row& row) const {
@@ -81,6 +84,7 @@ private:
   void advance(cluster_time time) {
     do {
       ledger_.advance(time);
+      deliver_events();
     } while (ledger_.next_deadline() <= time);
   }
 
@@ -98,12 +102,32 @@ private:
       mode.refuse(to_string(*made.refused), row.line,
                   "a player still waits with an earlier ticket");
     } else if (made.refused == refusal::overloaded) {
-      mode.refuse(to_string(*made.refused), row.line, "max_tickets has been reached");
+      mode.refuse(to_string(*made.refused), row.line,
+                  "max_tickets or max_waiting has been reached");
     } else if (!made.is_new) {
       mode.refuse(to_string(made.refused.value_or(refusal::id_in_use)), row.line,
                   "an earlier ticket has this id");
     } else {
-      ++waiting_;
+      const auto serial = std::get<ticket_serial>(made.subject);
+      live_.emplace(serial, &row);
+      if (row.cancel_after) cancels_.emplace(ledger_.now() + *row.cancel_after, serial);
+    }
+  }
+
+  void cancel_the_impatient() {
+    while (!cancels_.empty() && cancels_.begin()->first <= ledger_.now()) {
+      const ticket_serial serial = cancels_.extract(cancels_.begin()).value().second;
+      ledger_.apply(cancel_ticket{live_.at(serial)->request.id}, simulated_node);
+    }
+  }
+
+  void report_results() {
+    while (!results_.empty() && results_.begin()->first <= ledger_.now()) {
+      const match_id id = results_.extract(results_.begin()).value().second;
+      const outcome closed =
+          ledger_.apply(report_result{id, game_.play(*ledger_.view(id))}, simulated_node);
+      invariant(!closed.refused, "a simulated game gives a result that fits its match");
+      if (hooks_.on_result) hooks_.on_result(*ledger_.view(id));
     }
   }
 
@@ -121,27 +145,66 @@ private:
 
   /// Every queue has heard of every change before it searches, so no claim can be stale.
   void make_match(proposal proposed) {
-    const auto id = mint<match_id>(simulated_node, ++minted_);
-    const std::string& mode = queues_.at(proposed.queue).mode;
-    const outcome claimed =
-        ledger_.apply(claim_tickets{id, std::move(proposed), simulated_hold}, simulated_node);
-    invariant(!claimed.refused, "a lone node's claims are taken");
-    ledger_.apply(commit_match{id}, simulated_node);
+    const auto claim = mint<match_id>(simulated_node, ++minted_);
+    const bool is_backfill = proposed.backfill.has_value();
+    const match_id id = is_backfill ? proposed.backfill->match : claim;
+    const queue_id place = proposed.queue;
+    const queue_name& queue = queues_.at(place).name;
+    const mode_rules& mode = rules_->book.modes.at(queue.mode);
+    const std::vector<ticket_serial> tickets = proposed.players.tickets();
+    if (!is_backfill) summary_[queue.mode].add_match(proposed.players);
 
-    const lineup& players = *ledger_.state().matches.find(id)->players;
-    mode_summary& figures = summary_[mode];
-    figures.add_match(players);
+    const outcome claimed =
+        ledger_.apply(claim_tickets{claim, std::move(proposed), simulated_hold}, simulated_node);
+    invariant(!claimed.refused, "a lone node's claims are taken");
+    if (mode.ready_check > 0ms) accept_all(claim, tickets);
+    if (ledger_.state().tickets.find(tickets.front())->state != ticket_state::matched) {
+      commit_match commit{.match = claim, .queue = place};
+      if (!is_backfill && mode.allocator_in(queue.region) != nullptr) {
+        commit.server = game_server{.id = "simulated", .host = "simulated.invalid"};
+      }
+      const outcome committed = ledger_.apply(std::move(commit), simulated_node);
+      invariant(!committed.refused, "a match that all accept and that has a server is committed");
+    }
+
     std::map<ticket_serial, duration> waits;
-    for (const ticket_serial serial : players.tickets()) {
-      const duration waited = ledger_.now() - ledger_.state().tickets.find(serial)->created;
-      figures.waits.push_back(to_seconds(waited));
+    for (const ticket_serial serial : tickets) {
+      const duration waited = count_end(serial, queue.mode);
       if (hooks_.on_match) waits.emplace(serial, waited);
-      --waiting_;
+    }
+    if (game_.play && !is_backfill) {
+      const cluster_time last_moment = ledger_.state().matches.find(id)->due - 1ms;
+      results_.emplace(std::min(ledger_.now() + game_.length, last_moment), id);
     }
     if (hooks_.on_match) {
-      const std::shared_ptr<const match_view> match = ledger_.view(id);
-      hooks_.on_match({ledger_.now().time_since_epoch() + origin_, *match, std::move(waits)});
+      hooks_.on_match({ledger_.now().time_since_epoch() + origin_, *ledger_.view(id),
+                       std::move(waits), is_backfill});
     }
+  }
+
+  void accept_all(match_id claim, const std::vector<ticket_serial>& tickets) {
+    for (const ticket_serial serial : tickets) {
+      const ticket_request& request = live_.at(serial)->request;
+      for (const player_request& player : request.players) {
+        ledger_.apply(answer_check{request.id, player.id, claim, true}, simulated_node);
+      }
+    }
+  }
+
+  /// Returns how long the ticket waited.
+  duration count_end(ticket_serial serial, const std::string& mode) {
+    const ticket_record& ticket = *ledger_.state().tickets.find(serial);
+    const trace_row& row = *live_.extract(serial).mapped();
+    if (row.cancel_after) cancels_.erase({ticket.created + *row.cancel_after, serial});
+    const duration waited = ledger_.now() - ticket.created;
+    mode_summary& figures = summary_[mode];
+    if (ticket.state == ticket_state::matched) {
+      figures.waits.push_back(to_seconds(waited));
+    } else {
+      ++(ticket.state == ticket_state::cancelled ? figures.cancelled : figures.expired);
+    }
+    if (hooks_.on_ticket) hooks_.on_ticket({row, mode, ticket.state, waited, ticket.reason.get()});
+    return waited;
   }
 
   void deliver_events() {
@@ -151,58 +214,32 @@ private:
                  queues_.at(told.queue).queue);
     }
     for (const ticket_serial serial : changes.tickets) {
-      const ticket_record& ticket = *ledger_.state().tickets.find(serial);
-      if (ticket.state != ticket_state::expired) continue;
-      ++summary_[ticket.body.unpack().mode].expired;
-      --waiting_;
+      const auto live = live_.find(serial);
+      if (live != live_.end() && has_ended(ledger_.state().tickets.find(serial)->state)) {
+        count_end(serial, live->second->request.mode);
+      }
     }
   }
 
   const trace& arrivals_;
   const simulation_hooks& hooks_;
+  const simulated_game& game_;
   duration origin_;
   ledger ledger_;
   std::shared_ptr<const rules_in_force> rules_;
   std::map<queue_id, hosted> queues_;
   simulation_summary summary_;
-  std::size_t waiting_ = 0;
+  absl::flat_hash_map<ticket_serial, const trace_row*> live_;
+  std::set<std::pair<cluster_time, ticket_serial>> cancels_;
+  std::set<std::pair<cluster_time, match_id>> results_;
   std::uint64_t minted_ = 0;
 };
 
 }  // namespace
 
-void fit_to_rules(trace& arrivals, const rulebook& book) {
-  const std::string known = fmt::to_string(fmt::join(std::views::keys(book.modes), ", "));
-  std::size_t number = 0;
-  for (trace_row& row : arrivals.rows) {
-    const auto refuse_row = [&](const std::string& problem) {
-      throw input_error{fmt::format("{}, line {}: {}", arrivals.name, row.line, problem)};
-    };
-    ticket_request& request = row.request;
-    ++number;
-    if (request.id.empty()) request.id = fmt::format("row-{}", number);
-    if (request.is_private || !request.code.empty()) refuse_row("private halls are not simulated");
-    if (request.mode.empty() && book.modes.size() == 1) request.mode = book.modes.begin()->first;
-
-    const auto mode = book.modes.find(request.mode);
-    if (mode == book.modes.end()) {
-      refuse_row(fmt::format("{}; the configuration has {}, and --mode sends every row to one",
-                             request.mode.empty() ? "the row names no mode"
-                                                  : "there is no mode " + quoted_cell(request.mode),
-                             known));
-    }
-    for (const player_request& player : request.players) {
-      if (mode->second.window && !player.rating && player.ratings.empty()) {
-        refuse_row(fmt::format("player {} has no rating, which mode {} needs",
-                               quoted_cell(player.id), mode->first));
-      }
-    }
-  }
-}
-
-simulation_summary simulate(const rulebook& book, const trace& arrivals,
-                            const simulation_hooks& hooks) {
-  return simulator{book, arrivals, hooks}.run();
+simulation_result simulate(const rulebook& book, const trace& arrivals,
+                           const simulation_hooks& hooks, const simulated_game& game) {
+  return simulator{book, arrivals, hooks, game}.run();
 }
 
 }  // namespace greenroom

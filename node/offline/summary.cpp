@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <span>
 
 #include <fmt/format.h>
 
+#include "core/quality/match_spread.hpp"
 #include "node/api/encoding.hpp"
-#include "node/api/writer.hpp"
+#include "node/api/quality_writer.hpp"
 #include "node/system/text_table.hpp"
 
 namespace greenroom {
@@ -16,30 +16,15 @@ namespace {
 
 constexpr double percent = 100;
 
-/// The range of the means of some groups of seats.
-struct range_of_means {
-  double lowest = HUGE_VAL;
-  double highest = -HUGE_VAL;
-  int groups = 0;
-
-  void add(std::span<const seat> seats) {
-    const auto is_rated = [](const seat& taken) { return taken.rating.has_value(); };
-    if (seats.empty() || !std::ranges::all_of(seats, is_rated)) return;
-    double total = 0;
-    for (const seat& taken : seats) total += *taken.rating;
-    lowest = std::min(lowest, total / static_cast<double>(seats.size()));
-    highest = std::max(highest, total / static_cast<double>(seats.size()));
-    ++groups;
-  }
-};
-
 std::string figure_cell(const std::optional<sample_figures>& figures, double sample_figures::*which,
                         int decimals) {
   return figures ? fmt::format("{:.{}f}", *figures.*which, decimals) : "-";
 }
 
-void add_figures(record_writer& out, std::string_view name, const std::vector<double>& sample) {
-  const std::optional<sample_figures> figures = figures_of(sample);
+}  // namespace
+
+void add_figures(record_writer& out, std::string_view name,
+                 const std::optional<sample_figures>& figures) {
   if (!figures) return out.add(name, nullptr);
   record_writer fields{out.key(name)};
   fields.add("mean", figures->mean);
@@ -49,23 +34,11 @@ void add_figures(record_writer& out, std::string_view name, const std::vector<do
   fields.add("max", figures->max);
 }
 
-}  // namespace
-
 void mode_summary::add_match(const lineup& players) {
   ++matches;
-  range_of_means of_tickets;
-  range_of_means of_teams;
-  for (const team_lineup& team : players.teams) {
-    of_teams.add(team.seats);
-    for (auto first = team.seats.begin(); first != team.seats.end();) {
-      const auto end = std::find_if(first, team.seats.end(), [&](const seat& other) {
-        return other.ticket != first->ticket;
-      });
-      of_tickets.add({std::exchange(first, end), end});
-    }
-  }
-  if (of_tickets.groups > 1) gaps.push_back(of_tickets.highest - of_tickets.lowest);
-  if (of_teams.groups > 1) team_gaps.push_back(of_teams.highest - of_teams.lowest);
+  const match_spread spread = spread_of(players);
+  if (spread.rating_gap) gaps.push_back(*spread.rating_gap);
+  if (spread.team_gap) team_gaps.push_back(*spread.team_gap);
 }
 
 void mode_summary::refuse(std::string_view error, std::size_t line, std::string_view message) {
@@ -84,7 +57,8 @@ std::size_t mode_summary::refused_count() const {
 
 double mode_summary::expired_share() const {
   return expired == 0 ? 0
-                      : static_cast<double>(expired) / static_cast<double>(expired + waits.size());
+                      : static_cast<double>(expired) /
+                            static_cast<double>(expired + cancelled + waits.size());
 }
 
 std::optional<sample_figures> figures_of(std::vector<double> sample) {
@@ -100,15 +74,15 @@ std::optional<sample_figures> figures_of(std::vector<double> sample) {
 }
 
 std::string summary_as_text(const simulation_summary& summary) {
-  text_table outcomes{
-      {"mode", "tickets", "matched", "expired", "share expired", "refused", "matches"}};
+  text_table outcomes{{"mode", "tickets", "matched", "cancelled", "expired", "share expired",
+                       "refused", "matches"}};
   text_table quality{{"mode", "wait (s): mean", "p50", "p90", "p99", "rating gap: mean", "p50",
                       "p90", "p99", "team gap: p50"}};
   text_table refusals{{"mode", "refused as", "tickets", "first on line", "because"}};
   bool any_refused = false;
   for (const auto& [name, mode] : summary) {
     outcomes.add({name, fmt::to_string(mode.tickets()), fmt::to_string(mode.waits.size()),
-                  fmt::to_string(mode.expired),
+                  fmt::to_string(mode.cancelled), fmt::to_string(mode.expired),
                   fmt::format("{:.2f}%", percent * mode.expired_share()),
                   fmt::to_string(mode.refused_count()), fmt::to_string(mode.matches)});
 
@@ -133,22 +107,22 @@ std::string summary_as_text(const simulation_summary& summary) {
                      any_refused ? "\n" + refusals.to_string() : "");
 }
 
-std::string summary_as_json(const simulation_summary& summary) {
-  std::string packed;
-  writer out{packed};
-  record_writer{out}.key("modes").map_of(summary.size());
-  for (const auto& [name, mode] : summary) {
+void add_fields(record_writer& whole, const simulation_result& result) {
+  writer& out = whole.key("modes");
+  out.map_of(result.modes.size());
+  for (const auto& [name, mode] : result.modes) {
     out.value(name);
     record_writer fields{out};
     fields.add("tickets", mode.tickets());
     fields.add("matched", mode.waits.size());
+    fields.add("cancelled", mode.cancelled);
     fields.add("expired", mode.expired);
     fields.add("expired_share", mode.expired_share());
     fields.add("refused", mode.refused_count());
     fields.add("matches", mode.matches);
-    add_figures(fields, "wait", mode.waits);
-    add_figures(fields, "rating_gap", mode.gaps);
-    add_figures(fields, "team_gap", mode.team_gaps);
+    add_figures(fields, "wait", figures_of(mode.waits));
+    add_figures(fields, "rating_gap", figures_of(mode.gaps));
+    add_figures(fields, "team_gap", figures_of(mode.team_gaps));
     fields.add_records("refusals", mode.refused, [](record_writer& each, const auto& entry) {
       each.add("error", entry.first);
       each.add("tickets", entry.second.count);
@@ -156,6 +130,15 @@ std::string summary_as_json(const simulation_summary& summary) {
       each.add("message", entry.second.first_message);
     });
   }
+  record_writer quality{whole.key("quality")};
+  add_totals(quality, *result.quality);
+}
+
+std::string summary_as_json(const simulation_result& result) {
+  std::string packed;
+  writer out{packed};
+  record_writer whole{out};
+  add_fields(whole, result);
   return to_json(packed) + '\n';
 }
 

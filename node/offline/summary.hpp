@@ -2,12 +2,15 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/quality/quality_report.hpp"
 #include "messages/lineup.hpp"
+#include "node/api/writer.hpp"
 
 namespace greenroom {
 
@@ -21,6 +24,7 @@ struct mode_summary {
   };
 
   std::size_t matches = 0;
+  std::size_t cancelled = 0;
   std::size_t expired = 0;
   std::map<std::string, refusals, std::less<>> refused;  ///< By the error's name.
   std::vector<double> waits;                             ///< In seconds, of each matched ticket.
@@ -33,12 +37,19 @@ struct mode_summary {
   void refuse(std::string_view error, std::size_t line, std::string_view message);
 
   [[nodiscard]] std::size_t refused_count() const;
-  [[nodiscard]] std::size_t tickets() const { return waits.size() + expired + refused_count(); }
+  [[nodiscard]] std::size_t tickets() const {
+    return waits.size() + cancelled + expired + refused_count();
+  }
   /// Of the tickets that were not refused.
   [[nodiscard]] double expired_share() const;
 };
 
 using simulation_summary = std::map<std::string, mode_summary>;
+
+struct simulation_result {
+  simulation_summary modes;
+  std::shared_ptr<const quality_report> quality;  ///< The ledger's own, at the end.
+};
 
 /// Percentiles are by nearest rank.
 struct sample_figures {
@@ -51,8 +62,15 @@ struct sample_figures {
 
 [[nodiscard]] std::optional<sample_figures> figures_of(std::vector<double> sample);
 
+/// Null where there are none.
+void add_figures(record_writer& out, std::string_view name,
+                 const std::optional<sample_figures>& figures);
+
 /// Each ends in a newline.
 [[nodiscard]] std::string summary_as_text(const simulation_summary& summary);
-[[nodiscard]] std::string summary_as_json(const simulation_summary& summary);
+[[nodiscard]] std::string summary_as_json(const simulation_result& result);
+
+/// Adds `modes` and `quality`.
+void add_fields(record_writer& whole, const simulation_result& result);
 
 }  // namespace greenroom

@@ -1,15 +1,11 @@
 #include "node/offline/trace.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <cmath>
-#include <cstring>
-#include <fstream>
 
+#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
-#include "node/api/encoding.hpp"
 #include "node/api/ticket_requests.hpp"
 #include "node/offline/trace_formats.hpp"
 #include "node/system/input_error.hpp"
@@ -18,59 +14,46 @@ namespace greenroom {
 namespace {
 
 constexpr double farthest_second = 1e13;
-constexpr std::size_t longest_quotation = 40;
 constexpr std::size_t longest_timestamp = 64;
 
 std::vector<trace_row> read_rows(std::string_view text) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw bad_line{1, "the file is UTF-16; save it as UTF-8"};
-  }
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  if (first == std::string_view::npos) return {};
-  return text[first] == '{' ? read_json_rows(text) : read_csv_rows(text);
+  const text_format format = take_format(text);
+  if (format == text_format::blank) return {};
+  return format == text_format::json_lines ? read_json_rows(text) : read_csv_rows(text);
 }
 
 }  // namespace
-
-std::string quoted_cell(std::string_view cell) {
-  return json_string(cell.substr(0, longest_quotation));
-}
 
 duration time_from_seconds(double seconds, std::size_t line) {
   if (std::abs(seconds) > farthest_second) throw bad_line{line, "time is too large for seconds"};
   return from_seconds(seconds);
 }
 
+duration patience_from_seconds(double seconds, std::size_t line) {
+  if (seconds < 0) throw bad_line{line, "cancel_after is negative"};
+  return from_seconds(std::min(seconds, farthest_second));
+}
+
 std::vector<trace_row> read_json_rows(std::string_view text) {
   std::vector<trace_row> rows;
   std::vector<std::string> stamps;
-  document_parser parser;
-  for (std::size_t line = 1; !text.empty(); ++line) {
-    const std::string_view content = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), content.size() + 1));
-    if (content.find_first_not_of(" \t\r") == std::string_view::npos) continue;
-    try {
-      const msgpack::object object = parser.parse(content, encoding::json);
-      const field whole{object};
-      trace_row& row = rows.emplace_back(
-          trace_row{.line = line, .request = read_ticket_request(whole, {"time"})});
-      const record fields{whole};
-      const field time = fields.need("time");
-      if (time.raw().type == msgpack::type::STR) {
-        stamps.emplace_back(time.text(longest_timestamp));
-      } else {
-        row.time = time_from_seconds(time.number(), line);
-      }
-    } catch (const request_error& error) {
-      throw bad_line{line, error.what()};
+  each_json_line(text, [&](const field& whole, std::size_t line) {
+    trace_row& row = rows.emplace_back(
+        trace_row{.line = line, .request = read_ticket_request(whole, {"time", "cancel_after"})});
+    const record fields{whole};
+    const field time = fields.need("time");
+    if (time.raw().type == msgpack::type::STR) {
+      stamps.emplace_back(time.text(longest_timestamp));
+    } else {
+      row.time = time_from_seconds(time.number(), line);
     }
     if (!stamps.empty() && stamps.size() != rows.size()) {
       throw bad_line{line, "time is in seconds on some lines, and a timestamp on others"};
     }
-  }
+    if (const std::optional<field> patience = fields.find("cancel_after")) {
+      row.cancel_after = patience_from_seconds(patience->number(), line);
+    }
+  });
   if (!stamps.empty()) read_timestamps(stamps, rows);
   return rows;
 }
@@ -79,6 +62,22 @@ void trace::send_to(const std::string& mode) {
   for (trace_row& row : rows) {
     row.request.mode = mode;
     row.request.also.clear();
+  }
+}
+
+void trace::add_ratings(const std::string& mode, const std::vector<rated_player>& known) {
+  absl::flat_hash_map<std::string_view, double> ratings;
+  for (const rated_player& rated : known) ratings.emplace(rated.player, rated.is.rating);
+  for (trace_row& row : rows) {
+    for (player_request& player : row.request.players) {
+      const auto found = ratings.find(player.id);
+      if (player.rating || found == ratings.end()) continue;
+      if (mode.empty()) {
+        player.rating = found->second;
+      } else {
+        player.ratings.try_emplace(mode, found->second);
+      }
+    }
   }
 }
 
@@ -97,16 +96,7 @@ trace parse_trace(std::string_view text, std::string name) {
 }
 
 trace read_trace(const std::filesystem::path& file) {
-  std::ifstream in{file, std::ios::binary};
-  std::string text;
-  std::array<char, BUFSIZ> block{};
-  while (in.read(block.data(), block.size()).gcount() > 0) {
-    text.append(block.data(), static_cast<std::size_t>(in.gcount()));
-  }
-  if (!in.is_open() || in.bad()) {
-    throw input_error{fmt::format("cannot read {}: {}", file.string(), std::strerror(errno))};
-  }
-  return parse_trace(text, file.string());
+  return parse_trace(read_text_file(file), file.string());
 }
 
 }  // namespace greenroom

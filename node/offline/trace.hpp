@@ -4,10 +4,12 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "messages/result.hpp"
 #include "messages/ticket.hpp"
 
 namespace greenroom {
@@ -16,7 +18,8 @@ struct trace_row {
   /// On the trace's clock: the seconds that it gives or, for timestamps, from the earliest.
   duration time{};
   std::size_t line = 0;
-  ticket_request request;  ///< Its id and its mode may be empty.
+  ticket_request request;                ///< Its id and its mode may be empty.
+  std::optional<duration> cancel_after;  ///< How long its players are willing to wait.
 };
 
 struct trace {
@@ -25,6 +28,10 @@ struct trace {
 
   /// Sends every row to one mode, and to no other.
   void send_to(const std::string& mode);
+
+  /// Gives players who bring no rating theirs from a list, for one mode or, without a name, for
+  /// all.
+  void add_ratings(const std::string& mode, const std::vector<rated_player>& known);
 };
 
 /// Throws `input_error`, naming the line and the column or field.

@@ -55,7 +55,7 @@ run_result run(trace arrivals, std::string_view keys) {
       saved += (cost_of_expiry - cost) * static_cast<double>(ticket.request.players.size());
     }
   };
-  mode_summary summary = simulate(book, arrivals, {.on_match = account}).at("game");
+  mode_summary summary = simulate(book, arrivals, {.on_match = account}).modes.at("game");
   if (summary.refused_count() > 0) {
     const mode_summary::refusals& first = summary.refused.begin()->second;
     throw input_error{fmt::format("line {} is refused: {}", first.first_line, first.first_message)};

@@ -1,0 +1,132 @@
+#include <memory>
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "node/api/encoding.hpp"
+#include "node/api/limits.hpp"
+#include "node/commands/commands.hpp"
+#include "node/commands/operator_flags.hpp"
+#include "node/commands/output_file.hpp"
+#include "node/offline/ratings_file.hpp"
+#include "node/offline/text_file.hpp"
+#include "node/system/interruption.hpp"
+#include "node/system/progress_bar.hpp"
+
+namespace greenroom {
+namespace {
+
+/// So many of the longest ids, escaped, still fit one request.
+constexpr std::size_t ratings_per_call = 1000;
+
+struct ratings_options {
+  operator_options node;
+  std::string mode;
+  std::string file;
+  std::string format;
+  bool dry_run = false;
+
+  [[nodiscard]] std::string path() const { return "/v1/ratings/" + escape_for_url(mode); }
+
+  [[nodiscard]] bool wants_csv() const {
+    if (!format.empty()) return format == "csv";
+    const std::string name = absl::AsciiStrToLower(file);
+    return !name.ends_with(".jsonl") && !name.ends_with(".ndjson") && !name.ends_with(".json");
+  }
+};
+
+void export_ratings(const ratings_options& options) {
+  operator_client node{options.node};
+  catch_interruptions();
+  output_file out{options.file};
+  const bool as_csv = options.wants_csv();
+  document_parser parser;
+  std::size_t count = 0;
+  std::string cursor;
+  do {
+    if (asked_to_stop()) throw std::runtime_error{"interrupted"};
+    const std::string reply =
+        node.call("GET", fmt::format("{}?limit={}{}", options.path(), ratings_per_call,
+                                     cursor.empty() ? "" : "&cursor=" + escape_for_url(cursor)));
+    if (cursor.empty() && as_csv) out.write(ratings_csv_header);
+    const msgpack::object object = parser.parse(reply, encoding::json);
+    const field whole{object};
+    const record page{whole};
+    page.need("players").each_item(limits::entries, [&](const field& player) {
+      const rated_player rated = read_rating_line(player);
+      out.write((as_csv ? rating_as_csv(rated) : rating_as_json(rated)) + '\n');
+      ++count;
+    });
+    const std::optional<field> next = page.find("next");
+    cursor = next ? next->name() : "";
+  } while (!cursor.empty());
+  out.finish();
+  fmt::print(stderr, "Exported {} ratings of {}.\n", count, options.mode);
+}
+
+void send_ratings(operator_client& node, const std::string& path,
+                  const std::vector<rated_player>& players) {
+  progress_bar progress{"Importing"};
+  for (std::size_t sent = 0; sent < players.size(); sent += ratings_per_call) {
+    progress.show(static_cast<double>(sent) / static_cast<double>(players.size()));
+    std::string items;
+    for (std::size_t i = sent; i < std::min(players.size(), sent + ratings_per_call); ++i) {
+      items += (i == sent ? "" : ",") + rating_as_json(players[i]);
+    }
+    try {
+      std::ignore = node.call("POST", path, R"({"players":[)" + items + "]}");
+    } catch (const std::runtime_error& error) {
+      if (sent == 0) throw;
+      throw std::runtime_error{
+          fmt::format("{}; the first {} of {} ratings are in, and it is safe to import again",
+                      error.what(), sent, players.size())};
+    }
+  }
+}
+
+void import_ratings_file(const ratings_options& options) {
+  operator_client node{options.node};
+  const ratings_file file = parse_ratings(read_text_file(options.file), options.file);
+  for (const std::string& heading : file.ignored_columns) {
+    fmt::print(stderr, "The column {} is ignored.\n", quoted_cell(heading));
+  }
+  const std::size_t all = file.players.size();
+  if (options.dry_run) {
+    fmt::print("{} has {} ratings. Nothing was sent.\n", options.file, all);
+    return;
+  }
+
+  send_ratings(node, options.path(), file.players);
+  fmt::print("Imported {} ratings into {}.\n", all, options.mode);
+}
+
+}  // namespace
+
+void add_ratings_command(CLI::App& app) {
+  const auto options = std::make_shared<ratings_options>();
+  CLI::App* ratings =
+      app.add_subcommand("ratings", "Export or import the ratings that a mode keeps");
+  ratings->require_subcommand(1);
+  const auto add_direction = [&](const char* name, const char* help) {
+    CLI::App* command = add_operator_command(*ratings, name, help, options->node);
+    command->remove_option(command->get_option("--json"));
+    command->add_option("--mode", options->mode, "Whose ratings")->type_name("MODE")->required();
+    return command;
+  };
+
+  CLI::App* out = add_direction("export", "Write every player's rating");
+  out->add_option("--out", options->file, "Left out, standard output")->type_name("FILE");
+  out->add_option("--format", options->format, "Left out, jsonl for such a file, and else csv")
+      ->transform(CLI::IsMember({"csv", "jsonl"}, CLI::ignore_case));
+  out->callback([options] { export_ratings(*options); });
+
+  CLI::App* in = add_direction("import", "Set the ratings of the players in a file");
+  in->add_option("file", options->file, "CSV with the columns player and rating, or JSON Lines")
+      ->type_name("FILE")
+      ->required();
+  in->add_flag("--dry-run", options->dry_run, "Check the file, and send nothing");
+  in->callback([options] { import_ratings_file(*options); });
+}
+
+}  // namespace greenroom
