@@ -6,7 +6,7 @@ greenroom_library(node_metrics node/metrics USES actors prometheus-cpp-core)
 greenroom_library(node_api node/api
   USES actors node_config node_dashboard node_metrics Boost::headers OpenSSL::Crypto)
 greenroom_library(node_journal node/journal USES actors node_system SQLite::SQLite3)
-greenroom_library(node_net node/net USES node_api)
+greenroom_library(node_net node/net USES node_api OpenSSL::SSL)
 greenroom_library(node_allocators node/allocators USES node_api)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 greenroom_library(examples examples USES OpenSSL::Crypto PkgConfig::httplib)

@@ -3,32 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/strip.h>
 #include <fmt/format.h>
-
-#include "node/system/input_error.hpp"
 
 namespace greenroom {
 
-std::vector<host_and_port> parse_node_urls(const std::vector<std::string>& urls) {
-  std::vector<host_and_port> nodes;
-  for (const std::string& url : urls) {
-    const std::string lower = absl::AsciiStrToLower(absl::StripAsciiWhitespace(url));
-    absl::string_view address = absl::StripSuffix(absl::StripSuffix(lower, "/"), "/v1/ws");
-    address = absl::StripPrefix(absl::StripPrefix(address, "http://"), "ws://");
-    try {
-      nodes.push_back(parse_address(std::string{address}));
-    } catch (const input_error&) {
-      throw input_error{
-          fmt::format("\"{}\" is not a node's address, such as http://127.0.0.1:7400", url)};
-    }
-  }
-  return nodes;
-}
-
 cluster_client::cluster_client(client_plan plan, std::size_t connections, duration patience)
-    : plan_{std::move(plan)}, patience_{patience} {
+    : plan_{std::move(plan)}, patience_{patience}, loop_{plan_.ca} {
   for (std::size_t index = 0; index < connections; ++index) {
     connections_.emplace_back(loop_, plan_, index % plan_.nodes.size());
   }

@@ -15,9 +15,6 @@ public:
   using std::runtime_error::runtime_error;
 };
 
-/// Reads "http://HOST:PORT", "ws://HOST:PORT" or "HOST:PORT". Throws `input_error`.
-[[nodiscard]] std::vector<host_and_port> parse_node_urls(const std::vector<std::string>& urls);
-
 /// Connections that are spread evenly over a cluster's nodes. One thread uses it.
 class cluster_client {
 public:

@@ -25,6 +25,7 @@ public:
         audit_{new_run_name() + '-'},
         client_{{.nodes = plan.nodes,
                  .token = plan.token,
+                 .ca = plan.ca,
                  .pushed = [this](const told_ticket& ticket) { saw(ticket); },
                  .vanished = [](const std::string&) {}},  // It stays unfinished, and so is lost.
                 plan.sockets,
@@ -71,7 +72,7 @@ private:
   void send(roaming_connection& connection, ticket_request& request) {
     request.id = audit_.next_id();
     ++unanswered_;
-    connection.start(ticket_call::create(request, [this](const call_answer& answer) {
+    ticket_call call = ticket_call::create(request, [this](const call_answer& answer) {
       const auto now = client_clock::now();
       --unanswered_;
       result_.elapsed = now - start_;
@@ -80,8 +81,10 @@ private:
       if (answer.ticket) return saw(*answer.ticket);
       load_outcome::refusals& alike = result_.refused[answer.error];
       if (alike.count++ == 0) alike.first_message = answer.message;
-      if (plan_.all_alike && answer.status != conflict) stopping_ = true;
-    }));
+      if (plan_.all_alike && answer.status != conflict && !answer.was_shed) stopping_ = true;
+    });
+    call.insists = plan_.insists;
+    connection.start(std::move(call));
   }
 
   void cancel_the_rest() {

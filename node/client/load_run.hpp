@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "node/client/node_url.hpp"
 #include "node/client/ticket_audit.hpp"
-#include "node/net/address.hpp"
 
 namespace greenroom {
 
@@ -18,12 +18,15 @@ struct planned_ticket {
 };
 
 struct load_plan {
-  std::vector<host_and_port> nodes;
+  std::vector<node_url> nodes;
   std::string token;
+  std::string ca;  ///< Who signed the nodes' certificates. Empty trusts the system's authorities.
   /// The tickets in order of time, and then nothing.
   std::function<std::optional<planned_ticket>()> next_ticket;
   /// Whether they differ so little that, if one is turned away as a bad request, all would be.
   bool all_alike = false;
+  /// Whether a ticket that a node sheds is sent again after its Retry-After, or counted as refused.
+  bool insists = true;
   std::size_t sockets = 64;
   /// While every socket has this many requests open, tickets that are due wait their turn.
   std::size_t in_flight = 16;

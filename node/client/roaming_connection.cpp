@@ -171,11 +171,14 @@ void roaming_connection::take_reply(const record& message) {
                                          to_string(plan_.nodes[at_]), answer.status,
                                          answer.message)};
   }
-  if (answer.status == too_many_requests || answer.error == to_string(refusal::overloaded)) {
+  answer.was_shed =
+      answer.status == too_many_requests || answer.error == to_string(refusal::overloaded);
+  // After a try whose outcome is unknown, only another can tell whether the ticket exists.
+  if (answer.was_shed && (open->second.call.insists || open->second.tries > 1)) {
     troubles_[at_] = answer.message;
     return put_off(open->first, message);
   }
-  if (answer.status == service_unavailable) {
+  if (answer.status == service_unavailable && !answer.was_shed) {
     refused_with_ = answer.message;
     return;
   }

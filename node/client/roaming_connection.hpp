@@ -17,8 +17,9 @@ namespace greenroom {
 
 /// What the connections of one client have in common.
 struct client_plan {
-  std::vector<host_and_port> nodes;
+  std::vector<node_url> nodes;
   std::string token;
+  std::string ca;  ///< See `socket_loop`.
   /// Hears each state of a followed ticket that does not come as the answer to a call. After a
   /// move it may hear a state again.
   std::function<void(const told_ticket&)> pushed;

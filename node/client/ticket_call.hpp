@@ -11,13 +11,14 @@ namespace greenroom {
 
 using client_clock = std::chrono::steady_clock;
 
-/// What a node answered. Never a 503 or a 429, since those are retried.
+/// What a node answered. A 503 or a 429 is retried instead, unless the call does not insist.
 struct call_answer {
   unsigned status = 0;
   std::optional<told_ticket> ticket;  ///< Empty for a refusal, which has the next three.
   std::string error;
   std::string message;
   std::string ticket_in_the_way;
+  bool was_shed = false;  ///< Refused for the node's load or the caller's rate, and not for itself.
   client_clock::time_point asked;  ///< Before the first try.
   client_clock::time_point last_tried;
   unsigned tries = 0;  ///< All but the last had an unknown outcome.
@@ -38,6 +39,7 @@ struct ticket_call {
   std::string body;  ///< msgpack.
   bool follows = false;
   handler answered;
+  bool insists = true;  ///< Otherwise, being shed at the first try is its answer.
 };
 
 }  // namespace greenroom

@@ -1,23 +1,27 @@
 #include "node/client/web_sockets.hpp"
 
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "node/net/asio.hpp"
+#include "node/net/websocket_stream.hpp"
 
 #include <boost/asio/connect.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/websocket/stream.hpp>
 
 namespace greenroom {
 
 struct socket_loop::context {
   asio::io_context io{1};
   asio::executor_work_guard<asio::io_context::executor_type> waits{io.get_executor()};
+  std::string ca;
+  std::optional<tls_context> tls;  ///< Made when first needed: the system's list is slow to read.
 };
 
-socket_loop::socket_loop() : context_{std::make_unique<context>()} {}
+socket_loop::socket_loop(std::string ca) : context_{std::make_unique<context>()} {
+  context_->ca = std::move(ca);
+}
 
 socket_loop::~socket_loop() = default;
 
@@ -36,11 +40,11 @@ class client_socket::stream : public std::enable_shared_from_this<stream> {
   }
 
 public:
-  stream(asio::io_context& io, handlers on)
-      : resolver_{io}, websocket_{io.get_executor()}, on_{std::move(on)} {}
+  stream(asio::io_context& io, std::optional<tls_context> tls, handlers on)
+      : resolver_{io}, websocket_{tcp_socket{io}}, tls_{std::move(tls)}, on_{std::move(on)} {}
 
   void open(const host_and_port& node, const std::string& token) {
-    host_ = to_string(node);
+    node_ = node;
     if (!token.empty()) {
       websocket_.set_option(boost::beast::websocket::stream_base::decorator(
           [token](boost::beast::websocket::request_type& upgrade) {
@@ -64,19 +68,24 @@ public:
 
   void abandon() {
     abandoned_ = true;
-    net_error ignored;
-    websocket_.next_layer().close(ignored);
+    websocket_.next_layer().close();
   }
 
 private:
   void connect(const tcp::resolver::results_type& found) {
-    asio::async_connect(websocket_.next_layer(), found, then([this](const auto&) { upgrade(); }));
+    asio::async_connect(websocket_.next_layer().socket(), found,
+                        then([this](const auto&) { secure(); }));
+  }
+
+  void secure() {
+    net_error ignored;
+    websocket_.next_layer().socket().set_option(tcp::no_delay{true}, ignored);
+    if (!tls_) return upgrade();
+    websocket_.next_layer().secure(tls_->dial(node_.host), then([this] { upgrade(); }));
   }
 
   void upgrade() {
-    net_error ignored;
-    websocket_.next_layer().set_option(tcp::no_delay{true}, ignored);
-    websocket_.async_handshake(welcome_, host_, "/v1/ws", then([this] {
+    websocket_.async_handshake(welcome_, to_string(node_), "/v1/ws", then([this] {
                                  can_send_ = true;
                                  read();
                                  on_.opened();
@@ -99,9 +108,10 @@ private:
   }
 
   tcp::resolver resolver_;
-  boost::beast::websocket::stream<tcp_socket, false> websocket_;
+  websocket_stream websocket_;
+  std::optional<tls_context> tls_;
   handlers on_;
-  std::string host_;
+  host_and_port node_;
   boost::beast::websocket::response_type welcome_;
   boost::beast::flat_buffer arriving_;
   std::string leaving_;
@@ -109,10 +119,13 @@ private:
   bool abandoned_ = false;
 };
 
-client_socket::client_socket(socket_loop& loop, const host_and_port& node, const std::string& token,
-                             handlers on)
-    : stream_{std::make_shared<stream>(loop.context_->io, std::move(on))} {
-  stream_->open(node, token);
+client_socket::client_socket(socket_loop& loop, const node_url& node, const std::string& token,
+                             handlers on) {
+  socket_loop::context& shared = *loop.context_;
+  if (node.secure && !shared.tls) shared.tls = tls_context::for_client(shared.ca);
+  stream_ =
+      std::make_shared<stream>(shared.io, node.secure ? shared.tls : std::nullopt, std::move(on));
+  stream_->open(node.address, token);
 }
 
 client_socket::~client_socket() {

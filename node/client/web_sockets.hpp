@@ -7,14 +7,15 @@
 #include <string_view>
 
 #include "messages/time.hpp"
-#include "node/net/address.hpp"
+#include "node/client/node_url.hpp"
 
 namespace greenroom {
 
 /// Drives any number of client WebSockets, on the thread that calls `run`.
 class socket_loop {
 public:
-  socket_loop();
+  /// `ca` is the file of whoever signed the nodes' certificates. Empty trusts the system's.
+  explicit socket_loop(std::string ca);
   ~socket_loop();
 
   /// Handles all that has happened, first waiting up to `longest` if nothing has.
@@ -36,9 +37,9 @@ public:
     std::function<void(const std::string& cause)> closed;
   };
 
-  /// `token` may be empty. The loop has to outlive the socket.
-  client_socket(socket_loop& loop, const host_and_port& node, const std::string& token,
-                handlers on);
+  /// `token` may be empty. The loop has to outlive the socket. Throws `input_error` if the
+  /// node needs `ca`, and that cannot be read.
+  client_socket(socket_loop& loop, const node_url& node, const std::string& token, handlers on);
   client_socket(const client_socket&) = delete;
   client_socket& operator=(const client_socket&) = delete;
   ~client_socket();

@@ -14,6 +14,7 @@
 #include "node/client/cluster_client.hpp"
 #include "node/client/generated_players.hpp"
 #include "node/client/load_report.hpp"
+#include "node/commands/ca_flag.hpp"
 #include "node/commands/commands.hpp"
 #include "node/commands/duration_flag.hpp"
 #include "node/commands/operator_client.hpp"
@@ -34,6 +35,7 @@ constexpr std::chrono::days longest_trace{365};
 struct load_options {
   std::vector<std::string> urls{operator_options{}.url};
   std::string token;
+  std::string ca;
   std::string mode;
   std::string region;
   std::string trace;
@@ -42,6 +44,7 @@ struct load_options {
   std::string length;
   double tickets = 0;
   bool halls = false;
+  bool no_retry = false;
   bool json = false;
 };
 
@@ -131,8 +134,10 @@ load_outcome drive_cluster(const load_options& options, match_tally& tally) {
   };
   load_plan plan{.nodes = parse_node_urls(options.urls),
                  .token = load_token(options, supply.length),
+                 .ca = options.ca,
                  .next_ticket = next_ticket,
-                 .all_alike = options.trace.empty()};
+                 .all_alike = options.trace.empty(),
+                 .insists = !options.no_retry};
   if (options.tickets == 0) plan.in_flight = paced_in_flight;
 
   plan.ended = [&](const told_ticket& ticket) { tally.ended(ticket); };
@@ -181,6 +186,7 @@ void add_load_command(CLI::App& app) {
   load->add_option("--token", options->token, "Left out, one is minted from GREENROOM_SECRET")
       ->type_name("TOKEN")
       ->envname("GREENROOM_TOKEN");
+  add_ca_option(*load, options->ca);
   load->add_option("--mode", options->mode, "The mode of every ticket; a trace may name its own")
       ->type_name("MODE");
   load->add_option("--region", options->region, "The region of every ticket")->type_name("REGION");
@@ -199,6 +205,8 @@ void add_load_command(CLI::App& app) {
                  "For a hall mode: generated players bring five of 49 idols,\n"
                  "`play` (2d or 3d) and `power` (on either side of 150000)")
       ->excludes(trace);
+  load->add_flag("--no-retry", options->no_retry,
+                 "Count a ticket that a busy node sheds as refused, and keep up the pace");
   load->add_flag("--json", options->json, "Print the result as one JSON object");
   load->footer(
       "What still waits 2 s after the last ticket is cancelled, and that time is not counted.\n"

@@ -1,13 +1,27 @@
 #include <memory>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 #include "node/commands/commands.hpp"
 #include "node/commands/serve_node.hpp"
 
 namespace greenroom {
+namespace {
+
+/// CLI11's own check lets "nan" through.
+std::function<std::string(const std::string&)> between(double least, double most) {
+  return [least, most](const std::string& text) -> std::string {
+    double number = 0;
+    if (absl::SimpleAtod(text, &number) && number >= least && number <= most) return "";
+    return fmt::format("{} is not a number from {:.0f} to {:.0f}", text, least, most);
+  };
+}
+
+}  // namespace
 
 void add_serve_command(CLI::App& app) {
   const auto options = std::make_shared<serve_options>();
@@ -22,10 +36,16 @@ void add_serve_command(CLI::App& app) {
   };
 
   add("config", options->config, "FILE", "The modes and their rules, in TOML")->required();
-  add("listen", options->listen, "HOST:PORT", "Where clients connect; port 0 takes a free one");
-  add("peer-listen", options->peer_listen, "HOST:PORT", "Where other nodes connect");
-  add("advertise", options->advertise, "HOST:PORT",
+  port_options& ports = options->ports;
+  add("listen", ports.listen, "HOST:PORT", "Where clients connect; port 0 takes a free one");
+  add("admin-listen", ports.admin_listen, "HOST:PORT",
+      "Moves metrics, the dashboard and operators' routes to a port of their own");
+  add("peer-listen", ports.peer_listen, "HOST:PORT", "Where other nodes connect");
+  add("advertise", ports.advertise, "HOST:PORT",
       "Where other nodes dial this one, if not at --peer-listen");
+  add("tls-cert", ports.tls_cert, "FILE",
+      "Serves HTTPS with this chain, read again when it changes");
+  add("tls-key", ports.tls_key, "FILE", "That certificate's key");
   add("name", options->name, "NAME", "Unique in the cluster; by default the host and client port");
 
   journal_options& journal = options->journal;
@@ -40,6 +60,26 @@ void add_serve_command(CLI::App& app) {
       "That user's password; prefer the variable, which `ps` does not show");
   add("snapshot-every", options->snapshots.batches, "BATCHES", "How often a snapshot is due")
       ->check(CLI::Range(std::int64_t{1}, std::int64_t{1'000'000'000}).description(""));
+
+  add("max-connections", ports.max_connections, "N",
+      "By default 100000, or as many as the limit on open files allows")
+      ->check(between(1, 1e9))
+      ->default_str("");
+  add("connections-per-address", ports.connections_per_address, "N", "0 for no limit")
+      ->check(between(0, 1e9));
+  add("own-networks", ports.own_networks, "NETWORKS",
+      "Where that limit does not apply, with commas between; or none")
+      ->default_str("loopback and private");
+  add("trusted-proxy", ports.trusted_proxy, "NETWORKS",
+      "Load balancers whose X-Forwarded-For is believed");
+  add("player-rate", ports.player_rate, "N", "Requests a second for one player; 0 for no limit")
+      ->check(between(0, 1e9));
+  add("address-rate", ports.address_rate, "N",
+      "The same for one address; backends and operators have none")
+      ->check(between(0, 1e9));
+  add("max-buffered", ports.max_buffered, "MIB",
+      "What all connections together may hold in buffers")
+      ->check(between(8, 1e6));
 
   add("log-level", options->log_level, "LEVEL", "The least that is logged")
       ->transform(CLI::IsMember({"trace", "debug", "info", "warn", "error"}, CLI::ignore_case));

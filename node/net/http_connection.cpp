@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -19,18 +20,36 @@ namespace {
 namespace http = boost::beast::http;
 using request_message = http::request<http::string_body>;
 
+/// OpenSSL makes room for a ClientHello as soon as its length is declared, up to 128 KiB, and a
+/// third on top.
+constexpr std::size_t tls_handshake_bytes = 192 * limits::kibibyte;
+/// What Beast keeps for a header besides its text.
+constexpr std::size_t bytes_a_header = 80;
+
+/// What health checks and operators ask, which a port answers even when it is full.
+bool is_vital(std::string_view target) {
+  constexpr std::array<std::string_view, 6> paths{"/healthz",    "/readyz",   "/metrics",
+                                                  "/v1/cluster", "/v1/drain", "/v1/rules"};
+  return std::ranges::find(paths, target.substr(0, target.find('?'))) != paths.end();
+}
+
 std::string_view standard_view(boost::beast::string_view text) {
   return {text.data(), text.size()};
 }
 
 http_request parts_of(const request_message& message) {
+  std::string_view forwarded_for;
+  for (auto [each, end] = message.equal_range("X-Forwarded-For"); each != end; ++each) {
+    forwarded_for = standard_view(each->value());
+  }
   return {.method = standard_view(message.method_string()),
           .target = standard_view(message.target()),
           .body = message.body(),
           .host = standard_view(message[http::field::host]),
           .origin = standard_view(message[http::field::origin]),
           .fetch_site = standard_view(message["Sec-Fetch-Site"]),
-          .authorization = standard_view(message[http::field::authorization])};
+          .authorization = standard_view(message[http::field::authorization]),
+          .forwarded_for = forwarded_for};
 }
 
 std::string head_of(const http_response& response, bool keep_alive) {
@@ -57,40 +76,74 @@ request_error explain_parse_error(net_error error) {
 /// That read is how a long poll learns that its client has vanished.
 class http_connection final : public web_connection {
 public:
-  http_connection(web_context& context, tcp_socket socket)
-      : web_connection{context},
-        socket_{std::move(socket)},
-        session_{context.board, {}, [this](const http_response& response) { respond(response); }} {}
+  http_connection(web_context& context, connection_place place, tcp_socket socket,
+                  std::optional<error_view> objection)
+      : web_connection{context, place},
+        stream_{std::move(socket)},
+        session_{context.board, place.from,
+                 [this](const http_response& response) { respond(response); }},
+        objection_{std::move(objection)} {}
 
-  void start() {
+  void start(const tls_context* tls) {
     enter();
-    await_request();
+    if (tls == nullptr) return await_request();
+    begin(phase::securing, context_.timeouts.handshake);
+    // OpenSSL's buffers are not spent on a client who has yet to say a word.
+    stream_.socket().async_wait(tcp_socket::wait_read,
+                                guarded([this, shown = *tls](net_error) { secure(shown); }));
   }
 
   void check(steady_time now) override {
     if (now < deadline_) return;
-    if (phase_ != phase::reading) return drop();
-    refuse({errors::too_slow, fmt::format("a request must arrive whole within {} seconds",
-                                          to_seconds(context_.timeouts.transfer))});
+    if (objection_) return evict(*objection_);
+    if (phase_ == phase::idle || phase_ == phase::closing) return drop();
+    ++context_.counts.too_slow;
+    if (phase_ == phase::reading) {
+      return refuse({errors::too_slow, fmt::format("a request must arrive whole within {} seconds",
+                                                   to_seconds(context_.timeouts.transfer))});
+    }
+    stream_.reset();
+    leave();
   }
 
   void wind_down() override {
-    if (phase_ == phase::idle) return drop();
+    if (phase_ == phase::idle || phase_ == phase::securing) return drop();
     session_.wind_down();
   }
 
   void drop() override {
-    net_error ignored;
-    socket_.close(ignored);
+    stream_.close();
     leave();
   }
 
+  void evict(const error_view& why) override {
+    if (phase_ == phase::writing) stream_.reset();
+    if (phase_ == phase::idle || phase_ == phase::reading) {
+      const http_response refusal = to_http(reply_with(objection_.value_or(why)));
+      if (stream_.write_now(head_of(refusal, false) + refusal.body)) stream_.stop_sending();
+    }
+    drop();
+  }
+
 private:
-  enum class phase : std::uint8_t { idle, reading, answering, writing, closing };
+  enum class phase : std::uint8_t { securing, idle, reading, answering, writing, closing };
 
   void begin(phase next, std::optional<duration> patience) {
     phase_ = next;
+    if (objection_ && patience) patience = context_.timeouts.spare;
     deadline_ = patience ? std::chrono::steady_clock::now() + *patience : steady_time::max();
+  }
+
+  void secure(const tls_context& tls) {
+    stream_.secure(
+        tls.accept(), guarded([this](net_error error) {
+          if (!error) return await_request();
+          // A load balancer's check connects and leaves.
+          if (error != asio::error::eof) ++context_.counts.failed_handshakes;
+          if (!net_stream::was_plain_http(error)) return drop();
+          refuse({errors::invalid_request, "this port speaks TLS: use https:// or wss://"});
+        }));
+    hold(tls_handshake_bytes);
   }
 
   void await_request() {
@@ -98,8 +151,27 @@ private:
     parser_.emplace();
     parser_->header_limit(limits::header_bytes);
     parser_->body_limit(limits::body_bytes);
-    head_.clear();
+    wants_body_ = true;
     proceed();
+  }
+
+  /// Frees the request, which a long poll would otherwise keep for minutes.
+  void forget_request() {
+    parser_.reset();
+    head_.clear();
+    if (head_.capacity() > chunk_.size()) head_.shrink_to_fit();
+    if (input_.capacity() > chunk_.size()) input_.shrink_to_fit();
+  }
+
+  void count_buffers() {
+    std::size_t bytes = input_.capacity() + head_.capacity() + output_.capacity();
+    if (phase_ == phase::reading) {
+      const request_message& partial = parser_->get();
+      bytes +=
+          head_.size() + partial.body().capacity() +
+          bytes_a_header * static_cast<std::size_t>(std::distance(partial.begin(), partial.end()));
+    }
+    hold(bytes);
   }
 
   /// Does what the bytes at hand allow, and asks for more.
@@ -107,7 +179,9 @@ private:
     if (phase_ == phase::idle && !input_.empty()) begin(phase::reading, context_.timeouts.transfer);
     if (phase_ == phase::reading) parse();
     if (phase_ == phase::closing) input_.clear();
-    if (!socket_.is_open()) return;
+    if (phase_ > phase::reading) forget_request();
+    count_buffers();
+    if (has_left()) return;
 
     // A client may close its half and still wait for an answer, but not for a long poll's.
     const bool owed = phase_ == phase::writing || phase_ == phase::answering;
@@ -117,7 +191,7 @@ private:
 
   void read() {
     reading_ = true;
-    socket_.async_read_some(asio::buffer(chunk_),
+    stream_.async_read_some(asio::buffer(chunk_),
                             guarded([this](net_error error, std::size_t size) {
                               reading_ = false;
                               hung_up_ = error == asio::error::eof;
@@ -129,7 +203,7 @@ private:
 
   void parse() {
     while (!parser_->is_done()) {
-      if (input_.empty()) return;
+      if (input_.empty() || has_left()) return;
       const bool in_head = !parser_->is_header_done();
       net_error error;
       const std::size_t used = parser_->put(asio::buffer(input_), error);
@@ -143,7 +217,12 @@ private:
       }
       if (stuck) return;
       if (error) return refuse(explain_parse_error(error));
-      if (in_head && parser_->is_header_done() && !parser_->is_done()) invite_body();
+      if (!in_head || !parser_->is_header_done()) continue;
+      wants_body_ = parser_->get().method() != http::verb::head;
+      if (objection_ && !is_vital(standard_view(parser_->get().target()))) {
+        return respond(to_http(reply_with(*objection_)));
+      }
+      if (!parser_->is_done()) invite_body();
     }
     dispatch(parser_->get());
   }
@@ -151,16 +230,12 @@ private:
   void invite_body() {
     if (!boost::beast::iequals(parser_->get()[http::field::expect], "100-continue")) return;
     // If this does not fit in the kernel's buffer, the client is not reading its answers.
-    constexpr std::string_view invitation = "HTTP/1.1 100 Continue\r\n\r\n";
-    net_error error;
-    socket_.non_blocking(true, error);
-    asio::write(socket_, asio::buffer(invitation), error);
-    if (error) socket_.shutdown(tcp::socket::shutdown_both, error);
+    if (!stream_.write_now("HTTP/1.1 100 Continue\r\n\r\n")) drop();
   }
 
   void dispatch(const request_message& message) {
     begin(phase::answering, std::nullopt);
-    keep_alive_ = message.keep_alive();
+    keep_alive_ = message.keep_alive() && !objection_;
     const http_request request = parts_of(message);
     if (boost::beast::websocket::is_upgrade(message) &&
         request_target{request.target}.path() == socket_path) {
@@ -177,8 +252,9 @@ private:
       if (reading_ || !input_.empty()) {
         throw request_error{errors::invalid_request, "an upgrade must wait for its answer"};
       }
-      serve_socket(context_, std::move(socket_), head_, std::move(caller));
+      const connection_place place = std::exchange(place_, {});
       leave();
+      serve_socket(context_, place, std::move(stream_), head_, std::move(caller));
     } catch (const request_error& error) {
       refuse(error);
     }
@@ -193,25 +269,26 @@ private:
   void respond(const http_response& response) {
     begin(phase::writing, context_.timeouts.transfer);
     output_ = head_of(response, keep_alive_ && !context_.stopping);
-    if (parser_->get().method() != http::verb::head) output_ += response.body;
-    asio::async_write(socket_, asio::buffer(output_), guarded([this](net_error error, std::size_t) {
+    if (wants_body_) output_ += response.body;
+    asio::async_write(stream_, asio::buffer(output_), guarded([this](net_error error, std::size_t) {
                         output_.clear();
                         if (output_.capacity() > chunk_.size()) output_.shrink_to_fit();
                         if (error) return drop();
                         keep_alive_ && !context_.stopping ? await_request() : linger();
                       }));
+    count_buffers();
   }
 
   /// Closing with bytes unread would reset the connection, and could cost the client its answer.
   void linger() {
     begin(phase::closing, context_.timeouts.closing);
-    net_error ignored;
-    socket_.shutdown(tcp::socket::shutdown_send, ignored);
+    stream_.stop_sending();
     proceed();
   }
 
-  tcp_socket socket_;
+  net_stream stream_;
   http_session session_;
+  std::optional<error_view> objection_;
   phase phase_ = phase::idle;
   steady_time deadline_;
   std::array<char, 4 * limits::kibibyte> chunk_{};
@@ -222,19 +299,18 @@ private:
   bool reading_ = false;
   bool hung_up_ = false;
   bool keep_alive_ = false;
+  bool wants_body_ = true;
 };
 
 }  // namespace
 
-void serve_http(web_context& context, tcp_socket socket) {
-  std::make_shared<http_connection>(context, std::move(socket))->start();
-}
-
-void turn_away(tcp_socket socket, const http_response& response) {
-  net_error ignored;
-  socket.non_blocking(true, ignored);
-  asio::write(socket, asio::buffer(head_of(response, false) + response.body), ignored);
-  socket.shutdown(tcp::socket::shutdown_send, ignored);
+std::shared_ptr<web_connection> serve_http(web_context& context, connection_place place,
+                                           tcp_socket socket, const tls_context* tls,
+                                           std::optional<error_view> objection) {
+  const auto connection =
+      std::make_shared<http_connection>(context, place, std::move(socket), std::move(objection));
+  connection->start(tls);
+  return connection;
 }
 
 }  // namespace greenroom

@@ -1,73 +1,69 @@
 #include "node/net/link_handshake.hpp"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
-#include <vector>
 
 #include <fmt/format.h>
-#include <openssl/rand.h>
 
 #include "node/api/signature.hpp"
 
 namespace greenroom {
 namespace {
 
-constexpr std::string_view link_protocol = "greenroom link";
-constexpr int challenge_bytes = 32;
-
-struct link_greeting {
-  std::string protocol;
+struct link_hello {
   format_range formats;
-  std::vector<unsigned char> challenge;
-  MSGPACK_DEFINE(protocol, formats, challenge)
+  std::vector<std::string> proofs;
+  MSGPACK_DEFINE(formats, proofs)
 };
+
+link_hello read_link_hello(std::string_view message) {
+  try {
+    return decode<link_hello>(message);
+  } catch (const decode_error&) {
+    throw handshake_error{"it is not a Greenroom node"};
+  }
+}
 
 }  // namespace
 
-link_handshake::link_handshake(link_side side, std::string secret, format_range formats)
-    : side_{side}, secret_{std::move(secret)}, formats_{formats} {
-  std::vector<unsigned char> challenge(challenge_bytes);
-  invariant(RAND_bytes(challenge.data(), challenge_bytes) == 1, "OpenSSL has random bytes");
-  own_greeting_ = encode(link_greeting{std::string{link_protocol}, formats, challenge});
+link_handshake::link_handshake(link_side side, std::vector<std::string> secrets,
+                               std::string session, format_range formats)
+    : side_{side}, secrets_{std::move(secrets)}, session_{std::move(session)}, formats_{formats} {}
+
+std::string link_handshake::hello() const {
+  link_hello own{.formats = formats_};
+  own.proofs.reserve(secrets_.size());
+  for (const std::string& secret : secrets_) own.proofs.push_back(proof(secret, side_, formats_));
+  return encode(own);
 }
 
 std::optional<std::string> link_handshake::take(std::string_view message) {
   const bool dialled = side_ == link_side::dialled;
-  if (!was_greeted()) {
-    check_greeting(message);
-    peer_greeting_ = message;
-    return dialled ? std::optional{proof_by(side_)} : std::nullopt;
-  }
-  if (!same_signature(message, proof_by(dialled ? link_side::accepted : link_side::dialled))) {
-    throw handshake_error{"its GREENROOM_SECRET is not this node's"};
-  }
-  proven_ = true;
-  return dialled ? std::nullopt : std::optional{proof_by(side_)};
-}
-
-void link_handshake::check_greeting(std::string_view message) const {
-  link_greeting peer;
-  try {
-    peer = decode<link_greeting>(message);
-  } catch (const decode_error&) {
-    peer = {};
-  }
-  if (peer.protocol != link_protocol) throw handshake_error{"it is not a Greenroom node"};
+  const link_hello peer = read_link_hello(message);
+  const auto shared = std::ranges::find_if(secrets_, [&](const std::string& secret) {
+    const std::string due =
+        proof(secret, dialled ? link_side::accepted : link_side::dialled, peer.formats);
+    return std::ranges::any_of(
+        peer.proofs, [&](const std::string& given) { return same_signature(given, due); });
+  });
+  if (shared == secrets_.end()) throw handshake_error{"its GREENROOM_SECRET is not this node's"};
   if (peer.formats.oldest > formats_.newest || peer.formats.newest < formats_.oldest) {
     throw handshake_error{fmt::format("it speaks formats {} to {}, and this node {} to {}",
                                       peer.formats.oldest, peer.formats.newest, formats_.oldest,
                                       formats_.newest)};
   }
+  proven_ = true;
+  if (dialled) return std::nullopt;
+  // Whoever has only an old secret gets nothing to guess the new one from.
+  return encode(link_hello{formats_, {proof(*shared, side_, formats_)}});
 }
 
-std::string link_handshake::proof_by(link_side signer) const {
+std::string link_handshake::proof(const std::string& secret, link_side signer,
+                                  format_range formats) const {
   // The signer's side is signed too, so a proof cannot be sent back as the other end's. No token
   // starts as a msgpack array does, so neither can a proof serve as a token's signature.
-  const bool dialled = side_ == link_side::dialled;
-  const std::string& dialler = dialled ? own_greeting_ : peer_greeting_;
-  const std::string& acceptor = dialled ? peer_greeting_ : own_greeting_;
-  const std::string signature = sign(secret_, encode(std::tuple{signer, dialler, acceptor}));
-  return encode(std::vector<char>{signature.begin(), signature.end()});
+  return sign(secret, encode(std::tuple{signer, formats, session_}));
 }
 
 }  // namespace greenroom

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "actors/ports/links.hpp"
 #include "messages/envelope.hpp"
@@ -23,34 +24,35 @@ struct format_range {
   MSGPACK_DEFINE(oldest, newest)
 };
 
-/// One end's part in opening a link. Both ends send a greeting, with their formats and a random
-/// challenge. The dialler then signs both greetings with the secret. Only once that is checked does
-/// the other end sign them too, so a stranger who connects gets nothing to guess the secret from.
+/// One end's part in opening a link, inside TLS. Each end sends one hello, which signs the TLS
+/// session with each of its secrets, and two ends that share a secret are linked. Someone in the
+/// middle has a different session with each end, so a hello is of no use passed on. The dialler
+/// goes first, so a stranger who connects is sent nothing at all.
 class link_handshake {
 public:
-  /// No message of the handshake is longer.
+  /// No hello is longer.
   static constexpr std::size_t largest_message = 1024;
+  static constexpr std::string_view binding_label = "EXPERIMENTAL greenroom link";
 
-  link_handshake(link_side side, std::string secret, format_range formats = {});
+  /// `session` is the stream's `session_binding`.
+  link_handshake(link_side side, std::vector<std::string> secrets, std::string session,
+                 format_range formats = {});
 
-  [[nodiscard]] const std::string& greeting() const { return own_greeting_; }
+  [[nodiscard]] std::string hello() const;
 
-  /// Takes the peer's next message, and returns the answer if there is one. Throws
-  /// `handshake_error`.
+  /// Takes the peer's hello, and returns the answer if there is one. Throws `handshake_error`.
   [[nodiscard]] std::optional<std::string> take(std::string_view message);
 
-  [[nodiscard]] bool was_greeted() const { return !peer_greeting_.empty(); }
   [[nodiscard]] bool is_proven() const { return proven_; }
 
 private:
-  void check_greeting(std::string_view message) const;
-  [[nodiscard]] std::string proof_by(link_side signer) const;
+  [[nodiscard]] std::string proof(const std::string& secret, link_side signer,
+                                  format_range formats) const;
 
   link_side side_;
-  std::string secret_;
+  std::vector<std::string> secrets_;
+  std::string session_;
   format_range formats_;
-  std::string own_greeting_;
-  std::string peer_greeting_;
   bool proven_ = false;
 };
 

@@ -1,11 +1,12 @@
+#include <algorithm>
 #include <optional>
 
 #include "node/api/limits.hpp"
 #include "node/api/socket_session.hpp"
 #include "node/net/web_connection.hpp"
+#include "node/net/websocket_stream.hpp"
 
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/websocket/stream.hpp>
 
 namespace greenroom {
 namespace {
@@ -14,13 +15,15 @@ namespace websocket = boost::beast::websocket;
 
 class socket_connection final : public web_connection {
 public:
-  socket_connection(web_context& context, tcp_socket socket, requester caller)
-      : web_connection{context},
-        stream_{std::move(socket)},
+  socket_connection(web_context& context, connection_place place, net_stream stream,
+                    requester caller)
+      : web_connection{context, place},
+        stream_{std::move(stream)},
         session_{context.board, std::move(caller), [this] { write_soon(); }} {}
 
   void start(const std::string& upgrade) {
     enter();
+    ++context_.counts.sockets;
     hear();
     stream_.read_message_max(limits::body_bytes);
     stream_.auto_fragment(false);
@@ -44,7 +47,10 @@ public:
   }
 
   void check(steady_time now) override {
-    if (now - heard_ > context_.timeouts.silence || now > close_by_) return drop();
+    if (now > close_by_) return drop();
+    if (now - heard_ > context_.timeouts.silence || now > std::min(arrive_by_, leave_by_)) {
+      return drop_for_slowness();
+    }
     if (session_.has_lapsed()) return close({websocket::policy_error, "no valid token"});
     if (now - heard_ > context_.timeouts.ping && !pinged_ && !pinging_ && !farewell_) {
       pinged_ = pinging_ = true;
@@ -58,12 +64,28 @@ public:
   }
 
   void drop() override {
-    net_error ignored;
-    stream_.next_layer().close(ignored);
+    if (has_left()) return;
+    stream_.next_layer().close();
+    session_.abandon();
+    --context_.counts.sockets;
     leave();
   }
 
+  void evict(const error_view& /*why*/) override {
+    stream_.next_layer().reset();
+    drop();
+  }
+
 private:
+  void drop_for_slowness() {
+    ++context_.counts.too_slow;
+    evict({});
+  }
+
+  void count_buffers() {
+    hold(input_.capacity() + session_.unsent_bytes() + (output_ ? output_->bytes.size() : 0));
+  }
+
   void hear() {
     heard_ = std::chrono::steady_clock::now();
     pinged_ = false;
@@ -73,30 +95,48 @@ private:
   void read() {
     paused_ = session_.is_backed_up();
     if (paused_) return;
-    stream_.async_read(input_, guarded([this](net_error error, std::size_t size) {
-                         if (error) return drop();
-                         hear();
-                         if (!farewell_) {
-                           session_.handle({static_cast<const char*>(input_.data().data()), size},
-                                           stream_.got_text() ? encoding::json : encoding::msgpack);
-                         }
-                         input_.clear();
-                         if (input_.capacity() > kept_bytes) input_.shrink_to_fit();
-                         read();
-                       }));
+    // Room grows with what has come, and not with the length that a frame declares.
+    const std::size_t room = input_.capacity() > input_.size()
+                                 ? input_.capacity() - input_.size()
+                                 : std::min(stream_.read_size_hint(), own_bytes / 2);
+    stream_.async_read_some(
+        input_.prepare(room), guarded([this](net_error error, std::size_t size) {
+          if (error) return drop();
+          input_.commit(size);
+          if (stream_.is_message_done()) {
+            take_message();
+          } else if (arrive_by_ == steady_time::max()) {
+            arrive_by_ = std::chrono::steady_clock::now() + context_.timeouts.transfer;
+          }
+          if (!has_left()) read();
+        }));
+    count_buffers();
+  }
+
+  void take_message() {
+    hear();
+    arrive_by_ = steady_time::max();
+    if (!farewell_) {
+      session_.handle({static_cast<const char*>(input_.data().data()), input_.size()},
+                      stream_.got_text() ? encoding::json : encoding::msgpack);
+    }
+    input_.clear();
+    if (input_.capacity() > own_bytes) input_.shrink_to_fit();
   }
 
   /// Waits for the rest of the messages at hand, so that they can share a frame.
   void write_soon() {
-    if (std::exchange(write_posted_, true)) return;
-    asio::post(stream_.get_executor(), guarded([this] {
-                 write_posted_ = false;
-                 write();
-               }));
+    if (!std::exchange(write_posted_, true)) {
+      asio::post(stream_.get_executor(), guarded([this] {
+                   write_posted_ = false;
+                   write();
+                 }));
+    }
+    count_buffers();
   }
 
   void write() {
-    if (session_.has_overflowed()) return drop();
+    if (session_.has_overflowed()) return drop_for_slowness();
     if (writing_) return;
     if (farewell_) {
       writing_ = true;
@@ -105,6 +145,9 @@ private:
     output_ = session_.next_frame();
     if (output_) {
       writing_ = true;
+      const steady_time now = std::chrono::steady_clock::now();
+      leave_by_ = now + context_.timeouts.transfer;
+      made_progress(now);
       stream_.text(output_->spoken == encoding::json);
       stream_.async_write(asio::buffer(output_->bytes),
                           guarded([this](net_error error, std::size_t) {
@@ -121,8 +164,10 @@ private:
 
   void wrote() {
     writing_ = false;
+    leave_by_ = steady_time::max();
     write();
-    if (paused_) read();
+    count_buffers();
+    if (paused_ && !has_left()) read();
   }
 
   void close(const websocket::close_reason& why) {
@@ -132,14 +177,14 @@ private:
     write();
   }
 
-  static constexpr std::size_t kept_bytes = 16 * limits::kibibyte;
-
-  websocket::stream<tcp_socket, false> stream_;
+  websocket_stream stream_;
   socket_session session_;
   boost::beast::flat_buffer input_;
   std::optional<socket_frame> output_;
   std::optional<websocket::close_reason> farewell_;
   steady_time heard_;
+  steady_time arrive_by_ = steady_time::max();  ///< For a message that has begun.
+  steady_time leave_by_ = steady_time::max();   ///< For the frame that is being written.
   steady_time close_by_ = steady_time::max();
   bool paused_ = false;
   bool writing_ = false;
@@ -150,9 +195,9 @@ private:
 
 }  // namespace
 
-void serve_socket(web_context& context, tcp_socket socket, const std::string& upgrade,
-                  requester caller) {
-  std::make_shared<socket_connection>(context, std::move(socket), std::move(caller))
+void serve_socket(web_context& context, connection_place place, net_stream stream,
+                  const std::string& upgrade, requester caller) {
+  std::make_shared<socket_connection>(context, place, std::move(stream), std::move(caller))
       ->start(upgrade);
 }
 

@@ -1,5 +1,6 @@
 #include "node/net/tcp_links.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <map>
@@ -7,7 +8,9 @@
 #include <spdlog/spdlog.h>
 
 #include "node/net/link_handshake.hpp"
-#include "node/net/port_thread.hpp"
+#include "node/net/listening_port.hpp"
+#include "node/net/net_stream.hpp"
+#include "node/net/net_thread.hpp"
 #include "node/system/input_error.hpp"
 
 #include <boost/asio/connect.hpp>
@@ -30,13 +33,14 @@ std::string with_length(std::string_view message) {
 
 }  // namespace
 
-/// Only `last_link` and posting to the port's thread are for other threads.
+/// Only the atomics and posting to the thread are for other threads.
 struct tcp_links::hub {
-  hub(const host_and_port& address, std::string cluster_secret, duration patience)
-      : secret{std::move(cluster_secret)}, handshake_patience{patience}, port{address} {}
+  hub(const host_and_port& address, std::vector<std::string> known, duration patience)
+      : secrets{std::move(known)}, handshake_patience{patience}, port{thread.context(), address} {}
 
   link_id new_link() { return link_id{++last_link}; }
   std::shared_ptr<connection> add(link_id link, link_side side);
+  void accept(tcp_socket socket, const tcp::endpoint& from);
 
   /// A peer that is set up wrongly dials again and again.
   void warn(const std::string& peer, std::string_view why) {
@@ -46,12 +50,16 @@ struct tcp_links::hub {
     spdlog::log(due ? spdlog::level::warn : spdlog::level::debug, "No link with {}: {}", peer, why);
   }
 
-  std::string secret;
+  std::vector<std::string> secrets;
   duration handshake_patience;
-  port_thread port;
+  tls_context tls = tls_context::for_links();
+  net_thread thread;
+  listening_port port;
   link_listener* listener = nullptr;
   std::atomic<std::uint64_t> last_link = 0;
+  std::atomic<std::uint64_t> strangers = 0;
   std::map<link_id, std::shared_ptr<connection>> open;
+  std::map<link_id, asio::ip::address> unproven;  ///< Of the accepted, and so the oldest first.
   steady_time next_warning;
 };
 
@@ -61,18 +69,15 @@ public:
       : hub_{owner},
         id_{id},
         side_{side},
-        socket_{owner.port.context()},
-        resolver_{owner.port.context()},
-        deadline_{owner.port.context()},
-        handshake_{side, owner.secret} {}
+        stream_{tcp_socket{owner.thread.context()}},
+        resolver_{owner.thread.context()},
+        deadline_{owner.thread.context()} {}
 
-  void accept(tcp_socket socket) {
-    socket_ = std::move(socket);
-    net_error ignored;
-    const tcp::endpoint from = socket_.remote_endpoint(ignored);
+  void accept(tcp_socket socket, const tcp::endpoint& from) {
+    stream_.socket() = std::move(socket);
     peer_ = to_string(host_and_port{from.address().to_string(), from.port()});
     set_deadline();
-    greet();
+    secure(hub_.tls.accept());
   }
 
   void dial(const std::string& address) {
@@ -89,7 +94,7 @@ public:
     if (held_.size() + unsent_.size() + bytes.size() > buffer_limit) {
       return give_up("it has fallen too far behind");
     }
-    if (!handshake_.is_proven()) {
+    if (!is_proven()) {
       held_ += bytes;
       return;
     }
@@ -98,25 +103,25 @@ public:
 
   void end(link_end how) {
     if (std::exchange(ended_, true)) return;
-    net_error ignored;
-    socket_.close(ignored);
+    stream_.close();
+    hub_.strangers += hub_.unproven.erase(id_);
     resolver_.cancel();
     deadline_.cancel();
-    if (hub_.listener != nullptr && (side_ == link_side::dialled || handshake_.is_proven())) {
+    if (hub_.listener != nullptr && (side_ == link_side::dialled || is_proven())) {
       hub_.listener->closed(side_, id_, how);
     }
     hub_.open.erase(id_);
   }
 
 private:
-  /// A completion handler that keeps this alive, and does nothing once the link has ended or has
-  /// begun to connect anew.
+  [[nodiscard]] bool is_proven() const { return handshake_ && handshake_->is_proven(); }
+
+  /// A completion handler that keeps this alive, and does nothing once the link has ended.
   template <class Handler>
   auto guarded(Handler handler) {
-    return
-        [self = shared_from_this(), connects = connects_, handler](const auto&... results) -> void {
-          if (!self->ended_ && self->connects_ == connects) handler(results...);
-        };
+    return [self = shared_from_this(), handler](const auto&... results) -> void {
+      if (!self->ended_) handler(results...);
+    };
   }
 
   void give_up(std::string_view why) {
@@ -127,7 +132,7 @@ private:
   void set_deadline() {
     deadline_.expires_after(hub_.handshake_patience);
     deadline_.async_wait([self = shared_from_this()](net_error error) {
-      if (error || self->handshake_.is_proven()) return;
+      if (error || self->is_proven()) return;
       if (self->side_ == link_side::dialled) self->hub_.warn(self->peer_, "it does not answer");
       self->end(link_end::lost);
     });
@@ -151,33 +156,39 @@ private:
 
   void connect() {
     ++connects_;
-    asio::async_connect(socket_, endpoints_, guarded([this](net_error error, const tcp::endpoint&) {
+    asio::async_connect(stream_.socket(), endpoints_,
+                        guarded([this](net_error error, const tcp::endpoint& to) {
                           if (error == asio::error::connection_refused)
                             return end(link_end::refused);
                           if (error) return broke(error);
-                          socket_.set_option(tcp::no_delay{true}, error);
-                          greet();
+                          stream_.socket().set_option(tcp::no_delay{true}, error);
+                          secure(hub_.tls.dial(to.address().to_string()));
                         }));
   }
 
-  void greet() {
+  void secure(tls_session session) {
     net_error ignored;
-    socket_.set_option(asio::socket_base::keep_alive{true}, ignored);
-    write(with_length(handshake_.greeting()));
-    read();
+    stream_.socket().set_option(asio::socket_base::keep_alive{true}, ignored);
+    stream_.secure(std::move(session), guarded([this](net_error error) {
+                     if (error) return broke(error);
+                     handshake_.emplace(side_, hub_.secrets,
+                                        stream_.session_binding(link_handshake::binding_label));
+                     if (side_ == link_side::dialled) write(with_length(handshake_->hello()));
+                     read();
+                   }));
   }
 
   void broke(net_error error) {
-    if (side_ == link_side::accepted || handshake_.is_proven()) return end(link_end::lost);
-    if (handshake_.was_greeted()) {
-      return give_up("it hung up in the handshake; is its GREENROOM_SECRET this node's?");
+    if (side_ == link_side::accepted || is_proven()) return end(link_end::lost);
+    if (handshake_) {
+      return give_up(
+          "it hung up in the handshake; is its GREENROOM_SECRET this node's? Its log says why");
     }
-    if (connects_ == most_connects) return give_up(error.message());
+    if (connects_ == most_connects) {
+      return give_up(error.message() + "; is that a node's --peer-listen?");
+    }
     // A dying process may close its links a moment before its port. A dial in between is cut off
     // without a word, and only the next one is refused.
-    received_.clear();
-    unsent_.clear();
-    writing_ = false;
     connect();
   }
 
@@ -186,7 +197,7 @@ private:
     if (writing_ || unsent_.empty()) return;
     writing_ = true;
     sending_ = std::exchange(unsent_, {});
-    asio::async_write(socket_, asio::buffer(sending_),
+    asio::async_write(stream_, asio::buffer(sending_),
                       guarded([this](net_error error, std::size_t) {
                         writing_ = false;
                         error ? broke(error) : write({});
@@ -194,8 +205,8 @@ private:
   }
 
   void read() {
-    chunk_.resize(handshake_.is_proven() ? link_read_bytes : link_handshake::largest_message);
-    socket_.async_read_some(asio::buffer(chunk_),
+    chunk_.resize(is_proven() ? link_read_bytes : link_handshake::largest_message);
+    stream_.async_read_some(asio::buffer(chunk_),
                             guarded([this](net_error error, std::size_t size) {
                               if (error) return broke(error);
                               received_.append(chunk_.data(), size);
@@ -215,7 +226,7 @@ private:
     while (rest.size() >= length_bytes) {
       const std::size_t size =
           boost::endian::load_big_u32(reinterpret_cast<const unsigned char*>(rest.data()));
-      if (!handshake_.is_proven() && size > link_handshake::largest_message) {
+      if (!is_proven() && size > link_handshake::largest_message) {
         throw handshake_error{"it is not a Greenroom node, or that is a port for clients"};
       }
       if (size > buffer_limit) throw decode_error{"it is too long"};
@@ -227,23 +238,24 @@ private:
   }
 
   void take(std::string_view message) {
-    if (handshake_.is_proven()) {
+    if (is_proven()) {
       return hub_.listener->received(side_, id_, decode<link_frame>(message));
     }
-    if (const auto answer = handshake_.take(message)) write(with_length(*answer));
-    if (handshake_.is_proven()) write(std::exchange(held_, {}));
+    if (const auto answer = handshake_->take(message)) write(with_length(*answer));
+    hub_.unproven.erase(id_);
+    write(std::exchange(held_, {}));
   }
 
   hub& hub_;
   link_id id_;
   link_side side_;
   std::string peer_;
-  tcp_socket socket_;
+  net_stream stream_;
   tcp::resolver resolver_;
   std::vector<tcp::endpoint> endpoints_;
   int connects_ = 0;
   asio::steady_timer deadline_;
-  link_handshake handshake_;
+  std::optional<link_handshake> handshake_;  ///< Once TLS is up.
   std::vector<char> chunk_;
   std::string received_;
   std::string held_;  ///< Frames that wait for the peer's proof.
@@ -257,40 +269,60 @@ std::shared_ptr<tcp_links::connection> tcp_links::hub::add(link_id link, link_si
   return open[link] = std::make_shared<connection>(*this, link, side);
 }
 
-tcp_links::tcp_links(const host_and_port& address, std::string secret, duration handshake_patience)
-    : hub_{std::make_unique<hub>(address, std::move(secret), handshake_patience)} {}
+void tcp_links::hub::accept(tcp_socket socket, const tcp::endpoint& from) {
+  if (unproven.size() >= most_unproven) {
+    // A host that floods the port makes room for itself, and the other nodes still get through.
+    const auto same = std::ranges::find_if(
+        unproven, [&](const auto& each) { return each.second == from.address(); });
+    const std::shared_ptr<connection> oldest =
+        open.at((same == unproven.end() ? unproven.begin() : same)->first);
+    oldest->end(link_end::lost);
+  }
+  const link_id link = new_link();
+  unproven.emplace(link, from.address());
+  add(link, link_side::accepted)->accept(std::move(socket), from);
+}
+
+tcp_links::tcp_links(const host_and_port& address, std::vector<std::string> secrets,
+                     duration handshake_patience)
+    : hub_{std::make_unique<hub>(address, std::move(secrets), handshake_patience)} {}
 
 tcp_links::~tcp_links() {
-  hub_->port.join();
+  hub_->thread.join();
 }
 
 const host_and_port& tcp_links::address() const {
   return hub_->port.address();
 }
 
+std::uint64_t tcp_links::strangers() const {
+  return hub_->strangers;
+}
+
 void tcp_links::start(link_listener& listener) {
   hub_->listener = &listener;
-  hub_->port.start([this](tcp_socket socket) {
-    hub_->add(hub_->new_link(), link_side::accepted)->accept(std::move(socket));
+  hub_->port.start([this](tcp_socket socket, const tcp::endpoint& from) {
+    hub_->accept(std::move(socket), from);
   });
+  hub_->thread.start();
 }
 
 void tcp_links::stop() {
-  hub_->port.join();
-  hub_->port.stop_listening();
+  hub_->thread.join();
+  hub_->port.close();
   hub_->listener = nullptr;
   for (const auto& [id, link] : std::exchange(hub_->open, {})) link->end(link_end::lost);
 }
 
 link_id tcp_links::dial(const std::string& address) {
   const link_id link = hub_->new_link();
-  asio::post(hub_->port.context(),
+  asio::post(hub_->thread.context(),
              [this, link, address] { hub_->add(link, link_side::dialled)->dial(address); });
   return link;
 }
 
 void tcp_links::send(link_id link, const link_frame& frame) {
-  asio::post(hub_->port.context(), [this, link, bytes = with_length(encode(frame))] {
+  asio::post(hub_->thread.context(), [this, link, bytes = with_length(encode(frame))] {
     if (const auto found = hub_->open.find(link); found != hub_->open.end()) {
       const std::shared_ptr<connection> held = found->second;
       held->send(bytes);
@@ -299,11 +331,10 @@ void tcp_links::send(link_id link, const link_frame& frame) {
 }
 
 void tcp_links::close(link_id link) {
-  asio::post(hub_->port.context(), [this, link] {
+  asio::post(hub_->thread.context(), [this, link] {
     if (const auto found = hub_->open.find(link); found != hub_->open.end()) {
-      std::shared_ptr {
-        found->second
-      } -> end(link_end::lost);
+      const std::shared_ptr<connection> held = found->second;
+      held->end(link_end::lost);
     }
   });
 }

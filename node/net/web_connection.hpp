@@ -8,7 +8,9 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "node/api/switchboard.hpp"
-#include "node/net/asio.hpp"
+#include "node/net/connection_census.hpp"
+#include "node/net/net_stream.hpp"
+#include "node/net/web_counts.hpp"
 #include "node/net/web_timeouts.hpp"
 
 namespace greenroom {
@@ -19,13 +21,24 @@ class web_connection;
 struct web_context {
   switchboard board;
   web_timeouts timeouts;
+  std::size_t most_buffered = 0;
+  web_counts counts;
   absl::flat_hash_set<std::shared_ptr<web_connection>> connections;
   bool stopping = false;
 };
 
-/// Lives from `start` until `drop`, and then until its last handler has run.
+/// Where a connection came from, and the census that counts it, unless it is beyond the limits.
+struct connection_place {
+  connection_facts from;
+  connection_census* census = nullptr;
+};
+
+/// Lives from `enter` until `leave`, and then until its last handler has run.
 class web_connection : public std::enable_shared_from_this<web_connection> {
 public:
+  /// Buffers up to this size are part of what any connection costs, and are not counted.
+  static constexpr std::size_t own_bytes = std::size_t{16} << 10;
+
   virtual ~web_connection() = default;
 
   /// Looks at the timeouts. One timer serves all connections, so that a request sets none.
@@ -37,15 +50,22 @@ public:
   /// Closes at once.
   virtual void drop() = 0;
 
+  /// Closes at once to make room for others, and says why if that needs no waiting.
+  virtual void evict(const error_view& why) = 0;
+
+  [[nodiscard]] bool has_left() const { return has_left_; }
+
 protected:
-  explicit web_connection(web_context& context) : context_{context} {}
+  web_connection(web_context& context, connection_place place) : context_{context}, place_{place} {}
 
-  void enter() { context_.connections.insert(shared_from_this()); }
+  void enter();
+  void leave();
 
-  void leave() {
-    has_left_ = true;
-    context_.connections.erase(shared_from_this());
-  }
+  /// Says how much this has in its buffers. If all connections together then hold too much, those
+  /// that have held the most for the longest are evicted, and this may be one of them.
+  void hold(std::size_t bytes);
+  /// What it holds is moving, so it counts as held from now.
+  void made_progress(steady_time now) { held_since_ = now; }
 
   /// A completion handler that keeps this alive, and does nothing after `leave`.
   template <class Handler>
@@ -56,18 +76,24 @@ protected:
   }
 
   web_context& context_;
+  connection_place place_;
 
 private:
+  static void evict_holders(web_context& context);
+
+  std::size_t held_ = 0;
+  steady_time held_since_;
   bool has_left_ = false;
 };
 
-void serve_http(web_context& context, tcp_socket socket);
-
-/// Sends a response if that can be done without waiting, and closes.
-void turn_away(tcp_socket socket, const http_response& response);
+/// `tls` is null on a plain port. With `objection`, the connection is beyond the limits: it gets
+/// one answer, which is that refusal unless it asks what a health check or an operator does.
+std::shared_ptr<web_connection> serve_http(web_context& context, connection_place place,
+                                           tcp_socket socket, const tls_context* tls,
+                                           std::optional<error_view> objection);
 
 /// Takes over a connection whose request for an upgrade, given whole, has been allowed.
-void serve_socket(web_context& context, tcp_socket socket, const std::string& upgrade,
-                  requester caller);
+void serve_socket(web_context& context, connection_place place, net_stream stream,
+                  const std::string& upgrade, requester caller);
 
 }  // namespace greenroom

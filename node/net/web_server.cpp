@@ -1,11 +1,11 @@
 #include "node/net/web_server.hpp"
 
+#include <deque>
 #include <map>
 
-#include <fmt/format.h>
-
-#include "node/api/replies.hpp"
-#include "node/net/port_thread.hpp"
+#include "node/net/delivery_box.hpp"
+#include "node/net/listening_port.hpp"
+#include "node/net/net_thread.hpp"
 #include "node/net/web_connection.hpp"
 
 namespace greenroom {
@@ -29,22 +29,55 @@ private:
   std::map<std::uint64_t, std::promise<client_view>> open_;
 };
 
+struct web_port {
+  web_port(asio::io_context& context, const host_and_port& address, port_kind is,
+           connection_limits limits)
+      : socket{context, address}, kind{is}, census{std::move(limits)} {}
+
+  listening_port socket;
+  port_kind kind;
+  connection_census census;
+  /// Apart, so that a flood from outside cannot push a health check out.
+  std::deque<std::shared_ptr<web_connection>> own_spares, other_spares;
+};
+
 struct web_server::parts {
   explicit parts(const web_options& options)
-      : most_connections{options.most_connections},
-        shared{.board = {options.api, [this] { post([this] { shared.board.flush(); }); }},
-               .timeouts = options.timeouts},
-        port{options.address} {}
+      : shared{.board = {options.api, [this] { post([this] { shared.board.flush(); }); }},
+               .timeouts = options.timeouts,
+               .most_buffered = options.most_buffered} {
+    if (options.tls) certificate.emplace(*options.tls);
+    ports.emplace_back(thread.context(), options.address,
+                       options.admin_address ? port_kind::for_clients : port_kind::only,
+                       options.connections);
+    if (options.admin_address) {
+      ports.emplace_back(thread.context(), *options.admin_address, port_kind::for_operators,
+                         connection_limits{.in_all = admin_connections,
+                                           .per_address = admin_connections / 4,
+                                           .own_networks = options.connections.own_networks});
+    }
+  }
 
   template <class Work>
   void post(Work work) {
-    asio::post(port.context(), std::move(work));
+    asio::post(thread.context(), std::move(work));
   }
 
-  void accept(tcp_socket socket) {
-    if (shared.connections.size() < most_connections) return serve_http(shared, std::move(socket));
-    const auto why = fmt::format("this node takes at most {} connections", most_connections);
-    turn_away(std::move(socket), to_http(reply_with(error_view{refusal::overloaded, why})));
+  void accept(web_port& port, tcp_socket socket, const asio::ip::address& peer) {
+    const ip_address from =
+        (peer.is_v6() ? peer.to_v6() : asio::ip::make_address_v6(asio::ip::v4_mapped, peer.to_v4()))
+            .to_bytes();
+    const std::optional<error_view> objection = port.census.enter(from);
+    auto connection =
+        serve_http(shared, {{from, port.kind}, objection ? nullptr : &port.census},
+                   std::move(socket), certificate ? &certificate->context() : nullptr, objection);
+    if (!objection) return;
+
+    ++shared.counts.beyond_limit;
+    auto& spares = port.census.is_own(from) ? port.own_spares : port.other_spares;
+    std::erase_if(spares, [](const auto& each) { return each->has_left(); });
+    spares.push_back(std::move(connection));
+    if (spares.size() > spare_connections) spares.front()->evict(*objection);
   }
 
   /// A copy, because a connection that closes leaves the set.
@@ -53,6 +86,10 @@ struct web_server::parts {
   }
 
   void check_regularly() {
+    if (certificate) {
+      certificate->refresh();
+      shared.counts.certificate_expires = certificate->context().expires();
+    }
     checks.expires_after(shared.timeouts.check);
     checks.async_wait([this](net_error) {
       const steady_time now = std::chrono::steady_clock::now();
@@ -62,7 +99,7 @@ struct web_server::parts {
   }
 
   void wind_down() {
-    port.stop_listening();
+    for (web_port& port : ports) port.socket.close();
     shared.stopping = true;
     for (const auto& connection : connections()) connection->wind_down();
     report_when_empty();
@@ -75,17 +112,19 @@ struct web_server::parts {
   }
 
   void halt() {
-    port.join();
+    thread.join();
     shared.board.connect(nullptr);
     for (const auto& connection : connections()) connection->drop();
   }
 
-  std::size_t most_connections;
-  web_context shared;  // Before the port, whose handlers hold sessions.
+  web_context shared;  // Before the thread, whose handlers hold sessions.
   own_session own{shared.board};
-  port_thread port;
-  asio::steady_timer checks{port.context()};
-  asio::steady_timer emptiness_checks{port.context()};
+  std::optional<served_certificate> certificate;
+  delivery_box inbox;
+  net_thread thread;
+  std::deque<web_port> ports;  ///< The clients' first.
+  asio::steady_timer checks{thread.context()};
+  asio::steady_timer emptiness_checks{thread.context()};
   std::promise<void> emptied;
 };
 
@@ -96,13 +135,27 @@ web_server::~web_server() {
 }
 
 const host_and_port& web_server::address() const {
-  return parts_->port.address();
+  return parts_->ports.front().socket.address();
+}
+
+std::optional<host_and_port> web_server::admin_address() const {
+  if (parts_->ports.size() == 1) return std::nullopt;
+  return parts_->ports.back().socket.address();
+}
+
+const web_counts& web_server::counts() const {
+  return parts_->shared.counts;
 }
 
 void web_server::start(client_listener& gateway) {
   parts_->shared.board.connect(&gateway);
   parts_->check_regularly();
-  parts_->port.start([this](tcp_socket socket) { parts_->accept(std::move(socket)); });
+  for (web_port& port : parts_->ports) {
+    port.socket.start([this, &port](tcp_socket socket, const tcp::endpoint& from) {
+      parts_->accept(port, std::move(socket), from.address());
+    });
+  }
+  parts_->thread.start();
 }
 
 std::future<client_view> web_server::ask(api::operation operation) {
@@ -122,8 +175,8 @@ void web_server::stop(duration patience) {
 }
 
 void web_server::deliver(std::vector<delivery> deliveries) {
-  parts_->post(
-      [this, deliveries = std::move(deliveries)] { parts_->shared.board.deliver(deliveries); });
+  if (!parts_->inbox.put(std::move(deliveries))) return;
+  parts_->post([this] { parts_->shared.board.deliver(parts_->inbox.take()); });
 }
 
 }  // namespace greenroom

@@ -2,38 +2,57 @@
 
 #include <future>
 #include <memory>
+#include <optional>
 
 #include "actors/ports/clients.hpp"
 #include "node/api/switchboard.hpp"
 #include "node/net/address.hpp"
+#include "node/net/connection_census.hpp"
+#include "node/net/served_certificate.hpp"
+#include "node/net/web_counts.hpp"
 #include "node/net/web_timeouts.hpp"
 
 namespace greenroom {
 
 struct web_options {
-  host_and_port address;  ///< Resolved.
+  host_and_port address;  ///< Resolved, like the next.
+  std::optional<host_and_port> admin_address;
+  std::optional<certificate_files> tls;  ///< For both ports.
   api_setup api;
-  std::size_t most_connections = SIZE_MAX;  ///< Any more get a 503.
+  connection_limits connections;  ///< The admin port has a count of its own.
+  /// For all connections together: requests, frames and TLS handshakes on their way in, and answers
+  /// on their way out.
+  std::size_t most_buffered = std::size_t{256} << 20;
   web_timeouts timeouts;
 };
 
 /// Serves the API over HTTP and WebSocket, on a thread of its own.
 class web_server final : public clients {
 public:
-  /// Throws if the address cannot be had.
+  static constexpr std::size_t admin_connections = 128;
+  /// A port keeps this many connections beyond its limits, for as long as it takes to refuse them
+  /// or to answer a health check, and as many again from the own networks. One more ends the
+  /// oldest.
+  static constexpr std::size_t spare_connections = 32;
+  /// The descriptors that the server may need on top of `connection_limits::in_all`.
+  static constexpr std::size_t further_descriptors = admin_connections + 4 * spare_connections;
+
+  /// Throws if an address or the certificate cannot be had.
   explicit web_server(const web_options& options);
   ~web_server() override;
 
   /// With the real port, if 0 was asked for.
   [[nodiscard]] const host_and_port& address() const;
+  [[nodiscard]] std::optional<host_and_port> admin_address() const;
+  [[nodiscard]] const web_counts& counts() const;
 
   void start(client_listener& gateway);
 
   /// Makes a call as the process itself.
   [[nodiscard]] std::future<client_view> ask(api::operation operation);
 
-  /// Closes the port, ends long polls, and closes each connection once it is owed nothing, or after
-  /// `patience`. Once it returns the gateway is not called again, and deliveries are dropped.
+  /// Closes the ports, ends long polls, and closes each connection once it is owed nothing, or
+  /// after `patience`. Once it returns the gateway is not called again, and deliveries are dropped.
   void stop(duration patience);
 
   void deliver(std::vector<delivery> deliveries) override;

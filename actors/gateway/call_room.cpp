@@ -1,0 +1,78 @@
+#include "actors/gateway/call_room.hpp"
+
+#include <fmt/format.h>
+
+namespace greenroom {
+namespace {
+
+constexpr std::size_t bytes_a_weight = 2048;
+/// A short string or a number, with its share of the container.
+constexpr std::size_t bytes_an_entry = 64;
+
+template <class... Kinds>
+bool is_one_of(const api::operation& operation) {
+  return (std::holds_alternative<Kinds>(operation) || ...);
+}
+
+}  // namespace
+
+std::size_t room_for(const api::operation& operation) {
+  if (is_one_of<api::create_ticket>(operation)) return call_room::for_tickets;
+  if (is_one_of<api::read_health, api::drain>(operation)) return SIZE_MAX;
+  const bool ends_work =
+      is_one_of<api::cancel_ticket, api::answer_check, api::start_hall, api::remove_from_hall,
+                api::leave_match, api::report_result>(operation);
+  const bool for_operator =
+      is_one_of<api::read_cluster, api::read_overview, api::read_rules, api::apply_rules>(
+          operation);
+  return ends_work || for_operator ? call_room::for_endings : call_room::for_questions;
+}
+
+std::size_t weight_of(const ticket_request& request) {
+  std::size_t entries = request.attributes.size();
+  std::size_t bytes = 0;
+  for (const auto& [name, value] : request.attributes) {
+    if (const auto* list = std::get_if<std::vector<scalar>>(&value)) entries += list->size();
+  }
+  for (const player_request& player : request.players) {
+    entries += 4 + player.ratings.size() + player.roles.size() + player.latency.size() +
+               player.blocks.size() + player.idols.size();
+    bytes += player.data.size();
+  }
+  return 1 + (bytes + entries * bytes_an_entry) / bytes_a_weight;
+}
+
+std::size_t weight_of(const api::operation& operation) {
+  if (const auto* create = std::get_if<api::create_ticket>(&operation)) {
+    return weight_of(create->request);
+  }
+  const auto* import = std::get_if<api::import_ratings>(&operation);
+  return 1 + (import == nullptr ? 0 : import->players.size() * bytes_an_entry / bytes_a_weight);
+}
+
+error_view no_room_for(const api::operation& operation, std::uint64_t dice) {
+  return {.why = refusal::overloaded,
+          .message = fmt::format("This node refuses such a call while {} others wait.",
+                                 room_for(operation)),
+          .retry_after = std::chrono::seconds{1 + dice % 2}};
+}
+
+std::vector<delivery> refuse_excess(std::vector<client_call>& calls,
+                                    std::atomic<std::size_t>& unread) {
+  std::vector<delivery> refusals;
+  const std::size_t before = unread.load(std::memory_order_relaxed);
+  std::size_t added = 0;
+  std::erase_if(calls, [&](const client_call& call) {
+    if (before + added < room_for(call.operation)) {
+      added += weight_of(call.operation);
+      return false;
+    }
+    const std::uint64_t dice = static_cast<std::uint64_t>(call.client) + call.number;
+    refusals.push_back({call.client, call.number, false, no_room_for(call.operation, dice)});
+    return true;
+  });
+  unread += added;
+  return refusals;
+}
+
+}  // namespace greenroom
