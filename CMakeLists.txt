@@ -30,7 +30,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Werror
   # Records are built with initialisers that leave their defaults out.
   -Wno-missing-field-initializers
   # g++ 12 folds identical functions of different types, then finds them out of bounds.
-  -Wno-array-bounds)
+  -Wno-array-bounds
+  # It also takes the alternatives that a variant does not hold for uninitialised.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 add_compile_definitions(MSGPACK_NO_BOOST)
 add_link_options(-fuse-ld=mold)
 if(GREENROOM_SANITIZE)

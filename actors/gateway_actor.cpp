@@ -9,12 +9,14 @@ namespace {
 class gateway_actor final : public node_actor<gateway_handle> {
 public:
   gateway_actor(caf::actor_config& config, const node_context* node)
-      : node_actor{config, node, "gateway"}, gateway_{~node->setup.seed, node->setup.draw_secret} {}
+      : node_actor{config, node, "gateway"},
+        gateway_{~node->setup.seed, node->setup.draw_secret, node->setup.ticket_rate} {}
 
   behavior_type make_behavior() override {
     return {
         [this](mail::calls_received& got) {
           const local_time arrived = now();
+          node_.unread_calls -= got.weight;
           for (client_call& call : got.calls) gateway_.called(std::move(call), arrived);
           step();
         },

@@ -41,6 +41,7 @@ struct begin_term {
 
 struct calls_received {
   std::vector<client_call> calls;
+  std::size_t weight = 0;  ///< What they added to `node_context::unread_calls`.
 };
 
 struct client_gone {

@@ -26,8 +26,8 @@ struct node_setup {
   std::uint64_t seed = 0;  ///< For tokens and ids. No two starts may share one.
   load_rules rules;
   snapshot_policy snapshots;
-  double ticket_rate =
-      0;  ///< The most new tickets that the node takes in a second. Zero for no limit.
+  /// The most new tickets that the node takes in a second. Zero for no limit.
+  double ticket_rate = 0;
 
   // Each has its own connection, so that neither a read nor a snapshot holds up an append.
   journal_worker* appender = nullptr;

@@ -5,6 +5,7 @@
 
 #include <caf/actor_system_config.hpp>
 
+#include "actors/gateway/call_room.hpp"
 #include "actors/node_context.hpp"
 
 namespace greenroom {
@@ -71,7 +72,13 @@ void running_node::closed(link_side side, link_id link, link_end how) {
 }
 
 void running_node::called(std::vector<client_call> calls) {
-  tell(parts_->node.gateway, mail::calls_received{std::move(calls)});
+  // A mailbox has no bound of its own.
+  const node_context& node = parts_->node;
+  std::vector<delivery> refusals;
+  const std::size_t weight = refuse_excess(calls, node.unread_calls, refusals);
+  node.unread_calls += weight;
+  tell(node.gateway, mail::calls_received{std::move(calls), weight});
+  if (!refusals.empty()) node.setup.callers->deliver(std::move(refusals));
 }
 
 void running_node::gone(client_id client) {

@@ -57,13 +57,11 @@ error_view no_room_for(const api::operation& operation, std::uint64_t dice) {
           .retry_after = std::chrono::seconds{1 + dice % 2}};
 }
 
-std::vector<delivery> refuse_excess(std::vector<client_call>& calls,
-                                    std::atomic<std::size_t>& unread) {
-  std::vector<delivery> refusals;
-  const std::size_t before = unread.load(std::memory_order_relaxed);
+std::size_t refuse_excess(std::vector<client_call>& calls, std::size_t unread,
+                          std::vector<delivery>& refusals) {
   std::size_t added = 0;
   std::erase_if(calls, [&](const client_call& call) {
-    if (before + added < room_for(call.operation)) {
+    if (unread + added < room_for(call.operation)) {
       added += weight_of(call.operation);
       return false;
     }
@@ -71,8 +69,7 @@ std::vector<delivery> refuse_excess(std::vector<client_call>& calls,
     refusals.push_back({call.client, call.number, false, no_room_for(call.operation, dice)});
     return true;
   });
-  unread += added;
-  return refusals;
+  return added;
 }
 
 }  // namespace greenroom

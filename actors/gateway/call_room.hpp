@@ -2,7 +2,6 @@
 
 // How many calls may wait, in the gateway's mailbox or for the ledger, and which give way.
 
-#include <atomic>
 #include <cstddef>
 #include <vector>
 
@@ -28,8 +27,8 @@ inline constexpr std::size_t for_endings = 65'536;
 [[nodiscard]] error_view no_room_for(const api::operation& operation, std::uint64_t dice);
 
 /// For calls on their way into a mailbox that holds a weight of `unread`. Takes out those that it
-/// has no room for, returns their refusals, and adds the rest to `unread`.
-[[nodiscard]] std::vector<delivery> refuse_excess(std::vector<client_call>& calls,
-                                                  std::atomic<std::size_t>& unread);
+/// has no room for, and adds their refusals to `refusals`. Returns the weight of the rest.
+[[nodiscard]] std::size_t refuse_excess(std::vector<client_call>& calls, std::size_t unread,
+                                        std::vector<delivery>& refusals);
 
 }  // namespace greenroom

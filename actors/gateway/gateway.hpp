@@ -14,6 +14,7 @@
 #include "actors/gateway/audience.hpp"
 #include "actors/gateway/feed_readers.hpp"
 #include "actors/gateway/ledger_news.hpp"
+#include "actors/gateway/ticket_intake.hpp"
 #include "messages/commands.hpp"
 #include "messages/link_frames.hpp"
 
@@ -32,14 +33,12 @@ struct gateway_output {
 /// answer truthfully.
 class gateway {
 public:
-  /// New tickets are refused while this many calls wait for the ledger, so that claims, commits and
-  /// cancels never queue behind more. Every call is refused at `most_calls`.
-  static constexpr std::size_t ticket_credit = 8192;
-  static constexpr std::size_t most_calls = 65'536;
   static constexpr std::size_t most_watched_by_a_client = 100'000;
 
-  explicit gateway(std::uint64_t seed, std::function<std::uint64_t()> draw_secret = {})
-      : random_{seed}, draw_secret_{std::move(draw_secret)} {}
+  /// See `node_setup` for the arguments.
+  explicit gateway(std::uint64_t seed, std::function<std::uint64_t()> draw_secret = {},
+                   double ticket_rate = 0)
+      : random_{seed}, draw_secret_{std::move(draw_secret)}, intake_{ticket_rate, seed} {}
 
   void called(client_call call, local_time now);
   void gone(client_id client);
@@ -70,6 +69,7 @@ private:
     std::uint64_t question = 0;
     std::uint32_t most_events = 0;
     std::string player;  ///< If the call came with a player's own token.
+    bool is_ticket = false;
   };
 
   /// A call that is being taken.
@@ -127,6 +127,7 @@ private:
 
   std::mt19937_64 random_;
   std::function<std::uint64_t()> draw_secret_;
+  ticket_intake intake_;
   node_status status_{.trouble = "it is starting"};
   bool draining_ = false;
 

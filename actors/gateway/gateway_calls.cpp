@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "actors/gateway/answers.hpp"
+#include "actors/gateway/call_room.hpp"
 #include "actors/gateway/gateway.hpp"
 #include "core/matching/admission.hpp"
 
@@ -28,8 +29,8 @@ void gateway::called(client_call call, local_time now) {
   if (!std::holds_alternative<api::read_health>(call.operation) &&
       !std::holds_alternative<api::drain>(call.operation)) {
     if (!status_.rules) return reply(from, unavailable(status_.trouble));
-    if (in_flight() >= most_calls) {
-      return reply(from, error_view{refusal::overloaded, "This node has too many calls in hand."});
+    if (in_flight() >= room_for(call.operation)) {
+      return reply(from, no_room_for(call.operation, random_()));
     }
   }
   incoming taken{from, std::move(call.player), now};
@@ -38,10 +39,11 @@ void gateway::called(client_call call, local_time now) {
 
 void gateway::take(incoming& call, api::create_ticket& asked) {
   if (draining_) return reply(call.from, unavailable("it is draining"));
-  if (writes_.size() >= ticket_credit) {
-    return reply(call.from,
-                 error_view{refusal::overloaded, "This node has too many tickets in hand."});
-  }
+  // A ticket that joins a hall by its code may name any mode, or none.
+  const std::string no_mode;
+  const std::string& mode =
+      status_.rules->book.modes.contains(asked.request.mode) ? asked.request.mode : no_mode;
+  if (auto shed = intake_.shed(mode, call.now)) return reply(call.from, *std::move(shed));
   if (asked.request.id.empty()) {
     asked.request.id = fmt::format("t{:016x}{:08x}", random_(), random_() >> 32);
   }
@@ -53,8 +55,11 @@ void gateway::take(incoming& call, api::create_ticket& asked) {
   if (creation.entry && creation.entry->code.empty()) {
     creation.entry->entropy = draw_secret_ ? draw_secret_() : random_();
   }
+  intake_.took(mode, weight_of(asked.request), call.now);
   write(std::move(creation),
-        errand{asked.follow ? errand::then::reply_and_follow : errand::then::reply, call.from});
+        errand{.next = asked.follow ? errand::then::reply_and_follow : errand::then::reply,
+               .from = call.from,
+               .is_ticket = true});
 }
 
 void gateway::take(incoming& call, api::cancel_ticket& asked) {

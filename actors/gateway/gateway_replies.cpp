@@ -48,6 +48,7 @@ void gateway::finish(std::deque<errand>& errands, client_view seen, bool is_new,
   invariant(!errands.empty(), "the ledger answers only what it was asked");
   errand purpose = std::move(errands.front());
   errands.pop_front();
+  if (purpose.is_ticket) intake_.answered(now);
   if (purpose.refresh) return refreshed(*purpose.refresh, seen);
   const std::optional<caller> from = take_caller(purpose);
   if (!from) return;

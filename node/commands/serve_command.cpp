@@ -77,6 +77,9 @@ void add_serve_command(CLI::App& app) {
   add("address-rate", ports.address_rate, "N",
       "The same for one address; backends and operators have none")
       ->check(between(0, 1e9));
+  add("ticket-rate", options->ticket_rate, "N",
+      "The most new tickets that this node takes in a second; 0 for no limit")
+      ->check(between(0, 1e9));
   add("max-buffered", ports.max_buffered, "MIB",
       "What all connections together may hold in buffers")
       ->check(between(8, 1e6));

@@ -108,6 +108,7 @@ void serve_node(const serve_options& options) {
                                .replace = is_embedded_journal(journal.url),
                                .key_seed = draw_key_seed()},
                      .snapshots = options.snapshots,
+                     .ticket_rate = options.ticket_rate,
                      .appender = &appender,
                      .reader = &reader,
                      .archiver = &archiver,

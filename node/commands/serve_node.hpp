@@ -32,6 +32,7 @@ struct serve_options {
   std::string name;
   journal_options journal;
   snapshot_policy snapshots;
+  double ticket_rate = 0;
   std::string log_level = "info";
   std::string log_format = "text";
 };
