@@ -63,3 +63,5 @@ if(GREENROOM_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(packaging)

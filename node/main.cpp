@@ -1,22 +1,31 @@
 #include <cstdio>
 #include <exception>
+#include <string>
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 #include "messages/envelope.hpp"
 #include "node/commands/commands.hpp"
+#include "node/journal/sqlite_journal.hpp"
 #include "node/system/input_error.hpp"
 
 namespace {
 
 enum exit_status : int { done = 0, failed = 1, bad_input = 2 };
 
+std::string version_text() {
+  return fmt::format(
+      "greenroom {}\n"
+      "format {} of batches, snapshots and links between nodes\n"
+      "layout {} of SQLite journals",
+      GREENROOM_VERSION, greenroom::format_version, greenroom::sqlite_layout);
+}
+
 exit_status run(int argc, char** argv) {
   using namespace greenroom;
   CLI::App app{"Greenroom: a self-hosted, distributed game matchmaker.", "greenroom"};
-  app.set_version_flag("--version",
-                       fmt::format("greenroom {} (format {})", GREENROOM_VERSION, format_version));
+  app.set_version_flag("--version", version_text());
   app.require_subcommand(1);
   add_serve_command(app);
   add_check_command(app);

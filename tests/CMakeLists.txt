@@ -60,5 +60,8 @@ greenroom_test(monitoring process test_processes)
 add_test(NAME browser COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/browser/dashboard.test.js")
 set_tests_properties(browser PROPERTIES
   LABELS process TIMEOUT 1200 ENVIRONMENT "GREENROOM_TEST_BINARY=$<TARGET_FILE:greenroom>")
+add_test(NAME packaging
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging/package_test.sh" "${PROJECT_BINARY_DIR}")
+set_tests_properties(packaging PROPERTIES LABELS process TIMEOUT 1200)
 add_subdirectory(sim/runner)
 add_subdirectory(quality)

@@ -15,7 +15,6 @@ namespace {
 using file_access = sqlite_connection::transaction::access;
 
 constexpr std::uint64_t greenroom_application_id = 0x47524E52;  // "GRNR"
-constexpr std::uint64_t sqlite_layout = 1;
 
 constexpr std::uint64_t sqlite_page_batches = 1024;
 constexpr std::size_t sqlite_page_bytes = std::size_t{4} << 20;

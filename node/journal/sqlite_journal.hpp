@@ -7,6 +7,9 @@
 
 namespace greenroom {
 
+/// The arrangement of tables that this build makes. It refuses a file with a later one.
+inline constexpr std::uint64_t sqlite_layout = 1;
+
 /// The embedded journal: one file, which the processes of one machine can share.
 ///
 /// The head has a row of its own, so that neither a trim nor a lost batch can move it back.

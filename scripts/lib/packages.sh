@@ -7,6 +7,7 @@ build_packages=(
   libtomlplusplus-dev libcli11-dev nlohmann-json3-dev prometheus-cpp-dev
 )
 test_packages=(clang-format-16 clang-tidy-16 librapidcheck-dev liblemon-dev libcpp-jwt-dev curl openssl)
+packaging_packages=(dpkg-dev file)
 
 as_root() {
   if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
