@@ -1,9 +1,10 @@
-# greenroom_embed(<target> <header> <function> <folder>)
+# greenroom_embed(<target> <header> <function> <patterns>...)
 #
-# Compiles the text files of <folder> into <target>. <header> declares <function>, which returns a
-# map from each file's name to its text. An edit to a file makes CMake run again.
-function(greenroom_embed target header function folder)
-  file(GLOB files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*")
+# Compiles the text files that match <patterns> into <target>. <header> declares <function>, which
+# returns a map from each file's name to its text. An edit to a file makes CMake run again.
+function(greenroom_embed target header function)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE patterns)
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   set(entries "")
   foreach(file IN LISTS files)

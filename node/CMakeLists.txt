@@ -1,7 +1,8 @@
 greenroom_library(node_system node/system USES core CURL::libcurl)
 greenroom_library(node_config node/config USES node_system absl::time PkgConfig::toml)
 greenroom_library(node_dashboard node/dashboard)
-greenroom_embed(node_dashboard node/dashboard/pages.hpp dashboard_files node/dashboard/web)
+greenroom_embed(node_dashboard node/dashboard/pages.hpp page_files
+  node/dashboard/web/* node/api/openapi.json)
 greenroom_library(node_metrics node/metrics USES actors prometheus-cpp-core)
 greenroom_library(node_api node/api
   USES actors node_config node_dashboard node_metrics Boost::headers OpenSSL::Crypto)

@@ -67,6 +67,12 @@ void http_session::route(const http_request& request) {
     call(api::read_health{});
     return;
   }
+  if (path == description_path) {
+    if (method != "GET") return respond(refuse_method({"GET"}));
+    notes_.op = "get_description";
+    cross_origin_ = true;
+    return respond({.status = 200, .body = std::string{find_page(path)->body}});
+  }
   if (!path.starts_with("/v1/")) {
     const page* found = find_page(path);
     if (found == nullptr && (path != "/metrics" || board_.meters() == nullptr))

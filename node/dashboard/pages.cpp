@@ -12,11 +12,12 @@ std::map<std::string, page, std::less<>> pages_by_path() {
       {".js", "text/javascript; charset=utf-8"},
       {".svg", "image/svg+xml"}};
   std::map<std::string, page, std::less<>> pages;
-  for (const auto& [name, text] : dashboard_files()) {
+  for (const auto& [name, text] : page_files()) {
     const auto type = content_types.find(name.substr(std::min(name.rfind('.'), name.size())));
     if (type == content_types.end()) continue;
     pages[name == "index.html" ? "/" : "/dashboard/" + std::string{name}] = {type->second, text};
   }
+  pages[std::string{description_path}] = {"application/json", page_files().at("openapi.json")};
   return pages;
 }
 

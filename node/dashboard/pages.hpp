@@ -1,6 +1,7 @@
 #pragma once
 
-// The dashboard's files, which are built into the binary. They hold no data, so they need no token.
+// The dashboard's files and the API's description, which are built into the binary. They hold no
+// data, so they need no token.
 
 #include <map>
 #include <string_view>
@@ -12,7 +13,9 @@ struct page {
   std::string_view body;
 };
 
-/// For "/" and "/dashboard/NAME". Null for any other path.
+inline constexpr std::string_view description_path = "/openapi.json";
+
+/// For "/", "/dashboard/NAME" and the description. Null for any other path.
 [[nodiscard]] const page* find_page(std::string_view path);
 
 /// To be sent with every page. It may load and call its own node and nothing else, runs no inline
@@ -23,7 +26,7 @@ inline constexpr std::string_view page_headers =
     "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'\r\n"
     "Referrer-Policy: no-referrer\r\n";
 
-/// The files of node/dashboard/web, by name. CMake writes its body.
-[[nodiscard]] std::map<std::string_view, std::string_view> dashboard_files();
+/// The files, by name. CMake writes its body.
+[[nodiscard]] std::map<std::string_view, std::string_view> page_files();
 
 }  // namespace greenroom
