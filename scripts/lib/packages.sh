@@ -44,6 +44,7 @@ unpack_service() {
 
 unpack_etcd() { unpack_service etcd etcd-client etcd-server; }
 unpack_promtool() { unpack_service promtool prometheus; }
+unpack_redis() { unpack_service redis-server redis-server redis-tools; }
 
 # Leaves the dashboard's checkers in node_modules. Debian's npm conflicts with other builds of
 # Node.js, so it is installed only where there is none.
