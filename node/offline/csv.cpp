@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 
 #include "node/offline/text_file.hpp"
 
@@ -23,6 +24,16 @@ bool is_grouped(std::string_view digits, char mark) {
     if (between_groups ? digits[i] != mark : digits[i] < '0' || digits[i] > '9') return false;
   }
   return true;
+}
+
+/// 1 500,5 as 1500,5, with any of the spaces that locales put there. Other text stays as it is.
+std::string without_grouping_spaces(std::string_view cell) {
+  std::string plain{cell};
+  if (cell.find_first_of(" \xc2\xe2") == std::string_view::npos) return plain;
+  absl::StrReplaceAll({{"\u00a0", " "}, {"\u202f", " "}}, &plain);
+  const std::string_view whole = std::string_view{plain}.substr(0, plain.find_first_of(".,"));
+  if (is_grouped(whole, ' ') && plain.rfind(' ') < whole.size()) std::erase(plain, ' ');
+  return plain;
 }
 
 }  // namespace
@@ -107,15 +118,16 @@ void number_style::observe(std::string_view cell) {
   if (decimal_mark_) return;
   const std::size_t last = cell.find_last_of(".,");
   if (last == std::string_view::npos || is_grouped(cell, cell[last])) return;
-  if (cell.find_first_not_of("+-0123456789.,") == std::string_view::npos)
+  if (without_grouping_spaces(cell).find_first_not_of("+-0123456789.,") == std::string::npos) {
     decimal_mark_ = cell[last];
+  }
 }
 
 std::optional<double> number_style::read(std::string_view cell, std::size_t line) const {
   // Semicolons separate cells where the comma is the decimal mark.
   const char decimal = decimal_mark_.value_or(separator_ == ';' ? ',' : '.');
   const char group = decimal == '.' ? ',' : '.';
-  std::string plain{cell.substr(cell.starts_with('+') ? 1 : 0)};
+  std::string plain = without_grouping_spaces(cell.substr(cell.starts_with('+') ? 1 : 0));
   if (plain.find(group) != std::string::npos) {
     if (!is_grouped(std::string_view{plain}.substr(0, plain.find(decimal)), group)) {
       return std::nullopt;

@@ -96,6 +96,18 @@ csv_reader trace_header(std::string_view text) {
                  "time,player,rating; nor is this JSON Lines, with one { } to a line"};
 }
 
+/// A spreadsheet's timestamp that has lost its format is a count of days since 1900, with many
+/// decimals. Read as seconds, a month of those would pass in half a minute.
+void refuse_spreadsheet_days(const std::vector<trace_row>& rows) {
+  constexpr duration in_2009 = 40'000s;
+  constexpr duration in_2064 = 60'000s;
+  const auto [first, last] = std::ranges::minmax_element(rows, {}, &trace_row::time);
+  if (first->time < in_2009 || last->time > in_2064 || last->time - first->time > 31s) return;
+  throw bad_line{rows.front().line,
+                 "time could be seconds, or a spreadsheet's days since 1900; format the column as "
+                 "date and time, or round the seconds to three decimals"};
+}
+
 class csv_trace {
 public:
   explicit csv_trace(std::string_view text) : in_{trace_header(text)}, numbers_{in_.separator()} {
@@ -120,6 +132,7 @@ public:
       if (party_column_) parties.emplace_back(in_.cell(*party_column_));
     }
     if (!stamps_.empty()) read_timestamps(stamps_, rows);
+    if (has_finer_times_) refuse_spreadsheet_days(rows);
     return party_column_ ? join_parties(std::move(rows), parties) : std::move(rows);
   }
 
@@ -204,7 +217,9 @@ private:
   void read_time(const csv_column& column, std::string_view cell, trace_row& row) {
     if (!in_seconds_) in_seconds_ = cell.find(':') == std::string_view::npos;
     if (*in_seconds_) {
-      row.time = time_from_seconds(number(column, cell), row.line);
+      const double seconds = number(column, cell);
+      row.time = time_from_seconds(seconds, row.line);
+      has_finer_times_ = has_finer_times_ || std::abs(seconds - to_seconds(row.time)) > 1e-9;
     } else {
       stamps_.emplace_back(cell);
     }
@@ -278,6 +293,7 @@ private:
   std::vector<csv_column> columns_;
   std::optional<std::size_t> party_column_;
   std::optional<bool> in_seconds_;  ///< The first row decides.
+  bool has_finer_times_ = false;    ///< Than a millisecond.
   std::vector<std::string> stamps_;
 };
 

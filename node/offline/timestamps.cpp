@@ -63,6 +63,17 @@ std::vector<duration> read_in_order(const std::vector<std::string>& stamps, date
   return times;
 }
 
+/// Rows may be in any order, so without dates a long step back could as well be the next day.
+void refuse_unmarked_midnight(const std::vector<std::string>& stamps,
+                              const std::vector<trace_row>& rows) {
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    const bool has_date = stamps[i].find(':') > 2;
+    if (has_date || rows[i - 1].time - rows[i].time <= 12h) continue;
+    throw bad_line{rows[i].line, "time is " + quoted_cell(stamps[i]) +
+                                     ", which could be on this day or the next; add the dates"};
+  }
+}
+
 }  // namespace
 
 void read_timestamps(const std::vector<std::string>& stamps, std::vector<trace_row>& rows) {
@@ -83,6 +94,7 @@ void read_timestamps(const std::vector<std::string>& stamps, std::vector<trace_r
                                        "dates as 2024-05-31"};
   }
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i].time = times[i];
+  refuse_unmarked_midnight(stamps, rows);
 }
 
 }  // namespace greenroom

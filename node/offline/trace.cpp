@@ -22,10 +22,23 @@ std::vector<trace_row> read_rows(std::string_view text) {
   return format == text_format::json_lines ? read_json_rows(text) : read_csv_rows(text);
 }
 
+/// Unix time in milliseconds, as JavaScript and Java give it, has had 13 digits since 2001. As
+/// seconds those would be 30,000 years away. `rows` are in order.
+void rescale_unix_milliseconds(std::vector<trace_row>& rows) {
+  constexpr std::chrono::seconds thirteen_digits{1'000'000'000'000};
+  const duration earliest = rows.front().time;
+  if (earliest < thirteen_digits) return;
+  for (trace_row& row : rows) {
+    row.time = duration{std::chrono::round<std::chrono::seconds>(row.time - earliest).count()};
+  }
+}
+
 }  // namespace
 
 duration time_from_seconds(double seconds, std::size_t line) {
-  if (std::abs(seconds) > farthest_second) throw bad_line{line, "time is too large for seconds"};
+  if (std::abs(seconds) > farthest_second) {
+    throw bad_line{line, "time is too large for seconds, or for Unix time in milliseconds"};
+  }
   return from_seconds(seconds);
 }
 
@@ -92,6 +105,7 @@ trace parse_trace(std::string_view text, std::string name) {
   if (!std::ranges::is_sorted(parsed.rows, {}, &trace_row::time)) {
     std::ranges::stable_sort(parsed.rows, {}, &trace_row::time);
   }
+  rescale_unix_milliseconds(parsed.rows);
   return parsed;
 }
 

@@ -28,6 +28,8 @@ TEST_CASE("a trace as people save it reads like a clean one") {
       "time\tplayer\trating\tbuild\n0\tana\t1500.5\ta\n61.5\tben\t1520\tb",
       "time;player;rating;build\n0;ana;1500,5;a\n61,5;ben;1520;b\n",
       "sep=;\ntime;player;rating;build\n0;ana;1.500,5;a\n61,500;ben;1.520;b\n",
+      "time;player;rating;build\n0;ana;1\u00a0500,5;a\n61,5;ben;1\u202f520;b\n",
+      "time,player,rating,build\n0,ana,1 500.5,a\n61.5,ben,1 520,b\n",
       "time;player;rating;build\n0;ana;1500.5;a\n61.5;ben;1520;b\n",
       "time,player,rating,build\n0,ana,\"1,500.5\",a\n61.5,ben,\"1,520\",b\n",
       "time,player,rating,build\n0,ana,\"1500,5\",a\n\"61,5\",ben,1520,b\n",
@@ -72,6 +74,25 @@ TEST_CASE("timestamps in the usual spellings count from the earliest") {
   CHECK(arrivals_in(line(earlier) + line(later)).at(1).first == 90s);
 }
 
+TEST_CASE("Unix time is read in seconds or in milliseconds") {
+  const arrivals seconds = arrivals_in("time,player\n1717171778.5,ben\n1717171717,ana\n");
+  CHECK(seconds.at(0).first == 1717171717s);
+  CHECK(seconds.at(1).first == 1717171778500ms);
+
+  const arrivals milliseconds =
+      arrivals_in(GENERATE("time,player\n1717171778500,ben\n1717171717000,ana\n",
+                           R"({"time": 1717171717000, "players": [{"id": "ana"}]})"
+                           "\n"
+                           R"({"time": 1717171778500, "players": [{"id": "ben"}]})"));
+  CHECK(milliseconds.at(0).first == 0s);
+  CHECK(milliseconds.at(1).first == 61500ms);
+}
+
+TEST_CASE("seconds since midnight are not taken for a spreadsheet's days") {
+  CHECK(arrivals_in("time,player\n45425.75,ana\n45426.123,ben").at(1).first == 45426123ms);
+  CHECK(arrivals_in("time,player\n45425.75,ana\n45500.1231,ben").at(1).first == 45500123ms);
+}
+
 TEST_CASE("further columns make parties, roles, pings and attributes") {
   const arrivals read = arrivals_in(
       "time,party,player,ratings.ranked:tank,roles,latency.eu,fill,maps,build,level,crossplay\n"
@@ -99,6 +120,7 @@ TEST_CASE("a trace that is wrong or ambiguous is refused, with the line and the 
   const std::string header = "time,player,rating\n0,ana,1500\n";
   const auto [text, message] = GENERATE_COPY(table<std::string, std::string>({
       {header + "1,ben,high", R"(line 3: "high" in column "rating" must be a number)"},
+      {header + "1,ben,15 00", "must be a number"},
       {header + "1,ben,nan", "line 3"},
       {header + "1e300,ben,1", "line 3"},
       {header + "\n1,,1500", R"(line 4: column "player" is empty)"},
@@ -108,6 +130,9 @@ TEST_CASE("a trace that is wrong or ambiguous is refused, with the line and the 
       {header + "2024-05-31 18:00:00,ben,1", "line 3"},
       {"time,player\n2024-05-31 18:00:00,ana\n2024-02-30 18:00:00,ben", "line 3: time is"},
       {"time,player\n01/02/2024 23:00,ana\n02/02/2024 01:00,ben", "the day or the month first"},
+      {"time,player\n23:59:30,ana\n0:01:00,ben", "line 3: time is \"0:01:00\", which could be on"},
+      {"time,player\n45425.75,ana\n45425.7500231481,ben", "a spreadsheet's days since 1900"},
+      {"time,player\n1717171717000000,ana", "line 2: time is too large"},
       {"time;player;rating\n1;ana;1.500", "line 2: \"1.500\" could have a decimal mark"},
       {"time,player,rating,RATING\n", "repeats an earlier column"},
       {"0,ana,1500\n", "no header"},
