@@ -31,13 +31,14 @@ TEST_CASE("every example in configs is valid, and survives the journal's encodin
 }
 
 TEST_CASE("every configuration in the manual is valid") {
-  std::ifstream manual{source_folder / "docs/rules.md"};
+  const std::string page = GENERATE("rules.md", "game-servers.md", "ratings.md");
+  std::ifstream manual{source_folder / "docs" / page};
   int examples = 0;
   for (std::string line; std::getline(manual, line);) {
     if (line != "```toml") continue;
     std::string example;
     while (std::getline(manual, line) && line != "```") example += line + '\n';
-    CHECK_NOTHROW(parse_rules(example, "docs/rules.md"));
+    CHECK_NOTHROW(parse_rules(example, page));
     ++examples;
   }
   CHECK(examples > 0);
