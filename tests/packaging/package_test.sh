@@ -27,7 +27,8 @@ dpkg-deb --raw-extract "$package" root
 depends=$(dpkg-deb --field "$package" Depends)
 for library in $(objdump -p root/usr/bin/greenroom | awk '$1 == "NEEDED" { print $2 }'); do
   owner=$(dpkg-query --search "*/$(gcc -print-multiarch)/$library" | tail -n 1 | cut -d: -f1)
-  expect "the package depends on what has $library" "(^|, )${owner//+/\\+}( |,|$)" "$depends"
+  # A dependency may add to the owner's name, as libspdlog1.10-fmt9 does.
+  expect "the package depends on what has $library" "(^|, )${owner//+/\\+}([ ,-]|$)" "$depends"
 done
 
 version=$(installed --version)
