@@ -1,10 +1,11 @@
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 const markupSinks = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
-  { ignores: ["build/"] },
+  { ignores: ["build/", "clients/typescript/dist/"] },
   js.configs.recommended,
   {
     rules: {
@@ -18,6 +19,15 @@ export default [
       ],
     },
   },
-  { files: ["node/dashboard/web/**"], languageOptions: { globals: globals.browser } },
-  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["node/dashboard/web/*.js"], languageOptions: { globals: globals.browser } },
+  ...typescript.config({
+    files: ["clients/typescript/src/*.ts"],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+  }),
+  { files: ["clients/typescript/example/*.js"], languageOptions: { globals: globals.node } },
+  {
+    files: ["tests/**/*.js"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
 ];

@@ -1,17 +1,14 @@
 // The dashboard in headless Chromium, served by real nodes.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { after, test } from "node:test";
 
-import { chromium } from "playwright-core";
+import { launchChromium } from "../processes/chromium.js";
+import { Cluster, mintToken, testSecret } from "../processes/cluster.js";
+import { eventually, listen, patienceMs } from "../processes/programs.js";
 
-import { Cluster, eventually, patienceMs } from "./cluster.js";
-
-const allocator = createServer((request, response) => response.writeHead(503).end());
-await once(allocator.listen(0, "127.0.0.1").unref(), "listening");
+const allocator = await listen(createServer((request, response) => response.writeHead(503).end()));
 
 const config = `
 [modes.duel]
@@ -24,14 +21,10 @@ size = 3
 
 [modes.hosted]
 strategy = "oldest_first"
-allocator = { kind = "webhook", url = "http://127.0.0.1:${allocator.address().port}/allocate" }
+allocator = { kind = "webhook", url = "${allocator}/allocate" }
 `;
 
-const browser = await chromium.launch({
-  executablePath:
-    process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim(),
-  args: ["--disable-gpu", "--disable-quic"],
-});
+const browser = await launchChromium();
 after(() => browser.close());
 
 /** A test that also fails if the page throws, breaks its policy, or asks another origin. */
@@ -171,17 +164,17 @@ story("a queue without servers and an uneven one are named", {}, async ({ cluste
 
 story(
   "a secret calls for an operator's token",
-  { secret: "s".repeat(32) },
-  async ({ cluster, page }) => {
+  { secret: testSecret },
+  async ({ page }) => {
     const signIn = async (token) => {
       await page.getByLabel("Operator's token").fill(token);
       await page.keyboard.press("Enter");
     };
-    await signIn(cluster.token("backend"));
+    await signIn(mintToken({ role: "backend" }));
     await sees(page.getByRole("alert"), "That token was refused");
     assert.equal(await queueRows(page).count(), 0);
 
-    await signIn(` ${cluster.token("operator")} `);
+    await signIn(` ${mintToken({ role: "operator" })} `);
     await nodeRow(page, "node-1").waitFor();
     await page.reload();
     await nodeRow(page, "node-1").waitFor();

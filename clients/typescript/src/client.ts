@@ -1,0 +1,238 @@
+import type { ClientOptions } from "./connection.js";
+import { GreenroomError, hasCode, TicketEndedError } from "./errors.js";
+import { Follower } from "./following.js";
+import { awaitMatch, type MatchOptions } from "./match_wait.js";
+import { webCrypto } from "./platform.js";
+import { plainCopy } from "./socket.js";
+import type * as api from "./types.js";
+
+const eventsWait = 20;
+const minStayPause = 0.5;
+
+/** Not `randomUUID`, which a page that is served over plain HTTP lacks. */
+async function makeTicketId(): Promise<string> {
+  const bytes = (await webCrypto()).getRandomValues(new Uint8Array(16));
+  return `t${Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+}
+
+/**
+ * A client of one cluster, for a player, a game server or a backend.
+ *
+ * It keeps one socket to one node. When that node fails it moves to another, repeats the calls that
+ * were open, and follows again what it followed. A call that fails throws a `GreenroomError`.
+ */
+export class Greenroom {
+  readonly #follower: Follower;
+
+  constructor(options: ClientOptions) {
+    this.#follower = new Follower(options);
+  }
+
+  /** The URL of the node that the client is at, if it is at one. */
+  get node(): string | undefined {
+    return this.#follower.connection.node;
+  }
+
+  /** Ends every call and follower with the code `closed`. Tickets without a lease wait on. */
+  close(): void {
+    this.#follower.close();
+  }
+
+  /** Any of the socket's operations, repeated like every other call. */
+  async call<T = unknown>(op: string, body: object = {}, options?: api.CallOptions): Promise<T> {
+    return (await this.#follower.connection.call(op, body, options?.signal)) as T;
+  }
+
+  /**
+   * Queues, answers ready checks for the ticket's players, and returns the match. It waits through
+   * any outage. A ticket that ends without a match throws `TicketEndedError`.
+   */
+  async findMatch(request: api.TicketRequest, options: MatchOptions = {}): Promise<api.Match> {
+    options.signal?.throwIfAborted();
+    const { id } = await this.createTicket(request);
+    return this.waitForMatch(id, { ...options, players: request.players?.map(({ id }) => id) });
+  }
+
+  /**
+   * The same for a ticket that exists. It answers for `players`, or else for the token's player.
+   * If it is aborted, or a callback throws, it cancels the ticket.
+   */
+  async waitForMatch(
+    ticketId: string,
+    options: MatchOptions & { players?: readonly (string | undefined)[] } = {},
+  ): Promise<api.Match> {
+    try {
+      return await awaitMatch(this, ticketId, options.players ?? [undefined], options);
+    } catch (error) {
+      const isBeyondReach = hasCode(error, "closed", "unauthenticated", "unknown_ticket");
+      if (error instanceof TicketEndedError || isBeyondReach) throw error;
+      const ticket = await this.#withdraw(ticketId);
+      if (ticket?.state === "matched" && options.signal?.aborted) return ticket.match;
+      throw error;
+    }
+  }
+
+  /**
+   * Makes the ticket once, however often the request is repeated, and keeps its lease until it ends
+   * or the client is closed. An error whose outcome is unknown has the id in `details.ticket_id`.
+   */
+  async createTicket(request: api.TicketRequest): Promise<api.Ticket> {
+    const copy = plainCopy(request);
+    const id = (copy.id ??= await makeTicketId());
+    try {
+      const ticket = await this.call<api.Ticket>("create_ticket", copy);
+      void this.#keepLease(id);
+      return ticket;
+    } catch (error) {
+      if (!(error instanceof GreenroomError) || !error.outcomeUnknown) throw error;
+      if (error.status !== 404 && error.status !== 409) {
+        const details = { ...error.details, ticket_id: id };
+        throw Object.assign(error, { details });
+      }
+      // The ledger refused a repeat, but the first attempt may yet get through.
+      const ticket = error.code === "id_in_use" ? undefined : await this.#withdraw(id);
+      if (ticket?.state === "matched") return ticket;
+      throw Object.assign(error, { outcomeUnknown: false });
+    }
+  }
+
+  getTicket(id: string, options?: api.CallOptions): Promise<api.Ticket> {
+    return this.call("get_ticket", { id }, options);
+  }
+
+  /** Throws `too_late` once the ticket is matched, and `too_early` inside a hall's `min_stay`. */
+  cancelTicket(id: string): Promise<api.Ticket> {
+    return this.call("cancel_ticket", { id });
+  }
+
+  explainTicket(id: string, options?: api.CallOptions): Promise<api.Explanation> {
+    return this.call("explain_ticket", { id }, options);
+  }
+
+  /** Here and below, `playerId` may be left out where the token is that player's. */
+  accept(ticket: api.AcceptingTicket, playerId?: string): Promise<api.Ticket> {
+    const body = { id: ticket.id, match_id: ticket.match.id, player_id: playerId };
+    return this.call("accept_ticket", body);
+  }
+
+  decline(ticket: api.AcceptingTicket, playerId?: string): Promise<api.Ticket> {
+    const body = { id: ticket.id, match_id: ticket.match.id, player_id: playerId };
+    return this.call("decline_ticket", body);
+  }
+
+  getPlayer(id: string, options?: api.CallOptions): Promise<api.Player> {
+    return this.call("get_player", { id }, options);
+  }
+
+  /** Opens a private hall. Its share code is `hall.code`. */
+  openHall(request: api.TicketRequest): Promise<api.SeatedTicket> {
+    return this.#takeSeat({ ...request, private: true });
+  }
+
+  /** Joins a private hall, or comes back to it after a round. */
+  joinHall(code: string, request: api.TicketRequest = {}): Promise<api.SeatedTicket> {
+    return this.#takeSeat({ ...request, code });
+  }
+
+  getHall(id: string, options?: api.CallOptions): Promise<api.Hall> {
+    return this.call("get_hall", { id }, options);
+  }
+
+  /** Starts the round that `hall` shows. The members' tickets are matched. */
+  startHall(hall: api.Hall, playerId?: string): Promise<api.MatchGlimpse> {
+    return this.call("start_hall", { id: hall.id, round: hall.round, player_id: playerId });
+  }
+
+  /** Throws `stale_hall` if the target came in after `hall` was read. */
+  removeFromHall(hall: api.Hall, targetId: string, playerId?: string): Promise<api.Hall> {
+    const body = { id: hall.id, version: hall.version, target_id: targetId, player_id: playerId };
+    return this.call("remove_from_hall", body);
+  }
+
+  getMatch(id: string, options?: api.CallOptions): Promise<api.MatchGlimpse> {
+    return this.call("get_match", { id }, options);
+  }
+
+  /** For a game server: frees a seat, which is one of the match's `teams[].players`. */
+  leaveMatch(matchId: string, seat: Pick<api.Seat, "id" | "ticket_id">): Promise<api.Match> {
+    return this.call("leave_match", { id: matchId, player_id: seat.id, ticket_id: seat.ticket_id });
+  }
+
+  setBackfill(matchId: string, open: boolean): Promise<api.Match> {
+    return this.call("set_backfill", { id: matchId, open });
+  }
+
+  reportResult(matchId: string, result: api.Result): Promise<api.Match> {
+    return this.call("report_result", { ...result, id: matchId });
+  }
+
+  /** The present state, then newer ones, up to the last. Versions rise, and may skip. */
+  followTicket(id: string, options?: api.CallOptions): AsyncGenerator<api.Ticket, void> {
+    return this.#follower.follow("ticket", id, options?.signal);
+  }
+
+  followHall(id: string, options?: api.CallOptions): AsyncGenerator<api.Hall, void> {
+    return this.#follower.follow("hall", id, options?.signal);
+  }
+
+  followMatch(id: string, options?: api.CallOptions): AsyncGenerator<api.MatchGlimpse, void> {
+    return this.#follower.follow("match", id, options?.signal);
+  }
+
+  /** The states of a player's tickets, whoever makes them. It goes on until it is stopped. */
+  followPlayer(id: string, options?: api.CallOptions): AsyncGenerator<api.Ticket, void> {
+    return this.#follower.followPlayer(id, options?.signal);
+  }
+
+  /** For a backend: every event after `cursor`, which is an event's or `"now"`, once and in order. */
+  async *events(cursor?: string, options?: api.CallOptions): AsyncGenerator<api.FeedEvent, void> {
+    for (let next = cursor; ; ) {
+      // "now" is pinned first, since a repeat of it at another node would skip what came between.
+      const asked = { cursor: next, wait: next === "now" ? 0 : eventsWait };
+      try {
+        const page = await this.call<EventPage>("get_events", asked, options);
+        next = page.next;
+        yield* page.events;
+      } catch (error) {
+        if (!hasCode(error, "unreachable", "unavailable", "overloaded")) throw error;
+        await this.#follower.connection.pause(error.retryAfter ?? 0);
+      }
+    }
+  }
+
+  async #keepLease(ticketId: string): Promise<void> {
+    try {
+      for await (const state of this.followTicket(ticketId)) void state;
+    } catch {
+      // Whoever waits for the ticket is told the same.
+    }
+  }
+
+  async #takeSeat(request: api.TicketRequest): Promise<api.SeatedTicket> {
+    const ticket = await this.createTicket(request);
+    if (ticket.state === "seated") return ticket;
+    if ("reason" in ticket) throw new TicketEndedError(ticket);
+    // Only a repeat can find this.
+    const details = { ticket_id: ticket.id };
+    throw new GreenroomError("too_late", "The round has begun; wait for its match.", { details });
+  }
+
+  /** Makes sure that a ticket waits no longer, and returns it unless it never existed. */
+  async #withdraw(id: string): Promise<api.Ticket | undefined> {
+    for (;;) {
+      try {
+        return await this.cancelTicket(id);
+      } catch (error) {
+        if (hasCode(error, "unknown_ticket")) return undefined;
+        if (hasCode(error, "too_late")) return this.getTicket(id);
+        if (!hasCode(error, "too_early")) throw error;
+        await this.#follower.connection.pause(minStayPause);
+      }
+    }
+  }
+}
+
+interface EventPage {
+  events: api.FeedEvent[];
+  next: string;
+}

@@ -1,0 +1,181 @@
+// The API's objects, with the field names of the wire. Durations are seconds.
+
+export type Scalar = string | number | boolean;
+export type Attributes = Record<string, Scalar | Scalar[]>;
+
+export interface PlayerRequest {
+  /** Needed, unless the token is this player's. */
+  id?: string;
+  rating?: number;
+  /** By `MODE` or `MODE:ROLE`. */
+  ratings?: Record<string, number>;
+  /** In order of preference, like `idols`. */
+  roles?: string[];
+  idols?: string[];
+  /** Milliseconds, by region. */
+  latency?: Record<string, number>;
+  /** Players never to be matched with. */
+  blocks?: string[];
+  /** Comes back in the match. */
+  data?: unknown;
+}
+
+export interface TicketRequest {
+  /** Left out, the client makes one. */
+  id?: string;
+  /** Needed, unless there is a `code`. */
+  mode?: string;
+  region?: string;
+  /** Needed, unless the token is a player's. Several are a party. */
+  players?: PlayerRequest[];
+  attributes?: Attributes;
+  /** Further modes to wait in at the same time. */
+  also?: string[];
+  /** False keeps strangers out of this party's team. */
+  fill?: boolean;
+  /** The ticket expires if nobody follows or reads it for this long. */
+  lease?: number;
+  /** Opens a private hall. */
+  private?: boolean;
+  /** Joins the private hall that has this share code. */
+  code?: string;
+}
+
+interface TicketBase {
+  id: string;
+  version: number;
+  waited: number;
+}
+
+export interface SeatedTicket extends TicketBase {
+  state: "seated";
+  hall: Hall;
+}
+
+export interface AcceptingTicket extends TicketBase {
+  state: "accepting";
+  ready: { expires_in: number; accepted: number; needed: number };
+  match: MatchGlimpse;
+}
+
+export interface EndedTicket extends TicketBase {
+  state: "cancelled" | "expired";
+  reason: { code: string; message: string };
+}
+
+export type Ticket =
+  | (TicketBase & { state: "waiting" })
+  | SeatedTicket
+  | AcceptingTicket
+  | (TicketBase & { state: "reserved"; match: MatchGlimpse })
+  | (TicketBase & { state: "matched"; match: Match })
+  | EndedTicket;
+
+export interface Match {
+  id: string;
+  state: "forming" | "playing" | "closed";
+  version: number;
+  mode: string;
+  region: string;
+  attributes: Attributes;
+  teams: { name: string; bots: number; players: Seat[] }[];
+  server?: Server;
+  backfill?: { open: boolean };
+  result?: {
+    ranks?: number[];
+    leavers?: string[];
+    ratings?: { id: string; before: number; after: number }[];
+    void?: true;
+    timed_out?: true;
+  };
+  /** For a player's token only. */
+  you?: { team: string; role?: string; join_token?: string };
+}
+
+/** A player sees little of a match before its commit, or after leaving it. */
+export type MatchGlimpse = Partial<Match> & { id: string };
+
+/** A player is shown only the `id`, `role` and `idol` of others. */
+export interface Seat {
+  id: string;
+  ticket_id?: string;
+  rating?: number;
+  role?: string;
+  idol?: string;
+  data?: unknown;
+  join_token?: string;
+}
+
+export interface Server {
+  id: string;
+  host: string;
+  ports: Record<string, number>;
+  data: unknown;
+}
+
+/** One rank for each team. The lowest wins, and equal ranks tie. */
+export type Result = { ranks: number[]; leavers?: string[] } | { void: true };
+
+export interface Hall {
+  id: string;
+  version: number;
+  mode: string;
+  /** None once it has ended. */
+  members: { id: string; idol?: string; state: "present" | "playing" }[];
+  /** A private hall's, like `master` and `round`. */
+  code?: string;
+  master?: string;
+  round?: number;
+}
+
+export interface Player {
+  id: string;
+  ticket: Ticket | null;
+  last_match: MatchGlimpse | null;
+  /** By mode. */
+  ratings: Record<
+    string,
+    { rating: number; deviation?: number; volatility?: number; games: number }
+  >;
+  cooldown: number | null;
+}
+
+export interface Explanation {
+  ticket: Ticket;
+  queues: {
+    mode: string;
+    region: string;
+    summary: string;
+    candidates: number;
+    /** By rule. */
+    turned_away: Record<string, number>;
+    short_of_servers: boolean;
+    window?: number;
+    widens_in?: number;
+    expected_wait?: number;
+  }[];
+  story: (Happening & { ago: number })[];
+}
+
+export interface Happening {
+  type: string;
+  time: number;
+  match_id?: string;
+  player_id?: string;
+  cooldown?: number;
+}
+
+/** Its ticket or match is shown as it is now, not as it was then. */
+export interface FeedEvent extends Happening {
+  cursor: string;
+  ticket?: Ticket;
+  request?: TicketRequest;
+  match?: Match;
+  mode?: string;
+  region?: string;
+  server?: Server;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+}

@@ -1,0 +1,194 @@
+// Nodes that die, freeze, drain and refuse, and tokens that expire.
+
+import assert from "node:assert/strict";
+import { createServer } from "node:http";
+
+import { WebSocket, WebSocketServer } from "ws";
+
+import { mintToken } from "../processes/cluster.js";
+import { eventually, freePorts, listen } from "../processes/programs.js";
+import { next, playersOf, search, solo, story } from "./stories.js";
+
+/** Stands before a node. It passes on the replies to creates as `alter(reply, hangUp)` has them. */
+async function relay(nodeUrl, alter) {
+  const creates = [];
+  const server = createServer();
+  new WebSocketServer({ server }).on("connection", (client) => {
+    const node = new WebSocket(`${nodeUrl.replace("http", "ws")}/v1/ws`);
+    const isOpen = new Promise((resolve) => node.on("open", resolve).on("error", resolve));
+    const createIds = new Set();
+    client.on("close", () => node.terminate());
+    client.on("message", async (frame) => {
+      const { id, op, body } = JSON.parse(frame);
+      if (op === "create_ticket") {
+        createIds.add(id);
+        creates.push({ body, at: performance.now() });
+      }
+      await isOpen;
+      node.send(String(frame));
+    });
+    node.on("message", (frame) => {
+      for (const reply of [JSON.parse(frame)].flat()) {
+        const passed = createIds.has(reply.id) ? alter(reply, () => client.terminate()) : reply;
+        if (passed) client.send(JSON.stringify(passed));
+      }
+    });
+  });
+  return { url: await listen(server), creates };
+}
+
+function refusal({ id }, status, error, retryAfter) {
+  return { id, status, retry_after: retryAfter, body: { error, message: error, details: {} } };
+}
+
+for (const signal of ["SIGKILL", "SIGTERM", "SIGSTOP"]) {
+  story(`a waiting player outlasts a ${signal} of their node`, { nodes: 3 }, async (given) => {
+    const { cluster, player, client } = given;
+    const ana = player("ana");
+    const { match, told } = search(ana, { mode: "duel" });
+    await told;
+    const first = ana.node;
+    const name = cluster.nameAt(first);
+    if (signal !== "SIGSTOP") await cluster.kill(name, signal);
+    else cluster.nodes.get(name).signal(signal);
+    await eventually("the player has moved", () => ana.node && ana.node !== first);
+    // It may have frozen with the SQLite file locked.
+    if (signal === "SIGSTOP") await cluster.kill(name);
+
+    const theirs = await client().findMatch(solo("duel", "ben"));
+    assert.equal((await match).id, theirs.id);
+  });
+}
+
+story("a node that is killed in a rush loses and doubles nothing", { nodes: 3 }, async (given) => {
+  const backend = given.client();
+  await backend.getPlayer("anyone");
+  const victim = given.cluster.nameAt(backend.node);
+  let killed;
+  const onTicket = () => (killed ??= given.cluster.kill(victim));
+  const rounds = Array.from({ length: 50 }, async (_, lane) => {
+    const first = await backend.findMatch(solo("duel", `a${lane}`), { onTicket });
+    return [first, await backend.findMatch(solo("duel", `b${lane}`))];
+  });
+  const matches = new Map((await Promise.all(rounds)).flat().map((match) => [match.id, match]));
+  await killed;
+
+  assert.equal(new Set([...matches.values()].flatMap(playersOf)).size, 100);
+  assert.equal(matches.size, 50);
+  assert.equal((await given.cluster.call("GET", "/v1/cluster")).counts.tickets, 100);
+});
+
+story("leases, players and events are followed again after an outage", {}, async (given) => {
+  const { cluster, client } = given;
+  const backend = client({ giveUpAfter: 0 });
+  const leased = await backend.createTicket(solo("duel", "ana", { lease: 600 }));
+  await cluster.enqueue("checked", { id: "ben" });
+  const [tickets, events] = [backend.followPlayer("ben"), backend.events()];
+  await next(tickets);
+  assert.equal((await next(events)).ticket.id, leased.id);
+  await next(events, ({ ticket }) => ticket.id === "t-ben");
+  const nextEvent = next(events);
+
+  // The client does not know of the node that cancels.
+  await cluster.kill("node-1");
+  await cluster.start("node-2");
+  await cluster.call("DELETE", "/v1/tickets/t-ben");
+  await cluster.start("node-1");
+  assert.equal((await next(tickets)).state, "cancelled");
+  assert.equal((await nextEvent).type, "ticket_cancelled");
+  await eventually("the lease is kept", async () => {
+    return (await cluster.call("GET", "/v1/cluster", undefined, "node-1")).counts.kept_leases === 1;
+  });
+});
+
+story("a draining node is left for another", { nodes: 2 }, async ({ cluster, client }) => {
+  const backend = client();
+  await backend.call("get_player", { id: "ana" });
+  const first = backend.node;
+  await cluster.call("POST", "/v1/drain", undefined, cluster.nameAt(first));
+  assert.equal((await backend.createTicket(solo("duel", "ana"))).state, "waiting");
+  assert.notEqual(backend.node, first);
+});
+
+story("a create whose reply is lost is repeated, and made once", {}, async (given) => {
+  const request = solo("duel", "ana");
+  const statuses = [];
+  const { url, creates } = await relay(given.urls[0], (reply, hangUp) => {
+    request.players[0].rating += 1;
+    return statuses.push(reply.status) === 1 ? hangUp() : reply;
+  });
+  const ticket = await given.client({ nodes: url }).createTicket(request);
+  assert.deepEqual(statuses, [201, 200]);
+  assert.deepEqual(creates[1].body, { ...solo("duel", "ana"), id: ticket.id });
+});
+
+story("a repeat that is refused takes the first attempt with it", {}, async ({ urls, client }) => {
+  const { url, creates } = await relay(urls[0], (reply, hangUp) =>
+    reply.status === 201 ? hangUp() : refusal(reply, 409, "player_busy"),
+  );
+  const refused = { code: "player_busy", outcomeUnknown: false };
+  await assert.rejects(client({ nodes: url }).createTicket(solo("duel", "ana")), refused);
+  assert.equal((await client().getTicket(creates[0].body.id)).state, "cancelled");
+});
+
+story("Retry-After is waited out, or given up on", {}, async ({ urls, client }) => {
+  const refusals = [
+    [429, "rate_limited", 2],
+    [503, "overloaded", 1],
+    [503, "unavailable", 1],
+  ];
+  const { url, creates } = await relay(urls[0], (reply) => {
+    const refused = refusals[creates.length - 1];
+    return refused ? refusal(reply, ...refused) : reply;
+  });
+  const backend = client({ nodes: url });
+  await backend.createTicket(solo("duel", "ana"));
+  assert.equal(creates.length, 4);
+  for (const [index, [, , seconds]] of refusals.entries()) {
+    assert.ok(creates[index + 1].at - creates[index].at > seconds * 990);
+  }
+
+  refusals[4] = [503, "overloaded", 3600];
+  await assert.rejects(backend.createTicket(solo("duel", "ben", { id: "t-ben" })), {
+    code: "overloaded",
+    retryAfter: 3600,
+    outcomeUnknown: true,
+    details: { ticket_id: "t-ben" },
+  });
+});
+
+story("a player past their rate is slowed, and not failed", { flags: ["--player-rate", "5"] }, async ({ player, urls }) => {
+  const ana = player("ana");
+  const answers = await Promise.all(Array.from({ length: 60 }, () => ana.getPlayer("ana")));
+  assert.ok(answers.every(({ id }) => id === "ana"));
+  assert.match(await (await fetch(`${urls[0]}/metrics`)).text(), /status="429"/);
+});
+
+story("what is not a node is passed over, and named if it is all", {}, async (given) => {
+  const [port] = await freePorts(1);
+  const babbler = createServer();
+  new WebSocketServer({ server: babbler }).on("connection", (socket) => socket.send("hi"));
+  const wrong = [`http://127.0.0.1:${port}`, await listen(babbler)];
+  for (const url of wrong) {
+    await assert.rejects(given.client({ nodes: url, giveUpAfter: 0.3 }).getPlayer("ana"), {
+      code: "unreachable",
+      message: new RegExp(`^${url}: `),
+      outcomeUnknown: false,
+    });
+  }
+  const backend = given.client({ nodes: [...wrong, ...wrong, ...given.urls] });
+  assert.equal((await backend.getPlayer("ana")).id, "ana");
+});
+
+story("a token that expires in the queue is renewed", {}, async ({ client }) => {
+  let minted = 0;
+  const token = async () => {
+    const life = ++minted === 1 ? { exp: Math.ceil(Date.now() / 1000) + 3 } : {};
+    return mintToken({ role: "player", sub: "ana", rating: 1500, ...life });
+  };
+  const { match, told } = search(client({ token }), { mode: "duel" });
+  await told;
+  await eventually("a second token is asked for", () => minted === 2);
+  assert.equal((await client().findMatch(solo("duel", "ben"))).id, (await match).id);
+  assert.equal(minted, 2);
+});
