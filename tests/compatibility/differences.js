@@ -1,0 +1,52 @@
+// How an answer may differ from the one that a release gave.
+
+/** For people, or read off a clock or a key. Only their type is promised. */
+const alwaysVarying = `message summary expires_in cooldown ago retry_after retry-after recent_span
+  join_token token address position`;
+
+/** What a new cluster makes for itself. One that opens a journal must find them unchanged. */
+const madeAfresh = `version waited time wait cursor next kid x widens_in
+  greenroom-key-id greenroom-signature greenroom-timestamp`;
+
+const words = (text) => text.split(/\s+/);
+
+/** An estimate that is given only where it is known, and the names of a node's tables. */
+const isUnpromised = (path) => /\.expected_wait$|^\.body\.counts$/.test(path);
+
+/** Lists that may gain entries of new kinds. */
+const growing = ["events", "story"];
+
+const typeOf = (value) => (value === null ? "null" : Array.isArray(value) ? "list" : typeof value);
+
+/** Where `now` breaks the promise of `then`, as sentences. It may have more fields. */
+export function differences(then, now, { isStored = false } = {}) {
+  const varying = words(isStored ? alwaysVarying : `${alwaysVarying} ${madeAfresh}`);
+
+  function compare(was, is, path, key, parent) {
+    const unlike = [`${path} was ${JSON.stringify(was)}, and is ${JSON.stringify(is)}`];
+    if (isUnpromised(path)) return [];
+    if (typeOf(was) !== typeOf(is)) return unlike;
+    if (varying.includes(key)) return [];
+    if (key === "waited" && !["matched", "cancelled", "expired"].includes(parent.state)) {
+      return is >= was ? [] : unlike;
+    }
+    // Printed rules may gain keys.
+    if (key === "text") {
+      const lines = is.split("\n");
+      const lost = was.split("\n").filter((line) => !lines.includes(line));
+      return lost.map((line) => `${path} has lost ${line}`);
+    }
+    if (was === null || typeof was !== "object") return was === is ? [] : unlike;
+
+    const kept = growing.includes(key)
+      ? is.filter(({ type }) => was.some((old) => old.type === type))
+      : is;
+    if (Array.isArray(was) && was.length !== kept.length) {
+      return [`${path} had ${was.length} entries, and has ${kept.length}`];
+    }
+    return Object.entries(was).flatMap(([name, part]) =>
+      compare(part, kept[name], `${path}.${name}`, name, was),
+    );
+  }
+  return compare(then, now, "");
+}
