@@ -41,14 +41,15 @@ if(GREENROOM_SANITIZE)
 endif()
 
 # Every target shares one precompiled header, and so the definitions that these two bring.
-link_libraries(spdlog::spdlog absl::flat_hash_map absl::flat_hash_set absl::btree absl::strings)
+link_libraries(spdlog::spdlog absl::flat_hash_map absl::flat_hash_set absl::btree
+  absl::inlined_vector absl::strings)
 file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
 add_library(common_headers OBJECT "${PROJECT_BINARY_DIR}/common_headers.cpp")
 target_precompile_headers(common_headers PRIVATE
   <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <random> <ranges>
   <string> <utility> <variant> <vector> <absl/container/btree_map.h> <absl/container/btree_set.h>
-  <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <msgpack.hpp>
-  <spdlog/spdlog.h>)
+  <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
+  <absl/container/inlined_vector.h> <msgpack.hpp> <spdlog/spdlog.h>)
 
 # Dependencies point one way: node -> actors -> core -> messages.
 greenroom_library(messages messages USES PkgConfig::xxhash PkgConfig::zstd)

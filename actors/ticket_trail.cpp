@@ -17,7 +17,7 @@ std::string trail_match(match_id id) {
 /// Empty if the same batch has made the ledger forget it.
 std::string trail_ticket(const ledger& copy, ticket_serial serial) {
   const ticket_record* ticket = copy.state().tickets.find(serial);
-  return ticket == nullptr ? "" : trail_text("ticket", ticket->body.names().ticket);
+  return ticket == nullptr ? "" : trail_text("ticket", ticket->body.id());
 }
 
 std::string trail_tickets(const ledger& copy, const lineup& players) {
@@ -53,7 +53,7 @@ std::string trail_command(const ledger& copy, const command& asked) {
   return std::visit(
       overloaded{
           [&](const create_ticket& it) {
-            std::string line = "create_ticket" + trail_text("ticket", it.body.names().ticket);
+            std::string line = "create_ticket" + trail_text("ticket", it.body.id());
             for (const queue_id queue : it.queues) line += trail_queue(copy, queue);
             return line;
           },

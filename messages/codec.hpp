@@ -12,6 +12,7 @@
 #include <utility>
 #include <variant>
 
+#include <absl/container/inlined_vector.h>
 #include <msgpack.hpp>
 
 #include "messages/time.hpp"
@@ -24,12 +25,18 @@ public:
   using std::runtime_error::runtime_error;
 };
 
+/// Most of what a packer writes is one byte, and `push_back` is inlined where `append` is not.
+inline void append_packed(std::string& bytes, const char* data, std::size_t size) {
+  if (size == 1) return bytes.push_back(*data);
+  bytes.append(data, size);
+}
+
 /// Adds a value's msgpack form to `bytes`.
 template <class Value>
 void encode_to(std::string& bytes, const Value& value) {
   struct appender {
     std::string& target;
-    void write(const char* data, std::size_t size) { target.append(data, size); }
+    void write(const char* data, std::size_t size) { append_packed(target, data, size); }
   } out{bytes};
   msgpack::pack(out, value);
 }
@@ -138,6 +145,28 @@ MSGPACK_API_VERSION_NAMESPACE(MSGPACK_DEFAULT_API_NS) {
     const msgpack::object& operator()(const msgpack::object& in,
                                       greenroom::cluster_time& time) const {
       time = as<greenroom::cluster_time>{}(in);
+      return in;
+    }
+  };
+
+  template <class Item, std::size_t Inline>
+  struct pack<absl::InlinedVector<Item, Inline>> {
+    template <class Stream>
+    packer<Stream>& operator()(packer<Stream>& out,
+                               const absl::InlinedVector<Item, Inline>& items) const {
+      out.pack_array(static_cast<std::uint32_t>(items.size()));
+      for (const Item& item : items) out.pack(item);
+      return out;
+    }
+  };
+
+  template <class Item, std::size_t Inline>
+  struct convert<absl::InlinedVector<Item, Inline>> {
+    const msgpack::object& operator()(const msgpack::object& in,
+                                      absl::InlinedVector<Item, Inline>& items) const {
+      if (in.type != type::ARRAY) throw type_error{};
+      items.resize(in.via.array.size);
+      for (std::size_t i = 0; i < items.size(); ++i) in.via.array.ptr[i].convert(items[i]);
       return in;
     }
   };

@@ -52,7 +52,7 @@ struct private_entry {
 struct create_ticket {
   ticket_body body;
   std::uint32_t rules_version = 0;  ///< Of the rules that chose the queues.
-  std::vector<queue_id> queues;
+  queue_list queues;
   duration timeout{};
   duration lease{};  ///< Zero for none.
 

@@ -39,6 +39,7 @@ struct lineup {
   /// Each ticket once, in the order of the seats. A party sits together.
   [[nodiscard]] std::vector<ticket_serial> tickets() const {
     std::vector<ticket_serial> serials;
+    serials.reserve(teams.empty() ? 0 : teams.size() * teams.front().seats.size());
     for (const team_lineup& team : teams) {
       for (const seat& taken : team.seats) {
         if (serials.empty() || serials.back() != taken.ticket) serials.push_back(taken.ticket);

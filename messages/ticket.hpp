@@ -27,7 +27,7 @@ struct player_request {
   std::string data;                       ///< One msgpack value for the match, or empty.
 
   bool operator==(const player_request&) const = default;
-  MSGPACK_DEFINE(rating, ratings, roles, latency, blocks, idols, data)  // See `ticket_body`.
+  MSGPACK_DEFINE(rating, ratings, roles, latency, blocks, idols)  // See `ticket_body`.
 };
 
 /// What a client asks for. A string that was left out is empty.
@@ -48,21 +48,28 @@ struct ticket_request {
 };
 
 /// A request, packed into one immutable allocation that the ledger, queues and gateway share.
-/// The ticket's and players' ids come first, as a value of their own, so that the ledger reads
-/// them without unpacking the rest. Equal requests give equal bytes.
+/// Equal requests give equal bytes.
+///
+/// What the ledger and a match show comes first, to be read without unpacking: the number of
+/// players, the ticket's id, each player's id, and each player's data. Numbers and lengths there
+/// take two bytes, the low one first. The rest of the request follows as msgpack. A reader throws
+/// `decode_error` if the bytes are not all that.
 class ticket_body {
 public:
   /// Views into the body, valid while any copy of it lives.
   struct ids {
     std::string_view ticket;
-    std::vector<std::string_view> players;
-    MSGPACK_DEFINE(ticket, players)
+    absl::InlinedVector<std::string_view, 5> players;
   };
 
   ticket_body() = default;
   explicit ticket_body(const ticket_request& request);
 
+  [[nodiscard]] std::string_view id() const;
   [[nodiscard]] ids names() const;
+  [[nodiscard]] bool has_player(std::string_view player) const;
+  [[nodiscard]] std::string_view player_id(std::size_t player) const;
+  [[nodiscard]] std::string_view player_data(std::size_t player) const;
   [[nodiscard]] ticket_request unpack() const;
   bool operator==(const ticket_body&) const = default;
 
@@ -81,6 +88,9 @@ struct wire_form<ticket_body> {
     return body;
   }
 };
+
+/// The queues that a ticket waits in.
+using queue_list = absl::InlinedVector<queue_id, 4>;
 
 enum class ticket_state : std::uint8_t {
   waiting,

@@ -1,8 +1,18 @@
 #include "messages/views.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace greenroom {
+
+const ticket_body& match_view::ticket_in(const seat& taken) const {
+  const auto found =
+      std::ranges::lower_bound(tickets, taken.ticket, {}, &decltype(tickets)::value_type::first);
+  if (found == tickets.end() || found->first != taken.ticket) {
+    throw std::out_of_range{"the seat is not one of this match's"};
+  }
+  return found->second;
+}
 
 std::string_view to_string(event_kind kind) {
   constexpr std::array names{"ticket_created",   "ticket_accepting", "ticket_reserved",

@@ -24,11 +24,17 @@ struct match_view {
   std::uint32_t version = 0;
   std::string mode;
   std::shared_ptr<const lineup> players;
-  std::map<ticket_serial, ticket_body> tickets;  ///< For the seats' ids and data.
+  /// For the seats' ids and data. Each ticket once, in order of serial.
+  absl::InlinedVector<std::pair<ticket_serial, ticket_body>, 2> tickets;
   std::shared_ptr<const game_server> server;  ///< From the commit on, if the mode has an allocator.
-  std::optional<bool>
-      backfill;  ///< Whether its seats are filled. Empty in a mode without backfill.
+  /// Whether its seats are filled. Empty in a mode without backfill.
+  std::optional<bool> backfill;
   std::shared_ptr<const match_ending> ending;  ///< Once closed.
+
+  [[nodiscard]] const ticket_body& ticket_in(const seat& taken) const;
+  [[nodiscard]] std::string_view player_in(const seat& taken) const {
+    return ticket_in(taken).player_id(taken.player);
+  }
 };
 
 struct hall_view {
@@ -142,8 +148,8 @@ struct feed_view {
 /// A page of one mode's ratings.
 struct ratings_view {
   std::vector<rated_player> players;
-  std::optional<std::uint64_t>
-      next;  ///< Empty on the last page. An earlier one may have no players.
+  /// Empty on the last page. An earlier one may have no players.
+  std::optional<std::uint64_t> next;
 };
 
 /// A refusal as a client is told it.

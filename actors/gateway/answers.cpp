@@ -112,8 +112,23 @@ write_answer answer(const ledger& copy, const command& asked, const outcome& res
 
 void view_changes(const ledger& copy, const ledger_changes& changes,
                   std::vector<client_view>& views) {
-  for (const ticket_serial serial : changes.tickets) views.push_back(look_up(copy, serial));
-  for (const match_id id : changes.matches) views.push_back(look_up(copy, id));
+  // A match is viewed once, for itself and for all of its tickets.
+  absl::flat_hash_map<match_id, std::shared_ptr<const match_view>> matches;
+  matches.reserve(changes.matches.size());
+  const auto view_once = [&](match_id id) -> const auto& {
+    const auto [entry, is_new] = matches.try_emplace(id);
+    if (is_new) entry->second = copy.view(id);
+    return entry->second;
+  };
+
+  views.reserve(views.size() + changes.tickets.size() + changes.matches.size());
+  for (const ticket_serial serial : changes.tickets) {
+    const match_id match = copy.state().tickets.at(serial).match;
+    views.emplace_back(copy.view(serial, match == match_id{} ? nullptr : view_once(match)));
+  }
+  for (const match_id id : changes.matches) {
+    if (const auto& match = view_once(id)) views.emplace_back(*match);
+  }
   for (const hall_id id : changes.halls) views.emplace_back(*copy.view(id));
 }
 

@@ -47,7 +47,7 @@ void audience::remove_watchers(const watch_key& key, Predicate is_done) {
 
 void audience::follow(client_id client, const client_view& seen, bool push) {
   if (const auto* player = std::get_if<player_view>(&seen)) {
-    watchers_.add(player->id, {.client = client});
+    watchers_.add(player_key{player->id}, {.client = client});
     if (player->ticket) follow(client, *player->ticket, push);
     return;
   }
@@ -59,7 +59,8 @@ void audience::follow(client_id client, const client_view& seen, bool push) {
 
 void audience::unfollow(client_id client, const client_view& seen) {
   if (const auto* player = std::get_if<player_view>(&seen)) {
-    remove_watchers(player->id, [&](const watcher& one) { return one.client == client; });
+    remove_watchers(player_key{player->id},
+                    [&](const watcher& one) { return one.client == client; });
     if (player->ticket) unfollow(client, *player->ticket);
   } else if (const std::optional<versioned> state = version_of(seen)) {
     remove_watchers(state->key,
@@ -130,7 +131,7 @@ bool audience::has_left(client_id client, const client_view& seen) const {
 void audience::follow_for_players(const ticket_view& ticket, const client_view& seen) {
   const std::size_t before = watchers_.size();
   for (const std::string_view player : ticket.body.names().players) {
-    for (const watcher& fan : watchers_.of(std::string{player})) {
+    for (const watcher& fan : watchers_.of(player_key{player})) {
       watchers_.add(ticket.serial, {.client = fan.client});
     }
   }

@@ -22,8 +22,8 @@ bool is_unavailable(const client_view& seen) {
 }
 
 ledger_query query_for(const watch_key& key) {
-  return std::visit(overloaded{[](const std::string& player) -> ledger_query {
-                                 return subject{subject::kind::player, player};
+  return std::visit(overloaded{[](const player_key& player) -> ledger_query {
+                                 return subject{subject::kind::player, std::string{player.id()}};
                                },
                                [](auto id) -> ledger_query { return id; }},
                     key);

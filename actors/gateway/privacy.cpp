@@ -5,14 +5,11 @@
 namespace greenroom {
 
 bool concerns(const client_view& seen, const std::string& player) {
-  const auto is_in = [&](const ticket_view& ticket) {
-    return std::ranges::count(ticket.body.names().players, player) > 0;
-  };
+  const auto is_in = [&](const ticket_view& ticket) { return ticket.body.has_player(player); };
   const auto is_seated = [&](const match_view& match) {
     return std::ranges::any_of(match.players->teams, [&](const team_lineup& team) {
-      return std::ranges::any_of(team.seats, [&](const seat& taken) {
-        return match.tickets.at(taken.ticket).names().players[taken.player] == player;
-      });
+      return std::ranges::any_of(
+          team.seats, [&](const seat& taken) { return match.player_in(taken) == player; });
     });
   };
   return std::visit(

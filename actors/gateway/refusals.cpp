@@ -11,7 +11,7 @@ namespace greenroom {
 namespace {
 
 std::string id_of(const ticket_view& ticket) {
-  return std::string{ticket.body.names().ticket};
+  return std::string{ticket.body.id()};
 }
 
 error_view describe_cooldown(const ledger& copy, const create_ticket& asked) {
@@ -79,7 +79,7 @@ error_view describe_refusal(const ledger& copy, const command& asked, const outc
     case refusal::id_in_use:
       return {why,
               "This id belongs to a different request, or was cancelled before it was created.",
-              {{"ticket_id", std::string{std::get<create_ticket>(asked).body.names().ticket}}}};
+              {{"ticket_id", std::string{std::get<create_ticket>(asked).body.id()}}}};
     case refusal::player_busy:
       return {why, "A player already has a live ticket.", {{"ticket_id", id_of(culprit())}}};
     case refusal::on_cooldown:

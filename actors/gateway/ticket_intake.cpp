@@ -19,7 +19,6 @@ std::optional<error_view> ticket_intake::shed(const std::string& mode, local_tim
   const bool too_fast = own.ahead > 0 && own.ahead + ahead_ >= rate_;
   if (!out_of_credit && !too_fast) return std::nullopt;
 
-  ++tickets_shed_;
   ++own.shed_lately;
   return error_view{
       .why = refusal::overloaded,

@@ -37,8 +37,6 @@ public:
   /// The ledger has answered the oldest of those.
   void answered(local_time now);
 
-  [[nodiscard]] std::uint64_t tickets_shed() const { return tickets_shed_; }
-
 private:
   struct share {
     std::size_t in_flight = 0;
@@ -66,7 +64,6 @@ private:
   std::size_t in_flight_ = 0;
   double ahead_ = 0;
   local_time advanced_{};
-  std::uint64_t tickets_shed_ = 0;
 };
 
 }  // namespace greenroom

@@ -5,16 +5,16 @@
 namespace greenroom {
 
 watcher& watchers::add(const watch_key& key, const watcher& added) {
-  std::vector<watcher>& present = by_key_[key];
+  auto& present = by_key_[key];
   absl::btree_multiset<watch_key>& watched = by_client_[added.client];
-  if (!added.poll && watched.contains(key)) {
+  if (!added.poll && !present.empty() && watched.contains(key)) {
     for (watcher& one : present) {
       if (one.client == added.client && !one.poll) return one;
     }
   }
   watched.insert(key);
   ++size_;
-  if (std::holds_alternative<std::string>(key)) ++players_;
+  if (std::holds_alternative<player_key>(key)) ++players_;
   return present.emplace_back(added);
 }
 
@@ -23,12 +23,13 @@ void watchers::unindex(const watch_key& key, client_id client) {
   watched->second.erase(watched->second.find(key));
   if (watched->second.empty()) by_client_.erase(watched);
   --size_;
-  if (std::holds_alternative<std::string>(key)) --players_;
+  if (std::holds_alternative<player_key>(key)) --players_;
 }
 
 std::vector<watcher> watchers::of(const watch_key& key) const {
   const auto found = by_key_.find(key);
-  return found == by_key_.end() ? std::vector<watcher>{} : found->second;
+  if (found == by_key_.end()) return {};
+  return {found->second.begin(), found->second.end()};
 }
 
 std::vector<watch_key> watchers::keys_of(client_id client) const {

@@ -13,8 +13,25 @@
 
 namespace greenroom {
 
-/// A ticket, a match, a hall, or a player by id.
-using watch_key = std::variant<ticket_serial, match_id, hall_id, std::string>;
+/// A player's id in the room of a number, which keeps the keys of a million tickets small.
+class player_key {
+public:
+  explicit player_key(std::string_view id) : id_{id} {}
+
+  [[nodiscard]] std::string_view id() const { return id_.view(); }
+  bool operator==(const player_key&) const = default;
+  auto operator<=>(const player_key& other) const { return id() <=> other.id(); }
+
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const player_key& key) {
+    return Hash::combine_contiguous(std::move(hash), key.id().data(), key.id().size());
+  }
+
+private:
+  shared_bytes id_;
+};
+
+using watch_key = std::variant<ticket_serial, match_id, hall_id, player_key>;
 
 /// A client that wants to hear of later versions: all of them, or the first, to end a long poll.
 struct watcher {
@@ -49,7 +66,7 @@ public:
 private:
   void unindex(const watch_key& key, client_id client);
 
-  absl::flat_hash_map<watch_key, std::vector<watcher>> by_key_;
+  absl::flat_hash_map<watch_key, absl::InlinedVector<watcher, 1>> by_key_;
   absl::flat_hash_map<client_id, absl::btree_multiset<watch_key>> by_client_;
   std::size_t size_ = 0;
   std::size_t players_ = 0;
@@ -59,12 +76,14 @@ template <class Predicate>
 void watchers::remove_if(const watch_key& key, Predicate is_done) {
   const auto found = by_key_.find(key);
   if (found == by_key_.end()) return;
-  std::erase_if(found->second, [&](watcher& one) {
+  auto& present = found->second;
+  const auto leaves = [&](watcher& one) {
     if (!is_done(one)) return false;
     unindex(key, one.client);
     return true;
-  });
-  if (found->second.empty()) by_key_.erase(found);
+  };
+  present.erase(std::remove_if(present.begin(), present.end(), leaves), present.end());
+  if (present.empty()) by_key_.erase(found);
 }
 
 }  // namespace greenroom

@@ -19,9 +19,8 @@ const mode_rules* find_hall_mode(const rulebook& book, const std::string& name) 
 }
 
 /// The queues that the ticket can reach, lowest ping first.
-std::variant<std::vector<queue_id>, misfit> queues_by_ping(const rules_in_force& rules,
-                                                           const mode_rules& mode,
-                                                           const ticket_request& request) {
+std::variant<queue_list, misfit> queues_by_ping(const rules_in_force& rules, const mode_rules& mode,
+                                                const ticket_request& request) {
   auto reached = reach_regions(request.mode, mode, request);
   if (auto* wrong = std::get_if<misfit>(&reached)) return std::move(*wrong);
   std::vector<std::pair<double, std::size_t>> regions;
@@ -30,7 +29,7 @@ std::variant<std::vector<queue_id>, misfit> queues_by_ping(const rules_in_force&
     ++region;
   }
   std::ranges::sort(regions);
-  std::vector<queue_id> queues;
+  queue_list queues;
   queues.reserve(regions.size());
   for (const auto& [ping, region] : regions) {
     queues.push_back(rules.queues.at({request.mode, mode.regions[region]}));
@@ -91,7 +90,7 @@ std::variant<create_ticket, misfit> admit_to_hall(const rules_in_force& rules,
 
   auto queues = queues_by_ping(rules, *mode, request);
   if (auto* wrong = std::get_if<misfit>(&queues)) return std::move(*wrong);
-  creation.queues = std::get<std::vector<queue_id>>(std::move(queues));
+  creation.queues = std::get<queue_list>(std::move(queues));
   creation.timeout = mode->timeout;
   return creation;
 }

@@ -34,7 +34,6 @@ ledger::ledger(ledger_state state) : state_{std::move(state)} {
   index_deadlines(deadline::kind::guess, state_.guesses);
   index_deadlines(deadline::kind::cooldown, state_.cooldowns);
 
-  serials_.reserve(state_.tickets.size());
   state_.tickets.for_each([&](auto serial, const auto& ticket) { index_ticket(serial, ticket); });
   state_.meetings.for_each([&](auto id, const auto& met) { index_meeting(id, met); });
   state_.halls.for_each([&](hall_id id, const hall_record& hall) {
@@ -167,7 +166,7 @@ void ledger::enact(const rulebook& book) {
 
   review_halls();
   for (auto serial = state_.tickets.after({}); serial; serial = state_.tickets.after(*serial)) {
-    for (const queue_id queue : std::vector{state_.tickets.at(*serial).queues}) {
+    for (const queue_id queue : queue_list{state_.tickets.at(*serial).queues}) {
       if (nodes().queue(queue).in_force) continue;
       leave_queue(*serial, queue,
                   {"rules_changed", "The rules have changed, and no longer have its queue."});

@@ -15,6 +15,7 @@
 #include "core/by_name.hpp"
 #include "core/ledger/ledger_state.hpp"
 #include "core/ledger/outcome.hpp"
+#include "core/ledger/ticket_index.hpp"
 #include "messages/commands.hpp"
 
 namespace greenroom {
@@ -61,7 +62,9 @@ public:
 
   /// Empty for an id that is unknown, forgotten or barred.
   [[nodiscard]] std::optional<ticket_serial> find_ticket(std::string_view id) const;
-  [[nodiscard]] ticket_view view(ticket_serial serial) const;
+  /// `match` is a view that the caller has just taken of the ticket's match, to be shared; or null.
+  [[nodiscard]] ticket_view view(ticket_serial serial,
+                                 std::shared_ptr<const match_view> match = nullptr) const;
   /// Null if there is none.
   [[nodiscard]] std::shared_ptr<const match_view> view(match_id id) const;
   /// Null if there is none. A hall that has ended has no members, and is kept for the retention
@@ -106,11 +109,6 @@ public:
   [[nodiscard]] hall_id last_hall_of(queue_id queue) const;
 
 private:
-  struct player_entry {
-    ticket_serial live{};
-    absl::InlinedVector<ticket_serial, 2> matched;  ///< Those that are still kept, oldest first.
-  };
-
   struct deadline {
     enum class kind : std::uint8_t { lease, ticket, match, meeting, hall, guess, cooldown };
     cluster_time at{};
@@ -154,7 +152,7 @@ private:
   outcome bar(const cancel_ticket& asked, ticket_serial earlier);
   [[nodiscard]] outcome check_players(const create_ticket& asked,
                                       std::span<const std::string_view> players) const;
-  ticket_serial add_ticket(const create_ticket& asked, std::vector<queue_id> queues);
+  ticket_serial add_ticket(const create_ticket& asked, queue_list queues);
   void index_ticket(ticket_serial serial, const ticket_record& ticket);
   void set_state(ticket_serial serial, ticket_record& ticket, ticket_state state);
   void start_waiting(ticket_serial serial, ticket_record& ticket);
@@ -306,8 +304,7 @@ private:
 
   // Indexes. Nothing ever walks a hash table.
   absl::btree_set<deadline> deadlines_;
-  absl::flat_hash_map<std::string_view, ticket_serial> serials_;  ///< Keys point into the bodies.
-  by_name<player_entry> players_;
+  ticket_index named_;
   by_name<std::vector<meeting>> meetings_of_;
   by_name<cooldown_id> cooldowns_of_;
   by_name<absl::InlinedVector<rating_id, 2>> ratings_of_;

@@ -38,12 +38,12 @@ outcome ledger::run(const claim_tickets& asked, incarnation /*sender*/) {
 }
 
 bool ledger::seats_each_player_once(const lineup& players) const {
-  using place = std::pair<ticket_serial, std::size_t>;
-  std::vector<place> seated;
+  using places = absl::InlinedVector<std::pair<ticket_serial, std::size_t>, 16>;
+  places seated;
   for (const team_lineup& team : players.teams) {
     for (const seat& taken : team.seats) seated.emplace_back(taken.ticket, taken.player);
   }
-  std::vector<place> expected;
+  places expected;
   for (const ticket_serial serial : players.tickets()) {
     const std::size_t party = state_.tickets.at(serial).body.names().players.size();
     for (std::size_t player = 0; player < party; ++player) expected.emplace_back(serial, player);

@@ -50,16 +50,16 @@ outcome ledger::check_has_begun(match_id id) const {
 }
 
 std::string_view ledger::player_in(const seat& taken) const {
-  return state_.tickets.at(taken.ticket).body.names().players[taken.player];
+  return state_.tickets.at(taken.ticket).body.player_id(taken.player);
 }
 
 bool ledger::is_rematch(const lineup& players) const {
   absl::InlinedVector<std::pair<match_id, ticket_serial>, 4> came_from;
   for (const team_lineup& team : players.teams) {
     for (const seat& taken : team.seats) {
-      const auto& matched = players_.find(player_in(taken))->second.matched;
-      if (matched.empty()) continue;
-      came_from.emplace_back(state_.tickets.at(matched.back()).match, taken.ticket);
+      const ticket_serial last = named_.of_player(state_.tickets, player_in(taken)).last_matched;
+      if (last != ticket_serial{})
+        came_from.emplace_back(state_.tickets.at(last).match, taken.ticket);
     }
   }
   std::ranges::sort(came_from);
@@ -74,7 +74,7 @@ outcome ledger::run(const leave_match& asked, incarnation /*sender*/) {
   match_record& match = state_.matches.edit(asked.match);
   const auto is_theirs = [&](const seat& taken) {
     return player_in(taken) == asked.player &&
-           state_.tickets.at(taken.ticket).body.names().ticket == asked.ticket;
+           state_.tickets.at(taken.ticket).body.id() == asked.ticket;
   };
 
   auto remaining = std::make_shared<lineup>(*match.players);

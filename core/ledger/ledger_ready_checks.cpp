@@ -29,7 +29,7 @@ outcome ledger::run(const answer_check& asked, incarnation /*sender*/) {
   const std::optional<ticket_serial> serial = find_ticket(asked.ticket);
   if (!serial) return refuse(refusal::unknown_ticket);
   const ticket_record& ticket = state_.tickets.at(*serial);
-  if (std::ranges::count(ticket.body.names().players, asked.player) == 0) {
+  if (!ticket.body.has_player(asked.player)) {
     return refuse(refusal::forbidden);
   }
   if (ticket.state != ticket_state::accepting) {

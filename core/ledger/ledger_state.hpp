@@ -30,8 +30,8 @@ struct ticket_record {
   cluster_time ends{};  ///< When it times out, or when it did end.
   /// When the ledger expires or forgets it. A match decides for its own.
   cluster_time due = never;
-  std::vector<queue_id> queues;  ///< Until it ends.
-  match_id match{};  ///< Its claim, then its match. Once declined, the match that it declined.
+  queue_list queues;  ///< Until it ends.
+  match_id match{};   ///< Its claim, then its match. Once declined, the match that it declined.
   std::shared_ptr<end_reason> reason;
   hall_id hall{};  ///< From its seating until it ends.
   event_id last_event{};

@@ -9,15 +9,14 @@
 namespace greenroom {
 namespace {
 
-template <class Value>
-bool has_repeats(std::vector<Value> values) {
+bool has_repeats(auto values) {
   std::ranges::sort(values);
   return std::ranges::adjacent_find(values) != values.end();
 }
 
 /// A bar that names no player is for all.
-bool bars(const ticket_record& bar, const std::vector<std::string_view>& players) {
-  const std::vector<std::string_view> named = bar.body.names().players;
+bool bars(const ticket_record& bar, std::span<const std::string_view> players) {
+  const auto named = bar.body.names().players;
   return named.empty() || std::ranges::find_first_of(named, players) != named.end();
 }
 
@@ -60,28 +59,26 @@ outcome ledger::run(const create_ticket& asked, incarnation /*sender*/) {
 }
 
 ticket_serial ledger::holder_of(std::string_view id) const {
-  const auto known = serials_.find(id);
-  if (known == serials_.end()) return {};
-  const ticket_record& ticket = state_.tickets.at(known->second);
+  const ticket_serial known = named_.with_id(state_.tickets, id);
+  if (known == ticket_serial{}) return {};
+  const ticket_record& ticket = state_.tickets.at(known);
   const bool has_let_go =
       ticket.state == ticket_state::matched && now() >= ticket.ends + state_.rules->book.retention;
-  return has_let_go ? ticket_serial{} : known->second;
+  return has_let_go ? ticket_serial{} : known;
 }
 
 outcome ledger::check_players(const create_ticket& asked,
                               std::span<const std::string_view> players) const {
   for (const std::string_view player : players) {
-    const auto known = players_.find(player);
-    if (known != players_.end() && known->second.live != ticket_serial{}) {
-      return refuse(refusal::player_busy, known->second.live);
-    }
+    const ticket_serial live = named_.of_player(state_.tickets, player).live;
+    if (live != ticket_serial{}) return refuse(refusal::player_busy, live);
     // A cooldown protects strangers, and a private hall has none.
     if (!asked.entry && cooldown_of(player)) return refuse(refusal::on_cooldown);
   }
   return {};
 }
 
-ticket_serial ledger::add_ticket(const create_ticket& asked, std::vector<queue_id> queues) {
+ticket_serial ledger::add_ticket(const create_ticket& asked, queue_list queues) {
   const ticket_serial serial = next_id(state_.last_serial);
   ticket_record& ticket = state_.tickets.insert(serial, {.body = asked.body,
                                                          .created = now(),
@@ -99,9 +96,7 @@ outcome ledger::run(const cancel_ticket& asked, incarnation /*sender*/) {
     return bar(asked, known);
   }
   const ticket_record& ticket = state_.tickets.at(known);
-  if (!asked.by.empty() && std::ranges::count(ticket.body.names().players, asked.by) == 0) {
-    return refuse(refusal::forbidden);
-  }
+  if (!asked.by.empty() && !ticket.body.has_player(asked.by)) return refuse(refusal::forbidden);
   if (ticket.state == ticket_state::matched) return refuse(refusal::too_late, known);
 
   if (ticket.state == ticket_state::accepting) {
@@ -115,7 +110,8 @@ outcome ledger::run(const cancel_ticket& asked, incarnation /*sender*/) {
 }
 
 outcome ledger::bar(const cancel_ticket& asked, ticket_serial earlier) {
-  if (earlier != ticket_serial{} && bars(state_.tickets.at(earlier), {asked.by})) {
+  const std::string_view by = asked.by;
+  if (earlier != ticket_serial{} && bars(state_.tickets.at(earlier), {&by, 1})) {
     return refuse(refusal::unknown_ticket);
   }
   if (state_.tickets.size() >= state_.rules->book.max_tickets) return refuse(refusal::overloaded);
@@ -148,17 +144,8 @@ outcome ledger::run(const drop_ticket& asked, incarnation /*sender*/) {
 }
 
 void ledger::index_ticket(ticket_serial serial, const ticket_record& ticket) {
-  const ticket_body::ids names = ticket.body.names();
-  if (const auto [entry, is_new] = serials_.emplace(names.ticket, serial); !is_new) {
-    // The key points into the older ticket's body, so it is replaced too.
-    serials_.erase(entry);
-    serials_.emplace(names.ticket, serial);
-  }
+  named_.add(state_.tickets, serial);
   for (const queue_id queue : ticket.queues) tickets_in_[queue].insert(serial);
-  for (const std::string_view player : names.players) {
-    if (!has_ended(ticket.state)) players_[player].live = serial;
-    if (ticket.state == ticket_state::matched) players_[player].matched.push_back(serial);
-  }
 }
 
 void ledger::set_state(ticket_serial serial, ticket_record& ticket, ticket_state state) {
@@ -202,7 +189,7 @@ void ledger::leave_queue(ticket_serial serial, queue_id queue, end_reason reason
   if (ticket.state == ticket_state::seated && state_.halls.at(ticket.hall).queue == queue) {
     disband(ticket.hall);
   }
-  std::erase(ticket.queues, queue);
+  ticket.queues.erase(std::ranges::find(ticket.queues, queue));
   tickets_in_[queue].erase(serial);
   changes_.events.push_back({queue, ticket_left{serial}});
   if (was_first && ticket.state == ticket_state::waiting) tell_queues_of(serial);
@@ -242,30 +229,12 @@ void ledger::end(ticket_serial serial, ticket_record& ticket, ticket_state state
   ticket.hall = {};
   for (const queue_id queue : std::exchange(ticket.queues, {})) tickets_in_[queue].erase(serial);
   close_lease(serial);
-
-  for (const std::string_view name : ticket.body.names().players) {
-    const auto player = players_.find(name);
-    invariant(player != players_.end() && player->second.live == serial,
-              "a player has one live ticket");
-    player->second.live = {};
-    if (state == ticket_state::matched) player->second.matched.push_back(serial);
-    if (player->second.matched.empty()) players_.erase(player);
-  }
+  named_.has_ended(state_.tickets, serial);
 }
 
 void ledger::forget(ticket_serial serial) {
   ticket_record& ticket = state_.tickets.edit(serial);
-  const ticket_body::ids names = ticket.body.names();
-  if (ticket.state == ticket_state::matched) {
-    for (const std::string_view name : names.players) {
-      const auto player = players_.find(name);
-      auto& [live, matched] = player->second;
-      matched.erase(std::ranges::find(matched, serial));
-      if (matched.empty() && live == ticket_serial{}) players_.erase(player);
-    }
-  }
-  const auto listed = serials_.find(names.ticket);
-  if (listed != serials_.end() && listed->second == serial) serials_.erase(listed);
+  named_.remove(state_.tickets, serial);
   trim_feed(ticket.last_event);
   reschedule(deadline::kind::ticket, serial, ticket.due, never);
   state_.tickets.erase(serial);

@@ -21,7 +21,7 @@ std::optional<ticket_serial> ledger::find_ticket(std::string_view id) const {
   return known;
 }
 
-ticket_view ledger::view(ticket_serial serial) const {
+ticket_view ledger::view(ticket_serial serial, std::shared_ptr<const match_view> match) const {
   const ticket_record& ticket = state_.tickets.at(serial);
   ticket_view seen{.serial = serial,
                    .body = ticket.body,
@@ -34,7 +34,7 @@ ticket_view ledger::view(ticket_serial serial) const {
   if (ticket.match == match_id{} || ticket.reason) return seen;
 
   const match_record& claim = state_.matches.at(ticket.match);
-  seen.match = view(claim.offered_as(ticket.match));
+  seen.match = match ? std::move(match) : view(claim.offered_as(ticket.match));
   if (claim.fills != match_id{}) {
     // To those whom it has not yet taken, a match is still forming, and has no address.
     auto offered = std::make_shared<match_view>(*seen.match);
@@ -63,8 +63,9 @@ std::shared_ptr<const match_view> ledger::view(match_id id) const {
                                                       .ending = match->ending});
   if (const backfill_record* backfill = state_.backfills.find(id)) seen->backfill = backfill->open;
   for (const ticket_serial serial : match->players->tickets()) {
-    seen->tickets.emplace(serial, state_.tickets.at(serial).body);
+    seen->tickets.emplace_back(serial, state_.tickets.at(serial).body);
   }
+  std::ranges::sort(seen->tickets, {}, &std::pair<ticket_serial, ticket_body>::first);
   return seen;
 }
 
@@ -86,11 +87,9 @@ std::shared_ptr<const hall_view> ledger::view(hall_id id) const {
 
 player_view ledger::view_player(const std::string& id) const {
   player_view seen{.id = id, .cooldown = cooldown_of(id)};
-  if (const auto known = players_.find(id); known != players_.end()) {
-    const auto& [live, matched] = known->second;
-    if (live != ticket_serial{}) seen.ticket = view(live);
-    if (!matched.empty()) seen.last_match = view(state_.tickets.at(matched.back()).match);
-  }
+  const auto [live, matched] = named_.of_player(state_.tickets, id);
+  if (live != ticket_serial{}) seen.ticket = view(live);
+  if (matched != ticket_serial{}) seen.last_match = view(state_.tickets.at(matched).match);
   if (const auto rated = ratings_of_.find(id); rated != ratings_of_.end()) {
     for (const rating_id each : rated->second) {
       const rating_record& kept = state_.ratings.at(each);
@@ -119,8 +118,8 @@ cluster_view ledger::view_cluster() const {
                            tickets_in(id).size(), is_short_of_servers(id)});
   }
   seen.counts = {{"tickets", state_.tickets.size()},
-                 {"ticket_ids", serials_.size()},
-                 {"players", players_.size()},
+                 {"ticket_ids", named_.ids()},
+                 {"players", named_.players()},
                  {"leases", state_.leases.size()},
                  {"matches", state_.matches.size()},
                  {"ready_checks", state_.checks.size()},

@@ -7,14 +7,15 @@
 #include <memory>
 #include <optional>
 
-#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_map.h>
 
 #include "core/invariant.hpp"
 #include "messages/ids.hpp"
 
 namespace greenroom {
 
-/// Records by id, for ids that are handed out in runs. It never rehashes, and is walked in order.
+/// Records by id, for ids that are handed out in runs. Records never move, and are walked in order.
 ///
 /// A copy shares its pages with the original, which clones a page before changing it. So a copy is
 /// cheap, and another thread can read it while the original goes on. A pointer or reference to a
@@ -38,7 +39,10 @@ public:
 
   Record& insert(Id id, Record record) {
     std::shared_ptr<page>& shared = pages_[page_of(id)];
-    if (!shared) shared = std::make_shared<page>();
+    if (!shared) {
+      shared = std::make_shared<page>();
+      in_order_.insert(page_of(id));
+    }
     page& target = own(shared);
     invariant((target.used & bit_of(id)) == 0, "an id is used once");
     target.used |= bit_of(id);
@@ -51,26 +55,28 @@ public:
     target.slots[slot_of(id)] = {};
     target.used &= ~bit_of(id);
     --size_;
-    if (target.used == 0) pages_.erase(page_of(id));
+    if (target.used != 0) return;
+    pages_.erase(page_of(id));
+    in_order_.erase(page_of(id));
   }
 
   /// The lowest id above `id`. A walk with this may change the table as it goes.
   [[nodiscard]] std::optional<Id> after(Id id) const {
     const Id first{number_of(id) + 1};
-    for (auto it = pages_.lower_bound(page_of(first)); it != pages_.end(); ++it) {
-      std::uint64_t used = it->second->used;
-      if (it->first == page_of(first)) used &= ~(bit_of(first) - 1);
-      if (used != 0) return Id{it->first * page_size + std::countr_zero(used)};
+    for (auto it = in_order_.lower_bound(page_of(first)); it != in_order_.end(); ++it) {
+      std::uint64_t used = pages_.at(*it)->used;
+      if (*it == page_of(first)) used &= ~(bit_of(first) - 1);
+      if (used != 0) return Id{*it * page_size + std::countr_zero(used)};
     }
     return std::nullopt;
   }
 
   /// The highest id below `id`.
   [[nodiscard]] std::optional<Id> before(Id id) const {
-    for (auto it = pages_.upper_bound(page_of(id)); it != pages_.begin();) {
-      std::uint64_t used = (--it)->second->used;
-      if (it->first == page_of(id)) used &= bit_of(id) - 1;
-      if (used != 0) return Id{it->first * page_size + std::bit_width(used) - 1};
+    for (auto it = in_order_.upper_bound(page_of(id)); it != in_order_.begin();) {
+      std::uint64_t used = pages_.at(*--it)->used;
+      if (*it == page_of(id)) used &= bit_of(id) - 1;
+      if (used != 0) return Id{*it * page_size + std::bit_width(used) - 1};
     }
     return std::nullopt;
   }
@@ -78,7 +84,8 @@ public:
   /// Calls `visit(id, record)` in order of id. It must leave the table alone.
   template <class Visitor>
   void for_each(Visitor visit) const {
-    for (const auto& [number, held] : pages_) {
+    for (const std::uint64_t number : in_order_) {
+      const page* held = pages_.at(number).get();
       for (std::uint64_t used = held->used; used != 0; used &= used - 1) {
         const auto slot = static_cast<std::size_t>(std::countr_zero(used));
         visit(Id{number * page_size + slot}, held->slots[slot]);
@@ -114,7 +121,8 @@ private:
     return own(found->second);
   }
 
-  absl::btree_map<std::uint64_t, std::shared_ptr<page>> pages_;
+  absl::flat_hash_map<std::uint64_t, std::shared_ptr<page>> pages_;
+  absl::btree_set<std::uint64_t> in_order_;
   std::size_t size_ = 0;
 };
 

@@ -15,9 +15,7 @@ struct place_in_match {
 place_in_match place_of(const match_view& match, std::string_view player) {
   for (const team_lineup& team : match.players->teams) {
     for (const seat& taken : team.seats) {
-      if (match.tickets.at(taken.ticket).names().players.at(taken.player) == player) {
-        return {&team, &taken};
-      }
+      if (match.player_in(taken) == player) return {&team, &taken};
     }
   }
   return {};
@@ -31,28 +29,24 @@ bool shows_tokens(const match_view& match, const viewer& reader) {
 
 void add_teams(record_writer& out, const match_view& match, const viewer& reader) {
   const bool with_tokens = reader.player.empty() && shows_tokens(match, reader);
-
-  // A party's seats are together, so each ticket is unpacked once.
-  std::optional<ticket_serial> unpacked;
-  ticket_request ticket;
   out.add_records("teams", match.players->teams, [&](record_writer& side, const team_lineup& team) {
     side.add("name", team.name);
     side.add("bots", team.bots);
     side.add_records("players", team.seats, [&](record_writer& each, const seat& taken) {
-      if (unpacked != taken.ticket) ticket = match.tickets.at(taken.ticket).unpack();
-      unpacked = taken.ticket;
-      const player_request& player = ticket.players.at(taken.player);
-      const bool in_full = reader.player.empty() || reader.player == player.id;
-      each.add("id", player.id);
+      const ticket_body& ticket = match.ticket_in(taken);
+      const std::string_view player = ticket.player_id(taken.player);
+      const std::string_view data = ticket.player_data(taken.player);
+      const bool in_full = reader.player.empty() || reader.player == player;
+      each.add("id", player);
       if (in_full) {
-        each.add("ticket_id", ticket.id);
+        each.add("ticket_id", ticket.id());
         each.add("rating", taken.rating);
       }
       each.add_unless_empty("role", taken.role);
       each.add_unless_empty("idol", taken.idol);
-      if (in_full && !player.data.empty()) each.add("data", packed_value{player.data});
+      if (in_full && !data.empty()) each.add("data", packed_value{data});
       if (with_tokens) {
-        each.add("join_token", reader.tokens->token_for(match, player.id, team.name, taken.role));
+        each.add("join_token", reader.tokens->token_for(match, player, team.name, taken.role));
       }
     });
   });

@@ -50,7 +50,7 @@ void add_recent_match(record_writer& out, const recent_match& recent) {
   if (match.ending) out.add_unless_empty("ranks", match.ending->result.ranks);
 
   const auto add_seat = [&](record_writer& each, const seat& taken) {
-    const ticket_body::ids names = match.tickets.at(taken.ticket).names();
+    const ticket_body::ids names = match.ticket_in(taken).names();
     each.add("id", names.players.at(taken.player));
     each.add("ticket_id", names.ticket);
     each.add("rating", taken.rating);

@@ -53,6 +53,7 @@ packed_reply reply_with(const client_view& view, bool created, const viewer& rea
     reply.status = status_of(error->why);
     reply.known_wait = error->retry_after;
   }
+  reply.body.reserve(usual_message_bytes);
   writer out{reply.body};
   write_view(out, view, reader);
   return reply;

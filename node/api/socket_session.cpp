@@ -195,6 +195,7 @@ bool socket_session::has_lapsed() const {
 void socket_session::reply(const open_call& asked, const packed_reply& answer) {
   count(asked.notes, answer.status);
   std::string message;
+  message.reserve(usual_message_bytes);
   writer out{message};
   record_writer fields{out};
   fields.add("id", packed_value{asked.id});
@@ -210,6 +211,7 @@ void socket_session::push(const client_view& view) {
     return wake_();
   }
   std::string message;
+  message.reserve(usual_message_bytes);
   writer out{message};
   record_writer fields{out};
   fields.add("push", push_name(view));

@@ -154,7 +154,10 @@ std::size_t packed_size(const ticket_request& request) {
   } counter;
   msgpack::pack(counter, request);
   msgpack::pack(counter, request.id);
-  for (const player_request& player : request.players) msgpack::pack(counter, player.id);
+  for (const player_request& player : request.players) {
+    msgpack::pack(counter, player.id);
+    msgpack::pack(counter, player.data);
+  }
   return counter.total;
 }
 

@@ -58,7 +58,7 @@ public:
   }
 
   void add(record_writer& out, const ticket_view& ticket) const {
-    out.add("id", ticket.body.names().ticket);
+    out.add("id", ticket.body.id());
     out.add("state", to_string(ticket.state));
     out.add("version", ticket.version);
     out.add("waited", ticket.waited);

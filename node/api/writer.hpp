@@ -72,7 +72,7 @@ public:
   }
 
   /// For msgpack's packer.
-  void write(const char* data, std::size_t size) { bytes_.append(data, size); }
+  void write(const char* data, std::size_t size) { append_packed(bytes_, data, size); }
 
 private:
   msgpack::packer<writer> packer() { return msgpack::packer<writer>{*this}; }

@@ -20,7 +20,8 @@ inline std::shared_ptr<match_view> forming_match(const std::vector<player_reques
       match_view{.id = mint<match_id>(incarnation{3}, 7), .version = 1, .mode = "arena"});
   lineup seated{.region = "eu", .teams = {{.name = "1"}}};
   for (ticket_serial serial{}; const player_request& player : players) {
-    match->tickets[next_id(serial)] = ticket_body{{.id = "t-" + player.id, .players = {player}}};
+    match->tickets.emplace_back(next_id(serial),
+                                ticket_body{{.id = "t-" + player.id, .players = {player}}});
     seated.teams.front().seats.push_back({.ticket = serial});
   }
   match->players = std::make_shared<lineup>(seated);

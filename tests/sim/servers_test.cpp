@@ -281,7 +281,7 @@ TEST_CASE("a long poll of the feed wakes at the next event, and its cursor outli
   cluster.node(2).enqueue("ben", 2500);
   cluster.run_for(50ms);
   const auto page = std::get<feed_view>(backend.replies.at(0));
-  CHECK(page.events.at(0).ticket->body.names().ticket == "ben");
+  CHECK(page.events.at(0).ticket->body.id() == "ben");
 
   cluster.node(0).ask(api::cancel_ticket{"ana"});
   cluster.run_for(5s);

@@ -24,7 +24,7 @@ client_view admit_and_show(ticket_request request) {
   if (auto* error = std::get_if<error_view>(&admitted)) return std::move(*error);
   const create_ticket& creation = std::get<create_ticket>(admitted);
   must_hold(creation.body.unpack() == request, "a ticket is stored as it was asked for");
-  for (const queue_id id : creation.entry ? std::vector<queue_id>{} : creation.queues) {
+  for (const queue_id id : creation.entry ? queue_list{} : creation.queues) {
     const queue_assignment queue = book.assignment(id);
     const auto enrolled =
         enrolment{queue.name.mode, queue.mode()}.enrol({.body = creation.body}, queue.name.region);

@@ -8,7 +8,7 @@ seen_match as_seen(const match_view& match) {
   for (const team_lineup& team : match.players->teams) {
     seen_team& side = seen.teams.emplace_back(seen_team{team.name, team.bots});
     for (const seat& taken : team.seats) {
-      const ticket_body::ids names = match.tickets.at(taken.ticket).names();
+      const ticket_body::ids names = match.ticket_in(taken).names();
       side.players.push_back({std::string{names.players.at(taken.player)},
                               std::string{names.ticket}, taken.rating, taken.role, taken.idol});
     }

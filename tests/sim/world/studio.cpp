@@ -36,7 +36,7 @@ void studio::read_feed(std::optional<event_id> after) {
     if (page == nullptr) return;
     for (const event_view& event : page->events) {
       seen_.events.push_back({number_of(event.id), std::string{to_string(event.kind)},
-                              event.ticket ? std::string{event.ticket->body.names().ticket} : "",
+                              event.ticket ? std::string{event.ticket->body.id()} : "",
                               to_string(event.about), event.player,
                               event.server ? event.server->id : ""});
       if (event.kind == event_kind::match_started && event.match->server) host(*event.match);

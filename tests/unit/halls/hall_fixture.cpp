@@ -146,7 +146,7 @@ names hall_fixture::company_of(const std::string& id) const {
     for (const hall_view::member& member : seen.hall->members) add(member.id, member.idol);
   } else if (seen.match) {
     for (const seat& taken : seen.match->players->teams.at(0).seats) {
-      add(seen.match->tickets.at(taken.ticket).names().players.at(taken.player), taken.idol);
+      add(seen.match->player_in(taken), taken.idol);
     }
   }
   return company;

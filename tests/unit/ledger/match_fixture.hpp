@@ -38,7 +38,7 @@ struct match_fixture : ledger_fixture {
     names all;
     for (const team_lineup& team : seen->players->teams) {
       for (const seat& taken : team.seats) {
-        all.emplace_back(seen->tickets.at(taken.ticket).names().players[taken.player]);
+        all.emplace_back(seen->player_in(taken));
       }
     }
     return all;

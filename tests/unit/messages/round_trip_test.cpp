@@ -50,8 +50,10 @@ TEST_CASE("a packed ticket gives back its request, and its ids without the rest"
   const ticket_body body{full_request()};
 
   CHECK((body.unpack() == full_request()));
+  CHECK(body.id() == "t1");
   CHECK(body.names().ticket == "t1");
-  CHECK(body.names().players == std::vector<std::string_view>{"ana", "ben"});
+  CHECK(body.names().players == decltype(ticket_body::ids::players){"ana", "ben"});
+  CHECK(body.player_id(1) == "ben");
 }
 
 TEST_CASE("every command survives its msgpack form") {

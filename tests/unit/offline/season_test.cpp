@@ -70,7 +70,7 @@ private:
     std::array<double, 2> means{};
     for (std::size_t side = 0; side < 2; ++side) {
       for (const seat& taken : match.players->teams.at(side).seats) {
-        const std::string id{match.tickets.at(taken.ticket).names().players.at(taken.player)};
+        const std::string id{match.player_in(taken)};
         means.at(side) += skills_.at(std::stoul(id)) / static_cast<double>(plan_.team_size);
       }
     }

@@ -34,7 +34,7 @@ void check_duels(trace arrivals) {
   const auto check = [&](const simulated_match& made) {
     std::map<ticket_serial, checked_ticket> tickets;
     for (const auto& [serial, body] : made.match.tickets) {
-      const auto row = unmatched.find(body.names().ticket);
+      const auto row = unmatched.find(body.id());
       REQUIRE(row != unmatched.end());
       tickets[serial] = {row->second->request, made.time - row->second->time};
       unmatched.erase(row);

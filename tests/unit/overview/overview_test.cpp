@@ -11,7 +11,7 @@ namespace {
 struct overview_fixture : ledger_fixture {
   overview_history history{"n1"};
 
-  ticket_serial arrive(player_request player, std::vector<queue_id> queues = {eu}) {
+  ticket_serial arrive(player_request player, queue_list queues = {eu}) {
     const ticket_request request{
         .id = "t-" + player.id, .mode = "duel", .players = {std::move(player)}};
     const create_ticket asked{ticket_body{request}, book.rules()->version, std::move(queues), 1h};
