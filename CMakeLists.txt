@@ -3,6 +3,7 @@ project(greenroom VERSION 0.1.0 LANGUAGES CXX)
 
 option(GREENROOM_TESTS "Build the tests" OFF)
 option(GREENROOM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(GREENROOM_FUZZ "Build the fuzzer; needs clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -38,6 +39,9 @@ add_link_options(-fuse-ld=mold)
 if(GREENROOM_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(GREENROOM_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # Every target shares one precompiled header, and so the definitions that these two bring.

@@ -63,5 +63,7 @@ set_tests_properties(browser PROPERTIES
 add_test(NAME packaging
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging/package_test.sh" "${PROJECT_BINARY_DIR}")
 set_tests_properties(packaging PROPERTIES LABELS process TIMEOUT 1200)
+add_subdirectory(fuzz)
+greenroom_test(fuzz unit fuzz_targets)
 add_subdirectory(sim/runner)
 add_subdirectory(quality)

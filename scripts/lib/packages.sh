@@ -8,6 +8,7 @@ build_packages=(
 )
 test_packages=(clang-format-16 clang-tidy-16 librapidcheck-dev liblemon-dev libcpp-jwt-dev curl openssl)
 packaging_packages=(dpkg-dev file)
+fuzz_packages=(clang-16 libclang-rt-16-dev)
 
 as_root() {
   if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi

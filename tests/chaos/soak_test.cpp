@@ -1,10 +1,7 @@
 // The soak of scripts/reliability. It is hidden, so only its tags run it.
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
-#include <fstream>
 #include <span>
 #include <thread>
 
@@ -37,13 +34,6 @@ same = ["play"]
 bands = { power = [150000] }
 )";
 
-double resident_megabytes(local_server& server) {
-  double pages = 0;
-  double resident = 0;
-  std::ifstream{fmt::format("/proc/{}/statm", server.process().pid())} >> pages >> resident;
-  return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / bytes_per_megabyte;
-}
-
 double peak_of(const std::vector<double>& samples, std::size_t first_minute, std::size_t minutes) {
   return std::ranges::max(
       std::span{samples}.subspan(first_minute * samples_per_minute, minutes * samples_per_minute));
@@ -73,7 +63,7 @@ void soak(test_cluster& cluster, const std::function<double()>& journal_bytes) {
       double& largest = memory.emplace_back();
       for (std::size_t node = 0; node < cluster.size(); ++node) {
         REQUIRE(cluster.node(node).running());
-        largest = std::max(largest, resident_megabytes(cluster.node(node)));
+        largest = std::max(largest, resident_megabytes(cluster.node(node).process()));
       }
       journal.push_back(journal_bytes() / bytes_per_megabyte);
     }

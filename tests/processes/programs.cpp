@@ -1,5 +1,7 @@
 #include "tests/processes/programs.hpp"
 
+#include <unistd.h>
+
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -22,6 +24,13 @@ std::string contents_of(const std::filesystem::path& file) {
   std::ostringstream contents;
   contents << std::ifstream{file, std::ios::binary}.rdbuf();
   return contents.str();
+}
+
+double resident_megabytes(const child_process& process) {
+  double pages = 0;
+  double resident = 0;
+  std::ifstream{"/proc/" + std::to_string(process.pid()) + "/statm"} >> pages >> resident;
+  return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
 }
 
 running_command::running_command(std::vector<std::string> arguments,

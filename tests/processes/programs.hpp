@@ -18,6 +18,8 @@ namespace greenroom {
 
 [[nodiscard]] std::string contents_of(const std::filesystem::path& file);
 
+[[nodiscard]] double resident_megabytes(const child_process& process);
+
 struct command_result {
   int status = 0;
   std::string output;

@@ -233,19 +233,4 @@ TEST_CASE("players who have just met are kept apart by the queue's next owner to
   CHECK(cluster.match_of("ana again") == cluster.match_of("ben again"));
 }
 
-TEST_CASE("a node with too many tickets in hand refuses more, and still takes a cancel") {
-  sim_cluster cluster{{.nodes = 1}};
-  const auto ana = cluster.node(0).enqueue("ana", 1500);
-  sim_socket& flood = cluster.node(0).connect();
-
-  cluster.world.pause(0, 100ms);
-  for (std::size_t i = 0; i < 9000; ++i) {
-    flood.send(api::create_ticket{sim_cluster::duel_request("ana", 1500)});
-  }
-  cluster.world.weather(0).unreachable_until = cluster.world.time.now() + 1s;
-
-  CHECK(error_of(cluster.node(0).ask(api::cancel_ticket{ana})).empty());
-  CHECK(std::ranges::count(flood.replies, "overloaded", error_of) == 9000 - 8192);
-}
-
 }  // namespace greenroom

@@ -80,6 +80,7 @@ sim_cluster::sim_cluster(const options& wanted)
     : world{wanted.seed, wanted.nodes + wanted.spare_machines} {
   world.rules = {wanted.rules};
   world.snapshots = wanted.snapshots;
+  world.ticket_rate = wanted.ticket_rate;
   for (std::size_t machine = 0; machine < wanted.nodes; ++machine) world.start(machine);
   for (std::size_t machine = 0; machine < wanted.nodes; ++machine) start(machine);
 }

@@ -37,6 +37,7 @@ public:
     std::uint64_t seed = 1;
     rulebook rules = duel_rules();
     snapshot_policy snapshots;
+    double ticket_rate = 0;
   };
 
   class node_at {

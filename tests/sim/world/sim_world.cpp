@@ -43,6 +43,7 @@ void sim_world::start(std::size_t machine) {
                                                      .seed = time.random(),
                                                      .rules = rules,
                                                      .snapshots = snapshots,
+                                                     .ticket_rate = ticket_rate,
                                                      .appender = &wiring.appender,
                                                      .reader = &wiring.reader,
                                                      .archiver = &wiring.archiver,

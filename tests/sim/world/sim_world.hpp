@@ -30,6 +30,7 @@ public:
   // What a node starts with.
   load_rules rules;
   snapshot_policy snapshots;
+  double ticket_rate = 0;
 
   /// Why nodes have stopped of their own accord. Each has crashed since.
   std::vector<std::string> failures;

@@ -3,6 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "node/net/link_handshake.hpp"
+#include "node/net/net_stream.hpp"
 #include "node/net/tcp_links.hpp"
 #include "node/system/reserved_port.hpp"
 #include "tests/support/mailbox.hpp"
@@ -26,7 +27,9 @@ struct linked_node final : link_listener {
 
   explicit linked_node(const std::string& secret = "secret", std::uint16_t port = 0,
                        duration handshake_patience = 10min)
-      : links{{"127.0.0.1", port}, secret, handshake_patience} {
+      : linked_node{std::vector{secret}, port, handshake_patience} {}
+  linked_node(std::vector<std::string> secrets, std::uint16_t port, duration handshake_patience)
+      : links{{"127.0.0.1", port}, std::move(secrets), handshake_patience} {
     links.start(*this);
   }
   ~linked_node() override { links.stop(); }
@@ -55,9 +58,42 @@ std::string length_and(const std::string& message) {
   return std::string{'\0', '\0', '\0', static_cast<char>(message.size())} + message;
 }
 
-std::string next_link_message(tcp_client& connection) {
-  return connection.receive(static_cast<unsigned char>(connection.receive(4).at(3)));
-}
+/// Gets as far as TLS with a node, and then says what the test likes.
+class tls_caller {
+public:
+  explicit tls_caller(const linked_node& node) {
+    stream_.socket().connect({asio::ip::address_v4::loopback(), node.links.address().port});
+    stream_.secure(tls_context::for_links().dial("127.0.0.1"),
+                   [](net_error error) { REQUIRE_FALSE(error); });
+    context_.run();
+  }
+
+  [[nodiscard]] std::string hello(const std::string& secret) const {
+    const std::string session = stream_.session_binding(link_handshake::binding_label);
+    return length_and(link_handshake{link_side::dialled, {secret}, session}.hello());
+  }
+
+  void send(const std::string& bytes) { REQUIRE(stream_.write_now(bytes)); }
+
+  /// How much the node says before it hangs up.
+  std::size_t bytes_heard() {
+    std::size_t heard = 0;
+    std::array<char, 256> chunk{};
+    for (net_error ended; !ended;) {
+      stream_.async_read_some(asio::buffer(chunk), [&](net_error error, std::size_t size) {
+        ended = error;
+        heard += size;
+      });
+      context_.restart();
+      context_.run();
+    }
+    return heard;
+  }
+
+private:
+  asio::io_context context_;
+  net_stream stream_{tcp_socket{context_}};
+};
 
 TEST_CASE("frames of any size cross a link in order, both ways, from the moment of the dial") {
   const std::string secret = GENERATE("", "secret");
@@ -102,7 +138,7 @@ TEST_CASE("when a node stops, its link is lost and the redial is refused") {
 
 TEST_CASE("a dial to a paused node, or to no address at all, is lost and not refused") {
   linked_node one{"secret", 0, 50ms};
-  const tcp_links never_started{{"127.0.0.1", 0}, "secret"};
+  const tcp_links never_started{{"127.0.0.1", 0}, {"secret"}};
   for (const std::string& address : {to_string(never_started.address()), std::string{"nowhere"}}) {
     const link_id link = one.links.dial(address);
     CHECK(one.endings.take() == linked_node::ending{link_side::dialled, link, link_end::lost});
@@ -119,35 +155,53 @@ TEST_CASE("nodes with different secrets hear nothing of each other") {
   CHECK(one.arrivals.size() + other.arrivals.size() == 0);
 }
 
-TEST_CASE("a caller without the proof is told a greeting and no more") {
+TEST_CASE("nodes link while they share any one secret") {
+  linked_node one{std::vector<std::string>{"new", "old"}, 0, 10min};
+  linked_node other{"old"};
+  one.links.send(one.links.dial(other.address()), numbered_frame(1));
+  CHECK(other.arrivals.take().frame == numbered_frame(1));
+  other.links.send(other.links.dial(one.address()), numbered_frame(2));
+  CHECK(one.arrivals.take().frame == numbered_frame(2));
+}
+
+TEST_CASE("a caller without the proof is told nothing, and changes nothing") {
   linked_node node;
-  const link_handshake stranger{link_side::dialled, "a guess"};
-  const std::string words =
-      GENERATE_REF(as<std::string>{}, request_text("GET", "/"), length_and("\xc1"),
-                   length_and(encode(numbered_frame(1))),
-                   length_and(stranger.greeting()) + length_and(encode(numbered_frame(1))));
-  tcp_client connection{node.links.address().port};
-  CHECK(next_link_message(connection).size() == stranger.greeting().size());
-  connection.send(words);
-  CHECK(connection.receive_rest().empty());
+  tls_caller stranger{node};
+  const std::string frame = length_and(encode(numbered_frame(1)));
+  const std::string overheard = tls_caller{node}.hello("secret");
+  const std::vector<std::string> attempts{request_text("GET", "/"), length_and("\xc1"), frame,
+                                          stranger.hello("a guess") + frame, overheard + frame};
+  stranger.send(attempts.at(GENERATE(0, 1, 2, 3, 4)));
+  CHECK(stranger.bytes_heard() == 0);
   CHECK(node.arrivals.size() + node.endings.size() == 0);
 }
 
-TEST_CASE("a caller that says nothing is hung up on") {
+TEST_CASE("a caller that says nothing, or speaks without TLS, is hung up on") {
   linked_node node{"secret", 0, 50ms};
-  CHECK(tcp_client{node.links.address().port}.receive_rest().size() <
-        link_handshake::largest_message);
+  CHECK(tcp_client{node.links.address().port}.receive_rest().empty());
+  tcp_client plain{node.links.address().port};
+  plain.send(request_text("GET", "/"));
+  CHECK(plain.receive_rest().empty());
   CHECK(node.endings.size() == 0);
+}
+
+TEST_CASE("callers that prove nothing cannot keep a node out") {
+  linked_node node;
+  std::deque<tcp_client> silent;
+  while (silent.size() < 2 * tcp_links::most_unproven)
+    silent.emplace_back(node.links.address().port);
+  CHECK(silent.front().receive_rest().empty());
+
+  linked_node peer;
+  peer.links.send(peer.links.dial(node.address()), numbered_frame(1));
+  CHECK(node.arrivals.take().frame == numbered_frame(1));
 }
 
 TEST_CASE("a damaged frame loses the link, after the frames before it") {
   linked_node node;
-  link_handshake caller{link_side::dialled, "secret"};
-  tcp_client connection{node.links.address().port};
-  const std::string proof = caller.take(next_link_message(connection)).value();
+  tls_caller caller{node};
   const std::string damage = GENERATE(length_and("\x92\x63\x90"), std::string(4, '\xff'));
-  connection.send(length_and(caller.greeting()) + length_and(proof) +
-                  length_and(encode(numbered_frame(1))) + damage);
+  caller.send(caller.hello("secret") + length_and(encode(numbered_frame(1))) + damage);
   CHECK(node.arrivals.take().frame == numbered_frame(1));
   CHECK(node.endings.take().how == link_end::lost);
 }
@@ -170,32 +224,29 @@ TEST_CASE("a peer that does not read loses its link") {
 }
 
 TEST_CASE("a proof is good for one link, in one direction") {
-  link_handshake dialler{link_side::dialled, "secret"};
-  link_handshake acceptor{link_side::accepted, "secret"};
-  const std::string proof = dialler.take(acceptor.greeting()).value();
-  CHECK_FALSE(acceptor.take(dialler.greeting()));
+  link_handshake dialler{link_side::dialled, {"secret"}, "this session"};
+  link_handshake acceptor{link_side::accepted, {"secret"}, "this session"};
 
   SECTION("as intended") {
-    CHECK_FALSE(dialler.take(acceptor.take(proof).value()));
+    CHECK_FALSE(dialler.take(acceptor.take(dialler.hello()).value()));
     CHECK((dialler.is_proven() && acceptor.is_proven()));
   }
   SECTION("sent back") {
-    CHECK_THROWS_AS(dialler.take(proof), handshake_error);
+    CHECK_THROWS_AS(dialler.take(dialler.hello()), handshake_error);
   }
   SECTION("on a later link") {
-    link_handshake later{link_side::accepted, "secret"};
-    CHECK_FALSE(later.take(dialler.greeting()));
-    CHECK_THROWS_AS(later.take(proof), handshake_error);
+    link_handshake later{link_side::accepted, {"secret"}, "a later session"};
+    CHECK_THROWS_AS(later.take(dialler.hello()), handshake_error);
   }
 }
 
 TEST_CASE("releases link only if they share a format") {
-  link_handshake current{link_side::dialled, "secret", {1, 1}};
-  const link_handshake next{link_side::accepted, "secret", {1, 2}};
-  const link_handshake far_ahead{link_side::accepted, "secret", {2, 3}};
-  CHECK_THROWS_WITH(current.take(far_ahead.greeting()),
+  link_handshake current{link_side::accepted, {"secret"}, "session", {1, 1}};
+  const link_handshake next{link_side::dialled, {"secret"}, "session", {1, 2}};
+  const link_handshake far_ahead{link_side::dialled, {"secret"}, "session", {2, 3}};
+  CHECK_THROWS_WITH(current.take(far_ahead.hello()),
                     "it speaks formats 2 to 3, and this node 1 to 1");
-  CHECK(current.take(next.greeting()));
+  CHECK(current.take(next.hello()));
 }
 
 }  // namespace

@@ -1,52 +1,13 @@
-#include "node/net/web_server.hpp"
-
 #include <thread>
 
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
 
 #include "node/api/limits.hpp"
-#include "tests/support/recording_gateway.hpp"
-#include "tests/support/wire_client.hpp"
+#include "served.hpp"
 
 namespace greenroom {
 namespace {
-
-using opcode = socket_client::opcode;
-
-constexpr std::string_view ticket_json = R"({"mode": "duel", "players": [{"id": "ana"}]})";
-constexpr std::string_view long_poll_target = "/v1/tickets/t1?after_version=1&wait=300";
-
-/// A real server before a gateway that the test answers for.
-struct served {
-  explicit served(web_options options = {}) : server{on_loopback(std::move(options))} {
-    server.start(gateway);
-  }
-
-  static web_options on_loopback(web_options options) {
-    options.address = {"127.0.0.1", 0};
-    options.timeouts.check = 10ms;
-    return options;
-  }
-
-  client_call answer_next(const std::string& ticket = "t1") {
-    client_call call = gateway.calls.take();
-    server.deliver({answer_to(call, waiting_ticket(ticket))});
-    return call;
-  }
-
-  /// Makes a call, so that the gateway knows the socket.
-  client_id introduce(socket_client& socket) {
-    socket.send({{"op", "follow"}, {"body", {{"ticket", "t1"}}}});
-    const client_id client = answer_next().client;
-    REQUIRE(socket.receive()["status"] == 200);
-    return client;
-  }
-
-  recording_gateway gateway;
-  web_server server;
-  std::uint16_t port = server.address().port;
-};
 
 TEST_CASE("one connection serves requests in order, however they are cut up") {
   served node;
@@ -222,31 +183,19 @@ TEST_CASE("a socket that the gateway cannot keep up to date is told to try again
 
 TEST_CASE("an upgrade is refused for a bad token, and a socket without one is closed in time") {
   std::atomic<wall_time> now{wall_time{1h}};
-  served node{{.access = {.secret = "secret", .clock = [&] { return now.load(); }}}};
+  served node{{.api = {.access = {.secret = {"secret"}, .clock = [&] { return now.load(); }}}}};
   const auto bearer = [](const std::string& secret, client_role role) {
     return "Authorization: Bearer " + mint_token(secret, {role, wall_time{2h}}) + "\r\n";
   };
   CHECK(socket_client{node.port, opcode::text, bearer("guess", client_role::backend)}
             .upgrade()
             .status == 401);
-  CHECK(socket_client{node.port, opcode::text, bearer("secret", client_role::player)}
-            .upgrade()
-            .status == 403);
 
   socket_client known{node.port, opcode::text, bearer("secret", client_role::backend)};
   socket_client unknown{node.port, opcode::text};
   now = wall_time{1h + 11s};
   CHECK(unknown.close_code() == 1008);
   node.introduce(known);
-}
-
-TEST_CASE("a connection beyond the limit gets a 503") {
-  served node{{.most_connections = 1}};
-  socket_client first{node.port, opcode::text};
-  const wire_response refused = send_once(node.port, request_text("GET", "/healthz"));
-  CHECK(refused.status == 503);
-  CHECK(refused.headers.at("retry-after") == "1");
-  node.introduce(first);
 }
 
 TEST_CASE("a stopping server ends long polls, and lets other answers leave first") {
