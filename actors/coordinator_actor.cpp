@@ -39,7 +39,7 @@ public:
           step();
         },
         [this](const mail::servers_needed& got) {
-          coordinator_.heard(got.needs, now());
+          coordinator_.heard(got.needs);
           step();
         },
         [this](mail::job_done<allocator_answer>& got) {

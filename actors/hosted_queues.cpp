@@ -13,7 +13,8 @@ constexpr std::size_t tickets_per_slice = 4096;
 
 }  // namespace
 
-void hosted_queues::follow_placement(const ledger& copy, incarnation owner) {
+void hosted_queues::follow_placement(const ledger& copy, incarnation owner,
+                                     std::vector<addressed_event>& events) {
   std::erase_if(queues_, [&](const auto& entry) {
     const auto& [id, queue] = entry;
     if (owner != incarnation{} && copy.nodes().is_current(id, queue.epoch)) return false;
@@ -42,6 +43,7 @@ void hosted_queues::follow_placement(const ledger& copy, incarnation owner) {
     deliver(copy.now(), copy.matches_with_room(queue.id));
     filled_to_ = ticket_serial{};
   }
+  std::erase_if(events, [&](const addressed_event& event) { return added.contains(event.queue); });
 
   server_needs inherited;
   for (const match_id claim : copy.awaiting_server()) {

@@ -16,8 +16,11 @@ public:
   hosted_queues(caf::actor_system& system, const node_context& node)
       : system_{system}, node_{node} {}
 
-  /// Runs exactly the queues that `owner` has, each at its epoch. Zero has none.
-  void follow_placement(const ledger& copy, incarnation owner);
+  /// Runs exactly the queues that `owner` has, each at its epoch. Zero has none. A queue that
+  /// starts is filled from the ledger, so its share of the batch's `events`, which may be of older
+  /// rules, is taken out.
+  void follow_placement(const ledger& copy, incarnation owner,
+                        std::vector<addressed_event>& events);
   void stop_all();
 
   /// Passes on a batch's events, and its time to the queues that asked to be woken.

@@ -102,7 +102,7 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
     }
     const cluster_member* member = copy().nodes().find(uplink_.self().token);
     change_membership(member != nullptr ? member->id : incarnation{});
-    queues_.follow_placement(copy(), outbox_.member());
+    queues_.follow_placement(copy(), outbox_.member(), changes.events);
   }
   queues_.deliver(latest.time, std::move(changes.events));
   queues_.pass_on_server_needs(copy(), changes.server_needs);

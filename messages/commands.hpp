@@ -104,10 +104,12 @@ struct claim_tickets {
 struct commit_match {
   match_id match{};
   std::optional<game_server> server;
-  queue_id queue{};  ///< To report the server by, if the claim is no more.
+  queue_id queue{};               ///< To report the server by, if the claim is no more.
+  bool may_have_another = false;  ///< An earlier call may have taken a server that nobody named.
+  bool is_resent = false;         ///< It may have landed so long ago that its match is forgotten.
 
   bool operator==(const commit_match&) const = default;
-  MSGPACK_DEFINE(match, server, queue)
+  MSGPACK_DEFINE(match, server, queue, may_have_another, is_resent)
 };
 
 /// No server could be had.

@@ -157,9 +157,10 @@ struct rulebook {
   std::map<std::string, mode_rules> modes;
   guess_limits wrong_codes;
   std::uint64_t max_waiting = 1'000'000;  ///< In any one queue.
+  std::uint64_t max_ticket_mib = 2048;    ///< The requests of live and retained tickets together.
 
   bool operator==(const rulebook&) const = default;
-  MSGPACK_DEFINE(retention, max_tickets, modes, wrong_codes, max_waiting)
+  MSGPACK_DEFINE(retention, max_tickets, modes, wrong_codes, max_waiting, max_ticket_mib)
 };
 
 }  // namespace greenroom

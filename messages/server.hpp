@@ -15,6 +15,11 @@ struct game_server {
   std::map<std::string, std::uint16_t> ports;
   std::string data;  ///< One msgpack value for the players, or empty.
 
+  /// An allocator need give no id, and its data may differ from one reply to the next.
+  [[nodiscard]] bool is_same_as(const game_server& other) const {
+    return id == other.id && host == other.host && ports == other.ports;
+  }
+
   bool operator==(const game_server&) const = default;
   MSGPACK_DEFINE(id, host, ports, data)
 };

@@ -71,6 +71,7 @@ public:
   [[nodiscard]] std::string_view player_id(std::size_t player) const;
   [[nodiscard]] std::string_view player_data(std::size_t player) const;
   [[nodiscard]] ticket_request unpack() const;
+  [[nodiscard]] std::size_t size() const { return bytes_.size(); }
   bool operator==(const ticket_body&) const = default;
 
 private:
@@ -88,6 +89,11 @@ struct wire_form<ticket_body> {
     return body;
   }
 };
+
+/// No player's token can make a ticket with such an id, or bar it.
+[[nodiscard]] constexpr bool is_for_backends(std::string_view ticket_id) {
+  return ticket_id.starts_with('_');
+}
 
 /// The queues that a ticket waits in.
 using queue_list = absl::InlinedVector<queue_id, 4>;

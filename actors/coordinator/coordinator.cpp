@@ -41,12 +41,12 @@ void coordinator::heard(const placement& present) {
     output_.commands.emplace_back(std::move(lost));
 }
 
-void coordinator::heard(const server_needs& needs, local_time now) {
+void coordinator::heard(const server_needs& needs) {
   for (const match_id match : needs.ceased) drop(match);
   for (const auto& [queue, match, is_inherited] : needs.begun) {
     desk& at = desks_.at(queue);
     const auto [entry, is_new] =
-        orders_.try_emplace(match->id, order{queue, at.queue.epoch, match, now, is_inherited});
+        orders_.try_emplace(match->id, order{queue, at.queue.epoch, match, is_inherited});
     order& wanted = entry->second;
     if (is_new) {
       at.line.push_back(match->id);
@@ -89,7 +89,10 @@ void coordinator::settled(command asked, const outcome& result, local_time now) 
   } else if (auto* commit = std::get_if<commit_match>(&asked)) {
     if (!commit->server) return;
     // Its server must be published or reported, and a commit is safe to repeat.
-    if (result.refused == refusal::unavailable) return lost_commits_.push_back(std::move(*commit));
+    if (result.refused == refusal::unavailable) {
+      commit->is_resent = true;
+      return lost_commits_.push_back(std::move(*commit));
+    }
     if (result.refused) {
       spdlog::info("Match {} fell through while its server was allocated",
                    to_string(commit->match));
@@ -141,6 +144,7 @@ void coordinator::answered(match_id match, allocation result, local_time now) {
 
 void coordinator::call(order& wanted, const desk& at) {
   wanted.at = order::stage::calling;
+  wanted.is_idempotent = at.allocator->kind == allocator_kind::webhook;
   output_.calls.push_back({*at.allocator, wanted.match});
 }
 
@@ -148,7 +152,8 @@ void coordinator::finish(match_id match, order& served, std::optional<game_serve
   if (desk* at = desk_for(served.queue, served.epoch)) --at->being_served;
   served.at = order::stage::reporting;
   if (server) {
-    output_.commands.emplace_back(commit_match{match, std::move(server), served.queue});
+    output_.commands.emplace_back(commit_match{match, std::move(server), served.queue,
+                                               served.may_have_server && !served.is_idempotent});
   } else {
     output_.commands.emplace_back(release_claim{match, served.may_have_server, served.queue});
   }
@@ -170,7 +175,9 @@ void coordinator::serve(desk& at, local_time now) {
   const std::size_t most = at.allocator->max_calls;
   for (; !at.line.empty() && at.being_served < most; at.line.pop_front()) {
     ++at.being_served;
-    call(orders_.at(at.line.front()), at);
+    order& next = orders_.at(at.line.front());
+    next.since = now;
+    call(next, at);
   }
   while (!at.held.empty() && at.being_served + at.claims_in_flight < most && at.pace.admits(now)) {
     at.pace.admitted(now);

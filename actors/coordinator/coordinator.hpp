@@ -40,7 +40,7 @@ public:
   static constexpr int most_tries = 3;
 
   void heard(const placement& present);
-  void heard(const server_needs& needs, local_time now);
+  void heard(const server_needs& needs);
   void propose(proposal proposed, local_time now);
   void settled(command asked, const outcome& result, local_time now);
   void answered(match_id match, allocation result, local_time now);
@@ -72,8 +72,9 @@ private:
     queue_id queue{};
     queue_epoch epoch{};
     std::shared_ptr<const match_view> match;
-    local_time since{};
     bool may_have_server = false;
+    bool is_idempotent = false;  ///< Its allocator gives the same server when it is asked again.
+    local_time since{};          ///< Its first call.
     stage at = stage::in_line;
     bool is_wanted = true;
     int tries = 0;

@@ -70,6 +70,7 @@ private:
     std::uint32_t most_events = 0;
     std::string player;  ///< If the call came with a player's own token.
     bool is_ticket = false;
+    bool is_own = false;  ///< No client asked for it, so it takes none of their room.
   };
 
   /// A call that is being taken.
@@ -114,6 +115,7 @@ private:
   void write(command asked, incoming& call);
   void read(ledger_query query, incoming& call, errand purpose);
   void read(ledger_query query, errand purpose);
+  void count(errand& purpose);
   void finish(std::deque<errand>& errands, client_view seen, bool is_new, local_time now);
   void screen(client_id client, const errand& purpose, bool is_write, client_view& seen);
   void open_inquiry(caller from, std::uint64_t question, client_view seen, local_time now);
@@ -122,7 +124,6 @@ private:
   void refresh(bool tickets_too);
   void refreshed(const watch_key& key, const client_view& seen);
   void give_up();
-  [[nodiscard]] std::size_t in_flight() const { return writes_.size() + reads_.size(); }
   [[nodiscard]] health_view health() const;
 
   std::mt19937_64 random_;
@@ -133,6 +134,7 @@ private:
 
   std::deque<errand> writes_;
   std::deque<errand> reads_;
+  std::size_t calls_in_flight_ = 0;
   /// How many errands each client has. One that has gone has no entry.
   absl::flat_hash_map<client_id, std::size_t> errands_of_;
   std::map<std::uint64_t, inquiry> inquiries_;

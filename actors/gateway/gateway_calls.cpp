@@ -29,7 +29,7 @@ void gateway::called(client_call call, local_time now) {
   if (!std::holds_alternative<api::read_health>(call.operation) &&
       !std::holds_alternative<api::drain>(call.operation)) {
     if (!status_.rules) return reply(from, unavailable(status_.trouble));
-    if (in_flight() >= room_for(call.operation)) {
+    if (calls_in_flight_ >= room_for(call.operation)) {
       return reply(from, no_room_for(call.operation, random_()));
     }
   }
@@ -184,14 +184,21 @@ void gateway::read(ledger_query query, incoming& call, errand purpose) {
   read(std::move(query), std::move(purpose));
 }
 
+void gateway::count(errand& purpose) {
+  purpose.is_own = !purpose.from;
+  if (purpose.is_own) return;
+  ++calls_in_flight_;
+  ++errands_of_[purpose.from->client];
+}
+
 void gateway::write(command asked, errand purpose) {
-  if (purpose.from) ++errands_of_[purpose.from->client];
+  count(purpose);
   output_.writes.push_back(std::move(asked));
   writes_.push_back(std::move(purpose));
 }
 
 void gateway::read(ledger_query query, errand purpose) {
-  if (purpose.from) ++errands_of_[purpose.from->client];
+  count(purpose);
   output_.reads.push_back(std::move(query));
   reads_.push_back(std::move(purpose));
 }

@@ -48,6 +48,7 @@ void gateway::finish(std::deque<errand>& errands, client_view seen, bool is_new,
   invariant(!errands.empty(), "the ledger answers only what it was asked");
   errand purpose = std::move(errands.front());
   errands.pop_front();
+  if (!purpose.is_own) --calls_in_flight_;
   if (purpose.is_ticket) intake_.answered(now);
   if (purpose.refresh) return refreshed(*purpose.refresh, seen);
   const std::optional<caller> from = take_caller(purpose);
@@ -91,6 +92,8 @@ void gateway::screen(client_id client, const errand& purpose, bool is_write, cli
     if (purpose.next == errand::then::follow) audience_.identify(client, purpose.player);
     return;
   }
+  // A master can start a round that has no seat for them. They are shown only its id and state.
+  if (is_write && std::holds_alternative<match_view>(seen)) return;
   // Leaving a hall is safe to repeat, so anybody can seem to have just done it.
   const auto* hall = is_write ? std::get_if<hall_view>(&seen) : nullptr;
   seen =

@@ -28,8 +28,13 @@ error_view describe_cooldown(const ledger& copy, const create_ticket& asked) {
 
 error_view describe_overload(const ledger& copy, const command& asked) {
   const rulebook& book = copy.rules()->book;
-  if (std::holds_alternative<create_ticket>(asked) &&
-      copy.state().tickets.size() < book.max_tickets) {
+  if (std::holds_alternative<create_ticket>(asked) && !copy.is_at_max_tickets()) {
+    if (copy.is_at_max_ticket_mib()) {
+      return {refusal::overloaded,
+              fmt::format("The cluster holds its limit of {} MiB of tickets (max_ticket_mib).",
+                          book.max_ticket_mib),
+              {{"limit", "max_ticket_mib"}}};
+    }
     return {refusal::overloaded,
             fmt::format("The queue holds its limit of {} tickets (max_waiting).", book.max_waiting),
             {{"limit", "max_waiting"}}};

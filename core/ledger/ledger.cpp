@@ -111,8 +111,7 @@ void ledger::meet(const deadline& due) {
   const match_id match{due.id};
   switch (due.of) {
     case deadline::kind::lease:
-      return withdraw(serial, ticket_state::expired,
-                      {"lease_expired", "Nobody followed or read the ticket within its lease."});
+      return let_lease_lapse(serial);
     case deadline::kind::ticket:
       if (has_ended(state_.tickets.at(serial).state)) return forget(serial);
       return time_out(serial, {"timeout", "No match was found in time."});

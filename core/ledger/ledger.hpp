@@ -87,6 +87,10 @@ public:
   [[nodiscard]] ratings_view view_ratings(const std::string& mode, rating_id after,
                                           std::size_t limit) const;
 
+  /// Either refuses new tickets.
+  [[nodiscard]] bool is_at_max_tickets() const;
+  [[nodiscard]] bool is_at_max_ticket_mib() const;
+
   /// Whether the queue's recent allocations have failed, and none has succeeded since.
   [[nodiscard]] bool is_short_of_servers(queue_id queue) const;
   [[nodiscard]] const absl::btree_set<match_id>& awaiting_server() const {
@@ -204,6 +208,8 @@ private:
   /// Ends the ticket. `by` is the player who pays for that; if it is empty, all of them do.
   void decline(ticket_serial serial, std::string_view by);
   void run_out(match_id id);
+  /// A lease that ends in a check is silence to the end, or hanging up would be a free decline.
+  void let_lease_lapse(ticket_serial serial);
   void excuse_checks();
   void penalise(ticket_serial serial, std::string_view player, const cooldown_rules& rules);
   [[nodiscard]] std::optional<duration> cooldown_of(std::string_view player) const;

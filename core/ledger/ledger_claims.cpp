@@ -122,8 +122,10 @@ void ledger::mark_tickets(match_id id, ticket_state state) {
 outcome ledger::run(const commit_match& asked, incarnation /*sender*/) {
   const match_record* match = state_.matches.find(asked.match);
   if (match == nullptr || match->state != match_state::forming) {
-    const bool is_repeat =
-        match != nullptr && match->server && asked.server && match->server->id == asked.server->id;
+    // A claim that was released has been reported already, though without its server's name.
+    const bool is_repeat = match == nullptr ? asked.is_resent
+                                            : match->server && asked.server &&
+                                                  match->server->is_same_as(*asked.server);
     if (asked.server && !is_repeat) report_unused(asked.match, asked.queue, asked.server);
     return match == nullptr ? refuse(refusal::unknown_match) : outcome{.subject = asked.match};
   }
@@ -137,6 +139,7 @@ outcome ledger::run(const commit_match& asked, incarnation /*sender*/) {
     state_.quality.allocation_ended(match->queue, true, now());
     state_.matches.edit(asked.match).server = std::make_shared<game_server>(*asked.server);
     stop_awaiting_server(asked.match);
+    if (asked.may_have_another) report_unused(asked.match, asked.queue, std::nullopt);
   }
   commit(asked.match);
   return {.subject = asked.match, .is_new = true};

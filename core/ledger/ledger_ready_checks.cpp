@@ -105,6 +105,24 @@ void ledger::run_out(match_id id) {
   for (const auto& [serial, player] : silent) penalise(serial, player, rules);
 }
 
+void ledger::let_lease_lapse(ticket_serial serial) {
+  const match_id id = state_.tickets.at(serial).match;
+  const check_record* check = state_.checks.find(id);
+  std::vector<std::string_view> silent;
+  cooldown_rules rules;
+  if (check != nullptr && !check->is_excused) {
+    const match_record& claim = state_.matches.at(id);
+    rules = mode_of(claim.queue)->cooldown;
+    state_.quality.ready_check_ended(claim.queue, false, now());
+    for (std::size_t index = 0; const seat* taken : all_seats(*claim.players)) {
+      if (!check->accepted[index++] && taken->ticket == serial) silent.push_back(player_in(*taken));
+    }
+  }
+  withdraw(serial, ticket_state::expired,
+           {"lease_expired", "Nobody followed or read the ticket within its lease."});
+  for (const std::string_view player : silent) penalise(serial, player, rules);
+}
+
 void ledger::excuse_checks() {
   for (auto id = state_.checks.after({}); id; id = state_.checks.after(*id)) {
     state_.checks.edit(*id).is_excused = true;

@@ -25,6 +25,7 @@ namespace greenroom {
 struct ticket_record {
   ticket_body body;
   ticket_state state{};
+  bool has_lost_id = false;  ///< To a later ticket, while its match or its bar still keeps it.
   std::uint32_t version = 0;
   cluster_time created{};
   cluster_time ends{};  ///< When it times out, or when it did end.
@@ -36,7 +37,8 @@ struct ticket_record {
   hall_id hall{};  ///< From its seating until it ends.
   event_id last_event{};
 
-  MSGPACK_DEFINE(body, state, version, created, ends, due, queues, match, reason, hall, last_event)
+  MSGPACK_DEFINE(body, state, version, created, ends, due, queues, match, reason, hall, last_event,
+                 has_lost_id)
 };
 
 struct lease_record {

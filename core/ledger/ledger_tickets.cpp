@@ -41,12 +41,11 @@ outcome ledger::run(const create_ticket& asked, incarnation /*sender*/) {
     return refuse(refusal::invalid_request);
   }
   if (const outcome verdict = check_players(asked, names.players); verdict.refused) return verdict;
-  const rulebook& book = state_.rules->book;
-  if (state_.tickets.size() >= book.max_tickets) return refuse(refusal::overloaded);
+  if (is_at_max_tickets() || is_at_max_ticket_mib()) return refuse(refusal::overloaded);
 
   if (asked.entry) return has_code ? join_private_hall(asked) : open_private_hall(asked);
   const auto is_at_limit = [&](queue_id queue) {
-    return tickets_in(queue).size() >= book.max_waiting;
+    return tickets_in(queue).size() >= state_.rules->book.max_waiting;
   };
   if (std::ranges::any_of(asked.queues, is_at_limit)) return refuse(refusal::overloaded);
 
@@ -56,6 +55,15 @@ outcome ledger::run(const create_ticket& asked, incarnation /*sender*/) {
     for (const std::string_view player : names.players) free_kept_seat(std::string{player});
   }
   return {.subject = serial, .is_new = true};
+}
+
+bool ledger::is_at_max_tickets() const {
+  return state_.tickets.size() >= state_.rules->book.max_tickets;
+}
+
+bool ledger::is_at_max_ticket_mib() const {
+  constexpr std::uint64_t bytes_a_mib = 1 << 20;
+  return named_.body_bytes() / bytes_a_mib >= state_.rules->book.max_ticket_mib;
 }
 
 ticket_serial ledger::holder_of(std::string_view id) const {
@@ -114,7 +122,8 @@ outcome ledger::bar(const cancel_ticket& asked, ticket_serial earlier) {
   if (earlier != ticket_serial{} && bars(state_.tickets.at(earlier), {&by, 1})) {
     return refuse(refusal::unknown_ticket);
   }
-  if (state_.tickets.size() >= state_.rules->book.max_tickets) return refuse(refusal::overloaded);
+  if (!by.empty() && is_for_backends(asked.id)) return refuse(refusal::unknown_ticket);
+  if (is_at_max_tickets()) return refuse(refusal::overloaded);
 
   // A second player's cancel of the same id widens the bar to all.
   ticket_request barred{.id = asked.id};
@@ -144,7 +153,8 @@ outcome ledger::run(const drop_ticket& asked, incarnation /*sender*/) {
 }
 
 void ledger::index_ticket(ticket_serial serial, const ticket_record& ticket) {
-  named_.add(state_.tickets, serial);
+  const ticket_serial displaced = named_.add(state_.tickets, serial);
+  if (displaced != ticket_serial{}) state_.tickets.edit(displaced).has_lost_id = true;
   for (const queue_id queue : ticket.queues) tickets_in_[queue].insert(serial);
 }
 

@@ -119,6 +119,7 @@ cluster_view ledger::view_cluster() const {
   }
   seen.counts = {{"tickets", state_.tickets.size()},
                  {"ticket_ids", named_.ids()},
+                 {"ticket_bytes", named_.body_bytes()},
                  {"players", named_.players()},
                  {"leases", state_.leases.size()},
                  {"matches", state_.matches.size()},

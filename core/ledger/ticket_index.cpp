@@ -1,6 +1,7 @@
 #include "core/ledger/ticket_index.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/invariant.hpp"
 
@@ -34,11 +35,15 @@ ticket_index::tickets_of_player ticket_index::of_player(const table& tickets,
   return found == nullptr ? tickets_of_player{} : *found;
 }
 
-void ticket_index::add(const table& tickets, ticket_serial serial) {
+ticket_serial ticket_index::add(const table& tickets, ticket_serial serial) {
   const ticket_record& ticket = tickets.at(serial);
   const ticket_body::ids names = ticket.body.names();
-  by_id_.insert(names.ticket, has_id(tickets, names.ticket)) = serial;
-  if (ticket.state > ticket_state::matched) return;
+  body_bytes_ += ticket.body.size();
+  const ticket_serial displaced =
+      ticket.has_lost_id
+          ? ticket_serial{}
+          : std::exchange(by_id_.insert(names.ticket, has_id(tickets, names.ticket)), serial);
+  if (ticket.state > ticket_state::matched) return displaced;
   for (const std::string_view player : names.players) {
     tickets_of_player& own = by_player_.insert(player, belong_to(tickets, player));
     if (ticket.state == ticket_state::matched) {
@@ -47,6 +52,7 @@ void ticket_index::add(const table& tickets, ticket_serial serial) {
       own.live = serial;
     }
   }
+  return displaced;
 }
 
 void ticket_index::has_ended(const table& tickets, ticket_serial serial) {
@@ -63,6 +69,7 @@ void ticket_index::has_ended(const table& tickets, ticket_serial serial) {
 void ticket_index::remove(const table& tickets, ticket_serial serial) {
   const ticket_record& ticket = tickets.at(serial);
   const ticket_body::ids names = ticket.body.names();
+  body_bytes_ -= ticket.body.size();
   const auto is_it = [serial](ticket_serial listed) { return listed == serial; };
   if (const ticket_serial* listed = by_id_.find(names.ticket, is_it)) {
     by_id_.erase(names.ticket, *listed);

@@ -25,11 +25,12 @@ public:
   [[nodiscard]] ticket_serial with_id(const table& tickets, std::string_view id) const;
   [[nodiscard]] tickets_of_player of_player(const table& tickets, std::string_view player) const;
 
-  /// Tickets are added oldest first, in any state.
-  void add(const table& tickets, ticket_serial serial);
+  /// Tickets are added oldest first, in any state. Returns the one that had its id, or zero.
+  ticket_serial add(const table& tickets, ticket_serial serial);
   void has_ended(const table& tickets, ticket_serial serial);
   void remove(const table& tickets, ticket_serial serial);
 
+  [[nodiscard]] std::uint64_t body_bytes() const { return body_bytes_; }
   [[nodiscard]] std::size_t ids() const { return by_id_.size(); }
   [[nodiscard]] std::size_t players() const { return by_player_.size() + earlier_.size(); }
 
@@ -42,6 +43,7 @@ private:
   /// Matched tickets before the last, oldest first, for the few players who have any. A match that
   /// runs long is kept after later ones.
   by_name<std::vector<ticket_serial>> earlier_;
+  std::uint64_t body_bytes_ = 0;
 };
 
 }  // namespace greenroom

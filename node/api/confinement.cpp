@@ -27,7 +27,7 @@ struct player_confinement {
 
   void operator()(api::create_ticket& asked) const {
     forbid_unless(asked.request.players.size() == 1, "a party's ticket needs a backend's token");
-    forbid_unless(!asked.request.id.starts_with('_'),
+    forbid_unless(!is_for_backends(asked.request.id),
                   "ids that begin with _ are kept for backends");
     player_request& player = asked.request.players.front();
     as_themselves(player.id);

@@ -159,14 +159,14 @@ record::record(const field& whole, names known, names also_known) : record{whole
   });
 }
 
-std::optional<field> record::find(std::string_view name) const {
+std::optional<field> record::find(std::string_view name) const& {
   for (const msgpack::object_kv& entry : entries_) {
     if (bytes_of(entry.key) == name && !entry.val.is_nil()) return whole_.child(name, entry.val);
   }
   return std::nullopt;
 }
 
-field record::need(std::string_view name) const {
+field record::need(std::string_view name) const& {
   const auto found = find(name);
   if (!found) whole_.child(name, msgpack::object{}).refuse("is missing");
   return *found;

@@ -86,8 +86,11 @@ public:
   /// Lets other fields be.
   explicit record(const field& whole);
 
-  [[nodiscard]] std::optional<field> find(std::string_view name) const;
-  [[nodiscard]] field need(std::string_view name) const;
+  [[nodiscard]] std::optional<field> find(std::string_view name) const&;
+  [[nodiscard]] field need(std::string_view name) const&;
+  // A field points into its record.
+  void find(std::string_view name) const&& = delete;
+  void need(std::string_view name) const&& = delete;
 
 private:
   field whole_;

@@ -74,6 +74,7 @@ void http_session::route(const http_request& request) {
     return respond({.status = 200, .body = std::string{find_page(path)->body}});
   }
   if (!path.starts_with("/v1/")) {
+    if (path != "/metrics") admit_stranger(request);
     const page* found = find_page(path);
     if (found == nullptr && (path != "/metrics" || board_.meters() == nullptr))
       throw no_such_route();
@@ -85,7 +86,9 @@ void http_session::route(const http_request& request) {
   }
 
   cross_origin_ = board_.access().needs_tokens() && !request.origin.empty();
-  if (cross_origin_ && method == "OPTIONS") {
+  const bool is_preflight = cross_origin_ && method == "OPTIONS";
+  if (is_preflight || path == socket_path || path == "/v1/keys") admit_stranger(request);
+  if (is_preflight) {
     return respond({.status = 200, .headers = std::string{preflight_headers}});
   }
   if (path == socket_path) {
@@ -136,11 +139,18 @@ void http_session::respond_with_metrics(const overview* cluster) {
            .content_type = metrics_content_type});
 }
 
+requester http_session::stranger_behind(const http_request& request) const {
+  const std::vector<ip_network>& proxies = board_.rates().rates().trusted_proxies;
+  return {.from = {origin_behind(proxies, from_.address, request.forwarded_for), from_.port}};
+}
+
+void http_session::admit_stranger(const http_request& request) {
+  board_.rates().admit(stranger_behind(request), request.body.size());
+}
+
 void http_session::admit(const http_request& request) {
   throttle& rates = board_.rates();
-  who_ = {
-      .from = {origin_behind(rates.rates().trusted_proxies, from_.address, request.forwarded_for),
-               from_.port}};
+  who_ = stranger_behind(request);
   try {
     who_.claims = board_.access().identify(request);
   } catch (const request_error&) {

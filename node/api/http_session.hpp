@@ -39,6 +39,9 @@ private:
   void respond_with_metrics(const overview* cluster);
   /// Finds out who is asking, and holds them to their rate.
   void admit(const http_request& request);
+  /// For what needs no token, and so counts against the address.
+  void admit_stranger(const http_request& request);
+  [[nodiscard]] requester stranger_behind(const http_request& request) const;
   void start(const operation_spec& spec, const std::string& id, const request_target& target,
              std::string_view body);
   void respond(http_response response);

@@ -215,7 +215,8 @@ api::operation read_new_rules(const call_arguments& given) {
 
 api::operation read_overview_query(const call_arguments& given) {
   constexpr duration latest = std::chrono::years{1000};
-  const auto after = record{given.body, {"history_after"}}.find("history_after");
+  const record fields{given.body, {"history_after"}};
+  const auto after = fields.find("history_after");
   if (!after) return api::read_overview{};
   return api::read_overview{cluster_time{after->seconds(latest)}};
 }

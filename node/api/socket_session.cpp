@@ -72,7 +72,8 @@ void socket_session::handle_frame(std::string_view frame) {
   if (content.type != msgpack::type::ARRAY) return handle_message(field{content});
 
   const std::span messages{content.via.array.ptr, content.via.array.size};
-  const std::size_t hellos = who_.claims || messages.empty() ? 0 : 1;
+  if (messages.empty()) return void(count_message());
+  const std::size_t hellos = who_.claims ? 0 : 1;
   if (hellos > 0) handle_message(field{messages.front()});
   if (!who_.is_studio() && messages.size() > limits::guest_messages) {
     throw request_error{
@@ -88,7 +89,8 @@ void socket_session::handle_message(const field& message) {
   const std::optional<request_error> objection = count_message();
   try {
     // The id comes first, so that whatever else is wrong, the client learns with which message.
-    if (const auto id = record{message}.find("id")) asked.id = read_message_id(*id);
+    const record unchecked{message};
+    if (const auto id = unchecked.find("id")) asked.id = read_message_id(*id);
     if (objection) return reply(asked, reply_with(*objection));
     start(record{message, {"id", "op", "body"}}, asked);
   } catch (const request_error& error) {

@@ -29,12 +29,12 @@ constexpr unsigned most_silence_doublings = 2;
 call_answer read_answer(const record& message) {
   call_answer answer{.status = message.need("status").whole_number()};
   const field body = message.need("body");
-  if (const auto error = record{body}.find("error")) {
+  const record fields{body};
+  if (const auto error = fields.find("error")) {
     answer.error = error->name();
-    answer.message = record{body}.need("message").text(limits::body_bytes);
-    const field details = record{body}.need("details");
-    if (const auto other = record{details}.find("ticket_id"))
-      answer.ticket_in_the_way = other->name();
+    answer.message = fields.need("message").text(limits::body_bytes);
+    const record details{fields.need("details")};
+    if (const auto other = details.find("ticket_id")) answer.ticket_in_the_way = other->name();
   } else {
     answer.ticket = read_told_ticket(body);
   }

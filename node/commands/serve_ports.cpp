@@ -56,13 +56,14 @@ std::vector<ip_network> read_networks(std::string_view flag, const std::string& 
 }
 
 std::size_t room_for_connections(std::size_t wanted) {
-  constexpr std::size_t for_journal_links_and_allocators = 384;
-  constexpr std::size_t kept =
-      for_journal_links_and_allocators + tcp_links::most_unproven + web_server::further_descriptors;
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
+  const std::size_t for_journal_links_and_allocators =
+      std::clamp<std::size_t>(files.rlim_cur / 8, 384, 16'384);
+  const std::size_t kept =
+      for_journal_links_and_allocators + tcp_links::most_unproven + web_server::further_descriptors;
   const std::size_t needed = kept + std::max<std::size_t>(wanted, 1);
   if (needed > files.rlim_cur) {
     throw input_error{

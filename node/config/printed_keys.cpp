@@ -212,6 +212,7 @@ printed_keys top_level_keys(const rulebook& book) {
   out.add("retention", book.retention);
   out.add("max_tickets", book.max_tickets);
   out.add("max_waiting", book.max_waiting);
+  out.add("max_ticket_mib", book.max_ticket_mib);
   const guess_limits& codes = book.wrong_codes;
   out.add_text("wrong_codes", toml_value::table("per_player", codes.per_player, "per_cluster",
                                                 codes.per_cluster, "within", codes.within));

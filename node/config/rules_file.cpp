@@ -138,6 +138,9 @@ rulebook parse_rules(std::string_view toml, std::string_view source_name) {
   if (const setting* most = file.find("max_waiting")) {
     book.max_waiting = most->whole(1, most_tickets);
   }
+  if (const setting* most = file.find("max_ticket_mib")) {
+    book.max_ticket_mib = most->whole(1, most_tickets);
+  }
   if (const setting* limits = file.find("wrong_codes")) {
     book.wrong_codes = read_guess_limits(*limits);
   }

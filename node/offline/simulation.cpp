@@ -103,7 +103,7 @@ private:
                   "a player still waits with an earlier ticket");
     } else if (made.refused == refusal::overloaded) {
       mode.refuse(to_string(*made.refused), row.line,
-                  "max_tickets or max_waiting has been reached");
+                  "max_tickets, max_ticket_mib or max_waiting has been reached");
     } else if (!made.is_new) {
       mode.refuse(to_string(made.refused.value_or(refusal::id_in_use)), row.line,
                   "an earlier ticket has this id");

@@ -331,4 +331,26 @@ TEST_CASE("a player who has left a match hears no more of it") {
   CHECK(std::get<match_view>(ana.pushes[1]).state == match_state::playing);
 }
 
+TEST_CASE("larger teams in new rules add no seat to a match that is being filled") {
+  const auto rules_with = [](const std::string& most) {
+    return sim_cluster::duel_rules(
+        "teams = 1\nbackfill = true\nready_check = \"15s\"\n"
+        "team_size = { min = 2, after = \"1s\", max = " +
+        most + " }\n");
+  };
+  sim_cluster cluster{{.rules = rules_with("3")}};
+  enqueue_pair(cluster);
+  wait_until(cluster, "ana", ticket_state::accepting);
+  for (const char* player : {"ana", "ben"}) cluster.ask_any(acceptance(cluster, player));
+  for (const char* player : {"cal", "dee"}) cluster.node(0).enqueue(player, 1500);
+  wait_until(cluster, "cal", ticket_state::accepting);
+
+  cluster.ask_any(api::apply_rules{rules_with("6")});
+  cluster.run_for(3s);
+
+  CHECK(cluster.world.failures.empty());
+  CHECK(cluster.ticket("cal").match->id == cluster.ticket("dee").match->id);
+  CHECK(cluster.ticket("cal").match->id != cluster.match_of("ana"));
+}
+
 }  // namespace greenroom

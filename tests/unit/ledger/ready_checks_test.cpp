@@ -132,4 +132,19 @@ TEST_CASE_METHOD(open_check, "new rules release a claim that the old ones made")
   CHECK_FALSE(cooldown_of("ana"));
 }
 
+TEST_CASE_METHOD(match_fixture, "letting a lease lapse in a check costs what silence does") {
+  use_ready_check();
+  const ticket_serial ana = enqueue("ana", 1s);
+  const ticket_serial ben = enqueue("ben");
+  const match_id match = claim({ana, ben});
+  const bool accepts_first = GENERATE(false, true);
+  if (accepts_first) answer("ana", match);
+  pass(1s);
+
+  CHECK(book.view(ana).reason->code == "lease_expired");
+  CHECK(cooldown_of("ana").has_value() == !accepts_first);
+  CHECK(state_of(ben) == ticket_state::waiting);
+  CHECK_FALSE(cooldown_of("ben"));
+}
+
 }  // namespace greenroom
