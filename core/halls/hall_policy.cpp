@@ -80,7 +80,7 @@ std::variant<hall_ticket, misfit> hall_policy::enrol(const ticket_waiting& waiti
 std::string_view hall_policy::obstacle(const hall_group& group, const hall_ticket& ticket,
                                        cluster_time now, bool insists) const {
   if (players_of(group) + ticket.size() > size()) return "size";
-  if (ticket.playable_from > now) return latency_rule.name;
+  if (ticket.playable_from() > now) return latency_rule.name;
   const candidate newcomer{ticket};
   for (const hall_ticket* member : group) {
     if (!member->fill || !ticket.fill) return "fill";
@@ -136,7 +136,7 @@ lineup hall_policy::line_up(const hall_group& group, const idol_deal& idols,
   const auto all = candidates_of(group);
   const std::string& region = best_region(*mode_, all, assignment_.name.region, now);
   for (const candidate member : all) {
-    for (std::size_t player = 0; player < member.ticket->players.size(); ++player) {
+    for (std::size_t player = 0; player < member.offers().size(); ++player) {
       seat taken = seat_in(*mode_, region, member, player);
       taken.idol = idols[team.seats.size()];
       team.seats.push_back(std::move(taken));
@@ -151,7 +151,7 @@ cluster_time hall_policy::next_change(const hall_ticket& ticket, cluster_time no
   const auto consider = [&](cluster_time time) {
     if (time > now) next = std::min(next, time);
   };
-  consider(ticket.playable_from);
+  consider(ticket.playable_from());
   if (std::ranges::any_of(ticket.idols, [](const auto& list) { return list.size() > 1; })) {
     consider(ticket.since + mode_->hall.idol_patience);
   }

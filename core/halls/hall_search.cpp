@@ -23,7 +23,7 @@ hall_group within_reach(const hall_directory::listing& hall, cluster_time now) {
 
 std::size_t hall_queue::seat(guest& newcomer, cluster_time now) {
   const hall_ticket& ticket = *newcomer.ticket;
-  if (ticket.playable_from > now || ticket.expires <= now) return 0;
+  if (ticket.playable_from() > now || ticket.expires <= now) return 0;
 
   // It insists on its first idols even when it is old, as after an outage: a merge can yield them.
   hall_id best{};
@@ -108,7 +108,7 @@ std::optional<explanation> hall_queue::explain(ticket_serial serial, cluster_tim
     if (next != never) why.widens_in = next - now;
   }
 
-  if (ticket.playable_from > now) {
+  if (ticket.playable_from() > now) {
     why.summary = "The latency to this region is above max_latency.";
     return why;
   }

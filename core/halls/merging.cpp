@@ -22,7 +22,7 @@ struct full_hall_search {
     if (missing == 0) return chosen;
     while (players_left >= missing && tries++ < most_tries + policy.size()) {
       const hall_ticket& next = *rest.front();
-      const bool fits = rest.size() > strangers ? next.playable_from <= now
+      const bool fits = rest.size() > strangers ? next.playable_from() <= now
                                                 : policy.obstacle(chosen, next, now).empty();
       rest = rest.subspan(1);
       players_left -= next.size();

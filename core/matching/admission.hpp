@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <variant>
 
 #include "core/rules_in_force.hpp"
@@ -13,5 +14,24 @@ namespace greenroom {
 /// and the field in `details["field"]`.
 [[nodiscard]] std::variant<create_ticket, error_view> admit(const rules_in_force& rules,
                                                             const ticket_request& request);
+
+/// The same for a stream of requests: it keeps what it works out about a mode until the rules
+/// change.
+class admission {
+public:
+  admission();
+  admission(admission&&) noexcept;
+  admission& operator=(admission&&) noexcept;
+  ~admission();
+
+  [[nodiscard]] std::variant<create_ticket, error_view> admit(
+      const std::shared_ptr<const rules_in_force>& rules, const ticket_request& request);
+
+  class doors;
+
+private:
+  std::shared_ptr<const rules_in_force> rules_;
+  std::unique_ptr<doors> doors_;
+};
 
 }  // namespace greenroom

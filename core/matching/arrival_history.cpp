@@ -1,6 +1,7 @@
 #include "core/matching/arrival_history.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace greenroom {
 namespace {
@@ -17,18 +18,36 @@ constexpr duration shortest_cover = 10ms;
 constexpr int telling_intervals = 8;
 constexpr duration shortest_telling_silence = 500ms;
 
+/// As `lower_bound`, without the branches that ratings in no order would have a processor misguess.
+std::ptrdiff_t count_below(const std::vector<double>& sorted, double rating) {
+  if (sorted.empty()) return 0;
+  std::size_t first = 0;
+  for (std::size_t length = sorted.size(); length > 1; length -= length / 2) {
+    first += sorted[first + length / 2] < rating ? length / 2 : 0;
+  }
+  return static_cast<std::ptrdiff_t>(first) + (sorted[first] < rating ? 1 : 0);
+}
+
 }  // namespace
 
 void arrival_history::record(double rating, cluster_time at) {
+  const auto place = ratings_.begin() + count_below(ratings_, rating);
   if (ring_.size() < arrivals_kept) {
     ring_.push_back({rating, at});
+    ratings_.insert(place, rating);
   } else {
-    ratings_.erase(std::ranges::lower_bound(ratings_, ring_[oldest_].rating));
+    const auto gone = ratings_.begin() + count_below(ratings_, ring_[oldest_].rating);
+    if (gone < place) {
+      *std::move(gone + 1, place, gone) = rating;
+    } else {
+      std::move_backward(place, gone, gone + 1);
+      *place = rating;
+    }
     ring_[oldest_] = {rating, at};
     oldest_ = (oldest_ + 1) % arrivals_kept;
   }
-  ratings_.insert(std::ranges::lower_bound(ratings_, rating), rating);
-  latest_ = at;
+  const duration silence = (at - ring_[oldest_].at) * telling_intervals / std::ssize(ring_);
+  dried_up_from_ = at + std::max(silence, shortest_telling_silence);
 }
 
 double arrival_history::seconds_covered(cluster_time now) const {
@@ -37,13 +56,13 @@ double arrival_history::seconds_covered(cluster_time now) const {
 
 double arrival_history::density_at(double rating, cluster_time now) const {
   if (std::ssize(ratings_) < density_neighbours) return 0;
-  auto above = std::ranges::lower_bound(ratings_, rating);
-  auto below = above;
-  double distance = 0;
-  while (above - below < density_neighbours) {
-    const bool upwards = below == ratings_.begin() ||
-                         (above != ratings_.end() && *above - rating < rating - *(below - 1));
-    distance = upwards ? *above++ - rating : rating - *--below;
+  const std::ptrdiff_t below = count_below(ratings_, rating);
+  const auto first = ratings_.begin() + std::max<std::ptrdiff_t>(0, below - density_neighbours);
+  const auto last = ratings_.begin() + std::min(below, std::ssize(ratings_) - density_neighbours);
+  double distance = HUGE_VAL;
+  for (auto lowest = first; lowest <= last; ++lowest) {
+    distance =
+        std::min(distance, std::max(rating - *lowest, lowest[density_neighbours - 1] - rating));
   }
   // The farthest neighbour only marks the edge; counting it would bias the estimate upwards.
   return (density_neighbours - 1) / (2 * distance + narrowest_stretch) / seconds_covered(now);
@@ -54,12 +73,6 @@ double arrival_history::rate_within(double rating, double distance, cluster_time
                      std::ranges::lower_bound(ratings_, rating - distance);
   // The first of them only starts the clock.
   return count < 2 ? 0 : static_cast<double>(count - 1) / seconds_covered(now);
-}
-
-cluster_time arrival_history::dried_up_from() const {
-  if (ring_.empty()) return latest_;
-  const duration silence = (latest_ - ring_[oldest_].at) * telling_intervals / std::ssize(ring_);
-  return latest_ + std::max(silence, shortest_telling_silence);
 }
 
 }  // namespace greenroom

@@ -20,7 +20,7 @@ public:
   [[nodiscard]] double rate_within(double rating, double distance, cluster_time now) const;
 
   /// When the silence since the last arrival will have lasted too long to be chance.
-  [[nodiscard]] cluster_time dried_up_from() const;
+  [[nodiscard]] cluster_time dried_up_from() const { return dried_up_from_; }
 
 private:
   struct arrival {
@@ -32,7 +32,7 @@ private:
 
   std::vector<arrival> ring_;
   std::size_t oldest_ = 0;
-  cluster_time latest_{};
+  cluster_time dried_up_from_{};
   std::vector<double> ratings_;  ///< Those of the ring, sorted.
 };
 

@@ -10,9 +10,9 @@
 
 namespace greenroom {
 
-diagnosis::diagnosis(const mode_rules& mode, const hard_rules& rules, const entrant& ticket,
-                     cluster_time now)
-    : mode_{mode}, rules_{rules}, ticket_{ticket}, now_{now} {}
+diagnosis::diagnosis(const mode_rules& mode, const seating& seats, const hard_rules& rules,
+                     const entrant& ticket, cluster_time now)
+    : mode_{mode}, seats_{seats}, rules_{rules}, ticket_{ticket}, now_{now} {}
 
 void diagnosis::survey(const pool& others, std::size_t limit) {
   const candidate subject{ticket_};
@@ -47,21 +47,20 @@ int diagnosis::players_allowed() const {
 std::string diagnosis::team_obstacles() const {
   std::vector<std::string_view> obstacles;
   const auto is_party = [](const finding& found) { return found.other->size() > 1; };
-  if (roles_of(mode_).size() > 1) obstacles.emplace_back("roles");
+  if (seats_.roles.size() > 1) obstacles.emplace_back("roles");
   if (ticket_.size() > 1 || std::ranges::any_of(findings_, is_party)) {
     obstacles.emplace_back("party sizes");
   }
   if (!mode_.counts.empty()) obstacles.emplace_back("counts");
   if (mode_.max_team_gap) obstacles.emplace_back("max_team_gap");
-  if (seats_of(mode_) > 2) obstacles.emplace_back("the rules between each two of them");
+  if (seats_.total > 2) obstacles.emplace_back("the rules between each two of them");
   return fmt::to_string(fmt::join(obstacles, ", "));
 }
 
 std::string diagnosis::cause(const hard_rule* earlier) const {
-  if (ticket_.playable_from > now_) return "the latency cap does not yet allow this region";
+  if (ticket_.playable_from() > now_) return "the latency cap does not yet allow this region";
 
-  const int needed =
-      next_shapes_at(mode_, ticket_, now_) == never ? fewest_players(mode_) : seats_of(mode_);
+  const int needed = next_shapes_at(mode_, ticket_, now_) == never ? seats_.fewest : seats_.total;
   if (players_allowed() >= needed) {
     const std::string obstacles = team_obstacles();
     const bool by_choice = is_patient(mode_) && now_ < ticket_.expires;
@@ -95,9 +94,9 @@ std::string diagnosis::cause(const hard_rule* earlier) const {
 
 std::optional<duration> diagnosis::expected_wait(const arrival_history& arrivals,
                                                  cluster_time next_search) const {
-  const int missing = seats_of(mode_) - players_allowed();
+  const int missing = seats_.total - players_allowed();
   cluster_time expected = missing <= 0 ? next_search : never;
-  if (players_allowed() >= fewest_players(mode_)) {
+  if (players_allowed() >= seats_.fewest) {
     expected = std::min(expected, next_shapes_at(mode_, ticket_, now_));
   }
 
@@ -119,7 +118,7 @@ std::optional<duration> diagnosis::expected_wait(const arrival_history& arrivals
     expected = std::min(expected, now_ + from_seconds(std::max(missing, 1) / rate));
   }
   if (expected >= ticket_.expires) return std::nullopt;
-  return std::max({expected, ticket_.playable_from, now_}) - now_;
+  return std::max({expected, ticket_.playable_from(), now_}) - now_;
 }
 
 explanation diagnosis::explain(const arrival_history& arrivals, const hard_rule* earlier,

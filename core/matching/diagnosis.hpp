@@ -12,8 +12,8 @@ namespace greenroom {
 /// What the rules say of the tickets nearest to one that waits.
 class diagnosis {
 public:
-  diagnosis(const mode_rules& mode, const hard_rules& rules, const entrant& ticket,
-            cluster_time now);
+  diagnosis(const mode_rules& mode, const seating& seats, const hard_rules& rules,
+            const entrant& ticket, cluster_time now);
 
   /// Looks at the pool's nearest tickets, until it has seen `limit` in all.
   void survey(const pool& others, std::size_t limit);
@@ -40,6 +40,7 @@ private:
                                                       cluster_time next_search) const;
 
   const mode_rules& mode_;
+  const seating& seats_;
   const hard_rules& rules_;
   const entrant& ticket_;
   cluster_time now_;

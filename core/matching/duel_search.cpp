@@ -1,7 +1,6 @@
 #include <array>
 #include <cmath>
 
-#include "core/matching/patience.hpp"
 #include "core/matching/search.hpp"
 
 namespace greenroom {
@@ -14,36 +13,33 @@ std::optional<team_split> best_duel(match_search& search, candidate lead, candid
   const candidate* best = nullptr;
   double lowest = 0;
   for (const candidate& other : opponents) {
-    if (!search.reached(
-            worth_making_from(search.mode, search.waiting.arrivals, std::array{lead, other}))) {
-      continue;
-    }
     const double score = std::abs(lead.rating() - other.rating()) + reluctance(search, lead, other);
-    if (best == nullptr ||
-        std::pair{score, other.ticket->serial} < std::pair{lowest, best->ticket->serial}) {
+    const bool is_better = best == nullptr || std::pair{score, other.ticket->serial} <
+                                                  std::pair{lowest, best->ticket->serial};
+    if (is_better && search.reached(search.worth_making(std::array{lead, other}))) {
       best = &other;
       lowest = score;
     }
   }
   // With an opponent in sight, the wait is by choice, and looking further would not end it.
-  if (!opponents.empty()) search.cut_short = false;
+  if (!opponents.empty()) {
+    search.cut_short = false;
+    search.holds_out = true;
+  }
   if (best == nullptr) return std::nullopt;
   const auto [older, younger] =
       std::ranges::minmax(lead, *best, {}, [](candidate side) { return side.ticket->serial; });
-  return team_split{{{older}, {younger}}};
+  std::optional<team_split> duel{std::in_place};
+  duel->teams.emplace_back().push_back(older);
+  duel->teams.emplace_back().push_back(younger);
+  return duel;
 }
 
 }  // namespace
 
-bool is_duel(const mode_rules& mode) {
-  const auto is_plain = [](const team_rules& team) { return team.max == 1 && team.roles.empty(); };
-  return mode.teams.size() == 2 && std::ranges::all_of(mode.teams, is_plain) && !mode.bots &&
-         mode.counts.empty() && !mode.max_team_gap;
-}
-
 std::optional<team_split> find_duel(match_search& search, const entrant& ticket) {
   candidate lead{ticket};
-  std::vector<candidate> opponents = scout(search, lead, opponents_compared);
+  candidate_list opponents = scout(search, lead, opponents_compared);
   if (search.mode.strategy == match_strategy::oldest_first && !opponents.empty()) {
     const candidate oldest =
         std::ranges::min(opponents, {}, [](candidate other) { return other.ticket->serial; });

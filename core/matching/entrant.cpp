@@ -13,9 +13,9 @@
 namespace greenroom {
 namespace {
 
-std::optional<misfit> vet_party(const mode_rules& mode, const ticket_request& request) {
+std::optional<misfit> vet_party(const mode_rules& mode, int largest,
+                                const ticket_request& request) {
   const auto size = static_cast<int>(request.players.size());
-  const int largest = std::ranges::max_element(mode.teams, {}, &team_rules::max)->max;
   if (size == 0) return misfit{"players", "a ticket needs a player"};
   if (size > largest) {
     return misfit{"players", fmt::format("a party of {} is larger than a team, which holds {}",
@@ -44,6 +44,15 @@ player_hash hash_of_player(std::string_view id) {
   return player_hash{XXH3_64bits(id.data(), id.size())};
 }
 
+const entrant::particulars entrant::no_particulars;
+
+void entrant::keep(particulars&& more) {
+  if (!more.attributes.empty() || !more.blocks.empty() || !more.met.empty() ||
+      !more.pings.empty() || !more.party.empty() || !more.later_stances.empty()) {
+    rare = std::make_unique<particulars>(std::move(more));
+  }
+}
+
 const attribute* entrant::find(const std::string& name) const {
   const attribute_map& attributes = details().attributes;
   const auto found = attributes.find(name);
@@ -51,35 +60,35 @@ const attribute* entrant::find(const std::string& name) const {
 }
 
 enrolment::enrolment(std::string mode_name, const mode_rules& mode)
-    : name_{std::move(mode_name)}, mode_{&mode}, seats_{mode} {}
+    : name_{std::move(mode_name)}, mode_{&mode}, seats_{mode}, vetting_{hard_rules_of(mode)} {
+  std::erase_if(vetting_, [](const hard_rule* rule) { return rule->vet == nullptr; });
+}
 
 std::optional<misfit> enrolment::read(const ticket_request& request, entrant& into,
                                       entrant::particulars& details) const {
-  if (auto wrong = vet_party(*mode_, request)) return wrong;
-  if (auto wrong = vet_by_hard_rules(*mode_, request)) return wrong;
-  if (auto wrong = read_stances(name_, *mode_, seats_, request, into)) return wrong;
+  if (auto wrong = vet_party(*mode_, seats_.largest_team, request)) return wrong;
+  for (const hard_rule* rule : vetting_) {
+    if (auto wrong = rule->vet(*mode_, request)) return wrong;
+  }
+  if (auto wrong = read_stances(name_, *mode_, seats_, request, into, details)) return wrong;
 
   into.fill = request.fill;
-  for (std::size_t i = 0; i < request.players.size(); ++i) {
-    into.players[i].id = hash_of_player(request.players[i].id);
-    for (const std::string& blocked : request.players[i].blocks) {
-      details.blocks.push_back(hash_of_player(blocked));
-    }
+  for (const player_request& player : request.players) {
+    std::ranges::transform(player.blocks, std::back_inserter(details.blocks), hash_of_player);
   }
   std::ranges::sort(details.blocks);
   return std::nullopt;
 }
 
-std::variant<std::vector<std::size_t>, misfit> enrolment::regions_for(
-    const ticket_request& request) const {
+std::variant<region_places, misfit> enrolment::regions_for(const ticket_request& request) const {
   entrant subject;
   entrant::particulars details;
   if (auto wrong = read(request, subject, details)) return *std::move(wrong);
   auto reached = reach_regions(name_, *mode_, request);
   if (auto* wrong = std::get_if<misfit>(&reached)) return std::move(*wrong);
 
-  std::vector<std::size_t> regions;
-  const std::vector<double>& pings = std::get<reach>(reached).pings;
+  region_places regions;
+  const auto& pings = std::get<reach>(reached).pings;
   for (std::size_t region = 0; region < pings.size(); ++region) {
     if (pings[region] != unreachable) regions.push_back(region);
   }
@@ -101,18 +110,17 @@ std::variant<entrant, misfit> enrolment::enrol(const ticket_waiting& waiting,
   if (ping == unreachable) {
     return misfit{"region", fmt::format("the ticket cannot play in {}", region)};
   }
-  subject.playable_from =
-      mode_->max_latency ? includes_from(*mode_->max_latency, ping, waiting.since) : always;
 
   if (measured) {
-    details.pings = std::move(pings);
+    if (mode_->max_latency) {
+      details.playable_from = includes_from(*mode_->max_latency, ping, waiting.since);
+    }
+    details.pings.assign(pings.begin(), pings.end());
     details.player_pings = pings_by_player(*mode_, request);
   }
   if (mode_->avoid_rematch > 0ms) details.met = waiting.met;
   details.attributes = std::move(request.attributes);
-  if (measured || !details.met.empty() || !details.attributes.empty() || !details.blocks.empty()) {
-    subject.rare = std::make_unique<entrant::particulars>(std::move(details));
-  }
+  subject.keep(std::move(details));
   return subject;
 }
 

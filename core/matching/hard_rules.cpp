@@ -15,11 +15,9 @@ constexpr std::array every_hard_rule{
 
 }  // namespace
 
-hard_rules::hard_rules(const mode_rules& mode) : mode_{&mode} {
-  for (const hard_rule* rule : every_hard_rule) {
-    if (!rule->applies(mode)) continue;
-    all_.push_back(rule);
-    if (rule->allows_from != nullptr) on_pairs_.push_back(rule);
+hard_rules::hard_rules(const mode_rules& mode) : mode_{&mode}, all_{hard_rules_of(mode)} {
+  for (const hard_rule* rule : all_) {
+    if (rule->allows_from != nullptr && rule != &window_rule) on_particulars_.push_back(rule);
   }
 }
 
@@ -39,8 +37,8 @@ std::string hard_rules::broad_key_of(const entrant& ticket) const {
 }
 
 cluster_time hard_rules::allow_in(match_id match, candidate a, candidate b) const {
-  cluster_time from = always;
-  for (const hard_rule* rule : on_pairs_) {
+  cluster_time from = mode_->window ? window_allows_from(*mode_, a, b) : always;
+  for (const hard_rule* rule : on_particulars_) {
     from = std::max(from, rule == &rematch_rule ? rematch_allowed_from(*mode_, a, b, match)
                                                 : rule->allows_from(*mode_, a, b));
   }
@@ -74,12 +72,18 @@ attribute_map hard_rules::agreed(candidates tickets) const {
   return values;
 }
 
-std::optional<misfit> vet_by_hard_rules(const mode_rules& mode, const ticket_request& request) {
-  for (const hard_rule* rule : every_hard_rule) {
-    if (rule->vet == nullptr || !rule->applies(mode)) continue;
-    if (auto wrong = rule->vet(mode, request)) return wrong;
-  }
-  return std::nullopt;
+std::vector<const hard_rule*> hard_rules_of(const mode_rules& mode) {
+  std::vector<const hard_rule*> rules{every_hard_rule.begin(), every_hard_rule.end()};
+  std::erase_if(rules, [&](const hard_rule* rule) { return !rule->applies(mode); });
+  return rules;
+}
+
+rule_mark::rule_mark(const hard_rule& rule)
+    : number_{static_cast<std::uint8_t>(1 + std::ranges::find(every_hard_rule, &rule) -
+                                        every_hard_rule.begin())} {}
+
+const hard_rule* rule_mark::get() const {
+  return number_ == 0 ? nullptr : every_hard_rule[number_ - 1U];
 }
 
 }  // namespace greenroom

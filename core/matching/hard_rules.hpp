@@ -6,6 +6,7 @@
 
 #include "core/matching/entrant.hpp"
 #include "core/matching/rules/rule.hpp"
+#include "core/matching/rules/window.hpp"
 
 namespace greenroom {
 
@@ -24,10 +25,11 @@ public:
 
   /// From when two tickets of one key may be together: `always`, a time, or `never`.
   [[nodiscard]] cluster_time allow_from(candidate a, candidate b) const {
-    cluster_time from = always;
-    for (const hard_rule* rule : on_pairs_) {
-      from = std::max(from, rule->allows_from(*mode_, a, b));
+    cluster_time from = mode_->window ? window_allows_from(*mode_, a, b) : always;
+    if (!a.ticket->rare && !b.ticket->rare) return from;
+    for (const hard_rule* rule : on_particulars_) {
       if (from == never) break;
+      from = std::max(from, rule->allows_from(*mode_, a, b));
     }
     return from;
   }
@@ -47,11 +49,23 @@ public:
 private:
   const mode_rules* mode_;
   std::vector<const hard_rule*> all_;
-  std::vector<const hard_rule*> on_pairs_;
+  std::vector<const hard_rule*> on_particulars_;  ///< The rules on pairs, but for the window.
 };
 
-/// The first reason why the ticket could never keep one of the mode's rules.
-[[nodiscard]] std::optional<misfit> vet_by_hard_rules(const mode_rules& mode,
-                                                      const ticket_request& request);
+/// Those that apply to the mode, in the order in which they are blamed.
+[[nodiscard]] std::vector<const hard_rule*> hard_rules_of(const mode_rules& mode);
+
+/// A rule, or none, in one byte.
+class rule_mark {
+public:
+  rule_mark() = default;
+  explicit rule_mark(const hard_rule& rule);
+
+  /// Null for none.
+  [[nodiscard]] const hard_rule* get() const;
+
+private:
+  std::uint8_t number_ = 0;
+};
 
 }  // namespace greenroom

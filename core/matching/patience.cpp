@@ -31,19 +31,23 @@ double sparseness_at(const mode_rules& mode, const arrival_history& arrivals, do
 }
 
 double spread_of(candidates tickets) {
-  const auto [lowest, highest] = std::ranges::minmax(tickets, {}, &candidate::rating);
-  return highest.rating() - lowest.rating();
+  double lowest = unreachable;
+  double highest = -unreachable;
+  for (const candidate& member : tickets) {
+    lowest = std::min(lowest, member.rating());
+    highest = std::max(highest, member.rating());
+  }
+  return highest - lowest;
 }
 
-cluster_time worth_making_from(const mode_rules& mode, const arrival_history& arrivals,
-                               candidates tickets) {
+cluster_time worth_making_from(const mode_rules& mode, candidates tickets) {
   if (!is_patient(mode) || tickets.size() == 1) return always;
   const cluster_time origin = tickets.front().ticket->since;
   double sparseness = 0;
   duration later{};
   int players = 0;
   for (const candidate& member : tickets) {
-    sparseness += member.ticket->sparseness * member.size();
+    sparseness += static_cast<double>(member.ticket->sparseness) * member.size();
     later += (member.ticket->since - origin) * member.size();
     players += member.size();
   }
@@ -56,7 +60,7 @@ cluster_time worth_making_from(const mode_rules& mode, const arrival_history& ar
   const double seconds = std::min(cost_of_wait / mode.wait_worth, to_seconds(mode.timeout));
   // No gap is so poor that expiring would be better.
   constexpr int last_share_of_timeout = 10;
-  cluster_time latest = arrivals.dried_up_from();
+  cluster_time latest = never;
   for (const candidate& member : tickets) {
     const entrant& ticket = *member.ticket;
     latest =

@@ -22,9 +22,8 @@ namespace greenroom {
 /// The highest rating less the lowest.
 [[nodiscard]] double spread_of(candidates tickets);
 
-/// From when a match of these tickets is worth making.
-[[nodiscard]] cluster_time worth_making_from(const mode_rules& mode,
-                                             const arrival_history& arrivals, candidates tickets);
+/// From when a match of these tickets is worth making, if arrivals go on.
+[[nodiscard]] cluster_time worth_making_from(const mode_rules& mode, candidates tickets);
 
 /// What a candidate's wait counts for when the best one is chosen, in rating points.
 [[nodiscard]] double credit_for_waiting(const mode_rules& mode, duration waited);

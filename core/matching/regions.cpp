@@ -51,7 +51,8 @@ std::variant<reach, misfit> reach_regions(const std::string& mode_name, const mo
                                         fmt::join(mode.regions, ", "))};
   }
 
-  reach found{.pings = std::vector(mode.regions.size(), unreachable), .measured = measured};
+  reach found{.measured = measured};
+  found.pings.assign(mode.regions.size(), unreachable);
   const double cap =
       mode.max_latency ? width_after(*mode.max_latency, mode.timeout - 1ms) : unreachable;
   double lowest = unreachable;
@@ -87,7 +88,7 @@ std::vector<double> pings_by_player(const mode_rules& mode, const ticket_request
 seat seat_in(const mode_rules& mode, const std::string& region, candidate member,
              std::size_t player) {
   seat taken{.ticket = member.ticket->serial, .player = static_cast<std::uint16_t>(player)};
-  if (member.ticket->players[player].rated) taken.rating = member.plays->players[player].rating;
+  if (const offer own = member.offers()[player]; own.rated) taken.rating = own.rating;
   const std::vector<double>& pings = member.ticket->details().player_pings;
   if (pings.empty()) return taken;
   const auto place = std::ranges::find(mode.regions, region) - mode.regions.begin();

@@ -12,7 +12,7 @@ namespace greenroom {
 struct reach {
   /// For each of the mode's regions, the worst of the players' pings; zero where they give none,
   /// and `unreachable` where the ticket can never play.
-  std::vector<double> pings;
+  absl::InlinedVector<double, 8> pings;
   bool measured = false;  ///< Whether any player gives latencies.
 };
 

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "core/matching/patience.hpp"
 #include "core/matching/regions.hpp"
 
 namespace greenroom {
@@ -13,29 +12,53 @@ constexpr int refusals_per_lane = 128;
 
 }  // namespace
 
-std::vector<candidate> scout(match_search& search, candidate lead, int players) {
-  const double farthest = search.mode.window ? widest(*search.mode.window) : unreachable;
-  std::vector<candidate> found;
-  for (const auto& [kind, candidates_of_kind] : search.waiting.lanes()) {
-    int wanted = players * (1 + search.effort) / kind.size + 1;
-    int refusals_left = refusals_per_lane << (2 * search.effort);
-    candidates_of_kind.walk_from(lead.rating(), [&](candidate other) {
-      if (std::abs(other.rating() - lead.rating()) > farthest) return false;
-      if (wanted <= 0 || refusals_left == 0) {
-        search.cut_short = true;
-        return false;
-      }
-      if (!search.may_meet(lead, other)) {
-        --refusals_left;
-        return true;
-      }
-      // A ticket fills its seats once, in however many stances it comes.
-      const bool again = other.ticket->stances.size() > 1 &&
-                         std::ranges::count(found, other.ticket, &candidate::ticket) > 0;
-      --(again ? refusals_left : wanted);
-      found.push_back(other);
+candidate_list team_split::tickets() const {
+  candidate_list all;
+  for (const team_members& team : teams) {
+    for (const candidate& member : team) all.push_back(member);
+  }
+  return all;
+}
+
+bool scout_along(match_search& search, const lane& along, candidate lead, int players,
+                 candidate_list& found) {
+  const std::optional<widening>& window = search.mode.window;
+  const cluster_time since = lead.ticket->since;
+  const double reach = !window ? unreachable
+                       : search.mode.window_rule == window_sides::both
+                           ? width_after(*window, search.now - since)
+                           : widest(*window);
+  int refusals_left = refusals_per_lane << (2 * search.effort);
+  bool saw_all = true;
+  along.walk_from(lead.rating(), [&](candidate other) {
+    if (const double gap = std::abs(other.rating() - lead.rating()); gap > reach) {
+      search.reached(includes_from(*window, gap, since));
+      return false;
+    }
+    if (players <= 0 || refusals_left == 0) return saw_all = false;
+    if (!search.may_meet(lead, other)) {
+      --refusals_left;
       return true;
-    });
+    }
+    // A ticket fills its seats once, in however many stances it comes.
+    if (other.ticket->stance_count() > 1 &&
+        std::ranges::count(found, other.ticket, &candidate::ticket) > 0) {
+      --refusals_left;
+    } else {
+      players -= other.size();
+    }
+    found.push_back(other);
+    return true;
+  });
+  return saw_all;
+}
+
+candidate_list scout(match_search& search, candidate lead, int players) {
+  candidate_list found;
+  for (const auto& [kind, candidates_of_kind] : search.waiting.lanes()) {
+    if (!scout_along(search, candidates_of_kind, lead, players * (1 + search.effort) + 1, found)) {
+      search.cut_short = true;
+    }
   }
   return found;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/matching/hard_rules.hpp"
+#include "core/matching/patience.hpp"
 #include "core/matching/pool.hpp"
 
 namespace greenroom {
@@ -13,16 +14,16 @@ namespace greenroom {
 /// A second choice of role, in rating points.
 inline constexpr double concession_cost = 25;
 
+// Searches make many short lists, which these keep off the heap.
+using team_members = absl::InlinedVector<candidate, 6>;
+using candidate_list = absl::InlinedVector<candidate, 32>;
+
 /// The tickets of a match, in their teams.
 struct team_split {
-  std::vector<std::vector<candidate>> teams;  ///< As in the mode.
+  absl::InlinedVector<team_members, 2> teams;  ///< As in the mode.
   bool with_bots = false;
 
-  [[nodiscard]] std::vector<candidate> tickets() const {
-    std::vector<candidate> all;
-    for (const auto& team : teams) all.insert(all.end(), team.begin(), team.end());
-    return all;
-  }
+  [[nodiscard]] candidate_list tickets() const;
 };
 
 /// One search on behalf of one ticket: what it works with, and what it has learnt.
@@ -42,6 +43,7 @@ struct match_search {
   std::int64_t work = 0;             ///< In steps about as long as one check of a pair.
   cluster_time next_chance = never;  ///< The earliest time at which a refusal so far is lifted.
   bool cut_short = false;            ///< Candidates that might have served were left unseen.
+  bool holds_out = false;  ///< It has passed over a match that it would take if arrivals dried up.
 
   [[nodiscard]] bool over_budget() const { return work > work_budget; }
 
@@ -49,6 +51,11 @@ struct match_search {
   bool reached(cluster_time time) {
     if (time > now) next_chance = std::min(next_chance, time);
     return time <= now;
+  }
+
+  /// From when a match of these tickets is worth making.
+  [[nodiscard]] cluster_time worth_making(candidates tickets) const {
+    return waiting.arrivals.dried_up_from() <= now ? always : worth_making_from(mode, tickets);
   }
 
   bool may_meet(candidate a, candidate b) {
@@ -59,14 +66,16 @@ struct match_search {
 
 /// The candidates that the rules allow with `lead` now: from each lane, the nearest in rating,
 /// until they have `players` players.
-[[nodiscard]] std::vector<candidate> scout(match_search& search, candidate lead, int players);
+[[nodiscard]] candidate_list scout(match_search& search, candidate lead, int players);
+
+/// The same for one lane, added to `found`. False if it stopped short of some that are in reach.
+[[nodiscard]] bool scout_along(match_search& search, const lane& along, candidate lead, int players,
+                               candidate_list& found);
 
 /// How much `lead` would rather have others, in rating points, apart from the gap in rating.
 [[nodiscard]] double reluctance(const match_search& search, candidate lead, candidate other);
 
-/// Whether the mode is plainly one against one, which `find_duel` serves faster than `find_teams`.
-[[nodiscard]] bool is_duel(const mode_rules& mode);
-
+#include <vector>
 /// A match that the arrival or the wait of `ticket` has made possible. It may go to an older ticket
 /// and leave this one out. Without one, the search says when to try again.
 [[nodiscard]] std::optional<team_split> find_duel(match_search& search, const entrant& ticket);

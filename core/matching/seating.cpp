@@ -45,6 +45,12 @@ int seats_of(const mode_rules& mode) {
   return seats;
 }
 
+bool is_duel(const mode_rules& mode) {
+  const auto is_plain = [](const team_rules& team) { return team.max == 1 && team.roles.empty(); };
+  return mode.teams.size() == 2 && std::ranges::all_of(mode.teams, is_plain) && !mode.bots &&
+         mode.counts.empty() && !mode.max_team_gap;
+}
+
 std::vector<std::string> roles_of(const mode_rules& mode) {
   std::set<std::string> roles;
   for (const team_rules& team : mode.teams) {
@@ -54,7 +60,7 @@ std::vector<std::string> roles_of(const mode_rules& mode) {
   return {roles.begin(), roles.end()};
 }
 
-seating::seating(const mode_rules& mode) : roles{roles_of(mode)} {
+seating::seating(const mode_rules& mode) : roles{roles_of(mode)}, total{seats_of(mode)} {
   for (const team_rules& rules : mode.teams) {
     largest_team = std::max<int>(largest_team, rules.max);
     team& added = teams.emplace_back();
@@ -69,6 +75,18 @@ seating::seating(const mode_rules& mode) : roles{roles_of(mode)} {
     };
     added.first_alike =
         static_cast<std::size_t>(std::ranges::find_if(mode.teams, is_alike) - mode.teams.begin());
+    fewest += rules.min;
+  }
+  if (mode.bots) fewest = std::min<int>(fewest, mode.bots->min_humans);
+
+  demands.push_back({any_role, total});
+  for (std::size_t role = 0; roles.size() > 1 && role < roles.size(); ++role) {
+    int seats = 0;
+    for (const team& each : teams) seats += each.seats[role];
+    demands.push_back({role_set{1} << role, seats});
+  }
+  for (std::size_t role = 0; roles.size() > 2 && role < roles.size(); ++role) {
+    demands.push_back({~(role_set{1} << role), total - demands[1 + role].seats});
   }
 }
 

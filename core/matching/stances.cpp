@@ -1,15 +1,16 @@
 #include "core/matching/stances.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
 
 namespace greenroom {
 namespace {
 
-using role_order = decltype(entrant::player::roles);
-using offers = absl::InlinedVector<stance::offer, 1>;
+constexpr std::size_t usual_party = 5;
+
+using role_order = absl::InlinedVector<std::uint8_t, max_mode_roles>;
+using offer_list = absl::InlinedVector<offer, usual_party>;
 
 std::optional<double> rating_in(const player_request& player, const std::string& mode,
                                 const std::string& role) {
@@ -33,116 +34,161 @@ role_order listed_roles(const player_request& player, const seating& seats) {
     const auto index = static_cast<std::uint8_t>(found - seats.roles.begin());
     if (found != seats.roles.end() && std::ranges::count(order, index) == 0) order.push_back(index);
   }
-  if (!player.roles.empty() && seats.roles.front().empty()) order.push_back(0);
+  if (!player.roles.empty() && seats.roles.front().empty() && std::ranges::count(order, 0) == 0) {
+    order.push_back(0);
+  }
   return order;
 }
 
-/// The player's roles, grouped by the rating that goes with them, best first.
-offers offers_of(const player_request& asked, const std::string& mode_name, const mode_rules& mode,
-                 const seating& seats, entrant::player& player) {
-  role_order order = player.roles;
-  if (asked.roles.empty()) {
-    order.resize(seats.roles.size());
-    std::iota(order.begin(), order.end(), 0);
+entrant::player player_of(const player_request& asked, const role_order& order) {
+  entrant::player player{.id = hash_of_player(asked.id)};
+  for (std::uint64_t rank = 0; rank < order.size(); ++rank) {
+    player.ranks |= rank << (entrant::player::bits_per_rank * order[rank]);
   }
-  offers grouped;
-  player.rated = true;
-  for (const std::uint8_t role : order) {
+  return player;
+}
+
+/// The player's roles, grouped by the rating that goes with them, best first.
+offer_list offers_of(const player_request& asked, const role_order& order,
+                     const std::string& mode_name, const mode_rules& mode, const seating& seats) {
+  offer_list grouped;
+  bool rated = true;
+  for (std::size_t i = 0; i < (order.empty() ? seats.roles.size() : order.size()); ++i) {
+    const std::size_t role = order.empty() ? i : order[i];
     const std::optional<double> rating = rating_in(asked, mode_name, seats.roles[role]);
     // Who names no roles offers those that they have a rating for.
-    if (!rating && must_bring_rating(mode) && asked.roles.empty()) continue;
-    player.rated = player.rated && rating;
-    auto* alike = std::ranges::find(grouped, rating.value_or(0), &stance::offer::rating);
-    if (alike == grouped.end()) alike = &grouped.emplace_back(stance::offer{rating.value_or(0)});
+    if (!rating && must_bring_rating(mode) && order.empty()) continue;
+    rated = rated && rating;
+    auto* alike = std::ranges::find(grouped, rating.value_or(0), &offer::rating);
+    if (alike == grouped.end()) alike = &grouped.emplace_back(offer{rating.value_or(0)});
     alike->roles |= role_set{1} << role;
   }
+  for (offer& each : grouped) each.rated = rated;
   return grouped;
+}
+
+bool fits_a_team(const seating& seats, std::span<const role_set> roles) {
+  for (std::size_t i = 0; i < seats.teams.size(); ++i) {
+    if (seats.teams[i].first_alike == i && can_seat(roles, seats.teams[i].seats)) return true;
+  }
+  return false;
 }
 
 /// Picks an offer for each player in every way that fits a team. Those who have not picked yet
 /// count with all of their roles, so no branch is a dead end.
 struct stance_search {
-  const mode_rules& mode;
+  struct choice {
+    offer_list offers;
+    role_set first_choice = 0;
+  };
+  struct way {
+    offer_list offers;
+    int concessions = 0;
+  };
+
   const seating& seats;
-  entrant& ticket;
-  absl::InlinedVector<offers, 1> options;
-  absl::InlinedVector<role_set, 1> roles;
-  offers picked;
+  std::span<const choice> choices;
+  std::span<role_set> roles;
+  offer_list picked;
+  absl::InlinedVector<way, 1> found;  ///< Best first.
 
-  [[nodiscard]] bool fits_a_team() const {
-    for (std::size_t i = 0; i < seats.teams.size(); ++i) {
-      if (seats.teams[i].first_alike == i && can_seat(roles, seats.teams[i].seats)) return true;
-    }
-    return false;
-  }
-
-  void pick() {
+  void pick(int concessions) {
     const std::size_t player = picked.size();
-    if (player == options.size()) return add_stance();
+    if (player == choices.size()) {
+      found.insert(std::ranges::upper_bound(found, concessions, {}, &way::concessions),
+                   way{picked, concessions});
+      return;
+    }
     const role_set all = roles[player];
-    for (const stance::offer& offer : options[player]) {
-      if (ticket.stances.size() == most_stances) break;
-      roles[player] = offer.roles;
-      if (offer.roles != all && !fits_a_team()) continue;
-      picked.push_back(offer);
-      pick();
+    for (const offer& option : choices[player].offers) {
+      if (found.size() == most_stances) break;
+      roles[player] = option.roles;
+      if (option.roles != all && !fits_a_team(seats, roles)) continue;
+      picked.push_back(option);
+      pick(concessions + ((option.roles & choices[player].first_choice) == 0 ? 1 : 0));
       picked.pop_back();
     }
     roles[player] = all;
-  }
-
-  void add_stance() {
-    stance added{.rating = party_rating(mode, picked), .players = picked};
-    for (std::size_t i = 0; i < picked.size(); ++i) {
-      const role_order& order = ticket.players[i].roles;
-      if (!order.empty() && (picked[i].roles >> order.front() & 1U) == 0) ++added.concessions;
-    }
-    const auto* place =
-        std::ranges::upper_bound(ticket.stances, added.concessions, {}, &stance::concessions);
-    ticket.stances.insert(place, std::move(added));
   }
 };
 
 }  // namespace
 
-double party_rating(const mode_rules& mode, std::span<const stance::offer> players) {
+void add_players(entrant& ticket, entrant::particulars& details,
+                 std::span<const entrant::player> players) {
+  ticket.player_count = static_cast<std::uint8_t>(players.size());
+  if (players.size() == 1) {
+    ticket.solo = players.front();
+  } else {
+    details.party.assign(players.begin(), players.end());
+  }
+}
+
+void add_stance(const mode_rules& mode, entrant& ticket, entrant::particulars& details,
+                std::span<const offer> offers, int concessions) {
+  // Every offer has a role, so a stance without one has not been set.
+  const bool is_first = ticket.best_stance.roles == 0;
+  stance& added = is_first ? ticket.best_stance : details.later_stances.emplace_back();
+  added = {offers.front(), static_cast<std::uint8_t>(concessions),
+           static_cast<std::uint8_t>(details.later_stances.size())};
+  if (offers.size() == 1) return;
+
   double total = 0;
-  double highest = players.front().rating;
-  for (const stance::offer& player : players) {
+  double highest = offers.front().rating;
+  for (const offer& player : offers) {
     total += player.rating;
     highest = std::max(highest, player.rating);
+    added.roles |= player.roles;
   }
-  const auto size = static_cast<double>(players.size());
-  return (mode.party_rating == party_measure::max ? highest : total / size) +
-         mode.premade_bonus * (size - 1);
+  const auto size = static_cast<double>(offers.size());
+  added.rating = (mode.party_rating == party_measure::max ? highest : total / size) +
+                 mode.premade_bonus * (size - 1);
+  details.party_offers.insert(details.party_offers.end(), offers.begin(), offers.end());
 }
 
 std::optional<misfit> read_stances(const std::string& mode_name, const mode_rules& mode,
                                    const seating& seats, const ticket_request& request,
-                                   entrant& into) {
-  stance_search search{mode, seats, into};
+                                   entrant& into, entrant::particulars& details) {
+  absl::InlinedVector<entrant::player, usual_party> players;
+  absl::InlinedVector<stance_search::choice, usual_party> choices;
+  absl::InlinedVector<role_set, usual_party> roles;
   for (const player_request& asked : request.players) {
-    const auto field = [index = into.players.size()](std::string_view name) {
+    const auto field = [index = players.size()](std::string_view name) {
       return fmt::format("players[{}].{}", index, name);
     };
-    entrant::player& player = into.players.emplace_back();
-    player.roles = listed_roles(asked, seats);
-    if (player.roles.empty() && !asked.roles.empty()) {
+    const role_order order = listed_roles(asked, seats);
+    if (order.empty() && !asked.roles.empty()) {
       return misfit{field("roles"), fmt::format("{} needs one of the roles {}", field("roles"),
                                                 fmt::join(seats.roles, ", "))};
     }
-    const offers& own =
-        search.options.emplace_back(offers_of(asked, mode_name, mode, seats, player));
-    if (must_bring_rating(mode) && (own.empty() || !player.rated)) {
+    players.push_back(player_of(asked, order));
+    choices.push_back({offers_of(asked, order, mode_name, mode, seats),
+                       order.empty() ? any_role : role_set{1} << order.front()});
+    const offer_list& own = choices.back().offers;
+    if (must_bring_rating(mode) && (own.empty() || !own.front().rated)) {
       return misfit{field("rating"), field("rating") + " is needed, to match by rating"};
     }
-    role_set& all = search.roles.emplace_back();
-    for (const stance::offer& offer : own) all |= offer.roles;
+    role_set& all = roles.emplace_back();
+    for (const offer& option : own) all |= option.roles;
   }
-  if (!search.fits_a_team()) {
+  add_players(into, details, players);
+
+  // Every role has a seat somewhere, so a solo player fits in each stance.
+  if (choices.size() == 1) {
+    for (const offer& option : choices.front().offers) {
+      add_stance(mode, into, details, {&option, 1},
+                 (option.roles & choices.front().first_choice) == 0 ? 1 : 0);
+    }
+    return std::nullopt;
+  }
+  if (!fits_a_team(seats, roles)) {
     return misfit{"players", "no team has seats for the roles that this party asks for"};
   }
-  search.pick();
+  stance_search search{seats, choices, roles};
+  search.pick(0);
+  for (const auto& [offers, concessions] : search.found) {
+    add_stance(mode, into, details, offers, concessions);
+  }
   return std::nullopt;
 }
 

@@ -10,12 +10,18 @@ namespace greenroom {
 /// A party whose ratings by role allow more stances than this waits with the first ones only.
 inline constexpr std::size_t most_stances = 32;
 
-/// What one or more players of a ticket count as together.
-[[nodiscard]] double party_rating(const mode_rules& mode, std::span<const stance::offer> players);
+/// Gives a ticket its players. `details` must go to its `keep`, after its stances.
+void add_players(entrant& ticket, entrant::particulars& details,
+                 std::span<const entrant::player> players);
 
-/// Gives `into` its players' roles and its stances. Each stance fits some team.
+/// Gives a ticket its next best stance, from an offer of each of its players.
+void add_stance(const mode_rules& mode, entrant& ticket, entrant::particulars& details,
+                std::span<const offer> offers, int concessions = 0);
+
+/// Gives `into` its players and its stances. Each stance fits some team.
 [[nodiscard]] std::optional<misfit> read_stances(const std::string& mode_name,
                                                  const mode_rules& mode, const seating& seats,
-                                                 const ticket_request& request, entrant& into);
+                                                 const ticket_request& request, entrant& into,
+                                                 entrant::particulars& details);
 
 }  // namespace greenroom

@@ -90,7 +90,7 @@ private:
 
   void create(const trace_row& row) {
     mode_summary& mode = summary_[row.request.mode];
-    auto admitted = admit(*rules_, row.request);
+    auto admitted = admission_.admit(rules_, row.request);
     if (const auto* error = std::get_if<error_view>(&admitted)) {
       mode.refuse(to_string(error->why), row.line, error->message);
       return;
@@ -227,6 +227,7 @@ private:
   duration origin_;
   ledger ledger_;
   std::shared_ptr<const rules_in_force> rules_;
+  admission admission_;
   std::map<queue_id, hosted> queues_;
   simulation_summary summary_;
   absl::flat_hash_map<ticket_serial, const trace_row*> live_;

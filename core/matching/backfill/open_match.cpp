@@ -20,8 +20,8 @@ std::vector<candidate> joined_by(candidates tickets, candidate newcomer) {
 }
 
 bool share_a_player(const entrant& one, const entrant& other) {
-  return std::ranges::any_of(one.players, [&](const entrant::player& player) {
-    return std::ranges::count(other.players, player.id, &entrant::player::id) > 0;
+  return std::ranges::any_of(one.players(), [&](const entrant::player& player) {
+    return std::ranges::count(other.players(), player.id, &entrant::player::id) > 0;
   });
 }
 
@@ -69,7 +69,7 @@ bool open_match::sit(const match_has_room& report, const open_match* earlier) {
           ticket->since = std::min(ticket->since, before->since);
       }
       const candidate member{sitting_.emplace_back(*std::move(ticket))};
-      for (const stance::offer& player : member.plays->players) {
+      for (const offer& player : member.offers()) {
         int& left = side.role_seats[static_cast<std::size_t>(std::countr_zero(player.roles))];
         left = std::max(0, left - 1);
       }
@@ -129,7 +129,7 @@ bool open_match::has_roles_for(candidate ticket, const team& side) const {
   if (seats_.roles.size() == 1) return true;
   absl::InlinedVector<role_set, max_mode_roles> offered;
   for (const candidate& member : joined_by(side.newcomers(), ticket)) {
-    for (const stance::offer& player : member.plays->players) offered.push_back(player.roles);
+    for (const offer& player : member.offers()) offered.push_back(player.roles);
   }
   return can_seat(offered, side.role_seats);
 }
@@ -147,7 +147,7 @@ bool open_match::keeps_counts_with(candidate ticket, std::size_t index) const {
 }
 
 bool open_match::welcomes(match_search& search, candidate ticket) const {
-  cluster_time from = ticket.ticket->playable_from;
+  cluster_time from = ticket.ticket->playable_from();
   for (const candidate& other : everyone()) {
     ++search.work;
     if (share_a_player(*ticket.ticket, *other.ticket)) return false;
@@ -184,8 +184,7 @@ lineup open_match::line_up_newcomers(const std::string& region) const {
     const candidates added = teams_[index].newcomers();
     made.teams.push_back(
         {.name = mode_.teams[index].name,
-         .seats = seats_for_team(mode_, seats_, region, {added.begin(), added.end()},
-                                 teams_[index].role_seats)});
+         .seats = seats_for_team(mode_, seats_, region, added, teams_[index].role_seats)});
   }
   return made;
 }

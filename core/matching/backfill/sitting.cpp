@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/matching/stances.hpp"
-#include "core/matching/widening.hpp"
 
 namespace greenroom {
 namespace {
@@ -28,31 +27,28 @@ void drop_values_of_leavers(const mode_rules& mode, ticket_request& request,
 std::optional<entrant> sitting_ticket(const mode_rules& mode, const seating& roles,
                                       const ticket_waiting& ticket, std::span<const seat> seats) {
   ticket_request request = ticket.body.unpack();
-  entrant sitting{.serial = ticket.serial,
-                  .since = ticket.since,
-                  .expires = never,
-                  .playable_from = always,
-                  .fill = request.fill};
+  entrant sitting{
+      .serial = ticket.serial, .since = ticket.since, .expires = never, .fill = request.fill};
   entrant::particulars details;
-  stance& plays = sitting.stances.emplace_back();
+  std::vector<entrant::player> players;
+  std::vector<offer> offers;
   for (const seat& taken : seats) {
     const auto role = std::ranges::find(roles.roles, taken.role);
     if (role == roles.roles.end() || (mode.window && !taken.rating)) return std::nullopt;
     const player_request& player = request.players.at(taken.player);
-    sitting.players.push_back({.id = hash_of_player(player.id), .rated = taken.rating.has_value()});
-    plays.players.push_back(
-        {taken.rating.value_or(0), role_set{1} << (role - roles.roles.begin())});
+    players.push_back({.id = hash_of_player(player.id)});
+    offers.push_back({taken.rating.value_or(0), role_set{1} << (role - roles.roles.begin()),
+                      taken.rating.has_value()});
     std::ranges::transform(player.blocks, std::back_inserter(details.blocks), hash_of_player);
   }
-  plays.rating = party_rating(mode, plays.players);
+  add_players(sitting, details, players);
+  add_stance(mode, sitting, details, offers);
 
   std::ranges::sort(details.blocks);
   details.met = ticket.met;
   if (seats.size() < request.players.size()) drop_values_of_leavers(mode, request, seats);
   details.attributes = std::move(request.attributes);
-  if (!details.met.empty() || !details.attributes.empty() || !details.blocks.empty()) {
-    sitting.rare = std::make_unique<entrant::particulars>(std::move(details));
-  }
+  sitting.keep(std::move(details));
   return sitting;
 }
 
@@ -62,8 +58,8 @@ entrant terms_of(const mode_rules& mode, const attribute_map& agreed) {
     return std::ranges::count(mode.same, named.first) == 0 &&
            std::ranges::count(mode.overlap, named.first) == 0;
   });
-  entrant terms{.rare = std::make_unique<entrant::particulars>(std::move(details))};
-  terms.stances.emplace_back();
+  entrant terms;
+  terms.keep(std::move(details));
   return terms;
 }
 

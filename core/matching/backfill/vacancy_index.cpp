@@ -46,7 +46,8 @@ std::vector<vacancy_index::opening> vacancy_index::openings_for(match_search& se
   const auto look_along = [&](const absl::btree_set<entry>& shelf, candidate as) {
     int wanted = openings_compared;
     int refusals_left = openings_refused;
-    walk_outwards(shelf, as.rating(), [&](const listed_match& listed) {
+    walk_outwards(shelf, as.rating(), [&](const entry& next) {
+      const listed_match& listed = next.who;
       const double gap =
           std::abs(listed.match->middle_rating().value_or(as.rating()) - as.rating());
       if (mode.window && gap > widest(*mode.window)) return false;
@@ -64,11 +65,11 @@ std::vector<vacancy_index::opening> vacancy_index::openings_for(match_search& se
   const auto look_under = [&](const std::string& key) {
     const auto of_key = shelves_.find(key);
     if (of_key == shelves_.end()) return;
-    for (std::size_t i = 0; i < ticket.stances.size(); ++i) {
+    for (std::size_t i = 0; i < ticket.stance_count(); ++i) {
       const candidate as{ticket, i};
       for (const auto& [kind, shelf] : of_key->second) {
         ++search.work;
-        if (kind.free.suits(as.plays->players.front().roles, as.size())) look_along(shelf, as);
+        if (kind.free.suits(as.offers().front().roles, as.size())) look_along(shelf, as);
       }
     }
   };

@@ -24,7 +24,8 @@ std::optional<misfit> vet_blocks(const mode_rules& /*mode*/, const ticket_reques
 }
 
 bool blocks_any_of(const entrant& blocker, const entrant& other) {
-  return blocker.rare && std::ranges::any_of(other.players, [&](const entrant::player& player) {
+  return !blocker.details().blocks.empty() &&
+         std::ranges::any_of(other.players(), [&](const entrant::player& player) {
            return std::ranges::binary_search(blocker.rare->blocks, player.id);
          });
 }

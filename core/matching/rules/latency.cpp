@@ -6,7 +6,7 @@ namespace greenroom {
 namespace {
 
 cluster_time latency_allows_from(const mode_rules& /*mode*/, candidate a, candidate b) {
-  return std::max(a.ticket->playable_from, b.ticket->playable_from);
+  return std::max(a.ticket->playable_from(), b.ticket->playable_from());
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ struct hard_rule {
   void (*add_to_key)(const mode_rules&, const entrant&, std::string& key) = nullptr;
 
   /// From when two tickets may share a match: `always`, a time, or `never`. The order of the two
-  /// does not matter, and waiting never takes back what was allowed.
+  /// does not matter, and waiting never takes back what was allowed. Only the window is asked about
+  /// two tickets that have no `particulars`.
   cluster_time (*allows_from)(const mode_rules&, candidate, candidate) = nullptr;
 
   /// For a rule that pairs do not settle. What it refuses stays refused when a ticket is added.

@@ -1,19 +1,10 @@
 // Ratings must be close, and the longer the wait, the less close.
 
-#include <cmath>
+#include "core/matching/rules/window.hpp"
 
 #include "core/matching/rules/rule.hpp"
 
 namespace greenroom {
-namespace {
-
-cluster_time window_allows_from(const mode_rules& mode, candidate a, candidate b) {
-  const auto [older, younger] = std::minmax(a.ticket->since, b.ticket->since);
-  return includes_from(*mode.window, std::abs(a.rating() - b.rating()),
-                       mode.window_rule == window_sides::both ? younger : older);
-}
-
-}  // namespace
 
 const hard_rule window_rule{
     .name = "window",

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <tuple>
 
+#include "core/matching/teams/deals.hpp"
 #include "core/matching/teams/role_assignment.hpp"
 #include "core/matching/teams/team_checks.hpp"
 
@@ -17,12 +19,16 @@ constexpr std::size_t exact_tickets_in_three_teams = 9;
 /// For each of the two rounds of swaps.
 constexpr std::int64_t swapping_work = 100'000;
 
-double weight_of(candidate ticket) {
-  return ticket.rating() * ticket.size();
-}
+constexpr std::int64_t breaks_a_rule = std::numeric_limits<std::int64_t>::max();
 
-double strongest_in(candidate ticket) {
-  return std::ranges::max(ticket.plays->players, {}, &stance::offer::rating).rating;
+/// From the lowest key upwards, for as long as `visit` returns true. It sorts no further than that.
+template <class Key, class Visit>
+void visit_in_order(std::vector<deal>& deals, Key key, Visit visit) {
+  std::ranges::make_heap(deals, std::greater{}, key);
+  for (auto end = deals.end(); end != deals.begin(); --end) {
+    std::ranges::pop_heap(deals.begin(), end, std::greater{}, key);
+    if (!visit(*std::prev(end))) return;
+  }
 }
 
 struct team_figures {
@@ -42,7 +48,7 @@ public:
   balancer(match_search& search, const team_split& playable)
       : search_{search}, split_{playable}, figures_(playable.teams.size()) {
     for (std::size_t team = 0; team < playable.teams.size(); ++team) {
-      const std::vector<candidate>& members = playable.teams[team];
+      const candidates members = playable.teams[team];
       sizes_.push_back(players_in(members));
       if (members.empty() || is_closed(members)) continue;
       open_teams_.push_back(team);
@@ -54,13 +60,13 @@ public:
   }
 
   std::optional<team_split> best(double widest_gap) {
-    const team_split given = split_;
-    clear_open_teams();
-    if (open_teams_.size() == 1 ||
-        (open_teams_.size() == 2 && movable_.size() <= exact_tickets_in_two_teams) ||
-        (open_teams_.size() <= 3 && movable_.size() <= exact_tickets_in_three_teams)) {
-      deal_every_way(0);
+    if (open_teams_.size() <= 1) {
+      if (appraise_all()) keep();
+    } else if ((open_teams_.size() == 2 && movable_.size() <= exact_tickets_in_two_teams) ||
+               (open_teams_.size() <= 3 && movable_.size() <= exact_tickets_in_three_teams)) {
+      return best_of_every_deal(widest_gap);
     } else {
+      const team_split given = split_;
       if (!deal_greedily() || !appraise_all()) {
         split_ = given;
         appraise_all();
@@ -80,20 +86,18 @@ private:
   };
 
   void clear_open_teams() {
-    room_.assign(sizes_.size(), 0);
-    for (const std::size_t team : open_teams_) {
-      split_.teams[team].clear();
-      room_[team] = sizes_[team];
-    }
+    for (const std::size_t team : open_teams_) split_.teams[team].clear();
   }
 
   /// Empty if the team breaks a rule.
   std::optional<team_figures> appraise(std::size_t team) {
-    const std::vector<candidate>& members = split_.teams[team];
+    const candidates members = split_.teams[team];
     search_.work += sizes_[team];
     if (members.empty()) return team_figures{};
     const int bots = split_.with_bots ? bots_for(search_.mode.teams[team], members) : 0;
-    const auto roles = assign_roles(members, search_.seats.teams[team].seats);
+    const auto roles = search_.seats.roles.size() == 1
+                           ? role_assignment{}
+                           : assign_roles(members, search_.seats.teams[team].seats);
     if (!roles || !keeps_counts(search_.mode, true, members, bots)) return std::nullopt;
 
     team_figures figures{.regret = roles->regret, .strongest = strongest_in(members.front())};
@@ -115,12 +119,11 @@ private:
   }
 
   void keep() {
-    split_figures whole;
+    split_figures whole{.regret = total_regret()};
     double lowest = unreachable;
     double highest = -unreachable;
     for (std::size_t team = 0; team < sizes_.size(); ++team) {
       if (sizes_[team] == 0) continue;
-      whole.regret += figures_[team].regret;
       whole.strongest += figures_[team].strongest;
       lowest = std::min(lowest, figures_[team].mean);
       highest = std::max(highest, figures_[team].mean);
@@ -146,40 +149,84 @@ private:
     return std::move(std::ranges::min_element(options_, {}, rank)->split);
   }
 
-  /// Whether an earlier team is empty too, and would do just as well.
-  [[nodiscard]] bool has_empty_twin(std::size_t team) const {
-    return split_.teams[team].empty() && std::ranges::any_of(open_teams_, [&](std::size_t other) {
-             return other < team && split_.teams[other].empty() && sizes_[other] == sizes_[team] &&
-                    search_.seats.teams[other].first_alike == search_.seats.teams[team].first_alike;
-           });
+  /// Ratings are quick to compare and roles are not, so it ranks the deals by ratings, and looks at
+  /// the roles of as few as it can.
+  std::optional<team_split> best_of_every_deal(double widest_gap) {
+    std::vector<deal> deals = every_deal(search_, split_, open_teams_, movable_, widest_gap);
+    const std::int64_t floor = least_regret();
+    const auto regret_of = [&](deal& dealt) {
+      if (!dealt.regret) {
+        lay_out(dealt);
+        dealt.regret = appraise_all() ? total_regret() : breaks_a_rule;
+      }
+      return *dealt.regret;
+    };
+
+    deal closest{.regret = breaks_a_rule};
+    visit_in_order(
+        deals,
+        [](const deal& dealt) {
+          return std::pair{dealt.gap, dealt.teams};
+        },
+        [&](deal& dealt) {
+          if (regret_of(dealt) < *closest.regret) closest = dealt;
+          return *closest.regret > floor;
+        });
+    if (closest.regret == breaks_a_rule) return std::nullopt;
+
+    std::erase_if(deals, [&](const deal& dealt) {
+      return dealt.gap > closest.gap + spreading_allowance || dealt.strongest <= closest.strongest;
+    });
+    deal chosen = closest;
+    visit_in_order(
+        deals,
+        [](const deal& dealt) {
+          return std::tuple{-dealt.strongest, dealt.gap, dealt.teams};
+        },
+        [&](deal& dealt) {
+          if (regret_of(dealt) != closest.regret) return true;
+          chosen = dealt;
+          return false;
+        });
+    lay_out(chosen);
+    return std::move(split_);
   }
 
-  void deal_every_way(std::size_t next) {
-    if (next == movable_.size()) {
-      if (appraise_all()) keep();
-      return;
+  /// No deal has less regret than all of the players would have in one team with all of the seats.
+  [[nodiscard]] std::int64_t least_regret() const {
+    if (search_.seats.roles.size() == 1) return 0;
+    absl::InlinedVector<int, max_mode_roles> seats(search_.seats.roles.size());
+    for (const seating::team& team : search_.seats.teams) {
+      std::ranges::transform(seats, team.seats, seats.begin(), std::plus{});
     }
-    const candidate ticket = movable_[next];
-    for (const std::size_t team : open_teams_) {
-      if (room_[team] < ticket.size() || has_empty_twin(team)) continue;
-      split_.teams[team].push_back(ticket);
-      room_[team] -= ticket.size();
-      deal_every_way(next + 1);
-      room_[team] += ticket.size();
-      split_.teams[team].pop_back();
+    return assign_roles(split_.tickets(), seats).value().regret;
+  }
+
+  [[nodiscard]] std::int64_t total_regret() const {
+    std::int64_t regret = 0;
+    for (const team_figures& team : figures_) regret += team.regret;
+    return regret;
+  }
+
+  void lay_out(const deal& dealt) {
+    clear_open_teams();
+    for (std::size_t i = 0; i < movable_.size(); ++i) {
+      split_.teams[open_teams_[dealt.team_of(i)]].push_back(movable_[i]);
     }
   }
 
   /// Large parties and strong players first, each to the weakest team that has room.
   bool deal_greedily() {
+    clear_open_teams();
+    std::vector<int> room{sizes_.begin(), sizes_.end()};
     std::vector<double> strength(sizes_.size());
     for (const candidate& ticket : movable_) {
       const std::size_t team = std::ranges::min(open_teams_, {}, [&](std::size_t other) {
-        return std::tuple{room_[other] < ticket.size(), strength[other], -room_[other]};
+        return std::tuple{room[other] < ticket.size(), strength[other], -room[other]};
       });
-      if (room_[team] < ticket.size()) return false;
+      if (room[team] < ticket.size()) return false;
       split_.teams[team].push_back(ticket);
-      room_[team] -= ticket.size();
+      room[team] -= ticket.size();
       strength[team] += weight_of(ticket) / sizes_[team];
     }
     return true;
@@ -233,11 +280,10 @@ private:
 
   match_search& search_;
   team_split split_;
-  std::vector<team_figures> figures_;
-  std::vector<int> sizes_;
-  std::vector<int> room_;
-  std::vector<std::size_t> open_teams_;  ///< Those with players who can move.
-  std::vector<candidate> movable_;
+  absl::InlinedVector<team_figures, 4> figures_;
+  absl::InlinedVector<int, 4> sizes_;
+  absl::InlinedVector<std::size_t, 4> open_teams_;  ///< Those with players who can move.
+  candidate_list movable_;
   std::vector<option> options_;
 };
 

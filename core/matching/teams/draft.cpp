@@ -1,25 +1,26 @@
 #include "core/matching/teams/draft.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <bitset>
+#include <utility>
 
 #include "core/invariant.hpp"
 #include "core/matching/rules/counts.hpp"
 #include "core/matching/teams/team_checks.hpp"
 
 namespace greenroom {
-namespace {
-
-constexpr role_set any_role = ~role_set{0};
-
-}  // namespace
 
 draft::draft(match_search& search, const match_shape& shape, int party_floor)
-    : search_{search}, shape_{shape}, party_floor_{party_floor}, roles_{search.seats.roles.size()} {
-  for (std::size_t team = 0; team < shape.teams.size(); ++team) {
-    const auto& seats = search.seats.teams[team].seats;
-    const int size = search.mode.teams[team].max;
-    free_.insert(free_.end(), seats.begin(), seats.end());
-    teams_.push_back({.free = size, .untied = size});
+    : search_{search}, shape_{shape}, party_floor_{party_floor}, teams_(shape.teams.size()) {
+  occupants_.reserve(static_cast<std::size_t>(search.seats.total));
+  for (place team = 0; team < teams_.size(); ++team) {
+    team_state& state = teams_[team];
+    for (std::size_t role = 0; const int seats : search.seats.teams[team].seats) {
+      if (seats > 0) state.open |= role_set{1} << role;
+      state.free_by_role[role++] = static_cast<std::uint8_t>(seats);
+    }
+    const int size = state.free = state.untied = search.mode.teams[team].max;
     free_total_ += size;
     for (int blank = shape.teams[team].most; blank < size; ++blank) admit(any_role, team);
   }
@@ -33,11 +34,14 @@ bool draft::needs_tie(candidate ticket) const {
          std::ranges::any_of(search_.mode.counts, counts_it);
 }
 
-std::vector<std::optional<std::size_t>> draft::places_for(candidate ticket) const {
-  if (!needs_tie(ticket)) return {std::nullopt};
-  std::vector<std::optional<std::size_t>> places;
-  std::vector<bool> tried_empty(teams_.size());
-  for (std::size_t team = 0; team < teams_.size(); ++team) {
+draft::place_list draft::places_for(candidate ticket) const {
+  place_list places;
+  if (!needs_tie(ticket)) {
+    places.push_back(no_team);
+    return places;
+  }
+  std::bitset<max_match_players> tried_empty;
+  for (place team = 0; team < teams_.size(); ++team) {
     const team_state& state = teams_[team];
     if (state.untied < ticket.size() || (!ticket.ticket->fill && !state.tied.empty())) continue;
     if (state.tied.empty()) {
@@ -45,38 +49,38 @@ std::vector<std::optional<std::size_t>> draft::places_for(candidate ticket) cons
       if (tried_empty[kind]) continue;
       tried_empty[kind] = true;
     }
-    places.emplace_back(team);
+    places.push_back(team);
   }
   // Packing tightly keeps whole teams for large parties, but where seats stay empty, or every team
   // needs its share of some kind, spreading out is what succeeds.
   const bool spread = shape_.is_loose() || party_floor_ > 1 || !search_.mode.counts.empty();
-  std::ranges::stable_sort(places, {}, [&](std::optional<std::size_t> team) {
-    return spread ? -teams_[*team].untied : teams_[*team].untied;
+  std::ranges::sort(places, {}, [&](place team) {
+    return std::pair{spread ? -teams_[team].untied : teams_[team].untied, team};
   });
   search_.work += std::ssize(teams_);
   return places;
 }
 
-bool draft::add(candidate ticket, std::optional<std::size_t> team) {
+bool draft::add(candidate ticket, place team) {
   if (ticket.size() > free_total_) return false;
   tickets_.push_back(ticket);
   first_occupant_.push_back(occupants_.size());
-  if (team) teams_[*team].tied.push_back(ticket);
+  if (team != no_team) teams_[team].tied.push_back(ticket);
 
   bool fits = true;
-  for (const stance::offer& player : ticket.plays->players)
-    fits = fits && admit(player.roles, team);
-  while (fits && !ticket.ticket->fill && teams_[*team].untied > 0) fits = admit(any_role, team);
+  for (const offer& player : ticket.offers()) fits = fits && admit(player.roles, team);
+  while (fits && !ticket.ticket->fill && teams_[team].untied > 0) fits = admit(any_role, team);
   if (fits && leaves_room()) return true;
   remove_last();
   return false;
 }
 
 void draft::remove_last() {
-  if (const auto team = occupants_[first_occupant_.back()].tie) teams_[*team].tied.pop_back();
+  const place team = occupants_[first_occupant_.back()].tie;
+  if (team != no_team) teams_[team].tied.pop_back();
   while (occupants_.size() > first_occupant_.back()) {
-    move(occupants_.back(), std::nullopt);
-    if (const auto team = occupants_.back().tie) ++teams_[*team].untied;
+    stand(occupants_.back());
+    if (team != no_team) ++teams_[team].untied;
     occupants_.pop_back();
   }
   tickets_.pop_back();
@@ -118,46 +122,44 @@ int draft::solos_lacking() const {
 team_split draft::split() {
   if (shape_.is_loose()) {
     for (occupant& who : occupants_) {
-      if (!who.tie) move(who, std::nullopt);
+      if (who.tie == no_team) stand(who);
     }
-    for (std::size_t who = 0; who < occupants_.size(); ++who) {
-      invariant(occupants_[who].slot || seat(who), "players who had seats find seats again");
+    for (occupant& who : occupants_) {
+      invariant(who.team != no_team || seat(who), "players who had seats find seats again");
     }
   }
   team_split result{.with_bots = shape_.with_bots};
   result.teams.resize(teams_.size());
   for (std::size_t i = 0; i < tickets_.size(); ++i) {
-    result.teams[*occupants_[first_occupant_[i]].slot / roles_].push_back(tickets_[i]);
+    result.teams[occupants_[first_occupant_[i]].team].push_back(tickets_[i]);
   }
   search_.work += std::ssize(tickets_);
   return result;
 }
 
-bool draft::admit(role_set roles, std::optional<std::size_t> tie) {
+bool draft::admit(role_set roles, place tie) {
   occupants_.push_back({roles, tie});
-  if (tie) --teams_[*tie].untied;
-  return seat(occupants_.size() - 1);
+  if (tie != no_team) --teams_[tie].untied;
+  return seat(occupants_.back());
 }
 
-bool draft::seat(std::size_t who) {
-  visited_.assign(free_.size(), false);
+bool draft::seat(occupant& who) {
+  if (take_free_seat(who)) return true;
+  for (team_state& team : teams_) team.visited = 0;
   return seat_by_moving_others(who);
 }
 
-bool draft::seat_by_moving_others(std::size_t who) {
-  occupant& seeker = occupants_[who];
-  if (const auto slot = best_free_slot(seeker)) {
-    move(seeker, slot);
-    return true;
-  }
-  for (std::size_t slot = 0; slot < free_.size(); ++slot) {
-    const bool suits = (seeker.roles >> slot % roles_ & 1U) != 0 &&
-                       seeker.tie.value_or(slot / roles_) == slot / roles_;
-    if (!suits || visited_[slot]) continue;
-    visited_[slot] = true;
-    for (std::size_t other = 0; other < occupants_.size(); ++other) {
-      if (occupants_[other].slot == slot && other != who && seat_by_moving_others(other)) {
-        move(seeker, slot);
+bool draft::seat_by_moving_others(occupant& who) {
+  const place end = who.tie == no_team ? teams_.size() : who.tie + 1;
+  for (place team = who.tie == no_team ? 0 : who.tie; team < end; ++team) {
+    const role_set tried = who.roles & ~teams_[team].visited;
+    if (tried == 0) continue;
+    teams_[team].visited |= tried;
+    for (occupant& other : occupants_) {
+      if (other.team != team || (tried >> other.role & 1U) == 0 || &other == &who) continue;
+      const std::size_t role = other.role;
+      if (take_free_seat(other) || seat_by_moving_others(other)) {
+        sit(who, team, role);
         return true;
       }
     }
@@ -166,33 +168,40 @@ bool draft::seat_by_moving_others(std::size_t who) {
 }
 
 /// In the team that is furthest below its least size.
-std::optional<std::size_t> draft::best_free_slot(const occupant& who) const {
-  std::optional<std::size_t> best;
-  int most_need = 0;
-  const std::size_t end = who.tie ? *who.tie + 1 : teams_.size();
-  for (std::size_t team = who.tie.value_or(0); team < end; ++team) {
-    const int need = shape_.teams[team].least - shape_.teams[team].most + teams_[team].free;
-    if (teams_[team].free == 0 || (best && need <= most_need)) continue;
-    for (std::size_t role = 0; role < roles_; ++role) {
-      if ((who.roles >> role & 1U) == 0 || free_[team * roles_ + role] == 0) continue;
-      best = team * roles_ + role;
-      most_need = need;
-      break;
-    }
-  }
+bool draft::take_free_seat(occupant& who) {
   ++search_.work;
-  return best;
+  place best = no_team;
+  int most_need = 0;
+  const place end = who.tie == no_team ? teams_.size() : who.tie + 1;
+  for (place team = who.tie == no_team ? 0 : who.tie; team < end; ++team) {
+    if ((teams_[team].open & who.roles) == 0) continue;
+    const int need = shape_.teams[team].least - shape_.teams[team].most + teams_[team].free;
+    if (best != no_team && need <= most_need) continue;
+    best = team;
+    most_need = need;
+  }
+  if (best == no_team) return false;
+  sit(who, best, static_cast<std::size_t>(std::countr_zero(teams_[best].open & who.roles)));
+  return true;
 }
 
-void draft::move(occupant& who, std::optional<std::size_t> slot) {
-  const auto change_free = [&](std::size_t at, int by) {
-    free_[at] += by;
-    teams_[at / roles_].free += by;
-    free_total_ += by;
-  };
-  if (who.slot) change_free(*who.slot, 1);
-  if (slot) change_free(*slot, -1);
-  who.slot = slot;
+void draft::stand(occupant& who) {
+  if (who.team == no_team) return;
+  team_state& state = teams_[std::exchange(who.team, no_team)];
+  ++state.free_by_role[who.role];
+  state.open |= role_set{1} << who.role;
+  ++state.free;
+  ++free_total_;
+}
+
+void draft::sit(occupant& who, place team, std::size_t role) {
+  stand(who);
+  who.team = team;
+  who.role = role;
+  team_state& state = teams_[team];
+  if (--state.free_by_role[role] == 0) state.open &= ~(role_set{1} << role);
+  --state.free;
+  --free_total_;
 }
 
 }  // namespace greenroom

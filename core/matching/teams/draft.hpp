@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <optional>
 #include <vector>
 
 #include "core/matching/search.hpp"
@@ -15,14 +15,19 @@ namespace greenroom {
 /// other seat that makes room for a newcomer, so the order in which they come never matters.
 class draft {
 public:
+  /// A team's index, or `no_team`.
+  using place = std::size_t;
+  static constexpr place no_team = max_match_players;
+  using place_list = absl::InlinedVector<place, 4>;
+
   /// Every team is to get a party of at least `party_floor`.
   draft(match_search& search, const match_shape& shape, int party_floor);
 
   /// The places worth trying for a ticket, best first: teams, or none for one that needs no tie.
-  [[nodiscard]] std::vector<std::optional<std::size_t>> places_for(candidate ticket) const;
+  [[nodiscard]] place_list places_for(candidate ticket) const;
 
   /// Fails, and adds nothing, if the ticket does not fit or leaves no room for those still needed.
-  [[nodiscard]] bool add(candidate ticket, std::optional<std::size_t> team);
+  [[nodiscard]] bool add(candidate ticket, place team);
   void remove_last();
 
   [[nodiscard]] int free_seats() const { return free_total_; }
@@ -38,36 +43,38 @@ private:
   /// A player, or a blank that keeps a seat empty.
   struct occupant {
     role_set roles = 0;
-    std::optional<std::size_t> tie;
-    std::optional<std::size_t> slot;  ///< Team times the number of roles, plus role.
+    place tie = no_team;
+    place team = no_team;  ///< Where they sit.
+    std::size_t role = 0;
   };
 
   struct team_state {
     int free = 0;
-    int untied = 0;  ///< Seats that are free, or have a player who can move.
-    std::vector<candidate> tied;
+    int untied = 0;        ///< Seats that are free, or have a player who can move.
+    role_set open = 0;     ///< The roles with a free seat.
+    role_set visited = 0;  ///< Within one `seat`.
+    std::array<std::uint8_t, max_mode_roles> free_by_role{};
+    team_members tied;
   };
 
   [[nodiscard]] bool needs_tie(candidate ticket) const;
   [[nodiscard]] bool leaves_room() const;
-  bool admit(role_set roles, std::optional<std::size_t> tie);
-  bool seat(std::size_t who);
-  bool seat_by_moving_others(std::size_t who);
-  [[nodiscard]] std::optional<std::size_t> best_free_slot(const occupant& who) const;
-  void move(occupant& who, std::optional<std::size_t> slot);
+  bool admit(role_set roles, place tie);
+  bool seat(occupant& who);
+  bool take_free_seat(occupant& who);
+  bool seat_by_moving_others(occupant& who);
+  void stand(occupant& who);
+  void sit(occupant& who, place team, std::size_t role);
 
   match_search& search_;
   const match_shape& shape_;
   int party_floor_;
-  std::size_t roles_;
 
-  std::vector<int> free_;      ///< By slot.
-  std::vector<bool> visited_;  ///< By slot, within one `seat`.
   int free_total_ = 0;
   std::vector<team_state> teams_;
   std::vector<occupant> occupants_;
-  std::vector<candidate> tickets_;
-  std::vector<std::size_t> first_occupant_;  ///< By ticket.
+  candidate_list tickets_;
+  absl::InlinedVector<std::size_t, 16> first_occupant_;  ///< By ticket.
 };
 
 }  // namespace greenroom

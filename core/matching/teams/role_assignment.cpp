@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 
 #include <absl/container/inlined_vector.h>
@@ -21,8 +22,7 @@ struct role_seeker {
   std::size_t role = 0;
 
   [[nodiscard]] std::int64_t regret_in(std::size_t other) const {
-    if (player->roles.empty()) return 0;
-    const auto rank = std::ranges::find(player->roles, other) - player->roles.begin();
+    const int rank = player->rank_of(other);
     return rank == 0 ? 0 : missed_first_choice + rank;
   }
 
@@ -37,25 +37,30 @@ struct role_seeker {
 /// the whole assignment the cheapest (successive shortest paths).
 bool seat_last(std::span<role_seeker> seekers, std::span<int> free) {
   role_seeker& newcomer = seekers.back();
-  std::array<std::int64_t, max_mode_roles> cost{};
-  std::array<role_seeker*, max_mode_roles> mover{};
-  for (std::size_t role = 0; role < free.size(); ++role) {
-    cost[role] = newcomer.cost_in(role);
-    mover[role] = &newcomer;
-    if (cost[role] == 0 && free[role] > 0) {
+  for (role_set left = newcomer.offered; left != 0; left &= left - 1) {
+    const auto role = static_cast<std::size_t>(std::countr_zero(left));
+    if (free[role] > 0 && newcomer.player->rank_of(role) == 0) {
       newcomer.role = role;
       --free[role];
       return true;
     }
   }
 
+  std::array<std::int64_t, max_mode_roles> cost{};
+  std::array<role_seeker*, max_mode_roles> mover{};
+  for (std::size_t role = 0; role < free.size(); ++role) {
+    cost[role] = newcomer.cost_in(role);
+    mover[role] = &newcomer;
+  }
+
   for (bool improved = true; std::exchange(improved, false);) {
     for (role_seeker& seated : seekers.first(seekers.size() - 1)) {
       if (cost[seated.role] == ruled_out) continue;
       const std::int64_t vacated = cost[seated.role] - seated.cost_in(seated.role);
-      for (std::size_t role = 0; role < free.size(); ++role) {
+      for (role_set left = seated.offered; left != 0; left &= left - 1) {
+        const auto role = static_cast<std::size_t>(std::countr_zero(left));
         const std::int64_t there = seated.cost_in(role);
-        if (there == ruled_out || vacated + there >= cost[role]) continue;
+        if (vacated + there >= cost[role]) continue;
         cost[role] = vacated + there;
         mover[role] = &seated;
         improved = true;
@@ -85,14 +90,14 @@ std::optional<role_assignment> assign_roles(candidates team, std::span<const int
       return other.ticket->serial > member.ticket->serial;
     };
     const std::int64_t seniority = seats.size() > 1 ? std::ranges::count_if(team, is_younger) : 0;
-    for (std::size_t i = 0; i < member.plays->players.size(); ++i) {
-      seekers.push_back({&member.ticket->players[i], member.plays->players[i].roles, seniority});
+    const std::span<const offer> offers = member.offers();
+    for (std::size_t i = 0; i < offers.size(); ++i) {
+      seekers.push_back({&member.ticket->players()[i], offers[i].roles, seniority});
       if (!seat_last(seekers, free)) return std::nullopt;
     }
   }
 
   role_assignment result;
-  result.roles.reserve(seekers.size());
   for (const role_seeker& seeker : seekers) {
     result.roles.push_back(static_cast<std::uint8_t>(seeker.role));
     result.regret += seeker.regret_in(seeker.role);

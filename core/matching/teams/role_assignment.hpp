@@ -3,14 +3,15 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <vector>
+
+#include <absl/container/inlined_vector.h>
 
 #include "core/matching/entrant.hpp"
 
 namespace greenroom {
 
 struct role_assignment {
-  std::vector<std::uint8_t> roles;  ///< Of the players, ticket by ticket.
+  absl::InlinedVector<std::uint8_t, 16> roles;  ///< Of the players, ticket by ticket.
   /// Lower is better: first by how many players miss their first choice, then by how far.
   std::int64_t regret = 0;
 };

@@ -5,13 +5,14 @@
 #include <set>
 
 #include "core/matching/rules/counts.hpp"
+#include "core/matching/supply.hpp"
 #include "core/matching/teams/balance.hpp"
 #include "core/matching/teams/team_checks.hpp"
 
 namespace greenroom {
 namespace {
 
-enum good : std::size_t { seats_filled, solos, large_parties, first_role };
+enum good : std::size_t { solos, large_parties, first_demand, seats_filled = first_demand };
 
 /// What one attempt may spend on backing up, on top of what going straight down takes.
 constexpr std::int64_t backtracking_work = 3000;
@@ -25,48 +26,52 @@ void add_goods(std::span<int> total, std::span<const int> more, int times) {
 }  // namespace
 
 selection::selection(match_search& search, std::vector<candidate> field)
-    : search_{search}, field_{std::move(field)} {}
+    : search_{search},
+      field_{std::move(field)},
+      kinds_of_goods_{first_demand + search.seats.demands.size() + search.mode.counts.size()},
+      brings_(field_.size() * kinds_of_goods_) {
+  count_goods();
+}
 
-selection::goods selection::goods_of(candidate ticket) const {
-  const mode_rules& mode = search_.mode;
-  const std::size_t roles = search_.seats.roles.size();
-  goods brought(first_role + roles);
-  brought[solos] = ticket.size() == 1 ? 1 : 0;
-  brought[large_parties] = ticket.size() >= party_floor_ ? 1 : 0;
-  // A party that refuses fill settles a whole team, of whichever size.
-  const int empty = ticket.ticket->fill ? 0 : search_.seats.largest_team - ticket.size();
-  brought[seats_filled] = ticket.size() + empty;
-  for (std::size_t role = 0; role < roles; ++role) {
-    const auto plays_it = [&](stance::offer player) { return (player.roles >> role & 1U) != 0; };
-    brought[first_role + role] =
-        empty + static_cast<int>(std::ranges::count_if(ticket.plays->players, plays_it));
+void selection::count_goods() {
+  auto brought = brings_.begin();
+  for (const candidate& ticket : field_) {
+    brought[solos] = ticket.size() == 1 ? 1 : 0;
+    brought += first_demand;
+    for (const seating::demand& wanted : search_.seats.demands) {
+      *brought++ = seats_settled(search_.seats, ticket, wanted.roles);
+    }
+    for (const count_rule& rule : search_.mode.counts) {
+      *brought++ = counted_players(rule, *ticket.ticket);
+    }
   }
-  for (const count_rule& rule : mode.counts)
-    brought.push_back(counted_players(rule, *ticket.ticket));
-  return brought;
+}
+
+std::span<const int> selection::goods_of(std::uint32_t member) const {
+  return std::span{brings_}.subspan(member * kinds_of_goods_, kinds_of_goods_);
 }
 
 selection::goods selection::goods_needed() const {
   const mode_rules& mode = search_.mode;
-  const std::size_t roles = search_.seats.roles.size();
   const auto teams = static_cast<int>(mode.teams.size());
-  goods needed(first_role + roles + mode.counts.size());
+  goods needed(kinds_of_goods_);
   if (shape_->with_bots) {
     needed[seats_filled] = mode.bots->min_humans;
     return needed;
   }
   needed[large_parties] = party_floor_ > 1 ? teams : 0;
-  for (std::size_t team = 0; team < mode.teams.size(); ++team) {
-    const int least = shape_->teams[team].least;
-    needed[seats_filled] += least;
-    for (std::size_t role = 0; role < roles; ++role) {
-      needed[first_role + role] +=
-          std::max(0, search_.seats.teams[team].seats[role] - (mode.teams[team].max - least));
+  auto* next = &needed[first_demand];
+  for (const seating::demand& wanted : search_.seats.demands) {
+    for (std::size_t team = 0; team < mode.teams.size(); ++team) {
+      int seats = shape_->teams[team].least - mode.teams[team].max;
+      for (std::size_t role = 0; const int of_role : search_.seats.teams[team].seats) {
+        seats += (wanted.roles >> role++ & 1U) != 0 ? of_role : 0;
+      }
+      *next += std::max(0, seats);
     }
+    ++next;
   }
-  for (std::size_t i = 0; i < mode.counts.size(); ++i) {
-    needed[first_role + roles + i] = mode.counts[i].min * (mode.counts[i].per_team ? teams : 1);
-  }
+  for (const count_rule& rule : mode.counts) *next++ = rule.min * (rule.per_team ? teams : 1);
   return needed;
 }
 
@@ -104,9 +109,8 @@ std::optional<team_split> selection::find(const match_shape& shape, double wides
 
 bool selection::try_parties_up_to(int largest) {
   index_list open;
-  brings_.clear();
   for (std::uint32_t i = 0; i < field_.size(); ++i) {
-    brings_.push_back(goods_of(field_[i]));
+    brings_[i * kinds_of_goods_ + large_parties] = field_[i].size() >= party_floor_ ? 1 : 0;
     if (i > 0 && field_[i].size() <= largest) open.push_back(i);
   }
   if (start(open)) return true;
@@ -117,24 +121,26 @@ bool selection::try_parties_up_to(int largest) {
 }
 
 selection::index_list selection::most_compatible_first(index_list open) {
-  const int needed = goods_needed()[seats_filled] - brings_.front()[seats_filled];
+  const int needed = goods_needed()[seats_filled] - goods_of(0)[seats_filled];
   std::vector<int> company(field_.size());
   for (int round = 0; round < thinning_rounds; ++round) {
     for (const std::uint32_t one : open) {
       company[one] = 0;
       for (const std::uint32_t other : open) {
-        if (one == other || compatible(one, other)) company[one] += brings_[other][seats_filled];
+        if (one == other || compatible(one, other)) company[one] += goods_of(other)[seats_filled];
       }
     }
     const auto is_hopeless = [&](std::uint32_t one) { return company[one] < needed; };
-    if (std::erase_if(open, is_hopeless) == 0 || search_.over_budget()) break;
+    const auto hopeless = std::ranges::remove_if(open, is_hopeless);
+    open.erase(hopeless.begin(), hopeless.end());
+    if (hopeless.empty() || search_.over_budget()) break;
   }
   std::ranges::stable_sort(open, std::greater{}, [&](std::uint32_t one) { return company[one]; });
   return open;
 }
 
 bool selection::start(const index_list& open) {
-  const std::int64_t straight_down = 4 * std::ssize(field_) * seats_of(search_.mode);
+  const std::int64_t straight_down = 4 * std::ssize(field_) * search_.seats.total;
   work_limit_ = search_.work + straight_down + (backtracking_work << search_.effort);
   draft_.emplace(search_, *shape_, party_floor_);
   lacking_ = goods_needed();
@@ -143,8 +149,8 @@ bool selection::start(const index_list& open) {
 
 bool selection::take(std::uint32_t pick, std::span<const std::uint32_t> rest) {
   std::optional<index_list> open;
-  add_goods(lacking_, brings_[pick], -1);
-  for (const std::optional<std::size_t> team : draft_->places_for(field_[pick])) {
+  add_goods(lacking_, goods_of(pick), -1);
+  for (const draft::place team : draft_->places_for(field_[pick])) {
     if (exhausted() || !draft_->add(field_[pick], team)) continue;
     if (!open) {
       if (!search_.rules.allow_group(draft_->tickets())) {
@@ -158,7 +164,7 @@ bool selection::take(std::uint32_t pick, std::span<const std::uint32_t> rest) {
     if (extend(*open)) return true;
     draft_->remove_last();
   }
-  add_goods(lacking_, brings_[pick], 1);
+  add_goods(lacking_, goods_of(pick), 1);
   return false;
 }
 
@@ -166,13 +172,13 @@ bool selection::extend(std::span<const std::uint32_t> open) {
   if (draft_->free_seats() == 0) return finish();
   goods shortfall = lacking_;
   shortfall[solos] = draft_->solos_lacking();
-  for (const std::uint32_t other : open) add_goods(shortfall, brings_[other], -1);
+  for (const std::uint32_t other : open) add_goods(shortfall, goods_of(other), -1);
 
   for (std::size_t i = 0; i < open.size() && !exhausted(); ++i) {
     if (std::ranges::max(shortfall) > 0) return false;
     ++search_.work;
     if (take(open[i], open.subspan(i + 1))) return true;
-    add_goods(shortfall, brings_[open[i]], 1);
+    add_goods(shortfall, goods_of(open[i]), 1);
   }
   return shape_->is_loose() && lacking_[seats_filled] <= 0 && finish();
 }

@@ -26,11 +26,12 @@ public:
   [[nodiscard]] std::optional<team_split> find(const match_shape& shape, double widest_spread);
 
 private:
-  using index_list = std::vector<std::uint32_t>;
-  /// Amounts of what a match needs: players, solos, large parties, each role, each count.
-  using goods = absl::InlinedVector<int, 8>;
+  using index_list = absl::InlinedVector<std::uint32_t, 32>;
+  /// Amounts of what a match needs: solos, large parties, each of the `demands`, each count.
+  using goods = absl::InlinedVector<int, 16>;
 
-  [[nodiscard]] goods goods_of(candidate ticket) const;
+  [[nodiscard]] std::span<const int> goods_of(std::uint32_t member) const;
+  void count_goods();
   [[nodiscard]] goods goods_needed() const;
   [[nodiscard]] bool compatible(std::uint32_t a, std::uint32_t b);
   [[nodiscard]] index_list most_compatible_first(index_list open);
@@ -45,6 +46,8 @@ private:
   std::vector<candidate> field_;
   enum class verdict : std::uint8_t { unknown, apart, together };
   std::vector<verdict> verdicts_;  ///< For each pair of the field.
+  std::size_t kinds_of_goods_;
+  std::vector<int> brings_;  ///< The goods of each candidate in turn.
 
   // Of the present attempt.
   const match_shape* shape_ = nullptr;
@@ -52,7 +55,6 @@ private:
   int party_floor_ = 1;
   std::int64_t work_limit_ = 0;
   std::optional<draft> draft_;
-  std::vector<goods> brings_;  ///< By candidate.
   goods lacking_;
   std::optional<team_split> found_;
 };

@@ -13,7 +13,7 @@ bool match_shape::is_loose() const {
   return std::ranges::any_of(teams, [](const bounds& team) { return team.least < team.most; });
 }
 
-std::vector<match_shape> shapes_after(const mode_rules& mode, duration waited, int players) {
+shape_list shapes_after(const mode_rules& mode, duration waited, int players) {
   match_shape uneven;
   int most_missing = 0;
   for (const team_rules& team : mode.teams) {
@@ -21,7 +21,7 @@ std::vector<match_shape> shapes_after(const mode_rules& mode, duration waited, i
     most_missing = std::max(most_missing, team.max - uneven.teams.back().least);
   }
 
-  std::vector<match_shape> shapes;
+  shape_list shapes;
   for (int missing = 0; missing <= most_missing && shapes.size() < most_even_shapes; ++missing) {
     match_shape even;
     int total = 0;
@@ -43,6 +43,13 @@ std::vector<match_shape> shapes_after(const mode_rules& mode, duration waited, i
   return shapes;
 }
 
+bool allows_less(const mode_rules& mode, duration waited) {
+  return (mode.bots && waited >= mode.bots->after) ||
+         std::ranges::any_of(mode.teams, [&](const team_rules& team) {
+           return team.min < team.max && waited >= team.after;
+         });
+}
+
 cluster_time next_shapes_at(const mode_rules& mode, const entrant& ticket, cluster_time now) {
   cluster_time next = never;
   const auto consider = [&](duration after) {
@@ -53,12 +60,6 @@ cluster_time next_shapes_at(const mode_rules& mode, const entrant& ticket, clust
   }
   if (mode.bots) consider(mode.bots->after);
   return next;
-}
-
-int fewest_players(const mode_rules& mode) {
-  int players = 0;
-  for (const team_rules& team : mode.teams) players += team.min;
-  return mode.bots ? std::min<int>(players, mode.bots->min_humans) : players;
 }
 
 }  // namespace greenroom

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <absl/container/inlined_vector.h>
 
 #include "core/matching/entrant.hpp"
 
@@ -14,7 +14,7 @@ struct match_shape {
     bool operator==(const bounds&) const = default;
   };
 
-  std::vector<bounds> teams;
+  absl::InlinedVector<bounds, 4> teams;
   bool with_bots = false;
 
   /// Whether some team's size is left open.
@@ -22,16 +22,17 @@ struct match_shape {
   bool operator==(const match_shape&) const = default;
 };
 
+using shape_list = absl::InlinedVector<match_shape, 2>;
+
 /// What the mode allows a match whose oldest ticket has waited so long, best first: full, smaller
 /// and even, smaller and uneven, with bots. It offers only a few even ones, of up to `players`.
-[[nodiscard]] std::vector<match_shape> shapes_after(const mode_rules& mode, duration waited,
-                                                    int players);
+[[nodiscard]] shape_list shapes_after(const mode_rules& mode, duration waited, int players);
+
+/// Whether such a wait allows any shape but the full one.
+[[nodiscard]] bool allows_less(const mode_rules& mode, duration waited);
 
 /// When the ticket's wait next allows more shapes, or `never`.
 [[nodiscard]] cluster_time next_shapes_at(const mode_rules& mode, const entrant& ticket,
                                           cluster_time now);
-
-/// The fewest players that any shape has.
-[[nodiscard]] int fewest_players(const mode_rules& mode);
 
 }  // namespace greenroom

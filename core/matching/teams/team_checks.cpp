@@ -15,7 +15,8 @@ int counted_among(const count_rule& rule, candidates tickets) {
 
 bool keeps_sizes(const mode_rules& mode, const seating& seats, const match_shape& shape,
                  const team_split& split) {
-  std::vector<match_shape::bounds> among_alike(mode.teams.size(), {max_match_players, 0});
+  absl::InlinedVector<match_shape::bounds, 4> among_alike(mode.teams.size(),
+                                                          {max_match_players, 0});
   for (std::size_t i = 0; i < mode.teams.size(); ++i) {
     const team_rules& rules = mode.teams[i];
     const bool closed = is_closed(split.teams[i]);
@@ -70,7 +71,7 @@ bool keeps_party_gap(const mode_rules& mode, const team_split& split) {
   if (!mode.max_party_gap) return true;
   int smallest = max_match_players;
   int largest = 0;
-  for (const std::vector<candidate>& team : split.teams) {
+  for (const team_members& team : split.teams) {
     if (team.empty()) continue;
     const int party = std::ranges::max(team, {}, &candidate::size).size();
     smallest = std::min(smallest, party);
@@ -87,7 +88,7 @@ bool is_playable(const mode_rules& mode, const seating& seats, const match_shape
     if (!keeps_counts(mode, true, split.teams[i], bots)) return false;
     all_bots += bots;
   }
-  const std::vector<candidate> tickets = split.tickets();
+  const candidate_list tickets = split.tickets();
   if (shape.with_bots && players_in(tickets) < mode.bots->min_humans) return false;
   return keeps_counts(mode, false, tickets, all_bots) && keeps_party_gap(mode, split) &&
          keeps_sizes(mode, seats, shape, split);

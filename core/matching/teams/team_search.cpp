@@ -1,13 +1,13 @@
 #include <algorithm>
-#include <cmath>
 #include <tuple>
+#include <utility>
 
 #include "core/matching/patience.hpp"
 #include "core/matching/search.hpp"
 #include "core/matching/teams/balance.hpp"
+#include "core/matching/teams/field.hpp"
 #include "core/matching/teams/selection.hpp"
 #include "core/matching/teams/shapes.hpp"
-#include "core/matching/teams/team_checks.hpp"
 
 namespace greenroom {
 namespace {
@@ -15,158 +15,148 @@ namespace {
 /// A match that is not yet worth making is followed by this many looks for a closer one.
 constexpr int tightenings = 3;
 constexpr double tightening_share = 0.85;
-constexpr duration longest_rest = 2s;
-/// However many kinds of ticket wait, a search compares only so many with each other.
-constexpr std::size_t largest_field = 1024;
+/// Who holds out looks again after this long at the latest, or after as long as they have waited.
+constexpr duration longest_first_hold = 4s;
+/// The first look is at the nearest players of all kinds, enough for this many matches.
+constexpr int matches_at_a_glance = 3;
 
-/// Whether the whole pool has the players, and the roles, for the smallest match.
-bool could_fill_a_match(const match_search& search) {
-  const auto players_for = [&](role_set roles) {
-    std::size_t players = 0;
-    for (const auto& [kind, tickets] : search.waiting.lanes()) {
-      const int each = (kind.roles & roles) != 0 ? kind.size : 0;
-      players +=
-          tickets.size() * static_cast<std::size_t>(kind.fill ? each : search.seats.largest_team);
-    }
-    return static_cast<std::int64_t>(players);
-  };
-  const int fewest = fewest_players(search.mode);
-  if (players_for(~role_set{0}) < fewest) return false;
-  const int may_stay_empty = seats_of(search.mode) - fewest;
-  for (std::size_t role = 0; role < search.seats.roles.size(); ++role) {
-    int seats = 0;
-    for (const seating::team& team : search.seats.teams) seats += team.seats[role];
-    if (players_for(role_set{1} << role) < seats - may_stay_empty) return false;
-  }
-  return true;
+/// With a match in sight the wait is by choice, and neither looking further nor a wider rule would
+/// end it. The match's other tickets look again too, so each can rest longer as it ages.
+void hold_out(match_search& search, cluster_time worth_making, duration waited) {
+  constexpr duration longest_least_rest = 2s;
+  search.cut_short = false;
+  search.holds_out = true;
+  search.next_chance =
+      std::clamp(worth_making, search.now + std::min(waited / 4, longest_least_rest),
+                 search.now + std::max(waited, longest_first_hold));
 }
 
-/// The middle of the narrowest stretch of ratings that holds the lead and enough players.
-double densest_rating_near(candidate lead, std::vector<candidate> field, int players) {
-  field.push_back(lead);
-  std::ranges::stable_sort(field, {}, &candidate::rating);
-  double middle = lead.rating();
-  double narrowest = unreachable;
-  int held = 0;
-  auto end = field.begin();
-  for (auto first = field.begin(); first != field.end() && first->rating() <= lead.rating();
-       held -= (first++)->size()) {
-    while (end != field.end() && held < players) held += (end++)->size();
-    if (held < players) break;
-    const double last = std::max(lead.rating(), std::prev(end)->rating());
-    if (last - first->rating() < narrowest) {
-      narrowest = last - first->rating();
-      middle = first->rating() + narrowest / 2;
-    }
+/// A full match that is worth making now.
+std::optional<team_split> match_worth_making(match_search& search, const field& near,
+                                             duration waited) {
+  const candidates stretch = near.narrowest_stretch();
+  if (stretch.empty()) return std::nullopt;
+  // Most searches end here: picking teams is costly, and no teams would be closer than these.
+  if (const cluster_time due = search.worth_making(stretch); due > search.now) {
+    hold_out(search, due, waited);
+    return std::nullopt;
   }
-  return middle;
-}
 
-/// The lead, then the others from the best to the worst.
-std::vector<candidate> ranked_field(const match_search& search, candidate lead,
-                                    const std::vector<candidate>& others) {
-  const double centre = search.mode.strategy == match_strategy::adaptive
-                            ? densest_rating_near(lead, others, seats_of(search.mode))
-                            : lead.rating();
-  std::vector<std::tuple<double, ticket_serial, std::size_t>> scores;
-  for (std::size_t i = 0; i < others.size(); ++i) {
-    const candidate other = others[i];
-    scores.emplace_back(std::abs(other.rating() - centre) + reluctance(search, lead, other),
-                        other.ticket->serial, i);
-  }
-  std::ranges::sort(scores);
-  scores.resize(std::min(scores.size(), largest_field));
-  std::vector<candidate> field{lead};
-  for (const auto& [score, serial, index] : scores) field.push_back(others[index]);
-  return field;
-}
-
-std::optional<team_split> match_worth_making(match_search& search, selection& picker,
-                                             const match_shape& shape, duration waited) {
+  selection picker{search, near.ranked(search)};
+  const shape_list shapes = shapes_after(search.mode, waited, near.players());
+  const double least_spread = spread_of(stretch);
   cluster_time soonest = never;
   double widest_spread = unreachable;
   for (int look = 0; look <= tightenings; ++look) {
-    std::optional<team_split> found = picker.find(shape, widest_spread);
+    std::optional<team_split> found = picker.find(shapes.front(), widest_spread);
     if (!found) break;
-    const std::vector<candidate> tickets = found->tickets();
-    soonest = std::min(soonest, worth_making_from(search.mode, search.waiting.arrivals, tickets));
+    const candidate_list tickets = found->tickets();
+    soonest = std::min(soonest, search.worth_making(tickets));
     if (soonest <= search.now) return found;
-    if (search.over_budget()) break;
-    widest_spread = spread_of(tickets) * tightening_share;
+    if (search.over_budget() || spread_of(tickets) <= least_spread) break;
+    widest_spread = std::max(least_spread, spread_of(tickets) * tightening_share);
   }
-  if (soonest == never) return std::nullopt;
-
-  // With a match in sight the wait is by choice, and neither looking further nor a wider rule would
-  // end it. The match's other tickets look again too, so each can rest longer as it ages.
-  search.cut_short = false;
-  search.next_chance = std::max(soonest, search.now + std::min(waited / 4, longest_rest));
+  if (soonest != never) hold_out(search, soonest, waited);
   return std::nullopt;
 }
 
-/// Adds to `seen` the candidates that the ticket may meet.
-std::optional<team_split> match_led_by(match_search& search, const entrant& ticket,
-                                       std::vector<candidate>& seen) {
-  if (!search.reached(ticket.playable_from)) return std::nullopt;
-  const int seats = seats_of(search.mode);
-  const duration waited = search.now - ticket.since;
+std::optional<team_split> match_among(match_search& search, candidate lead, candidates others) {
+  const field near{search.seats, lead, others};
+  const duration waited = search.now - lead.ticket->since;
   // Who would take a smaller match, or bots, does not hold out for a closer full one.
-  const bool takes_any = shapes_after(search.mode, waited, seats).size() > 1;
+  if (!allows_less(search.mode, waited)) return match_worth_making(search, near, waited);
+  if (near.players() < search.seats.fewest) return std::nullopt;
 
-  for (std::size_t i = 0; i < ticket.stances.size() && (i == 0 || !search.over_budget()); ++i) {
-    const candidate lead{ticket, i};
-    const std::vector<candidate> others = scout(search, lead, 2 * seats);
-    seen.insert(seen.end(), others.begin(), others.end());
-    int players = lead.ticket->fill ? lead.size() : search.seats.largest_team;
-    for (const candidate& other : others) {
-      players += other.ticket->fill ? other.size() : search.seats.largest_team;
-    }
-    if (players < fewest_players(search.mode)) continue;
-
-    selection picker{search, ranked_field(search, lead, others)};
-    const std::vector<match_shape> shapes = shapes_after(search.mode, waited, players);
-    for (const match_shape& shape : shapes) {
-      // The last shape asks the least.
-      if (search.over_budget() && &shape != &shapes.back()) continue;
-      auto found = takes_any ? picker.find(shape, unreachable)
-                             : match_worth_making(search, picker, shape, waited);
-      if (found) return found;
-    }
+  selection picker{search, near.ranked(search)};
+  const shape_list shapes = shapes_after(search.mode, waited, near.players());
+  for (const match_shape& shape : shapes) {
+    // The last shape asks the least.
+    if (search.over_budget() && &shape != &shapes.back()) continue;
+    if (auto found = picker.find(shape, unreachable)) return found;
   }
   return std::nullopt;
+}
+
+/// A party prefers others of its size, which in a crowd may be too rare to be among the nearest.
+void add_like_parties(match_search& search, candidate lead, candidate_list& others) {
+  for (const auto& [kind, parties] : search.waiting.lanes()) {
+    if (kind.size != lead.size()) continue;
+    candidate_list nearest;
+    std::ignore = scout_along(search, parties, lead, 1, nearest);
+    for (const candidate& other : nearest) {
+      if (std::ranges::count(others, other) == 0) others.push_back(other);
+    }
+  }
+}
+
+/// Looks at the nearest candidates and, if they are not enough, at the nearest of each kind.
+std::optional<team_split> match_in_stance(match_search& search, candidate lead,
+                                          candidate_list& others) {
+  if (search.effort == 0) {
+    const bool saw_all = scout_along(search, search.waiting.everyone(), lead,
+                                     matches_at_a_glance * search.seats.total, others);
+    if (!saw_all && lead.size() > 1) add_like_parties(search, lead, others);
+    // Bots, or a smaller match, must not stand in for players of a rare kind who were not seen.
+    if (saw_all || !allows_less(search.mode, search.now - lead.ticket->since)) {
+      const bool held_out = std::exchange(search.holds_out, false);
+      std::optional<team_split> found = match_among(search, lead, others);
+      const bool settled = saw_all || found || search.holds_out;
+      search.holds_out = search.holds_out || held_out;
+      if (settled) return found;
+    }
+  }
+  others = scout(search, lead, 2 * search.seats.total);
+  return match_among(search, lead, others);
+}
+
+/// Fills `seen`, which must be empty, with the candidates that the ticket may meet.
+std::optional<team_split> match_led_by(match_search& search, const entrant& ticket,
+                                       candidate_list& seen) {
+  if (!search.reached(ticket.playable_from())) return std::nullopt;
+  std::optional<team_split> found = match_in_stance(search, candidate{ticket}, seen);
+  for (std::size_t i = 1; !found && i < ticket.stance_count() && !search.over_budget(); ++i) {
+    candidate_list others;
+    found = match_in_stance(search, candidate{ticket, i}, others);
+    seen.insert(seen.end(), others.begin(), others.end());
+  }
+  return found;
 }
 
 /// The oldest of `seen` and the oldest of its largest parties, among those that `qualifies`.
 template <class Predicate>
-std::vector<const entrant*> seniors_among(std::vector<candidate> seen, Predicate qualifies) {
-  std::erase_if(seen, [&](candidate other) { return !qualifies(*other.ticket); });
-  if (seen.empty()) return {};
-  const entrant* oldest =
-      std::ranges::min(seen, {}, [](candidate other) { return other.ticket->serial; }).ticket;
-  const entrant* largest = std::ranges::min(seen, {}, [](candidate other) {
-                             return std::pair{-other.size(), other.ticket->serial};
-                           }).ticket;
-  return oldest == largest ? std::vector{oldest} : std::vector{oldest, largest};
+absl::InlinedVector<const entrant*, 2> seniors_among(candidates seen, Predicate qualifies) {
+  const entrant* oldest = nullptr;
+  const entrant* largest = nullptr;
+  const auto claim_of = [](const entrant* party) {
+    return std::pair{-party->size(), party->serial};
+  };
+  for (const candidate& each : seen) {
+    const entrant* other = each.ticket;
+    if (!qualifies(*other)) continue;
+    if (oldest == nullptr || other->serial < oldest->serial) oldest = other;
+    if (largest == nullptr || claim_of(other) < claim_of(largest)) largest = other;
+  }
+  if (oldest == nullptr) return {};
+  if (oldest == largest) return {oldest};
+  return {oldest, largest};
 }
 
 }  // namespace
 
 std::optional<team_split> find_teams(match_search& search, const entrant& ticket) {
-  if (!could_fill_a_match(search)) return std::nullopt;
-  std::vector<candidate> seen;
+  if (!search.waiting.could_fill_a_match()) return std::nullopt;
+  candidate_list seen;
   std::optional<team_split> found = match_led_by(search, ticket, seen);
 
   // Older tickets get the first pick of the players that are there: those that a match would pass
   // over, or else a party of four could wait for ever among solo players; and those whose wait
   // allows a smaller match than this ticket's does.
-  const std::vector<candidate> members = found ? found->tickets() : std::vector<candidate>{};
+  const candidate_list members = found ? found->tickets() : candidate_list{};
   const auto is_passed_over = [&](const entrant& other) {
-    return std::ranges::all_of(
-               members,
-               [&](candidate member) {
-                 return member.ticket != &other &&
-                        (other.serial < member.ticket->serial || other.size() > member.size());
-               }) &&
-           other.serial < ticket.serial;
+    return other.serial < ticket.serial && std::ranges::all_of(members, [&](candidate member) {
+             return member.ticket != &other &&
+                    (other.serial < member.ticket->serial || other.size() > member.size());
+           });
   };
   const cluster_time own_turn = next_shapes_at(search.mode, ticket, search.now);
   const auto allows_more = [&](const entrant& other) {
@@ -174,7 +164,7 @@ std::optional<team_split> find_teams(match_search& search, const entrant& ticket
   };
   for (const entrant* senior :
        found ? seniors_among(seen, is_passed_over) : seniors_among(seen, allows_more)) {
-    std::vector<candidate> unused;
+    candidate_list unused;
     if (auto theirs = match_led_by(search, *senior, unused)) {
       found = std::move(theirs);
       break;
@@ -187,7 +177,7 @@ std::optional<team_split> find_teams(match_search& search, const entrant& ticket
   constexpr duration rest_per_seat = 20ms;
   if (search.next_chance != never) {
     search.next_chance =
-        std::max(search.next_chance, search.now + rest_per_seat * seats_of(search.mode));
+        std::max(search.next_chance, search.now + rest_per_seat * search.seats.total);
   }
   if (own_turn != never) {
     search.reached(own_turn);

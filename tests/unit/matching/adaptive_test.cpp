@@ -1,5 +1,9 @@
+#include <random>
+#include <ranges>
+
 #include <catch2/catch.hpp>
 
+#include "core/matching/arrival_history.hpp"
 #include "queue_fixture.hpp"
 
 namespace greenroom {
@@ -44,6 +48,43 @@ TEST_CASE("nobody is stranded when arrivals stop") {
   queue.enqueue_all({solo("ana", 1500), solo("ben", 1545)});
   queue.run_for(1s);
   CHECK(queue.matches.size() == 1);
+}
+
+TEST_CASE("teams hold out while arrivals go on, and play when they stop") {
+  queue_fixture queue{"team_size = 2\nwait_worth = 0.01"};
+  int sent = 0;
+  const auto keep_arriving = [&](int batches) {
+    for (int batch = 0; batch < batches; ++batch) {
+      queue.run_for(100ms);
+      for (int i = 0; i < 4; ++i) queue.enqueue(solo("p" + std::to_string(++sent), 1700));
+    }
+  };
+  keep_arriving(100);
+  queue.enqueue_all({solo("a", 1200), solo("b", 1200), solo("c", 1250), solo("d", 1250)});
+  keep_arriving(30);
+  CHECK(queue.waits("a"));
+  queue.run_for(1s);
+  CHECK_FALSE(queue.waits("a"));
+  CHECK(queue.next_due() == never);
+}
+
+TEST_CASE("the density of arrivals is that of the 16 nearest among the last 256") {
+  arrival_history history;
+  std::vector<double> ratings;
+  std::mt19937 random{GENERATE(1U, 2U)};
+  for (int second = 0; second < 600; ++second) {
+    ratings.push_back(static_cast<double>(random() % 400));
+    history.record(ratings.back(), cluster_time{1s * second});
+    const double asked = static_cast<double>(random() % 600) - 100;
+    std::vector<double> distances;
+    for (const double rating : ratings | std::views::reverse | std::views::take(256)) {
+      distances.push_back(std::abs(rating - asked));
+    }
+    std::ranges::sort(distances);
+    const double expected =
+        distances.size() < 16 ? 0 : 15 / (2 * distances[15] + 1) / std::min(second, 255);
+    REQUIRE(history.density_at(asked, cluster_time{1s * second}) == Approx(expected));
+  }
 }
 
 TEST_CASE("nobody is stranded when arrivals go on but never suit them") {

@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 
+#include "core/matching/admission.hpp"
 #include "node/config/rules_file.hpp"
 #include "queue_fixture.hpp"
 
@@ -125,6 +126,22 @@ TEST_CASE("a refused proposal returns the tickets that still wait") {
   CHECK(queue.search(now).proposals.at(0).players.tickets() ==
         std::vector{ticket_serial{1}, ticket_serial{3}});
   CHECK_FALSE(queue.explain(ticket_serial{2}, now));
+}
+
+TEST_CASE("admission follows a change of rules") {
+  const auto rules_with = [](const std::string& keys, std::uint32_t version) {
+    return std::make_shared<const rules_in_force>(
+        rules_in_force{version,
+                       parse_rules("[modes.game]\n" + keys, "rules"),
+                       {{{"game", "default"}, queue_id{version}}}});
+  };
+  ticket_request trio = party_of(3, "trio");
+  trio.mode = "game";
+  admission door;
+  CHECK(std::holds_alternative<error_view>(door.admit(rules_with("", 1), trio)));
+  const auto admitted = std::get<create_ticket>(door.admit(rules_with("team_size = 3", 2), trio));
+  CHECK(admitted.rules_version == 2);
+  CHECK(admitted.queues.at(0) == queue_id{2});
 }
 
 TEST_CASE("a ticket that new rules cannot serve ends with the reason, and the rest go on") {

@@ -246,6 +246,23 @@ TEST_CASE("a party prefers opponents of its own size") {
   CHECK(queue.matches.size() == 1);
 }
 
+TEST_CASE("in a crowd a party still finds its like, and bots never stand in for a rare role") {
+  SECTION("a party") {
+    queue_fixture queue{"team_size = 2\nstrategy = 'oldest_first'\nprefer = { party_size = 50 }"};
+    queue.add_without_search(party_of(2, "a"));
+    for (int i = 0; i < 100; ++i) queue.add_without_search(solo(std::to_string(i)));
+    queue.enqueue(party_of(2, "duo", 1520));
+    CHECK(queue.matches.at(0).teams == split{{"a"}, {"duo"}});
+  }
+  SECTION("a role") {
+    queue_fixture queue{"teams = 1\nroles = { tank = 1, damage = 1 }\nbots = { after = '0s' }"};
+    for (int i = 0; i < 100; ++i)
+      queue.add_without_search(solo(std::to_string(i), 1500, {"damage"}));
+    queue.enqueue(solo("tank", 1540, {"tank"}));
+    CHECK(queue.matches.at(0).teams == split{{"0", "tank"}});
+  }
+}
+
 TEST_CASE("max_team_gap holds a lopsided match back until it has widened") {
   queue_fixture queue{
       "team_size = 2\nwindow = false\nmax_team_gap = { start = 10, step = 20, every = '5s', max = "

@@ -1,0 +1,267 @@
+// The rows of docs/performance.md that are about searching, as lines of `name value`. Times are CPU
+// time of one thread. With arguments, it runs only the rows whose names start with one of them.
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <ctime>
+#include <functional>
+#include <random>
+
+#include <fmt/format.h>
+
+#include "core/invariant.hpp"
+#include "core/ledger/ledger.hpp"
+#include "core/matching/admission.hpp"
+#include "core/matching/match_queue.hpp"
+#include "node/config/rules_file.hpp"
+#include "node/offline/simulation.hpp"
+#include "tests/quality/workloads.hpp"
+
+namespace greenroom {
+namespace {
+
+constexpr std::string_view five_a_side = "roles = { tank = 1, damage = 3, support = 1 }";
+constexpr std::string_view royale = R"(teams = 25
+team_size = 4
+window = { start = 200, step = 100, every = "5s", max = 1500 }
+wait_worth = 10
+crossplay = true
+bots = { after = "30s", min_humans = 40 })";
+
+constexpr double microseconds = 1e6;
+constexpr double wanted_share = 0.95;
+
+double cpu_seconds() {
+  constexpr double nanoseconds = 1e9;
+  timespec spent{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
+  return static_cast<double>(spent.tv_sec) + static_cast<double>(spent.tv_nsec) / nanoseconds;
+}
+
+template <class Work>
+double cpu_seconds_of(Work work) {
+  const double start = cpu_seconds();
+  work();
+  return cpu_seconds() - start;
+}
+
+void print_row(std::string_view name, double value) {
+  fmt::print("{} {:.{}f}\n", name, value, value < 100 ? 3 : 0);
+  std::fflush(stdout);
+}
+
+rulebook rules_with(std::string_view keys) {
+  return parse_rules(fmt::format("max_waiting = 2000000\n[modes.game]\n{}", keys), "rules");
+}
+
+/// Returns the players matched for each second of CPU.
+double simulated_rate(std::string_view keys, trace arrivals) {
+  const rulebook book = rules_with(keys);
+  fit_to_rules(arrivals, book);
+  std::size_t players = 0;
+  const auto count = [&](const simulated_ticket& ended) {
+    if (ended.state == ticket_state::matched) players += ended.row.request.players.size();
+  };
+  const double spent =
+      cpu_seconds_of([&] { std::ignore = simulate(book, arrivals, {.on_ticket = count}); });
+  return static_cast<double>(players) / spent;
+}
+
+/// Squads of up to four, of whom one in ten plays only with its own platform.
+trace royale_trace(std::size_t tickets) {
+  const std::vector<std::string> platforms{"pc", "console", "phone"};
+  trace made = roles_trace({16}, tickets, 1);
+  for (trace_row& row : made.rows) {
+    std::vector<player_request>& players = row.request.players;
+    players.resize(std::min<std::size_t>(players.size(), 4));
+    for (player_request& player : players) player.roles.clear();
+    row.request.attributes = {{"platform", platforms[row.line % platforms.size()]},
+                              {"crossplay", row.line % 10 != 0}};
+  }
+  return made;
+}
+
+/// A ledger and one queue, as a node has them, with the queue's CPU time counted apart.
+class lone_queue {
+public:
+  explicit lone_queue(std::string_view keys) : book_{rules_with(keys)}, queue_{start()} {}
+
+  /// The queue hears of them at the next `search`.
+  void create(std::span<const trace_row> rows) {
+    for (const trace_row& row : rows) {
+      auto admitted = door_.admit(ledger_.rules(), row.request);
+      invariant(ledger_.apply(std::get<create_ticket>(std::move(admitted))).is_new, "it is taken");
+    }
+  }
+
+  void advance(cluster_time time) { ledger_.advance(std::max(time, ledger_.now())); }
+
+  /// The queue follows the ledger and searches once, and the ledger commits what it proposes.
+  void search() {
+    const ledger_changes changes = ledger_.take_changes();
+    queue_decisions decided;
+    const std::size_t bytes_before = counts_bytes ? bytes_in_use() : 0;
+    queue_seconds += cpu_seconds_of([&] {
+      for (const addressed_event& told : changes.events) queue_.follow(told.event, now());
+      decided = queue_.search(now());
+    });
+    if (counts_bytes) queue_bytes += bytes_in_use() - bytes_before;
+    invariant(decided.drops.empty(), "no ticket waits until it expires");
+    for (proposal& proposed : decided.proposals) {
+      const auto id = mint<match_id>(incarnation{1}, ++minted_);
+      matched += proposed.players.tickets().size();
+      invariant(!ledger_.apply(claim_tickets{id, std::move(proposed), 10s}).refused &&
+                    !ledger_.apply(commit_match{id}).refused,
+                "a lone queue's matches are committed");
+    }
+  }
+
+  void search_until_idle() {
+    do {
+      search();
+    } while (next_due() <= now());
+  }
+
+  [[nodiscard]] trace fitted(trace arrivals) const {
+    fit_to_rules(arrivals, book_);
+    return arrivals;
+  }
+  [[nodiscard]] cluster_time now() const { return ledger_.now(); }
+  [[nodiscard]] cluster_time next_due() const { return queue_.next_due(); }
+
+  std::size_t matched = 0;
+  double queue_seconds = 0;
+  bool counts_bytes = false;
+  std::size_t queue_bytes = 0;
+
+private:
+  static std::size_t bytes_in_use() {
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+  }
+
+  queue_assignment start() {
+    ledger_.apply(batch{.position = 1, .roster = {take_over{{node_token{1}, "bench"}}}});
+    ledger_.apply(load_rules{book_});
+    return ledger_.assignment(ledger_.rules()->queues.begin()->second);
+  }
+
+  rulebook book_;
+  ledger ledger_;
+  admission door_;
+  match_queue queue_;
+  std::uint64_t minted_ = 0;
+};
+
+/// From when a queue first hears of tickets that wait in the ledger until most are matched there.
+/// The cluster's clock follows the CPU's, and time in which the queue chooses to wait counts too.
+void measure_cold(std::string_view name, std::string_view keys, trace arrivals) {
+  lone_queue node{keys};
+  arrivals = node.fitted(std::move(arrivals));
+  node.create(arrivals.rows);
+  double spent = 0;
+  while (static_cast<double>(node.matched) <
+         wanted_share * static_cast<double>(arrivals.rows.size())) {
+    if (spent > 0) spent = std::max(spent, to_seconds(node.next_due().time_since_epoch()));
+    spent += cpu_seconds_of([&] {
+      node.advance(cluster_time{from_seconds(spent)});
+      node.search();
+    });
+  }
+  print_row(fmt::format("{}_seconds", name), spent);
+  print_row(fmt::format("{}_queue_seconds", name), node.queue_seconds);
+}
+
+/// The queue's cost for a ticket on a busy node: a batch every millisecond, with even ratings.
+void measure_busy_duels() {
+  constexpr std::size_t per_batch = 100;
+  lone_queue node{""};
+  trace arrivals = node.fitted(duel_trace({}, 3000 * per_batch, 1));
+  std::mt19937_64 random{arrivals.rows.size()};
+  for (trace_row& row : arrivals.rows) {
+    row.request.players.front().rating = std::uniform_int_distribution{1000, 2000}(random);
+  }
+  for (std::span rows{arrivals.rows}; !rows.empty(); rows = rows.subspan(per_batch)) {
+    node.advance(node.now() + 1ms);
+    node.create(rows.first(per_batch));
+    node.search_until_idle();
+  }
+  print_row("busy_duel_queue_microseconds",
+            microseconds * node.queue_seconds / static_cast<double>(node.matched));
+}
+
+/// Tickets too far apart to match, in no order. New ones come in batches, each near one that waits.
+/// Returns the cost of a new one, to the ledger and the queue together.
+double measure_crowd(std::string_view name, std::size_t waiting) {
+  constexpr std::size_t newcomers = 20'000;
+  constexpr std::size_t per_batch = 100;
+  constexpr double spacing = 1000;
+  lone_queue node{""};
+  trace arrivals = node.fitted(duel_trace({}, waiting + newcomers, 1));
+  std::vector<double> ratings(waiting);
+  for (std::size_t i = 0; i < waiting; ++i) ratings[i] = spacing * static_cast<double>(i);
+  std::mt19937_64 random{waiting};
+  for (std::size_t i = 0; i < arrivals.rows.size(); ++i) {
+    if (i % waiting == 0) std::ranges::shuffle(ratings, random);
+    arrivals.rows[i].request.players.front().rating = ratings[i % waiting];
+  }
+
+  node.counts_bytes = true;
+  node.create(std::span{arrivals.rows}.first(waiting));
+  node.search_until_idle();
+  node.counts_bytes = false;
+  invariant(node.matched == 0, "the crowd waits");
+  const double spent = cpu_seconds_of([&] {
+    for (auto rows = std::span{arrivals.rows}.last(newcomers); !rows.empty();
+         rows = rows.subspan(per_batch)) {
+      node.advance(node.now() + 1ms);
+      node.create(rows.first(per_batch));
+      node.search_until_idle();
+    }
+  });
+  invariant(node.matched == 2 * newcomers, "each newcomer finds its equal");
+  print_row(fmt::format("{}_queue_bytes", name),
+            static_cast<double>(node.queue_bytes) / static_cast<double>(waiting));
+  print_row(fmt::format("{}_new_ticket_microseconds", name), microseconds * spent / newcomers);
+  return spent;
+}
+
+void measure(std::span<char* const> asked) {
+  constexpr workload steady{20};
+  constexpr std::size_t cold_pool = 100'000;
+  const auto wanted = [&](std::string_view name) {
+    return asked.empty() ||
+           std::ranges::any_of(asked, [&](const char* start) { return name.starts_with(start); });
+  };
+  const auto rate = [&](std::string_view name, std::string_view keys, const auto& make_trace) {
+    if (wanted(name)) print_row(name, simulated_rate(keys, make_trace()));
+  };
+  rate("simulate_duel_tickets_per_second", "", [&] { return duel_trace(steady, 500'000, 1); });
+  rate("simulate_teams_players_per_second", five_a_side,
+       [&] { return roles_trace(steady, 100'000, 1); });
+  rate("simulate_royale_players_per_second", royale, [] { return royale_trace(3000); });
+  if (wanted("cold_duel")) measure_cold("cold_duel", "", duel_trace(steady, cold_pool, 1));
+  if (wanted("cold_teams")) {
+    measure_cold("cold_teams", five_a_side, roles_trace(steady, cold_pool, 1));
+  }
+  if (wanted("busy_duel")) measure_busy_duels();
+  if (wanted("waiting")) {
+    const double among_fewer = measure_crowd("waiting_100k", 100'000);
+    print_row("waiting_cost_ratio", measure_crowd("waiting_1m", 1'000'000) / among_fewer);
+  }
+}
+
+}  // namespace
+}  // namespace greenroom
+
+int main(int argc, char** argv) {
+  try {
+    greenroom::measure({argv + 1, argv + argc});
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "bench_search: %s\n", error.what());
+    return 1;
+  }
+}
