@@ -44,6 +44,9 @@ if(GREENROOM_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+# It comes before the libraries that all the rest link, which a game does not need.
+add_subdirectory(clients/cpp)
+
 # Every target shares one precompiled header, and so the definitions that these two bring.
 link_libraries(spdlog::spdlog absl::flat_hash_map absl::flat_hash_set absl::btree
   absl::inlined_vector absl::strings)

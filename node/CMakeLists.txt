@@ -13,7 +13,7 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 greenroom_library(examples examples USES OpenSSL::Crypto PkgConfig::httplib)
 greenroom_library(node_local node/local USES node_system)
 greenroom_library(node_offline node/offline USES node_api node_config)
-greenroom_library(node_client node/client USES node_net node_offline)
+greenroom_library(node_client node/client USES greenroom::client node_api node_offline)
 greenroom_library(node_commands node/commands
   USES examples node_allocators node_client node_journal node_local node_net)
 

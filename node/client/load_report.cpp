@@ -21,6 +21,12 @@ struct named_share {
 constexpr std::array<named_share, 4> reported_shares{
     {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"max", 1}}};
 
+template <class Unit>
+std::optional<double> count_of(std::optional<time_spread::span> span) {
+  if (!span) return std::nullopt;
+  return std::chrono::duration<double, Unit>{*span}.count();
+}
+
 std::uint64_t refused_in(const load_outcome& result) {
   std::uint64_t total = 0;
   for (const auto& [error, alike] : result.refused) total += alike.count;
@@ -51,12 +57,13 @@ std::string load_report_text(const load_outcome& result, const match_tally& tall
   const auto add_times = [&](const std::string& name, const time_spread& spread) {
     std::vector<std::string> row{name};
     for (const named_share& each : reported_shares) {
-      const std::optional<duration> span = spread.at(each.share);
-      row.push_back(span ? std::to_string(span->count()) : "-");
+      const std::optional<double> span = count_of<std::milli>(spread.at(each.share));
+      row.push_back(span ? fmt::to_string(*span) : "-");
     }
     times.add(row);
   };
   add_times("to a reply", result.replies);
+  if (result.pushes.at(1)) add_times("to all pushes", result.pushes);
   add_times("to a match", result.waits);
 
   std::string text = tickets.to_string() + '\n' + times.to_string() + '\n';
@@ -105,9 +112,12 @@ std::string load_report_json(const load_outcome& result, const match_tally& tall
   }
   const auto add_times = [&](std::string_view name, const time_spread& spread) {
     record_writer times{key(name)};
-    for (const named_share& each : reported_shares) times.add(each.name, spread.at(each.share));
+    for (const named_share& each : reported_shares) {
+      times.add(each.name, count_of<std::ratio<1>>(spread.at(each.share)));
+    }
   };
   add_times("reply", result.replies);
+  add_times("pushes", result.pushes);
   add_times("wait", result.waits);
   if (const auto mean = tally.mean_wait()) key("mean_wait").value(*mean);
   if (const auto share = tally.first_idol_share()) key("first_idol_share").value(*share);

@@ -1,19 +1,21 @@
 #include "node/client/load_run.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <deque>
 #include <random>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "messages/refusal.hpp"
-#include "node/client/cluster_client.hpp"
+#include "node/client/connections.hpp"
 
 namespace greenroom {
 namespace {
 
+using ticket_reply = client::reply<client::ticket>;
+using std::chrono::microseconds;
+
 constexpr unsigned conflict = 409;
+constexpr unsigned too_many_requests = 429;
 constexpr duration longest_poll = 10ms;
 /// A hall lets nobody leave within its `min_stay`.
 constexpr duration between_cancels = 250ms;
@@ -23,13 +25,23 @@ public:
   explicit load_driver(const load_plan& plan)
       : plan_{plan},
         audit_{new_run_name() + '-'},
-        client_{{.nodes = plan.nodes,
-                 .token = plan.token,
-                 .ca = plan.ca,
-                 .pushed = [this](const told_ticket& ticket) { saw(ticket); },
-                 .vanished = [](const std::string&) {}},  // It stays unfinished, and so is lost.
-                plan.sockets,
-                plan.patience} {}
+        connections_{open_connections(
+            loop_,
+            {.urls = plan.urls,
+             .token = plan.token,
+             .ca = plan.ca,
+             .patience = plan.patience,
+             .check_after = 1s,
+             .waits_when_shed = plan.insists,
+             .on_ticket = [this](const client::ticket& ticket) { saw(ticket); },
+             // A ticket that a node has forgotten stays unfinished, and so is lost.
+             .on_lost = [](const auto&, const client::error& why) { require_reachable(why); }},
+            plan.sockets)} {
+    lanes_.reserve(connections_.size());
+    for (client::connection& each : connections_) {
+      with_room_.push_back(&lanes_.emplace_back(lane{this, &each}));
+    }
+  }
 
   load_outcome run() {
     try {
@@ -47,116 +59,134 @@ public:
   }
 
 private:
+  /// A connection, and its creates that await an answer.
+  struct lane {
+    load_driver* driver = nullptr;
+    client::connection* connection = nullptr;
+    std::size_t open = 0;
+  };
+
   void send_tickets() {
     std::optional<planned_ticket> next = plan_.next_ticket();
-    start_ = client_clock::now();
+    start_ = client::clock::now();
     while (next && !stopping_) {
-      const auto elapsed = client_clock::now() - start_;
-      for (std::size_t full = 0; next && next->at <= elapsed && full < client_.size();) {
-        roaming_connection& connection = client_.next_connection();
-        if (connection.open_calls() >= plan_.in_flight) {
-          ++full;
-          continue;
-        }
-        full = 0;
-        send(connection, next->request);
+      const auto now = client::clock::now();
+      while (next && start_ + next->at <= now && !with_room_.empty()) {
+        send(next->request, plan_.is_paced ? start_ + next->at : now);
         next = plan_.next_ticket();
       }
-      const bool is_early = next && next->at > elapsed;
-      poll(is_early ? std::min(std::chrono::ceil<duration>(next->at - elapsed), longest_poll)
+      const bool is_early = next && start_ + next->at > now;
+      poll(is_early ? std::min(std::chrono::ceil<duration>(start_ + next->at - now), longest_poll)
                     : longest_poll);
     }
     while (unanswered_ > 0) poll(longest_poll);
   }
 
-  void send(roaming_connection& connection, ticket_request& request) {
-    request.id = audit_.next_id();
+  void send(const ticket_request& request, client::clock::time_point due) {
+    lane* way = with_room_.front();
+    with_room_.pop_front();
+    if (++way->open < plan_.in_flight) with_room_.push_back(way);
+
+    copy_request(request, request_);
+    request_.id = audit_.next_id();
+    if (plan_.is_paced) due_.push_back(due);
     ++unanswered_;
-    ticket_call call = ticket_call::create(request, [this](const call_answer& answer) {
-      const auto now = client_clock::now();
-      --unanswered_;
-      result_.elapsed = now - start_;
-      result_.replies.add(std::chrono::round<duration>(now - answer.asked));
-      result_.repeats += answer.tries - 1;
-      if (answer.ticket) return saw(*answer.ticket);
-      load_outcome::refusals& alike = result_.refused[answer.error];
-      if (alike.count++ == 0) alike.first_message = answer.message;
-      if (plan_.all_alike && answer.status != conflict && !answer.was_shed) stopping_ = true;
+    // A `std::function` holds two words without allocating.
+    way->connection->create_ticket(request_, [way, due](const ticket_reply& reply) {
+      way->driver->created(*way, due, reply);
     });
-    call.insists = plan_.insists;
-    connection.start(std::move(call));
+  }
+
+  void created(lane& way, client::clock::time_point due, const ticket_reply& reply) {
+    require_reachable(reply.error);
+    const auto now = client::clock::now();
+    --unanswered_;
+    if (way.open-- == plan_.in_flight) with_room_.push_back(&way);
+    result_.elapsed = now - start_;
+    result_.replies.add(std::chrono::ceil<microseconds>(now - due));
+    if (reply.tries.count > 1) result_.repeats += reply.tries.count - 1;
+    if (reply) return saw(*reply);
+
+    load_outcome::refusals& alike = result_.refused[reply.error.code];
+    if (alike.count++ == 0) alike.first_message = reply.error.message;
+    const bool was_shed =
+        reply.status == too_many_requests || reply.error.code == to_string(refusal::overloaded);
+    if (plan_.all_alike && reply.status != conflict && !was_shed) stopping_ = true;
   }
 
   void cancel_the_rest() {
-    const auto deadline = client_clock::now() + plan_.patience;
+    const auto deadline = client::clock::now() + plan_.patience;
     std::vector<std::string> left = audit_.unfinished_ids();
-    while (!left.empty() && client_clock::now() < deadline) {
-      for (const std::string& id : std::exchange(left, {})) cancel(id, left);
+    while (!left.empty() && client::clock::now() < deadline) {
+      std::size_t turn = 0;
+      for (const std::string& id : std::exchange(left, {})) {
+        cancel(connections_[turn++ % connections_.size()], id, left);
+      }
       while (unanswered_ > 0) poll(longest_poll);
       if (!left.empty()) poll_for(between_cancels, [] { return false; });
     }
   }
 
-  void cancel(const std::string& id, std::vector<std::string>& again) {
+  void cancel(client::connection& connection, const std::string& id,
+              std::vector<std::string>& again) {
     ++unanswered_;
-    const auto settle = [this](const call_answer& answer) {
+    const auto settle = [this, id, &again](const ticket_reply& reply) {
+      require_reachable(reply.error);
       --unanswered_;
-      if (answer.ticket) saw(*answer.ticket);
+      if (reply) saw(*reply);
+      if (reply.error.retry_after || reply.error.code == to_string(refusal::too_early)) {
+        again.push_back(id);
+      }
     };
-    client_.next_connection().start(
-        ticket_call::cancel(id, [this, id, settle, &again](const call_answer& answer) {
-          if (answer.error == to_string(refusal::too_late)) {
-            return client_.next_connection().start(ticket_call::read(id, settle));
-          }
-          if (answer.error == to_string(refusal::too_early)) again.push_back(id);
-          settle(answer);
-        }));
+    connection.cancel_ticket(id, [&connection, id, settle](const ticket_reply& reply) {
+      reply.error.code == to_string(refusal::too_late) ? connection.get_ticket(id, settle)
+                                                       : settle(reply);
+    });
   }
 
-  void saw(const told_ticket& ticket) {
+  void saw(const client::ticket& ticket) {
     if (!audit_.saw(ticket)) return;
-    if (ticket.state == ticket_state::matched) result_.waits.add(ticket.waited);
+    if (ticket.state == client::ticket_state::matched) {
+      result_.waits.add(ticket.waited);
+      if (const auto last = plan_.is_paced ? audit_.completed_by(*ticket.match) : std::nullopt) {
+        result_.pushes.add(std::chrono::ceil<microseconds>(client::clock::now() - due_[*last]));
+      }
+    }
     plan_.ended(ticket);
   }
 
   void poll(duration longest) {
-    client_.poll(longest);
+    loop_.poll(longest);
     if (!plan_.carry_on(audit_.counts())) stopping_ = true;
   }
 
   void poll_for(duration span, const std::function<bool()>& is_done) {
-    const auto end = client_clock::now() + span;
-    while (!is_done() && client_clock::now() < end) poll(longest_poll);
+    const auto end = client::clock::now() + span;
+    while (!is_done() && client::clock::now() < end) poll(longest_poll);
   }
 
   const load_plan& plan_;
   ticket_audit audit_;
-  cluster_client client_;
+  client::loop loop_;
+  std::vector<client::connection> connections_;
+  std::vector<lane> lanes_;
+  std::deque<lane*> with_room_;  ///< They take turns.
+  client::ticket_request request_;
+  std::deque<client::clock::time_point> due_;  ///< Of a paced run's tickets, by their numbers.
   load_outcome result_;
-  client_clock::time_point start_;
+  client::clock::time_point start_;
   std::size_t unanswered_ = 0;
   bool stopping_ = false;
 };
 
 }  // namespace
 
-void time_spread::add(duration span) {
-  ++counts_[span];
-  ++total_;
-}
-
-std::optional<duration> time_spread::at(double share) const {
-  const auto rank = static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(total_)));
-  std::uint64_t passed = 0;
-  for (const auto& [span, count] : counts_) {
-    passed += count;
-    if (passed >= rank) return span;
-  }
-  return std::nullopt;
-}
-
 std::string new_run_name() {
-  return fmt::format("{:08x}", std::random_device{}());
+  constexpr std::string_view digits = "0123456789abcdefghijklmnopqrstuvwxyz";
+  std::random_device source;
+  std::string name(6, '0');
+  for (char& digit : name) digit = digits[source() % digits.size()];
+  return name;
 }
 
 load_outcome run_load(const load_plan& plan) {

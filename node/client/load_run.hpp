@@ -6,23 +6,26 @@
 #include <string>
 #include <vector>
 
-#include "node/client/node_url.hpp"
+#include "messages/ticket.hpp"
 #include "node/client/ticket_audit.hpp"
+#include "node/client/time_spread.hpp"
 
 namespace greenroom {
 
 /// A ticket, and when to send it, counted from the start of a run.
 struct planned_ticket {
-  duration at{};
+  std::chrono::microseconds at{};
   ticket_request request;  ///< The run gives it an id of its own.
 };
 
 struct load_plan {
-  std::vector<node_url> nodes;
+  std::vector<std::string> urls;
   std::string token;
   std::string ca;  ///< Who signed the nodes' certificates. Empty trusts the system's authorities.
   /// The tickets in order of time, and then nothing.
   std::function<std::optional<planned_ticket>()> next_ticket;
+  /// Whether a ticket is due at its time, or else as soon as a socket has room for it.
+  bool is_paced = true;
   /// Whether they differ so little that, if one is turned away as a bad request, all would be.
   bool all_alike = false;
   /// Whether a ticket that a node sheds is sent again after its Retry-After, or counted as refused.
@@ -38,19 +41,7 @@ struct load_plan {
   /// Called often. Once it returns false, no more tickets are sent and the run winds up.
   std::function<bool(const audit_counts&)> carry_on = [](const audit_counts&) { return true; };
   /// Hears of each ticket's end, once.
-  std::function<void(const told_ticket&)> ended = [](const told_ticket&) {};
-};
-
-/// Times to the millisecond, in memory that does not grow with their number.
-class time_spread {
-public:
-  void add(duration span);
-  /// The time that `share` of all are at or below. Empty if there are none.
-  [[nodiscard]] std::optional<duration> at(double share) const;
-
-private:
-  std::map<duration, std::uint64_t> counts_;
-  std::uint64_t total_ = 0;
+  std::function<void(const client::ticket&)> ended = [](const client::ticket&) {};
 };
 
 struct load_outcome {
@@ -65,12 +56,15 @@ struct load_outcome {
   std::uint64_t matched_in_grace = 0;
   /// From the first ticket until the last was answered.
   std::chrono::duration<double> elapsed{};
-  time_spread replies;  ///< From sending a ticket to its answer.
+  time_spread replies;  ///< From when a ticket was due to its answer.
+  /// In a paced run: from when the last ticket of a match was due until all had heard of it.
+  time_spread pushes;
   time_spread waits;    ///< Of matched tickets, on the cluster's clock.
   std::string failure;  ///< Why the run was cut short, if the cluster stopped answering.
 };
 
-/// A short random word, to keep one run's ids apart from another's.
+/// A random word, to keep one run's ids apart from another's. It is short, so that an id fits in
+/// a string without an allocation.
 [[nodiscard]] std::string new_run_name();
 
 /// Sends the tickets, follows each to its end, and cancels those that outlast the grace. Throws

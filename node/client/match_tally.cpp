@@ -8,12 +8,12 @@ void match_tally::sent(const ticket_request& request) {
   }
 }
 
-void match_tally::ended(const told_ticket& ticket) {
-  if (ticket.state != ticket_state::matched || !ticket.match) return;
+void match_tally::ended(const client::ticket& ticket) {
+  if (ticket.state != client::ticket_state::matched || !ticket.match) return;
   ++tickets_;
   waited_ += ticket.waited;
-  for (const told_team& team : ticket.match->teams) {
-    for (const told_player& player : team.players) {
+  for (const client::team& team : ticket.match->teams) {
+    for (const client::seat& player : team.players) {
       if (player.idol.empty() || player.ticket_id != ticket.id) continue;
       const auto wish = first_idols_.extract(player.id);
       if (wish.empty()) continue;

@@ -5,8 +5,9 @@
 #include <string>
 
 #include <absl/container/flat_hash_map.h>
+#include <greenroom/objects.hpp>
 
-#include "node/client/told_ticket.hpp"
+#include "messages/ticket.hpp"
 
 namespace greenroom {
 
@@ -14,7 +15,7 @@ namespace greenroom {
 class match_tally {
 public:
   void sent(const ticket_request& request);
-  void ended(const told_ticket& ticket);
+  void ended(const client::ticket& ticket);
 
   /// In seconds.
   [[nodiscard]] std::optional<double> mean_wait() const;

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "node/client/told_ticket.hpp"
+#include <greenroom/objects.hpp>
 
 namespace greenroom {
 
@@ -38,7 +38,11 @@ public:
 
   /// Takes a state from a reply or a push, in any order. Returns whether it is the first news of
   /// the ticket's end.
-  bool saw(const told_ticket& ticket);
+  bool saw(const client::ticket& ticket);
+
+  /// Once every ticket of a match has been seen to end, the number of the last to be sent, counted
+  /// from zero. Nothing if it holds a ticket of another run.
+  [[nodiscard]] std::optional<std::size_t> completed_by(const client::match& match) const;
 
   [[nodiscard]] const audit_counts& counts() const { return counts_; }
   [[nodiscard]] std::vector<std::string> unfinished_ids() const;
@@ -48,17 +52,19 @@ private:
     std::uint64_t match = 0;  ///< A hash of the id of the first match that was said to hold it.
     bool acknowledged = false;
     bool double_booked = false;
-    ticket_state end = ticket_state::waiting;
+    client::ticket_state end = client::ticket_state::waiting;
   };
 
+  [[nodiscard]] std::optional<std::size_t> number_in(std::string_view id) const;
   [[nodiscard]] entry* find(std::string_view id);
-  void note_match(const told_match& match, entry& subject);
+  void note_match(const client::match& match, entry& subject);
   void place(entry& ticket, std::uint64_t match);
   void accuse(entry& ticket);
 
   std::string prefix_;
   std::deque<entry> entries_;
   audit_counts counts_;
+  std::vector<std::string_view> players_;  ///< Of the match at hand.
 };
 
 }  // namespace greenroom

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <greenroom/client.hpp>
 #include <nlohmann/json.hpp>
 
 #include "node/system/http_client.hpp"
@@ -16,82 +17,28 @@ constexpr std::array<const char*, 5> arena_regulars{"mia", "noa", "oli", "pia", 
 constexpr int tickets_to_a_decline = 3;
 constexpr duration before_quitting = 1s;
 
-/// The demo is over, or this player has to start afresh.
-struct arena_interruption {};
-
-/// Makes each call until a node answers it, so that nodes may be killed meanwhile.
-class arena_caller {
-public:
-  arena_caller(const std::vector<std::string>& urls, std::stop_token stopping)
-      : urls_{urls}, stopping_{std::move(stopping)} {}
-
-  /// A GET, or a POST if there is a body. Returns any reply's JSON, be it an error.
-  nlohmann::json ask(const std::string& path, const nlohmann::json& body = {}) {
-    for (;; pause(100ms)) {
-      if (stopping_.stop_requested()) throw arena_interruption{};
-      if (const auto reply = send(urls_[at_] + path, body)) return *reply;
-      at_ = (at_ + 1) % urls_.size();
-    }
-  }
-
-  /// The ticket or match once it has changed, or after a moment.
-  nlohmann::json next_of(std::string_view kind, const nlohmann::json& known) {
-    nlohmann::json now =
-        ask(fmt::format("/v1/{}/{}?wait=0.5&after_version={}", kind,
-                        known.at("id").get<std::string>(), known.at("version").dump()));
-    if (now.contains("error")) throw arena_interruption{};
-    return now;
-  }
-
-  std::optional<nlohmann::json> send(const std::string& url, const nlohmann::json& body) {
-    try {
-      const http_reply reply = http_.send({.method = body.is_null() ? "GET" : "POST",
-                                           .url = url,
-                                           .body = body.is_null() ? "" : body.dump(),
-                                           .timeout = 3s});
-      if (reply.status == 503) return std::nullopt;
-      return nlohmann::json::parse(reply.body, nullptr, false);
-    } catch (const http_error&) {
-      return std::nullopt;
-    }
-  }
-
-  void pause(duration length) const {
-    for (; length > 0ms && !stopping_.stop_requested(); length -= 50ms) {
-      std::this_thread::sleep_for(50ms);
-    }
-  }
-
-private:
-  const std::vector<std::string>& urls_;
-  std::stop_token stopping_;
-  std::size_t at_ = 0;
-  http_client http_;
-};
-
-/// Queues, and answers ready checks, until the ticket has a match.
-nlohmann::json find_arena_match(arena_caller& caller, const std::string& player, int number) {
-  const std::string id = fmt::format("arena-{}-{}", player, number);
-  nlohmann::json ticket =
-      caller.ask("/v1/tickets", {{"id", id}, {"mode", "arena"}, {"players", {{{"id", player}}}}});
-  const bool declines = player == arena_regulars.front() && number % tickets_to_a_decline == 0;
-  for (; ticket.contains("state") && !ticket.contains("reason");
-       ticket = caller.next_of("tickets", ticket)) {
-    if (ticket.at("state") == "matched") return ticket.at("match");
-    if (ticket.at("state") != "accepting") continue;
-    caller.ask(fmt::format("/v1/tickets/{}/{}", id, declines ? "decline" : "accept"),
-               {{"player_id", player}, {"match_id", ticket.at("match").at("id")}});
-  }
-  throw arena_interruption{};
+/// Polls until `is_done`. False if the demo ends first.
+bool poll_until(client::connection& cluster, const std::stop_source& demo,
+                const std::function<bool()>& is_done) {
+  while (!demo.stop_requested() && !is_done()) cluster.poll(50ms);
+  return !demo.stop_requested();
 }
 
-nlohmann::json arena_join_token(const nlohmann::json& match, const std::string& player) {
-  for (const nlohmann::json& team : match.at("teams")) {
-    for (const nlohmann::json& seat : team.at("players")) {
-      if (seat.at("id") == player && seat.contains("join_token")) return seat.at("join_token");
-    }
-  }
-  throw arena_interruption{};
+void linger(client::connection& cluster, const std::stop_source& demo, duration length) {
+  poll_until(cluster, demo,
+             [end = client::clock::now() + length] { return client::clock::now() >= end; });
+}
+
+/// The demo goes on without a visit that fails.
+void visit_server(const client::match& match, const std::string& player,
+                  std::string_view path) try {
+  const client::game_server& server = match.server.value();
+  http_client{}.send(
+      {.method = "POST",
+       .url = fmt::format("http://{}:{}{}", server.host, server.ports.at("game"), path),
+       .body = nlohmann::json{{"join_token", match.seat_of(player)->join_token}}.dump(),
+       .timeout = 3s});
+} catch (const http_error&) {
 }
 
 std::string arena_teams(const nlohmann::json& match) {
@@ -167,21 +114,39 @@ demo_arena::~demo_arena() {
 }
 
 void demo_arena::play(const std::string& player) {
-  arena_caller caller{urls_, stopping_.get_token()};
+  bool is_playing = false;
+  client::connection cluster{{.urls = urls_,
+                              .on_match =
+                                  [&](const client::match& match) {
+                                    if (match.state == client::match_state::closed)
+                                      is_playing = false;
+                                  },
+                              .on_lost = [&](const auto&, const auto&) { is_playing = false; }}};
+
   for (int number = 1; !stopping_.stop_requested(); ++number) {
-    try {
-      nlohmann::json match = find_arena_match(caller, player, number);
-      const std::string server = "http://" + arena_address(match);
-      const nlohmann::json pass{{"join_token", arena_join_token(match, player)}};
-      caller.send(server + "/join", pass);
-      if (is_first_to_quit(match.at("id"))) {
-        caller.pause(before_quitting);
-        caller.send(server + "/quit", pass);
-      }
-      while (match.at("state") != "closed") match = caller.next_of("matches", match);
-    } catch (const arena_interruption&) {
-      caller.pause(1s);
+    client::search_handlers meanwhile;
+    if (player == arena_regulars.front() && number % tickets_to_a_decline == 0) {
+      meanwhile.on_ready_check = [&](const auto& ticket) { cluster.decline(ticket, player); };
     }
+    std::optional<client::reply<client::match>> found;
+    cluster.find_match(
+        {.mode = "arena", .players = {{.id = player}}, .lease = 10s},
+        [&](const auto& outcome) { found = outcome; }, meanwhile);
+    if (!poll_until(cluster, stopping_, [&] { return found.has_value(); })) return;
+    if (!found->value || found->value->seat_of(player) == nullptr) {
+      linger(cluster, stopping_, 1s);
+      continue;
+    }
+
+    const client::match& match = *found->value;
+    is_playing = true;
+    cluster.follow({client::subject::kind::match, match.id});
+    visit_server(match, player, "/join");
+    if (is_first_to_quit(match.id)) {
+      linger(cluster, stopping_, before_quitting);
+      visit_server(match, player, "/quit");
+    }
+    poll_until(cluster, stopping_, [&] { return !is_playing; });
   }
 }
 
@@ -190,12 +155,17 @@ bool demo_arena::is_first_to_quit(const std::string& match) {
   return quit_matches_.insert(match).second;
 }
 
-void demo_arena::narrate() try {
-  arena_caller caller{urls_, stopping_.get_token()};
+void demo_arena::narrate() {
+  client::connection cluster{{.urls = urls_}};
   std::string checked;
-  for (std::string cursor;;) {
-    const nlohmann::json page = caller.ask("/v1/events?wait=0.5" + cursor);
-    cursor = "&cursor=" + page.value("next", "now");
+  for (nlohmann::json question{{"wait", 0.5}};;) {
+    std::optional<std::string> answer;
+    cluster.call("get_events", question.dump(),
+                 [&](const auto& reply) { answer = reply.value.value_or("{}"); });
+    if (!poll_until(cluster, stopping_, [&] { return answer.has_value(); })) return;
+    const auto page = nlohmann::json::parse(*answer);
+    if (page.empty()) linger(cluster, stopping_, 100ms);
+    question["cursor"] = page.value("next", "now");
     for (const nlohmann::json& event : page.value("events", nlohmann::json::array())) {
       const std::string match = event.value("match_id", "");
       // Each ticket of a ready check has an event of its own.
@@ -207,7 +177,6 @@ void demo_arena::narrate() try {
       }
     }
   }
-} catch (const arena_interruption&) {
 }
 
 }  // namespace greenroom

@@ -10,7 +10,6 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include "node/client/cluster_client.hpp"
 #include "node/client/generated_players.hpp"
 #include "node/client/load_report.hpp"
 #include "node/commands/commands.hpp"
@@ -84,14 +83,14 @@ void introduce(local_cluster& cluster) {
   say(fmt::format("\n{:<4}  {:<9}  {:>6}  {}", "", "match", "waited", "players"));
 }
 
-void show_match(const told_ticket& ticket) {
+void show_match(const client::ticket& ticket) {
   // Every ticket of a match reports it, so only its first player's is shown.
   if (!ticket.match || ticket.match->teams.front().players.front().ticket_id != ticket.id) return;
   std::vector<std::string> teams;
-  for (const told_team& team : ticket.match->teams) {
+  for (const client::team& team : ticket.match->teams) {
     std::vector<std::string> players;
     players.reserve(team.players.size());
-    for (const told_player& player : team.players) {
+    for (const client::seat& player : team.players) {
       players.push_back(player.idol.empty()
                             ? fmt::format("{} ({})", player.id, player.rating.value_or(0))
                             : fmt::format("{} as {}", player.id, player.idol));
@@ -145,7 +144,7 @@ void run_demo(const demo_options& options) {
 
   std::optional<demo_arena> arena{std::in_place, cluster.urls(), show_arena_news};
   const load_outcome result =
-      run_load({.nodes = parse_node_urls(cluster.urls()),
+      run_load({.urls = cluster.urls(),
                 .next_ticket = demo_players(length),
                 .sockets = cluster.size(),
                 .patience = 15s,

@@ -11,7 +11,6 @@
 
 #include "node/api/credentials.hpp"
 #include "node/api/request_error.hpp"
-#include "node/client/cluster_client.hpp"
 #include "node/client/generated_players.hpp"
 #include "node/client/load_report.hpp"
 #include "node/commands/ca_flag.hpp"
@@ -19,6 +18,7 @@
 #include "node/commands/duration_flag.hpp"
 #include "node/commands/operator_client.hpp"
 #include "node/offline/trace.hpp"
+#include "node/system/input_error.hpp"
 #include "node/system/interruption.hpp"
 #include "node/system/progress_bar.hpp"
 
@@ -29,6 +29,7 @@ namespace {
 constexpr std::size_t paced_in_flight = 1024;
 /// How long a minted token outlasts the last ticket's planned time.
 constexpr std::chrono::hours token_margin{24};
+constexpr duration between_notes = 50ms;
 constexpr double most_load_tickets = 1e9;
 constexpr std::chrono::days longest_trace{365};
 
@@ -54,6 +55,10 @@ struct ticket_supply {
   std::function<std::optional<planned_ticket>()> next;
 };
 
+std::chrono::microseconds in_microseconds(double seconds) {
+  return std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>{seconds});
+}
+
 ticket_supply traced_tickets(const load_options& options) {
   const auto arrivals = std::make_shared<trace>(read_trace(options.trace));
   if (!options.mode.empty()) arrivals->send_to(options.mode);
@@ -66,7 +71,7 @@ ticket_supply traced_tickets(const load_options& options) {
   supply.next = [arrivals, due, index = std::size_t{0}]() mutable -> std::optional<planned_ticket> {
     if (index == arrivals->rows.size()) return std::nullopt;
     trace_row& row = arrivals->rows[index++];
-    return planned_ticket{from_seconds(due(row)), std::move(row.request)};
+    return planned_ticket{in_microseconds(due(row)), std::move(row.request)};
   };
   return supply;
 }
@@ -89,7 +94,7 @@ ticket_supply generated_tickets(const load_options& options) {
     planned_ticket ticket{.request = options.halls
                                          ? players.for_hall(options.mode, std::move(player))
                                          : players.rated(options.mode, std::move(player))};
-    if (options.rate > 0) ticket.at = from_seconds(static_cast<double>(number) / options.rate);
+    if (options.rate > 0) ticket.at = in_microseconds(static_cast<double>(number) / options.rate);
     return ticket;
   };
   return supply;
@@ -132,20 +137,25 @@ load_outcome drive_cluster(const load_options& options, match_tally& tally) {
     if (ticket) tally.sent(ticket->request);
     return ticket;
   };
-  load_plan plan{.nodes = parse_node_urls(options.urls),
+  load_plan plan{.urls = options.urls,
                  .token = load_token(options, supply.length),
                  .ca = options.ca,
                  .next_ticket = next_ticket,
+                 .is_paced = options.tickets == 0,
                  .all_alike = options.trace.empty(),
                  .insists = !options.no_retry};
-  if (options.tickets == 0) plan.in_flight = paced_in_flight;
+  if (plan.is_paced) plan.in_flight = paced_in_flight;
 
-  plan.ended = [&](const told_ticket& ticket) { tally.ended(ticket); };
+  plan.ended = [&](const client::ticket& ticket) { tally.ended(ticket); };
 
   progress_bar progress{"load"};
+  client::clock::time_point next_note;
   plan.carry_on = [&](const audit_counts& counts) {
-    progress.show(static_cast<double>(counts.sent) / static_cast<double>(supply.total),
-                  fmt::format("{} sent, {} matched", counts.sent, counts.matched));
+    if (const auto now = client::clock::now(); now > next_note) {
+      next_note = now + between_notes;
+      progress.show(static_cast<double>(counts.sent) / static_cast<double>(supply.total),
+                    fmt::format("{} sent, {} matched", counts.sent, counts.matched));
+    }
     return !asked_to_stop();
   };
   catch_interruptions();

@@ -36,7 +36,7 @@ std::vector<duration> time_takeovers(const std::string& signal, void (local_serv
     progress.show(static_cast<double>(times.size()) / takeovers);
     std::this_thread::sleep_for(500ms);
     local_server& sequencer = cluster.nodes().node(cluster.nodes().sequencer());
-    const auto struck = client_clock::now();
+    const auto struck = client::clock::now();
     (sequencer.*strike)();
     times.push_back(std::chrono::round<duration>(cluster.players().next_match() - struck));
     (sequencer.*mend)();
@@ -93,9 +93,9 @@ TEST_CASE("a rolling restart loses no ticket, expires none and makes none younge
   chaos_cluster cluster{{.players = {.arrivals_per_second = 200, .timeout = 5min}}};
   elder_ticket elder{cluster.nodes()};
 
-  const auto start = client_clock::now();
+  const auto start = client::clock::now();
   for (int round = 0; round < rounds; ++round) restart_one_by_one(cluster, elder);
-  const auto taken = std::chrono::round<duration>(client_clock::now() - start);
+  const auto taken = std::chrono::round<duration>(client::clock::now() - start);
 
   const duration waited = elder.finish();
   const chaos_verdict verdict = expect_promises_kept(cluster);

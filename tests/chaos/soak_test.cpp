@@ -56,7 +56,7 @@ void soak(test_cluster& cluster, const std::function<double()>& journal_bytes) {
       soak_minutes, cluster.journal_url().substr(0, cluster.journal_url().find(':')));
   std::vector<double> memory;
   std::vector<double> journal;
-  auto next_sample = client_clock::now();
+  auto next_sample = client::clock::now();
   for (std::size_t minute = 0; minute < soak_minutes; ++minute) {
     for (std::size_t sample = 0; sample < samples_per_minute; ++sample) {
       std::this_thread::sleep_until(next_sample += duration{1min} / samples_per_minute);

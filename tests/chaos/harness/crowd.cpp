@@ -48,27 +48,32 @@ crowd::crowd(const std::vector<std::string>& urls, const crowd_plan& plan)
       random_{plan.seed},
       players_{plan.seed},
       recorder_{parse_rules(rules_for(plan), "the crowd's rules")},
-      client_{{.nodes = parse_node_urls(urls),
-               .pushed =
-                   [this](const told_ticket& ticket) {
-                     recorder_.pushed(ticket);
-                     hear(ticket);
-                   },
-               .vanished =
-                   [this](const std::string& id) {
-                     recorder_.vanished(id);
-                     live_.erase(id);
-                   }},
-              connections_per_node * urls.size(),
-              crowd_patience},
+      connections_{
+          open_connections(loop_,
+                           {.urls = urls,
+                            .patience = crowd_patience,
+                            .check_after = 1s,
+                            .on_ticket =
+                                [this](const client::ticket& ticket) {
+                                  recorder_.pushed(ticket);
+                                  hear(ticket);
+                                },
+                            .on_lost =
+                                [this](const client::subject& ticket, const client::error& why) {
+                                  if (why.code != "unknown_ticket")
+                                    throw std::runtime_error{why.message};
+                                  recorder_.vanished(ticket.id);
+                                  live_.erase(ticket.id);
+                                }},
+                           connections_per_node * urls.size())},
       running_{std::async(std::launch::async, [this] { run(); })} {}
 
 crowd::~crowd() {
   abandoned_ = true;
 }
 
-client_clock::time_point crowd::next_match() {
-  watched_from_ = client_clock::now();
+client::clock::time_point crowd::next_match() {
+  watched_from_ = client::clock::now();
   const bool matched = eventually([&] {
     if (running_.wait_for(0s) == std::future_status::ready) running_.get();
     return watched_match_.load() > watched_from_.load();
@@ -84,17 +89,17 @@ history crowd::finish() {
 }
 
 void crowd::run() {
-  const time_point start = client_clock::now();
+  const time_point start = client::clock::now();
   while (!finishing_ && !abandoned_) {
-    const std::chrono::duration<double> elapsed = client_clock::now() - start;
+    const std::chrono::duration<double> elapsed = client::clock::now() - start;
     while (static_cast<double>(arrivals_) < elapsed.count() * plan_.arrivals_per_second) arrive();
     step();
   }
 
   // A ticket that is still live after this is the checkers' to report.
-  const time_point deadline = client_clock::now() + time_to_finish;
-  while (!abandoned_ && client_clock::now() < deadline) {
-    if (agenda_.empty() && client_.open_calls() == 0) {
+  const time_point deadline = client::clock::now() + time_to_finish;
+  while (!abandoned_ && client::clock::now() < deadline) {
+    if (agenda_.empty() && std::ranges::none_of(connections_, &client::connection::open_calls)) {
       if (live_.empty()) return;
       for (const std::string& id : live_) {
         const bool must_match = recorder_.seen().must_match.contains(id);
@@ -107,14 +112,13 @@ void crowd::run() {
 
 void crowd::step() {
   if (spread_wanted_.exchange(false)) {
-    for (std::size_t index = 0; index < client_.size(); ++index)
-      client_.connection(index).go_home();
+    for (client::connection& each : connections_) each.go_home();
   }
-  while (!agenda_.empty() && agenda_.begin()->first <= client_clock::now()) {
+  while (!agenda_.empty() && agenda_.begin()->first <= client::clock::now()) {
     const auto due = agenda_.extract(agenda_.begin());
     ask(due.mapped().first, due.mapped().second);
   }
-  client_.poll(2ms);
+  loop_.poll(2ms);
 }
 
 void crowd::arrive() {
@@ -143,35 +147,40 @@ ticket_request crowd::duellist_apart(std::uint64_t place) {
 
 std::string crowd::enter(ticket_request request) {
   request.id = fmt::format("t{}", tickets_.size());
-  tickets_[request.id].sent = client_clock::now();
+  tickets_[request.id].sent = client::clock::now();
   recorder_.sending(request);
   ask(kind::create, request.id);
   return request.id;
 }
 
 void crowd::ask(kind what, const std::string& id) {
-  const auto answered = [this, what, id](const call_answer& answer) {
+  const auto answered = [this, what, id](const client::reply<client::ticket>& answer) {
+    require_reachable(answer.error);
     recorder_.answered(what, id, answer);
-    if (answer.error == "invalid_request") throw std::runtime_error{id + ": " + answer.message};
-    if (answer.ticket) hear(*answer.ticket);
+    if (answer.error.code == "invalid_request") {
+      throw std::runtime_error{id + ": " + answer.error.message};
+    }
+    if (answer) hear(*answer);
     // Each read of a live ticket leads to another, so that its age is known around every fault.
-    if (what == kind::read && answer.ticket && live_.contains(id) && !finishing_) {
+    if (what == kind::read && answer && live_.contains(id) && !finishing_) {
       ask_within(2s, kind::read, id);
     }
   };
-  client_.connection(random_() % client_.size())
-      .start(what == kind::create ? ticket_call::create(recorder_.seen().requests.at(id), answered)
-             : what == kind::cancel ? ticket_call::cancel(id, answered)
-                                    : ticket_call::read(id, answered));
+  client::connection& connection = connections_[random_() % connections_.size()];
+  if (what == kind::cancel) return connection.cancel_ticket(id, answered);
+  if (what != kind::create) return connection.get_ticket(id, answered);
+  client::ticket_request request;
+  copy_request(recorder_.seen().requests.at(id), request);
+  connection.create_ticket(request, answered);
 }
 
 void crowd::ask_within(duration longest, kind what, const std::string& id) {
   const duration delay{std::uniform_int_distribution<duration::rep>{0, longest.count()}(random_)};
-  agenda_.emplace(client_clock::now() + delay, std::pair{what, id});
+  agenda_.emplace(client::clock::now() + delay, std::pair{what, id});
 }
 
-void crowd::hear(const told_ticket& ticket) {
-  const time_point now = client_clock::now();
+void crowd::hear(const client::ticket& ticket) {
+  const time_point now = client::clock::now();
   ticket_notes& notes = tickets_.at(ticket.id);
   if (!std::exchange(notes.acknowledged, true)) {
     live_.insert(ticket.id);
@@ -187,7 +196,8 @@ void crowd::hear(const told_ticket& ticket) {
   live_.erase(ticket.id);
   ask_within(2s, kind::read, ticket.id);  // An end has to outlast whatever fault comes next.
   const time_point from = watched_from_;
-  if (ticket.state == ticket_state::matched && notes.sent > from && watched_match_.load() < from) {
+  if (ticket.state == client::ticket_state::matched && notes.sent > from &&
+      watched_match_.load() < from) {
     watched_match_ = now;
   }
 }

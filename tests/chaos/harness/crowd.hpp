@@ -6,7 +6,7 @@
 #include <random>
 #include <set>
 
-#include "node/client/cluster_client.hpp"
+#include "node/client/connections.hpp"
 #include "node/client/generated_players.hpp"
 #include "tests/chaos/harness/recorder.hpp"
 
@@ -32,7 +32,7 @@ public:
 
   /// Waits for a ticket that is first sent after this call to be matched, and returns when a client
   /// heard of it. Throws after a minute.
-  client_clock::time_point next_match();
+  client::clock::time_point next_match();
 
   /// Spreads the connections over the nodes again, after faults have driven them together.
   void spread() { spread_wanted_ = true; }
@@ -42,7 +42,7 @@ public:
 
 private:
   using kind = exchange_seen::kind;
-  using time_point = client_clock::time_point;
+  using time_point = client::clock::time_point;
 
   struct ticket_notes {
     time_point sent;
@@ -57,7 +57,7 @@ private:
   std::string enter(ticket_request request);
   void ask(kind what, const std::string& id);
   void ask_within(duration longest, kind what, const std::string& id);
-  void hear(const told_ticket& ticket);
+  void hear(const client::ticket& ticket);
   [[nodiscard]] ticket_request duellist_apart(std::uint64_t place);
   [[nodiscard]] bool one_in(int odds);
 
@@ -65,7 +65,8 @@ private:
   std::mt19937_64 random_;
   generated_players players_;
   recorder recorder_;
-  cluster_client client_;
+  client::loop loop_;
+  std::vector<client::connection> connections_;
   std::map<std::string, ticket_notes> tickets_;
   std::set<std::string> live_;
   std::multimap<time_point, std::pair<kind, std::string>> agenda_;

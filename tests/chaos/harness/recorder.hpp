@@ -1,6 +1,7 @@
 #pragma once
 
-#include "node/client/ticket_call.hpp"
+#include <greenroom/objects.hpp>
+
 #include "tests/promises/history.hpp"
 
 namespace greenroom {
@@ -11,16 +12,17 @@ public:
   explicit recorder(rulebook rules);
 
   void sending(const ticket_request& request);
-  void answered(exchange_seen::kind asked, const std::string& id, const call_answer& answer);
-  void pushed(const told_ticket& ticket);
+  void answered(exchange_seen::kind asked, const std::string& id,
+                const client::reply<client::ticket>& answer);
+  void pushed(const client::ticket& ticket);
   void vanished(const std::string& id);
 
   [[nodiscard]] history& seen() { return seen_; }
 
 private:
-  [[nodiscard]] moment at(client_clock::time_point time) const;
+  [[nodiscard]] moment at(client::clock::time_point time) const;
 
-  client_clock::time_point start_ = client_clock::now();
+  client::clock::time_point start_ = client::clock::now();
   history seen_;
 };
 

@@ -58,22 +58,22 @@ quorum_outage go_without_quorum(chaos_cluster& cluster, duration length) {
   quorum_outage outage;
   cluster.etcd().member(0).kill();
   cluster.etcd().member(1).kill();
-  const auto end = client_clock::now() + length;
-  for (std::size_t turn = 0; turn < 2 * chaos_cluster::size || client_clock::now() < end; ++turn) {
+  const auto end = client::clock::now() + length;
+  for (std::size_t turn = 0; turn < 2 * chaos_cluster::size || client::clock::now() < end; ++turn) {
     const std::size_t node = turn % chaos_cluster::size;
-    const auto asked = client_clock::now();
+    const auto asked = client::clock::now();
     const api_reply reply =
         turn % 2 == 0
             ? cluster.nodes().call_once(node, "POST", "/v1/tickets", spare_ticket("probe"))
             : cluster.nodes().call_once(node, "GET", "/v1/tickets/probe");
-    outage.refusals.push_back(duration_cast<duration>(client_clock::now() - asked));
+    outage.refusals.push_back(duration_cast<duration>(client::clock::now() - asked));
     CAPTURE(node, reply.body);
     CHECK(reply.status == 503);
     CHECK(reply.retry_after > 0s);
     std::this_thread::sleep_for(100ms);
   }
 
-  const auto restored = client_clock::now();
+  const auto restored = client::clock::now();
   cluster.etcd().member(0).start();
   outage.until_next_match = duration_cast<duration>(cluster.players().next_match() - restored);
   cluster.etcd().member(1).start();

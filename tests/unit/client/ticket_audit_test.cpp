@@ -2,10 +2,12 @@
 
 #include <catch2/catch.hpp>
 
-#include "node/client/load_run.hpp"
+#include "node/client/time_spread.hpp"
 
 namespace greenroom {
 namespace {
+
+using namespace std::chrono_literals;
 
 struct audited_run {
   ticket_audit audit{"run-"};
@@ -15,18 +17,18 @@ struct audited_run {
 };
 
 /// Each ticket's player has the ticket's id.
-told_ticket matched(const std::string& id, const std::string& match, const std::string& other) {
+client::ticket matched(const std::string& id, const std::string& match, const std::string& other) {
   return {.id = id,
-          .state = ticket_state::matched,
-          .match = told_match{.id = match,
-                              .teams = {{.players = {{id, id}}}, {.players = {{other, other}}}}}};
+          .state = client::ticket_state::matched,
+          .match = client::match{
+              .id = match, .teams = {{.players = {{id, id}}}, {.players = {{other, other}}}}}};
 }
 
 }  // namespace
 
 TEST_CASE_METHOD(audited_run, "a ticket that is seen many times, in any order, ends once") {
   CHECK(audit.saw(matched(ana, "m1", ben)));
-  CHECK_FALSE(audit.saw({.id = ana, .state = ticket_state::waiting}));
+  CHECK_FALSE(audit.saw({.id = ana, .state = client::ticket_state::waiting}));
   CHECK_FALSE(audit.saw(matched(ana, "m1", ben)));
   CHECK(audit.saw(matched(ben, "m1", ana)));
 
@@ -38,19 +40,19 @@ TEST_CASE_METHOD(audited_run, "a ticket that is seen many times, in any order, e
 }
 
 TEST_CASE_METHOD(audited_run, "only an acknowledged ticket of this run can be lost") {
-  audit.saw({.id = ana, .state = ticket_state::waiting});
+  audit.saw({.id = ana, .state = client::ticket_state::waiting});
   audit.saw(matched(ben, "m1", "another-run-0"));
-  audit.saw({.id = "run-3", .state = ticket_state::waiting});
+  audit.saw({.id = "run-3", .state = client::ticket_state::waiting});
 
   CHECK(audit.counts().unfinished() == 1);
   CHECK(audit.unfinished_ids() == std::vector{ana});
 }
 
 TEST_CASE_METHOD(audited_run, "every way of booking a ticket twice is counted") {
-  const told_ticket cancelled{.id = ana, .state = ticket_state::cancelled};
-  told_ticket against_herself = matched(ana, "m1", ben);
+  const client::ticket cancelled{.id = ana, .state = client::ticket_state::cancelled};
+  client::ticket against_herself = matched(ana, "m1", ben);
   against_herself.match->teams[1].players[0].id = ana;
-  std::vector<told_ticket> told;
+  std::vector<client::ticket> told;
   SECTION("two matches, by its own account") {
     told = {matched(ana, "m1", ben), matched(ana, "m2", cho)};
   }
@@ -64,26 +66,54 @@ TEST_CASE_METHOD(audited_run, "every way of booking a ticket twice is counted") 
     told = {matched(ben, "m1", ana), cancelled};
   }
   SECTION("cancelled and expired") {
-    told = {cancelled, {.id = ana, .state = ticket_state::expired}};
+    told = {cancelled, {.id = ana, .state = client::ticket_state::expired}};
   }
   SECTION("a player on both sides") {
     told = {against_herself};
   }
 
-  for (const told_ticket& ticket : told) audit.saw(ticket);
+  for (const client::ticket& ticket : told) audit.saw(ticket);
 
   CHECK(audit.counts().double_booked == 1);
+}
+
+TEST_CASE_METHOD(audited_run, "a match is complete once all its tickets have heard of it") {
+  const client::ticket first = matched(cho, "m1", ana);
+  audit.saw(first);
+  CHECK_FALSE(audit.completed_by(*first.match));
+
+  audit.saw(matched(ana, "m1", cho));
+  CHECK(audit.completed_by(*first.match) == 2U);
+
+  const client::ticket mixed = matched(ben, "m2", "another-run-0");
+  audit.saw(mixed);
+  CHECK_FALSE(audit.completed_by(*mixed.match));
 }
 
 TEST_CASE("a percentile is the smallest time that so many are at or below") {
   time_spread spread;
   CHECK_FALSE(spread.at(0.5));
 
-  for (int count = 200; count > 0; --count) spread.add(duration{count});
+  for (int count = 200; count > 0; --count) spread.add(count * 1ms);
 
-  CHECK(spread.at(0.5)->count() == 100);
-  CHECK(spread.at(0.99)->count() == 198);
-  CHECK(spread.at(1)->count() == 200);
+  CHECK(spread.at(0.5) == 100ms);
+  CHECK(spread.at(0.99) == 198ms);
+  CHECK(spread.at(1) == 200ms);
+}
+
+TEST_CASE("a time keeps three digits, and is never made to look shorter") {
+  const auto [taken, shown] =
+      GENERATE(table<std::int64_t, std::int64_t>({{0, 0},
+                                                  {999, 999},
+                                                  {1000, 1000},
+                                                  {1001, 1010},
+                                                  {9991, 10'000},
+                                                  {123'456'789, 124'000'000}}));
+  time_spread spread;
+
+  spread.add(time_spread::span{taken});
+
+  CHECK(spread.at(1)->count() == shown);
 }
 
 }  // namespace greenroom

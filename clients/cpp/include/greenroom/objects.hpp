@@ -1,0 +1,202 @@
+#pragma once
+
+// What a client sends and is told, under the names of the API. A string that is left out is empty.
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace greenroom::client {
+
+using clock = std::chrono::steady_clock;
+using duration = std::chrono::milliseconds;
+
+using scalar = std::variant<bool, double, std::string>;
+using attribute = std::variant<bool, double, std::string, std::vector<scalar>>;
+
+struct player {
+  std::string id;
+  std::optional<double> rating;
+  std::map<std::string, double> ratings;  ///< By "MODE" or "MODE:ROLE".
+  std::vector<std::string> roles;         ///< In order of preference.
+  std::map<std::string, double> latency;  ///< Milliseconds, by region.
+  std::vector<std::string> blocks;        ///< Ids of players never to be matched with.
+  std::vector<std::string> idols;         ///< In order of preference.
+  std::string data;                       ///< JSON, which comes back in the match.
+};
+
+struct ticket_request {
+  std::string id;  ///< Left out, the client makes one.
+  std::string mode;
+  std::string region;
+  std::vector<player> players;  ///< Several are a party. With a player's token, none is needed.
+  std::map<std::string, attribute> attributes;
+  std::vector<std::string> also;  ///< Further modes to wait in.
+  bool fill = true;               ///< Whether strangers may join this party's team.
+  std::optional<duration> lease;  ///< How long the ticket outlives whoever follows it.
+  bool is_private = false;        ///< Opens a private hall.
+  std::string code;               ///< Joins a private hall.
+};
+
+/// A player's token is shown `ticket_id`, `rating`, `data` and `join_token` for its own seat only.
+struct seat {
+  std::string id;  ///< The player's.
+  std::string ticket_id;
+  std::optional<double> rating;
+  std::string role;
+  std::string idol;
+  std::string data;        ///< JSON.
+  std::string join_token;  ///< Proves this seat to the game server.
+};
+
+struct team {
+  std::string name;
+  std::uint32_t bots = 0;
+  std::vector<seat> players;
+};
+
+struct game_server {
+  std::string id;
+  std::string host;
+  std::map<std::string, std::uint16_t> ports;
+  std::string data;  ///< JSON.
+};
+
+struct match_result {
+  std::vector<std::uint32_t> ranks;  ///< One for each team. The best is 1, and ties are equal.
+  std::vector<std::string> leavers;
+  bool is_void = false;  ///< The match counts for nothing, and has no ranks or leavers.
+};
+
+struct rating_change {
+  std::string id;  ///< The player's.
+  double before = 0;
+  double after = 0;
+};
+
+enum class match_state : std::uint8_t { forming, playing, closed };
+
+/// Until it is committed, a player's token is shown only its id.
+struct match {
+  std::string id;
+  match_state state{};
+  std::uint32_t version = 0;
+  std::string mode;
+  std::string region;
+  std::map<std::string, attribute> attributes;
+  std::vector<team> teams;
+  std::optional<game_server> server;   ///< If the mode has an allocator.
+  std::optional<bool> backfill_open;   ///< If the mode has backfill.
+  std::optional<match_result> result;  ///< Once it is closed, unless it timed out.
+  std::vector<rating_change> ratings;  ///< What the result did.
+
+  /// Null if the player is not in it.
+  [[nodiscard]] const seat* seat_of(std::string_view player_id) const;
+};
+
+struct hall_member {
+  std::string id;
+  std::string idol;
+  bool playing = false;
+};
+
+struct hall {
+  std::string id;
+  std::uint32_t version = 0;
+  std::string mode;
+  std::vector<hall_member> members;  ///< None once it has ended.
+  std::string code;                  ///< Of a private hall, like the next two.
+  std::string master;
+  std::uint32_t round = 0;  ///< The next to start.
+};
+
+struct ready_check {
+  duration expires_in{};
+  std::uint32_t accepted = 0;
+  std::uint32_t needed = 0;
+};
+
+struct end_reason {
+  std::string code;
+  std::string message;
+};
+
+enum class ticket_state : std::uint8_t {
+  waiting,
+  seated,
+  accepting,
+  reserved,
+  matched,
+  cancelled,
+  expired,
+};
+
+[[nodiscard]] constexpr bool has_ended(ticket_state state) {
+  return state >= ticket_state::matched;
+}
+
+struct ticket {
+  std::string id;
+  ticket_state state{};
+  std::uint32_t version = 0;
+  duration waited{};
+  std::optional<client::hall> hall;    ///< While it is seated.
+  std::optional<ready_check> ready;    ///< While it is accepting.
+  std::optional<client::match> match;  ///< From accepting on. Only once matched is it certain.
+  std::optional<end_reason> reason;    ///< When it is cancelled or expired.
+};
+
+/// What a genuine join token says.
+struct join_claims {
+  std::string player_id;
+  std::string match_id;
+  std::string team;
+  std::string role;
+  std::string server_id;
+  std::chrono::system_clock::time_point expires;
+};
+
+struct error {
+  /// The API's `error`, such as "player_busy", or one of the client's own three below.
+  std::string code;
+  std::string message;
+  std::map<std::string, std::string> details;
+  std::optional<duration> retry_after;
+
+  /// No node answered in time, so the outcome is unknown.
+  static constexpr std::string_view unreachable = "unreachable";
+  /// A node's reply could not be read.
+  static constexpr std::string_view bad_reply = "bad_reply";
+  static constexpr std::string_view bad_join_token = "bad_join_token";
+};
+
+/// How a call was sent. The outcome of every try but the last is unknown.
+struct attempts {
+  unsigned count = 0;
+  clock::time_point asked;
+  clock::time_point last_sent;
+};
+
+/// A value, or else an error.
+template <class Value>
+struct reply {
+  std::optional<Value> value;
+  client::error error;
+  unsigned status = 0;  ///< As in HTTP. Zero if no node gave one.
+  attempts tries;
+
+  explicit operator bool() const { return value.has_value(); }
+  const Value& operator*() const { return value.value(); }
+  const Value* operator->() const { return &value.value(); }
+};
+
+template <class Value>
+using handler = std::function<void(const reply<Value>&)>;
+
+}  // namespace greenroom::client

@@ -1,0 +1,158 @@
+#include <greenroom/client.hpp>
+
+#include <utility>
+
+#include "json.hpp"
+#include "session.hpp"
+
+namespace greenroom::client {
+namespace {
+
+constexpr std::chrono::seconds usual_long_poll{30};
+
+/// How long a node may hold a call with this body.
+duration wait_in(const std::string& body) {
+  const msgpack::object_handle parsed = msgpack::unpack(body.data(), body.size());
+  std::optional<duration> wait;
+  bool is_long_poll = false;
+  try {
+    each_field(parsed.get(), [&](std::string_view name, const msgpack::object& value) {
+      if (name == "wait") wait = seconds_of(value);
+      if (name == "after_version") is_long_poll = true;
+    });
+  } catch (const msgpack::type_error&) {
+    return {};  // The node says what is wrong with it.
+  }
+  return wait.value_or(is_long_poll ? usual_long_poll : duration{});
+}
+
+object_packer body_about(session& inside, std::string_view id) {
+  return object_packer{inside.new_body()}.add("id", id);
+}
+
+}  // namespace
+
+loop::loop() : reactor_{std::make_shared<reactor>()} {}
+
+void loop::poll(duration longest) {
+  // A handler may destroy this loop.
+  const std::shared_ptr<reactor> kept = reactor_;
+  kept->run(longest);
+}
+
+connection::connection(options chosen, const loop& driver)
+    : loop_{driver}, session_{std::make_unique<session>(*loop_.reactor_, std::move(chosen))} {}
+
+connection::connection(connection&&) noexcept = default;
+
+connection::~connection() {
+  if (!session_) return;
+  session_->close();
+  loop_.reactor_->retire(std::move(session_));
+}
+
+std::string connection::find_match(const ticket_request& request, handler<match> found,
+                                   search_handlers meanwhile) {
+  return session_->find_match(request, std::move(found), std::move(meanwhile));
+}
+
+std::string connection::create_ticket(const ticket_request& request, handler<ticket> done) {
+  return session_->create(request, std::move(done));
+}
+
+void connection::get_ticket(std::string_view id, handler<ticket> done) {
+  body_about(*session_, id);
+  session_->start("get_ticket", {std::move(done)});
+}
+
+void connection::cancel_ticket(std::string_view id, handler<ticket> done) {
+  session_->cancel(id, std::move(done));
+}
+
+void connection::accept(const ticket& checked, std::string_view player_id, handler<ticket> done) {
+  session_->answer_check("accept_ticket", checked, player_id, std::move(done));
+}
+
+void connection::decline(const ticket& checked, std::string_view player_id, handler<ticket> done) {
+  session_->answer_check("decline_ticket", checked, player_id, std::move(done));
+}
+
+void connection::get_match(std::string_view id, handler<match> done) {
+  body_about(*session_, id);
+  session_->start("get_match", {std::move(done)});
+}
+
+void connection::leave_match(std::string_view id, const seat& leaver, handler<match> done) {
+  body_about(*session_, id).add("player_id", leaver.id).add("ticket_id", leaver.ticket_id);
+  session_->start("leave_match", {std::move(done)});
+}
+
+void connection::set_backfill(std::string_view id, bool open, handler<match> done) {
+  body_about(*session_, id).add("open", open);
+  session_->start("set_backfill", {std::move(done)});
+}
+
+void connection::report_result(std::string_view id, const match_result& result,
+                               handler<match> done) {
+  body_about(*session_, id)
+      .add("void", result.is_void)
+      .add_unless_empty("ranks", result.ranks)
+      .add_unless_empty("leavers", result.leavers);
+  session_->start("report_result", {std::move(done)});
+}
+
+void connection::get_hall(std::string_view id, handler<hall> done) {
+  body_about(*session_, id);
+  session_->start("get_hall", {std::move(done)});
+}
+
+void connection::start_hall(const hall& seen, std::string_view player_id, handler<match> done) {
+  body_about(*session_, seen.id).add("round", seen.round).add_unless_empty("player_id", player_id);
+  session_->start("start_hall", {std::move(done)});
+}
+
+void connection::remove_from_hall(const hall& seen, std::string_view player_id,
+                                  std::string_view target_id, handler<hall> done) {
+  body_about(*session_, seen.id)
+      .add("version", seen.version)
+      .add("target_id", target_id)
+      .add_unless_empty("player_id", player_id);
+  session_->start("remove_from_hall", {std::move(done)});
+}
+
+void connection::follow(const subject& what) {
+  session_->follow(what, call_purpose::follow);
+}
+
+void connection::unfollow(const subject& what) {
+  session_->follow(what, call_purpose::unfollow);
+}
+
+void connection::call(std::string_view op, std::string_view body, handler<std::string> done) {
+  std::string& packed = session_->new_body();
+  pack_json(packed, body, "the body");
+  session_->start(op, {std::move(done)}, wait_in(packed));
+}
+
+void connection::verify_join_token(std::string token, std::string match_id,
+                                   handler<join_claims> done) {
+  session_->verifier().verify(std::move(token), std::move(match_id), std::move(done));
+}
+
+void connection::set_token(std::string token) {
+  session_->socket().set_token(std::move(token));
+}
+
+void connection::go_home() {
+  session_->socket().go_home();
+}
+
+std::size_t connection::node() const {
+  return session_->socket().node();
+}
+
+std::size_t connection::open_calls() const {
+  return session_->socket().open_calls();
+}
+
+}  // namespace greenroom::client

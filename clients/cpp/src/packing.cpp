@@ -1,0 +1,33 @@
+#include "packing.hpp"
+
+#include "json.hpp"
+
+namespace greenroom::client {
+
+void object_packer::value(const player& one) {
+  object_packer fields{bytes_};
+  fields.add_unless_empty("id", one.id);
+  if (one.rating) fields.add("rating", *one.rating);
+  fields.add_unless_empty("ratings", one.ratings)
+      .add_unless_empty("roles", one.roles)
+      .add_unless_empty("latency", one.latency)
+      .add_unless_empty("blocks", one.blocks)
+      .add_unless_empty("idols", one.idols);
+  if (!one.data.empty()) pack_json(fields.key("data"), one.data, "a player's data");
+}
+
+void pack_request(std::string& bytes, const ticket_request& request, std::string_view id) {
+  object_packer fields{bytes};
+  fields.add("id", id)
+      .add_unless_empty("mode", request.mode)
+      .add_unless_empty("region", request.region)
+      .add_unless_empty("players", request.players)
+      .add_unless_empty("attributes", request.attributes)
+      .add_unless_empty("also", request.also)
+      .add_unless_empty("code", request.code);
+  if (!request.fill) fields.add("fill", false);
+  if (request.lease) fields.add("lease", std::chrono::duration<double>{*request.lease}.count());
+  if (request.is_private) fields.add("private", true);
+}
+
+}  // namespace greenroom::client

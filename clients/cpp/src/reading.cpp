@@ -1,0 +1,242 @@
+#include "reading.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "json.hpp"
+
+namespace greenroom::client {
+namespace {
+
+using msgpack::object;
+
+constexpr double most_seconds = 1e9;
+constexpr std::array<std::string_view, 3> match_states{"forming", "playing", "closed"};
+constexpr std::array<std::string_view, 7> ticket_states{
+    "waiting", "seated", "accepting", "reserved", "matched", "cancelled", "expired"};
+
+template <class State>
+State state_of(const object& value, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, text_of(value));
+  if (found == names.end()) throw msgpack::type_error{};
+  return static_cast<State>(found - names.begin());
+}
+
+std::span<const object> items_of(const object& list) {
+  if (list.type != msgpack::type::ARRAY) throw msgpack::type_error{};
+  return {list.via.array.ptr, list.via.array.size};
+}
+
+/// Items that are there already are read over.
+template <class Item, class Read>
+void read_list(const object& list, std::vector<Item>& out, Read read_item) {
+  const std::span<const object> items = items_of(list);
+  out.resize(items.size());
+  for (std::size_t index = 0; index < items.size(); ++index) read_item(items[index], out[index]);
+}
+
+template <class Variant>
+void read_scalar(const object& value, Variant& out) {
+  if (value.type == msgpack::type::BOOLEAN) {
+    out = value.via.boolean;
+  } else if (value.type == msgpack::type::STR) {
+    out = std::string{text_of(value)};
+  } else {
+    out = value.as<double>();
+  }
+}
+
+void read_attributes(const object& whole, std::map<std::string, attribute>& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    attribute& one = out[std::string{name}];
+    if (value.type != msgpack::type::ARRAY) return read_scalar(value, one);
+    read_list(value, one.emplace<std::vector<scalar>>(), read_scalar<scalar>);
+  });
+}
+
+void read_seat(const object& whole, seat& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "id") out.id = text_of(value);
+    if (name == "ticket_id") out.ticket_id = text_of(value);
+    if (name == "rating") out.rating = value.as<double>();
+    if (name == "role") out.role = text_of(value);
+    if (name == "idol") out.idol = text_of(value);
+    if (name == "data") out.data = to_json(value);
+    if (name == "join_token") out.join_token = text_of(value);
+  });
+}
+
+void read_team(const object& whole, team& out) {
+  out.name.clear();
+  out.bots = 0;
+  out.players.clear();
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "name") out.name = text_of(value);
+    if (name == "bots") value.convert(out.bots);
+    if (name == "players") read_list(value, out.players, read_seat);
+  });
+}
+
+void read_server(const object& whole, game_server& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "id") out.id = text_of(value);
+    if (name == "host") out.host = text_of(value);
+    if (name == "ports") value.convert(out.ports);
+    if (name == "data") out.data = to_json(value);
+  });
+}
+
+void read_rating_change(const object& whole, rating_change& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "id") out.id = text_of(value);
+    if (name == "before") value.convert(out.before);
+    if (name == "after") value.convert(out.after);
+  });
+}
+
+void read_result(const object& whole, match& out) {
+  match_result result;
+  bool timed_out = false;
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "timed_out") value.convert(timed_out);
+    if (name == "void") value.convert(result.is_void);
+    if (name == "ranks") value.convert(result.ranks);
+    if (name == "leavers") value.convert(result.leavers);
+    if (name == "ratings") read_list(value, out.ratings, read_rating_change);
+  });
+  if (!timed_out) out.result = std::move(result);
+}
+
+/// A player's own seat is the only one that shows its ticket.
+void read_own_seat(const object& whole, match& out) {
+  for (team& side : out.teams) {
+    for (seat& taken : side.players) {
+      if (!taken.ticket_id.empty()) read_seat(whole, taken);
+    }
+  }
+}
+
+void read_match(const object& whole, match& out, std::vector<team>& spare_teams) {
+  const object* own_seat = nullptr;
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "id") out.id = text_of(value);
+    if (name == "state") out.state = state_of<match_state>(value, match_states);
+    if (name == "version") value.convert(out.version);
+    if (name == "mode") out.mode = text_of(value);
+    if (name == "region") out.region = text_of(value);
+    if (name == "attributes") read_attributes(value, out.attributes);
+    if (name == "server") read_server(value, out.server.emplace());
+    if (name == "result") read_result(value, out);
+    if (name == "you") own_seat = &value;
+    if (name == "teams") read_list(value, out.teams = std::move(spare_teams), read_team);
+    if (name == "backfill") {
+      each_field(value, [&](std::string_view part, const object& open) {
+        if (part == "open") out.backfill_open = open.as<bool>();
+      });
+    }
+  });
+  if (own_seat != nullptr) read_own_seat(*own_seat, out);
+}
+
+void read_member(const object& whole, hall_member& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "id") out.id = text_of(value);
+    if (name == "idol") out.idol = text_of(value);
+    if (name == "state") out.playing = text_of(value) == "playing";
+  });
+}
+
+void read_ready_check(const object& whole, ready_check& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "expires_in") out.expires_in = seconds_of(value);
+    if (name == "accepted") value.convert(out.accepted);
+    if (name == "needed") value.convert(out.needed);
+  });
+}
+
+void read_reason(const object& whole, end_reason& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "code") out.code = text_of(value);
+    if (name == "message") out.message = text_of(value);
+  });
+}
+
+void read_ticket(const object& whole, ticket& out, std::vector<team>& spare_teams) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "id") out.id = text_of(value);
+    if (name == "state") out.state = state_of<ticket_state>(value, ticket_states);
+    if (name == "version") value.convert(out.version);
+    if (name == "waited") out.waited = seconds_of(value);
+    if (name == "hall") read(value, out.hall.emplace());
+    if (name == "ready") read_ready_check(value, out.ready.emplace());
+    if (name == "match") read_match(value, out.match.emplace(), spare_teams);
+    if (name == "reason") read_reason(value, out.reason.emplace());
+  });
+  const bool needs_match =
+      out.state == ticket_state::accepting || out.state == ticket_state::matched;
+  if (out.id.empty() || (needs_match && !out.match)) throw msgpack::type_error{};
+}
+
+}  // namespace
+
+duration seconds_of(const object& value) {
+  const auto seconds = value.as<double>();
+  const double bounded = seconds > 0 ? std::min(seconds, most_seconds) : 0;
+  return std::chrono::round<duration>(std::chrono::duration<double>{bounded});
+}
+
+void read(const object& whole, ticket& out) {
+  std::vector<team> none;
+  read_ticket(whole, out, none);
+}
+
+void read(const object& whole, match& out) {
+  std::vector<team> none;
+  read_match(whole, out, none);
+}
+
+void read(const object& whole, hall& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "id") out.id = text_of(value);
+    if (name == "version") value.convert(out.version);
+    if (name == "mode") out.mode = text_of(value);
+    if (name == "members") read_list(value, out.members, read_member);
+    if (name == "code") out.code = text_of(value);
+    if (name == "master") out.master = text_of(value);
+    if (name == "round") value.convert(out.round);
+  });
+}
+
+void read(const object& whole, error& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "error") out.code = text_of(value);
+    if (name == "message") out.message = text_of(value);
+    if (name != "details") return;
+    each_field(value, [&](std::string_view key, const object& detail) {
+      out.details.emplace(
+          key, detail.type == msgpack::type::STR ? std::string{text_of(detail)} : to_json(detail));
+    });
+  });
+}
+
+void read(const object& whole, std::string& json) {
+  json = to_json(whole);
+}
+
+const ticket& ticket_reader::next(const object& whole) {
+  if (last_.match && !last_.match->teams.empty()) spare_teams_ = std::move(last_.match->teams);
+  last_ = {};
+  read_ticket(whole, last_, spare_teams_);
+  return last_;
+}
+
+const seat* match::seat_of(std::string_view player_id) const {
+  for (const team& side : teams) {
+    const auto found = std::ranges::find(side.players, player_id, &seat::id);
+    if (found != side.players.end()) return &*found;
+  }
+  return nullptr;
+}
+
+}  // namespace greenroom::client

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <msgpack.hpp>
+
+#include "call_table.hpp"
+#include "node_list.hpp"
+
+namespace greenroom::client {
+
+/// How a call ended.
+struct call_end {
+  unsigned status = 0;
+  const msgpack::object* body = nullptr;  ///< Null if it failed.
+  const error* failure = nullptr;
+  attempts tries;
+};
+
+/// Whoever makes the calls of a `roaming_socket`.
+class socket_user {
+public:
+  virtual void answered(const errand& after, const call_end& end) = 0;
+  /// May throw `msgpack::type_error`.
+  virtual void pushed(std::string_view kind, const msgpack::object& body) = 0;
+  [[nodiscard]] virtual bool is_following() const = 0;
+  /// Starts a `follow_again` call for each thing that it follows, up to `most`.
+  virtual void follow_again(std::size_t most) = 0;
+
+protected:
+  ~socket_user() = default;
+};
+
+/// Gets each call answered, by whichever node will, or fails it.
+class roaming_socket {
+public:
+  roaming_socket(reactor& driver, const options& chosen, socket_user& user);
+
+  /// `wait` is how long the node may hold the call on purpose.
+  void start(std::string_view op, std::string_view body, errand after, duration wait = {});
+  void set_token(std::string token);
+  void go_home();
+  /// It neither sends nor reads after this.
+  void close();
+
+  [[nodiscard]] std::size_t node() const { return nodes_.index(); }
+  [[nodiscard]] std::size_t open_calls() const { return calls_.size(); }
+
+private:
+  struct message;
+
+  void tend();
+  [[nodiscard]] clock::time_point next_duty() const;
+  [[nodiscard]] duration longest_silence() const;
+  void dial(clock::time_point now);
+  void send_frame(clock::time_point now);
+
+  void take_frame(std::string_view frame);
+  void take_message(const message& taken);
+  void take_greeting(const message& taken);
+  void take_reply(call_table::number which, const message& taken);
+  void take_frame_refusal(const message& taken);
+  void wire_ended(const wire_end& end);
+
+  void move_on(std::string trouble, duration retry_after = {});
+  void hang_up();
+  void finish(call_table::number which, call_end end);
+  void give_up(unsigned status, const error& why);
+
+  reactor& driver_;
+  const options& options_;
+  socket_user& user_;
+  std::string token_;
+  node_list nodes_;
+  call_table calls_;
+  std::optional<wire> wire_;
+  alarm alarm_;
+  std::string frame_;
+
+  clock::time_point heard_;     ///< The last sign of life, or the start of the wait for one.
+  clock::time_point answered_;  ///< The same, for an answer.
+  clock::time_point tend_by_ = clock::time_point::max();
+  duration longest_wait_{};  ///< Of the calls since it last had none open.
+  unsigned silences_ = 0;    ///< In a row.
+  bool found_somebody_ = false;
+  bool must_greet_ = false;
+  bool is_studio_ = false;  ///< Its token has a backend's limits.
+  bool singly_ = false;     ///< It is looking for the call for which a whole frame was refused.
+  bool must_move_ = false;  ///< Once the frame that is being read is done with.
+  bool closed_ = false;
+};
+
+}  // namespace greenroom::client

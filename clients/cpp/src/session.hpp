@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "packing.hpp"
+#include "reading.hpp"
+#include "roaming_socket.hpp"
+#include "token_verifier.hpp"
+
+namespace greenroom::client {
+
+/// The inside of a `connection`: what it follows and looks for, and who is to hear of it.
+class session final : private socket_user {
+public:
+  session(reactor& driver, options chosen);
+
+  /// Begins the body of a call, which `start` then sends.
+  [[nodiscard]] std::string& new_body();
+  void start(std::string_view op, errand after, duration wait = {});
+
+  std::string create(const ticket_request& request, handler<ticket> done);
+  std::string find_match(const ticket_request& request, handler<match> found,
+                         search_handlers meanwhile);
+  void cancel(std::string_view id, handler<ticket> done);
+  void answer_check(std::string_view op, const ticket& checked, std::string_view player_id,
+                    handler<ticket> done);
+  /// `purpose` is one of the three about following.
+  void follow(const subject& what, call_purpose purpose);
+
+  [[nodiscard]] roaming_socket& socket() { return socket_; }
+  [[nodiscard]] token_verifier& verifier();
+  /// No handler is called after this.
+  void close();
+
+private:
+  struct search {
+    handler<match> found;
+    search_handlers meanwhile;
+    std::vector<std::string> players;
+    std::optional<std::uint32_t> version;
+    std::string checked_match;  ///< Of the ready check that it is in.
+  };
+
+  void answered(const errand& after, const call_end& end) override;
+  void pushed(std::string_view kind, const msgpack::object& body) override;
+  [[nodiscard]] bool is_following() const override;
+  void follow_again(std::size_t most) override;
+
+  template <class Value>
+  void deliver(const errand& after, const handler<Value>& done, const call_end& end);
+  void track(const ticket& seen, bool is_ours);
+  void advance_search(const ticket& seen);
+  void end_search(const std::string& id, const reply<match>& outcome);
+
+  [[nodiscard]] std::unordered_set<std::string>& followed(subject::kind is) {
+    return followed_.at(static_cast<std::size_t>(is));
+  }
+
+  template <class Handler, class... Arguments>
+  void tell(const Handler& given, const Arguments&... arguments) {
+    if (!closed_) driver_.invoke(given, arguments...);
+  }
+
+  reactor& driver_;
+  options options_;
+  roaming_socket socket_;
+  std::unique_ptr<token_verifier> verifier_;
+  std::array<std::unordered_set<std::string>, 4> followed_;
+  std::unordered_map<std::string, search> searches_;  ///< By their tickets' ids.
+  ticket_reader tickets_;
+  std::string body_;
+  bool closed_ = false;
+};
+
+}  // namespace greenroom::client
