@@ -15,6 +15,7 @@
 #include "actors/gateway/feed_readers.hpp"
 #include "actors/gateway/ledger_news.hpp"
 #include "actors/gateway/ticket_intake.hpp"
+#include "core/matching/admission.hpp"
 #include "messages/commands.hpp"
 #include "messages/link_frames.hpp"
 
@@ -129,6 +130,7 @@ private:
   std::mt19937_64 random_;
   std::function<std::uint64_t()> draw_secret_;
   ticket_intake intake_;
+  admission admission_;
   node_status status_{.trouble = "it is starting"};
   bool draining_ = false;
 

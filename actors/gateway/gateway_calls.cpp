@@ -7,7 +7,6 @@
 #include "actors/gateway/answers.hpp"
 #include "actors/gateway/call_room.hpp"
 #include "actors/gateway/gateway.hpp"
-#include "core/matching/admission.hpp"
 
 namespace greenroom {
 namespace {
@@ -48,7 +47,7 @@ void gateway::take(incoming& call, api::create_ticket& asked) {
     asked.request.id = fmt::format("t{:016x}{:08x}", random_(), random_() >> 32);
   }
 
-  auto admitted = admit(*status_.rules, asked.request);
+  auto admitted = admission_.admit(status_.rules, asked.request);
   if (auto* refused = std::get_if<error_view>(&admitted))
     return reply(call.from, std::move(*refused));
   auto& creation = std::get<create_ticket>(admitted);

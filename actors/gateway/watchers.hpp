@@ -10,6 +10,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "actors/ports/clients.hpp"
+#include "core/by_name.hpp"
 
 namespace greenroom {
 
@@ -22,16 +23,20 @@ public:
   bool operator==(const player_key&) const = default;
   auto operator<=>(const player_key& other) const { return id() <=> other.id(); }
 
-  template <class Hash>
-  friend Hash AbslHashValue(Hash hash, const player_key& key) {
-    return Hash::combine_contiguous(std::move(hash), key.id().data(), key.id().size());
-  }
-
 private:
   shared_bytes id_;
 };
 
 using watch_key = std::variant<ticket_serial, match_id, hall_id, player_key>;
+
+struct watch_key_hash {
+  std::size_t operator()(const watch_key& key) const {
+    return std::visit(
+        overloaded{[](const player_key& player) { return name_hash{}(player.id()); },
+                   [](auto id) { return absl::Hash<std::uint64_t>{}(number_of(id)); }},
+        key);
+  }
+};
 
 /// A client that wants to hear of later versions: all of them, or the first, to end a long poll.
 struct watcher {
@@ -66,7 +71,7 @@ public:
 private:
   void unindex(const watch_key& key, client_id client);
 
-  absl::flat_hash_map<watch_key, absl::InlinedVector<watcher, 1>> by_key_;
+  absl::flat_hash_map<watch_key, absl::InlinedVector<watcher, 1>, watch_key_hash> by_key_;
   absl::flat_hash_map<client_id, absl::btree_multiset<watch_key>> by_client_;
   std::size_t size_ = 0;
   std::size_t players_ = 0;

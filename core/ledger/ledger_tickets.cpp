@@ -237,7 +237,8 @@ void ledger::end(ticket_serial serial, ticket_record& ticket, ticket_state state
   set_state(serial, ticket, state);
   ticket.ends = now();
   ticket.hall = {};
-  for (const queue_id queue : std::exchange(ticket.queues, {})) tickets_in_[queue].erase(serial);
+  for (const queue_id queue : ticket.queues) tickets_in_[queue].erase(serial);
+  ticket.queues.clear();
   close_lease(serial);
   named_.has_ended(state_.tickets, serial);
 }

@@ -52,7 +52,8 @@ public:
 
   void erase(Id id) {
     page& target = page_holding(id);
-    target.slots[slot_of(id)] = {};
+    std::destroy_at(&target.slots[slot_of(id)]);
+    std::construct_at(&target.slots[slot_of(id)]);
     target.used &= ~bit_of(id);
     --size_;
     if (target.used != 0) return;

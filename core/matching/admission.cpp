@@ -11,11 +11,6 @@
 #include "core/matching/entrant.hpp"
 
 namespace greenroom {
-namespace {
-
-error_view never_matches(const misfit& why) {
-  return {refusal::invalid_request, why.message, {{"field", why.field}}};
-}
 
 /// The way into one mode's queues.
 struct door {
@@ -31,6 +26,12 @@ struct door {
   enrolment entry;
   std::vector<queue_id> queues;  ///< By region.
 };
+
+namespace {
+
+error_view never_matches(const misfit& why) {
+  return {refusal::invalid_request, why.message, {{"field", why.field}}};
+}
 
 using door_list = absl::InlinedVector<const door*, 4>;
 

@@ -63,8 +63,9 @@ token_claims open_token(const secrets& known, std::string_view token, wall_time 
 
   thread_local document_parser parser;
   const std::size_t dot = content.find('.');
-  const auto header = parser.parse(from_base64url(content.substr(0, dot)), encoding::json);
-  if (record{field{header}}.need("alg").name() != "HS256") throw input_error{"alg must be HS256"};
+  const auto parsed = parser.parse(from_base64url(content.substr(0, dot)), encoding::json);
+  const record header{field{parsed}};
+  if (header.need("alg").name() != "HS256") throw input_error{"alg must be HS256"};
   const auto payload = parser.parse(from_base64url(content.substr(dot + 1)), encoding::json);
   token_claims claims = read_claims(record{field{payload}}, now);
   if (!by_cluster && claims.role != client_role::player) {

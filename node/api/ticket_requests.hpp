@@ -13,7 +13,8 @@ namespace greenroom {
 ///     document_parser parser;
 ///     const msgpack::object line = parser.parse(text, encoding::json);
 ///     const ticket_request request = read_ticket_request(field{line}, {"time"});
-///     const double time = record{field{line}}.need("time").number();
+///     const record fields{field{line}};
+///     const double time = fields.need("time").number();
 [[nodiscard]] ticket_request read_ticket_request(const field& whole,
                                                  record::names other_fields = {});
 
