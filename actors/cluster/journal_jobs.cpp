@@ -10,8 +10,8 @@
 namespace greenroom {
 namespace {
 
-/// Small enough that writing one does not hold up an append.
-constexpr std::size_t part_size = std::size_t{256} << 10;
+/// Before compression. Small enough that writing one does not hold up an append.
+constexpr std::size_t part_size = std::size_t{512} << 10;
 
 template <class Work>
 std::optional<journal_failure> failure_of(Work work) {
@@ -33,13 +33,12 @@ journal_position position_of(const ledger_state& stored) {
   return stored.mark.position;
 }
 
-/// Unseals and decodes what should be the journal's `kind` at `position`.
+/// Decodes what should be the journal's batch or snapshot at `position`.
 template <class Value>
-Value open_stored(std::string_view sealed, const char* kind, journal_position position,
+Value open_stored(std::string_view content, const std::string& name, journal_position position,
                   Value (*read)(std::string_view)) {
-  const std::string name = fmt::format("the journal's {} {}", kind, position);
   try {
-    Value value = read(unseal(sealed, name));
+    Value value = read(content);
     if (position_of(value) == position) return value;
     throw decode_error{fmt::format("it holds position {}", position_of(value))};
   } catch (const decode_error& error) {
@@ -47,20 +46,25 @@ Value open_stored(std::string_view sealed, const char* kind, journal_position po
   }
 }
 
-std::string join_parts(journal& store, const snapshot_manifest& manifest) {
-  std::string sealed;
+batch open_batch(std::string_view sealed, journal_position position) {
+  const std::string name = fmt::format("the journal's batch {}", position);
+  return open_stored(unseal(sealed, name), name, position, decode<batch>);
+}
+
+ledger_state open_snapshot(journal& store, const snapshot_manifest& manifest) {
+  const std::string name = fmt::format("the journal's snapshot {}", manifest.position);
+  std::string content;
   for (std::uint32_t part = 0; part < manifest.parts; ++part) {
-    const std::optional<std::string> bytes = store.load_part(manifest.position, part);
-    if (bytes) {
-      sealed += *bytes;
+    const std::optional<std::string> sealed = store.load_part(manifest.position, part);
+    if (sealed) {
+      content += unseal(*sealed, name);
     } else if (std::ranges::count(store.manifests(), manifest) == 0) {
       throw journal_error{fmt::format("snapshot {} was trimmed as it was read", manifest.position)};
     } else {
-      throw unreadable_data{fmt::format("the journal's snapshot {} is damaged: part {} is missing",
-                                        manifest.position, part)};
+      throw unreadable_data{fmt::format("{} is damaged: part {} is missing", name, part)};
     }
   }
-  return sealed;
+  return open_stored(content, name, manifest.position, decode_snapshot);
 }
 
 }  // namespace
@@ -84,7 +88,7 @@ read_result read_batches(journal& store, journal_position first) {
     const journal_page page = store.read(first);
     result.head = page.head;
     for (journal_position position = first; const std::string& sealed : page.batches) {
-      result.batches.push_back(open_stored(sealed, "batch", position++, decode<batch>));
+      result.batches.push_back(open_batch(sealed, position++));
     }
   });
   return result;
@@ -98,9 +102,7 @@ load_result load_ledger(journal& store) {
       result.loaded = std::make_shared<ledger>();
       return;
     }
-    const snapshot_manifest& newest = manifests.back();
-    result.loaded = std::make_shared<ledger>(
-        open_stored(join_parts(store, newest), "snapshot", newest.position, decode_snapshot));
+    result.loaded = std::make_shared<ledger>(open_snapshot(store, manifests.back()));
   });
   return result;
 }
@@ -108,15 +110,11 @@ load_result load_ledger(journal& store) {
 save_result save_ledger(journal& store, const ledger_state& state) {
   save_result result{.position = state.mark.position};
   result.failure = failure_of([&] {
-    const std::string content = encode_snapshot(state);
-    result.size = content.size();
-    const std::string sealed = seal(content);
-
     snapshot_manifest manifest{.position = result.position};
-    for (std::size_t at = 0; at < sealed.size(); at += part_size) {
-      store.save_part(manifest.position, manifest.parts++,
-                      std::string_view{sealed}.substr(at, part_size));
-    }
+    encode_snapshot(state, part_size, [&](std::string_view part) {
+      result.size += part.size();
+      store.save_part(manifest.position, manifest.parts++, seal(part));
+    });
     store.save_manifest(manifest);
 
     const std::vector<snapshot_manifest> manifests = store.manifests();

@@ -22,15 +22,30 @@ void for_each_table(State& state, Visitor visit) {
 }  // namespace
 
 std::string encode_snapshot(const ledger_state& state) {
+  constexpr std::size_t any_size = 4096;
+  std::string bytes;
+  encode_snapshot(state, any_size, [&](std::string_view part) { bytes += part; });
+  return bytes;
+}
+
+void encode_snapshot(const ledger_state& state, std::size_t part_size,
+                     const std::function<void(std::string_view)>& take_part) {
   std::string bytes = encode(state);
+  const auto pass_on_full_parts = [&] {
+    for (; bytes.size() > part_size; bytes.erase(0, part_size)) {
+      take_part(std::string_view{bytes}.substr(0, part_size));
+    }
+  };
   for_each_table(state, [&](const auto& table) {
     encode_to(bytes, table.size());
     table.for_each([&](auto id, const auto& record) {
       encode_to(bytes, id);
       encode_to(bytes, record);
+      pass_on_full_parts();
     });
   });
-  return bytes;
+  pass_on_full_parts();
+  take_part(bytes);
 }
 
 ledger_state decode_snapshot(std::string_view bytes) {

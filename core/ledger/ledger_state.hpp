@@ -2,6 +2,7 @@
 
 // All that the ledger stores. Its indexes are worked out from this.
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -87,6 +88,10 @@ struct ledger_state {
 /// A snapshot is a run of msgpack values: the state's own fields, then for each table its size and
 /// its (id, record) pairs. Equal states give equal bytes.
 [[nodiscard]] std::string encode_snapshot(const ledger_state& state);
+
+/// The same bytes, cut into parts of `part_size`, so that they are never all in memory.
+void encode_snapshot(const ledger_state& state, std::size_t part_size,
+                     const std::function<void(std::string_view)>& take_part);
 
 /// Throws `decode_error`.
 [[nodiscard]] ledger_state decode_snapshot(std::string_view bytes);

@@ -46,6 +46,20 @@ TEST_CASE_METHOD(busy_ledger, "a copy of the state stays as it was while the led
   CHECK(encode_snapshot(book.state()) != before);
 }
 
+TEST_CASE_METHOD(busy_ledger, "a snapshot's parts add up to the whole, and none is too large") {
+  const std::string whole = encode_snapshot(book.state());
+  const std::size_t part_size =
+      GENERATE_COPY(as<std::size_t>{}, 1, 100, whole.size() - 1, whole.size());
+
+  std::string joined;
+  encode_snapshot(book.state(), part_size, [&](std::string_view part) {
+    REQUIRE((!part.empty() && part.size() <= part_size));
+    joined += part;
+  });
+
+  CHECK(joined == whole);
+}
+
 TEST_CASE("a paged table is walked in order, across gaps and pages") {
   paged_table<ticket_serial, int> table;
   const std::vector<std::uint64_t> ids{1, 63, 64, 65, 1000, std::uint64_t{1} << 40};
