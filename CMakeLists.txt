@@ -44,6 +44,14 @@ if(GREENROOM_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+# Actors free on one thread what another allocated, which jemalloc does far faster than glibc. The
+# sanitizers bring an allocator of their own.
+add_library(heap INTERFACE)
+if(NOT GREENROOM_SANITIZE)
+  pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(heap INTERFACE PkgConfig::jemalloc)
+endif()
+
 # It comes before the libraries that all the rest link, which a game does not need.
 add_subdirectory(clients/cpp)
 

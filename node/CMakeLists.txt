@@ -19,4 +19,4 @@ greenroom_library(node_commands node/commands
 
 add_executable(greenroom main.cpp)
 target_compile_definitions(greenroom PRIVATE GREENROOM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(greenroom PRIVATE node_commands)
+target_link_libraries(greenroom PRIVATE node_commands heap)

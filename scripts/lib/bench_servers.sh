@@ -9,7 +9,7 @@ launcher=() # What nodes are started through, if anything.
 stop_servers() {
   local running=("${nodes[@]}" "${helpers[@]}")
   [ ${#running[@]} -eq 0 ] || { kill -KILL "${running[@]}" || true; wait "${running[@]}" || true; } 2>/dev/null
-  nodes=() helpers=()
+  nodes=() helpers=() launcher=()
   rm -rf "${folder:?}"/*
 }
 

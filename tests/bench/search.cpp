@@ -1,13 +1,10 @@
 // The rows of docs/performance.md that are about searching, as lines of `name value`. Times are CPU
 // time of one thread. With arguments, it runs only the rows whose names start with one of them.
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <ctime>
 #include <functional>
-#include <random>
 
 #include <fmt/format.h>
 
@@ -30,7 +27,6 @@ wait_worth = 10
 crossplay = true
 bots = { after = "30s", min_humans = 40 })";
 
-constexpr double microseconds = 1e6;
 constexpr double wanted_share = 0.95;
 
 double cpu_seconds() {
@@ -102,12 +98,10 @@ public:
   void search() {
     const ledger_changes changes = ledger_.take_changes();
     queue_decisions decided;
-    const std::size_t bytes_before = counts_bytes ? bytes_in_use() : 0;
     queue_seconds += cpu_seconds_of([&] {
       for (const addressed_event& told : changes.events) queue_.follow(told.event, now());
       decided = queue_.search(now());
     });
-    if (counts_bytes) queue_bytes += bytes_in_use() - bytes_before;
     invariant(decided.drops.empty(), "no ticket waits until it expires");
     for (proposal& proposed : decided.proposals) {
       const auto id = mint<match_id>(incarnation{1}, ++minted_);
@@ -116,12 +110,6 @@ public:
                     !ledger_.apply(commit_match{id}).refused,
                 "a lone queue's matches are committed");
     }
-  }
-
-  void search_until_idle() {
-    do {
-      search();
-    } while (next_due() <= now());
   }
 
   [[nodiscard]] trace fitted(trace arrivals) const {
@@ -133,15 +121,8 @@ public:
 
   std::size_t matched = 0;
   double queue_seconds = 0;
-  bool counts_bytes = false;
-  std::size_t queue_bytes = 0;
 
 private:
-  static std::size_t bytes_in_use() {
-    const struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
-  }
-
   queue_assignment start() {
     ledger_.apply(batch{.position = 1, .roster = {take_over{{node_token{1}, "bench"}}}});
     ledger_.apply(load_rules{book_});
@@ -174,60 +155,6 @@ void measure_cold(std::string_view name, std::string_view keys, trace arrivals) 
   print_row(fmt::format("{}_queue_seconds", name), node.queue_seconds);
 }
 
-/// The queue's cost for a ticket on a busy node: a batch every millisecond, with even ratings.
-void measure_busy_duels() {
-  constexpr std::size_t per_batch = 100;
-  lone_queue node{""};
-  trace arrivals = node.fitted(duel_trace({}, 3000 * per_batch, 1));
-  std::mt19937_64 random{arrivals.rows.size()};
-  for (trace_row& row : arrivals.rows) {
-    row.request.players.front().rating = std::uniform_int_distribution{1000, 2000}(random);
-  }
-  for (std::span rows{arrivals.rows}; !rows.empty(); rows = rows.subspan(per_batch)) {
-    node.advance(node.now() + 1ms);
-    node.create(rows.first(per_batch));
-    node.search_until_idle();
-  }
-  print_row("busy_duel_queue_microseconds",
-            microseconds * node.queue_seconds / static_cast<double>(node.matched));
-}
-
-/// Tickets too far apart to match, in no order. New ones come in batches, each near one that waits.
-/// Returns the cost of a new one, to the ledger and the queue together.
-double measure_crowd(std::string_view name, std::size_t waiting) {
-  constexpr std::size_t newcomers = 20'000;
-  constexpr std::size_t per_batch = 100;
-  constexpr double spacing = 1000;
-  lone_queue node{""};
-  trace arrivals = node.fitted(duel_trace({}, waiting + newcomers, 1));
-  std::vector<double> ratings(waiting);
-  for (std::size_t i = 0; i < waiting; ++i) ratings[i] = spacing * static_cast<double>(i);
-  std::mt19937_64 random{waiting};
-  for (std::size_t i = 0; i < arrivals.rows.size(); ++i) {
-    if (i % waiting == 0) std::ranges::shuffle(ratings, random);
-    arrivals.rows[i].request.players.front().rating = ratings[i % waiting];
-  }
-
-  node.counts_bytes = true;
-  node.create(std::span{arrivals.rows}.first(waiting));
-  node.search_until_idle();
-  node.counts_bytes = false;
-  invariant(node.matched == 0, "the crowd waits");
-  const double spent = cpu_seconds_of([&] {
-    for (auto rows = std::span{arrivals.rows}.last(newcomers); !rows.empty();
-         rows = rows.subspan(per_batch)) {
-      node.advance(node.now() + 1ms);
-      node.create(rows.first(per_batch));
-      node.search_until_idle();
-    }
-  });
-  invariant(node.matched == 2 * newcomers, "each newcomer finds its equal");
-  print_row(fmt::format("{}_queue_bytes", name),
-            static_cast<double>(node.queue_bytes) / static_cast<double>(waiting));
-  print_row(fmt::format("{}_new_ticket_microseconds", name), microseconds * spent / newcomers);
-  return spent;
-}
-
 void measure(std::span<char* const> asked) {
   constexpr workload steady{20};
   constexpr std::size_t cold_pool = 100'000;
@@ -245,11 +172,6 @@ void measure(std::span<char* const> asked) {
   if (wanted("cold_duel")) measure_cold("cold_duel", "", duel_trace(steady, cold_pool, 1));
   if (wanted("cold_teams")) {
     measure_cold("cold_teams", five_a_side, roles_trace(steady, cold_pool, 1));
-  }
-  if (wanted("busy_duel")) measure_busy_duels();
-  if (wanted("waiting")) {
-    const double among_fewer = measure_crowd("waiting_100k", 100'000);
-    print_row("waiting_cost_ratio", measure_crowd("waiting_1m", 1'000'000) / among_fewer);
   }
 }
 

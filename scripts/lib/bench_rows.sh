@@ -1,0 +1,165 @@
+# Sourced by scripts/bench: one function for each row of its table.
+
+duels='retention = "1m"
+[modes.duel]'
+# For tickets that are to wait. Those that end are soon forgotten, so the node keeps its size.
+patient_duels='retention = "2s"
+max_waiting = 2000000
+[modes.duel]
+timeout = "1h"'
+
+at_most() { echo $(($1 < $2 ? $1 : $2)); }
+
+# flat_out: tickets matched a second. `load` fails if one is lost or booked twice.
+flat_out() {
+  timeout --foreground --preserve-status --signal INT "$seconds" \
+    "$greenroom" load --url "$urls" --mode duel --tickets 1e9 --json | jq .tickets_per_second
+}
+
+# over_http [SECONDS [unread]]: HTTP answers a connection's requests in turn, and a long poll would
+# hold up those behind it. So each of the 64 x 16 requests in flight has a connection of its own.
+over_http() {
+  wrk --threads 1 --connections 1024 --duration "${1:-$seconds}" --timeout 60 \
+    --script scripts/lib/bench_http.lua "$urls" -- "${@:2}" | tail -n 1
+}
+
+# against_redis START DRIVE WHAT TARGET. Redis has no retention to wait for, and a short turn is
+# kind to it: it has fewer keys, and fewer rewrites of its log.
+against_redis() {
+  local rate
+  measure_redis "$(at_most "$seconds" 15)"
+  figure "the Redis script, tickets/s" "$redis_rate"
+  "$1" "$duels"
+  rate=$("$2")
+  figure "$3, tickets/s" "$rate"
+  figure "times the Redis script" "$(calc "$rate / $redis_rate")" ">=" "$4"
+}
+
+row_sockets() { against_redis one_node flat_out "one node on SQLite, msgpack sockets" 1.5; }
+row_cluster() { against_redis three_nodes flat_out "three nodes on etcd, msgpack sockets" 0.5; }
+
+row_http() {
+  against_redis one_node over_http "one node, a POST and long polls for each" 0.4
+  stop_servers
+  one_node "$duels"
+  figure "the POSTs alone, tickets/s" "$(over_http "$(at_most "$seconds" 15)" unread)"
+}
+
+row_latency() {
+  local report
+  three_nodes "$duels"
+  report=$("$greenroom" load --url "$urls" --mode duel --rate 5000 --for "${seconds}s" --json)
+  figure "from due to both pushes at 5,000/s, p50 ms" "$(jq '1000 * .pushes.p50' <<<"$report")" "<" 10
+  figure "the same, p99 ms" "$(jq '1000 * .pushes.p99' <<<"$report")" "<" 50
+  figure "snapshots of that run, of which etcd keeps two" "$(
+    "$tools/etcdctl" --endpoints "$(url_of 6)" get --prefix /bench/manifests -w json | jq '.count // 0'
+  )" ">=" 1
+}
+
+searched() { "$programs/bench_search" "$1" | awk -v name="$1${2:-}" '$1 == name { print $2 }'; }
+
+row_simulate() {
+  figure "1v1, tickets/s" "$(searched simulate_duel_tickets_per_second)" ">=" 500000
+  figure "5v5 with roles and parties, players/s" \
+    "$(searched simulate_teams_players_per_second)" ">=" 100000
+}
+
+row_cold() {
+  figure "95% of 100,000 tickets matched in 1v1, s" "$(searched cold_duel _seconds)" "<" 0.25
+  figure "the same in 5v5, s" "$(searched cold_teams _seconds)" "<" 1
+}
+
+# crowded_node WAITING: sets `bytes_each`, by the growth of the node's resident memory, and
+# `new_ticket_cost`, in microseconds of its CPU, with whatever snapshots fall due meanwhile.
+crowded_node() {
+  local before newcomers=$((10000 * seconds))
+  one_node "$patient_duels"
+  before=$(resident_bytes "${nodes[0]}")
+  "$programs/bench_crowd" wait "$urls" duel "$1"
+  await_calm "${nodes[0]}"
+  bytes_each=$(calc "($(resident_bytes "${nodes[0]}") - $before) / $1")
+
+  before=$(cpu_seconds "${nodes[0]}")
+  "$programs/bench_crowd" pairs "$urls" duel $newcomers "$1"
+  new_ticket_cost=$(calc "1e6 * ($(cpu_seconds "${nodes[0]}") - $before) / $newcomers")
+}
+
+row_waiting() {
+  local among_fewer start
+  crowded_node 100000
+  among_fewer=$new_ticket_cost
+  stop_servers
+  crowded_node 1000000
+  figure "resident bytes for each of 1,000,000 tickets" "$bytes_each" "<" 600
+  figure "a new ticket among 100,000, microseconds of CPU" "$among_fewer"
+  figure "the same among 1,000,000" "$new_ticket_cost"
+  figure "times as much" "$(calc "$new_ticket_cost / $among_fewer")" "<=" 2
+
+  { kill -KILL "${nodes[0]}" && wait "${nodes[0]}" || true; } 2>/dev/null
+  start=$EPOCHREALTIME
+  start_node 0
+  figure "that node killed and restarted: ready in, s" "$(calc "$EPOCHREALTIME - $start")" "<" 5
+  figure "tickets that still wait" "$(waiting_tickets)" "==" 1000000
+}
+
+# The node that is killed was the first to start, so it is the sequencer too.
+row_failover() {
+  local taken
+  three_nodes "$patient_duels"
+  disown "${nodes[0]}"
+  taken=$("$programs/bench_crowd" orphans "$urls" duel 15000 "${nodes[0]}")
+  unset 'nodes[0]'
+  figure "15,000 sockets all follow again at another node, s" "$taken" "<" 5
+}
+
+row_idle() {
+  local i before=() span
+  span=$(at_most "$seconds" 30)
+  three_nodes "$duels"
+  sleep 2
+  for i in 0 1 2; do before[i]=$(cpu_seconds "${nodes[i]}"); done
+  sleep "$span"
+  figure "the busiest of three idle nodes, % of a core" "$(for i in 0 1 2; do
+    calc "100 * ($(cpu_seconds "${nodes[i]}") - ${before[i]}) / $span" && echo
+  done | sort -g | tail -n 1)" "<" 1
+}
+
+# royales WINDOW: two modes whose matches take much searching.
+royales() {
+  printf '[modes.%s]\nteams = 25\nteam_size = 4\nstrategy = "oldest_first"\nwindow = %s\n' \
+    east "$1" west "$1"
+}
+
+# search_on CORES: sets `search_rate`. Both queues fill with tickets that are out of each other's
+# reach, and then new rules widen the window, so no client competes for the cores.
+search_on() {
+  local mode start left each=$((2000 * $(at_most "$seconds" 90)))
+  launcher=(taskset --cpu-list "$1")
+  one_node "$(royales 50)"
+  for mode in east west; do "$programs/bench_crowd" wait "$urls" $mode $each; done
+  await_calm "${nodes[0]}"
+  royales 1000000 >"$folder/wide.toml"
+  start=$EPOCHREALTIME
+  "$greenroom" rules apply --yes --url "$urls" "$folder/wide.toml" >/dev/null
+  local deadline=$((SECONDS + 120))
+  while left=$(waiting_tickets); ((left > 2 * each / 10)); do
+    ((SECONDS < deadline)) || { echo "scripts/bench: $left tickets stay unmatched" >&2 && exit 1; }
+    sleep 0.1
+  done
+  search_rate=$(calc "(2 * $each - $left) / ($EPOCHREALTIME - $start)")
+  stop_servers
+}
+
+row_spread() {
+  local on_one cores
+  # The first two that this process may use, from a list such as 0-3,8.
+  mapfile -t cores < <(awk '/^Cpus_allowed_list/ { print $2 }' /proc/self/status | tr , '\n' |
+    while IFS=- read -r from to; do seq "$from" "${to:-$from}"; done)
+  [ ${#cores[@]} -gt 1 ] || refuse "the row 'spread' needs two cores"
+  search_on "${cores[0]}"
+  on_one=$search_rate
+  search_on "${cores[0]},${cores[1]}"
+  figure "two queues of 25 teams of four on one core, tickets/s" "$on_one"
+  figure "the same on two cores" "$search_rate"
+  figure "times as fast" "$(calc "$search_rate / $on_one")" ">=" 1.7
+}
