@@ -57,9 +57,19 @@ greenroom_test(end_to_end process test_processes node_net)
 greenroom_library(chaos_harness tests/chaos/harness USES test_processes test_promises)
 greenroom_test(chaos process chaos_harness)
 greenroom_test(monitoring process test_processes)
-add_test(NAME browser COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/browser/dashboard.test.js")
-set_tests_properties(browser PROPERTIES
-  LABELS process TIMEOUT 1200 ENVIRONMENT "GREENROOM_TEST_BINARY=$<TARGET_FILE:greenroom>")
+greenroom_test(cpp_client process test_processes)
+
+# Each tests/<folder>/<name>.test.js is the test <folder>_<name>, for Node.js.
+file(GLOB scripts RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS */*.test.js)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "(.*)/(.*)\\.test\\.js" "\\1_\\2" name "${script}")
+  add_test(NAME ${name} COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+  set_tests_properties(${name} PROPERTIES
+    LABELS process TIMEOUT 1200 ENVIRONMENT "GREENROOM_TEST_BINARY=$<TARGET_FILE:greenroom>")
+endforeach()
+# It runs the scripts that build what other tests read.
+set_tests_properties(manual_commands PROPERTIES RUN_SERIAL ON)
+
 add_test(NAME packaging
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging/package_test.sh" "${PROJECT_BINARY_DIR}")
 set_tests_properties(packaging PROPERTIES LABELS process TIMEOUT 1200)
@@ -67,3 +77,4 @@ add_subdirectory(fuzz)
 greenroom_test(fuzz unit fuzz_targets)
 add_subdirectory(sim/runner)
 add_subdirectory(quality)
+add_subdirectory(bench)

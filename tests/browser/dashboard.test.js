@@ -162,24 +162,20 @@ story("a queue without servers and an uneven one are named", {}, async ({ cluste
   );
 });
 
-story(
-  "a secret calls for an operator's token",
-  { secret: testSecret },
-  async ({ page }) => {
-    const signIn = async (token) => {
-      await page.getByLabel("Operator's token").fill(token);
-      await page.keyboard.press("Enter");
-    };
-    await signIn(mintToken({ role: "backend" }));
-    await sees(page.getByRole("alert"), "That token was refused");
-    assert.equal(await queueRows(page).count(), 0);
+story("a secret calls for an operator's token", { secret: testSecret }, async ({ page }) => {
+  const signIn = async (token) => {
+    await page.getByLabel("Operator's token").fill(token);
+    await page.keyboard.press("Enter");
+  };
+  await signIn(mintToken({ role: "backend" }));
+  await sees(page.getByRole("alert"), "That token was refused");
+  assert.equal(await queueRows(page).count(), 0);
 
-    await signIn(` ${mintToken({ role: "operator" })} `);
-    await nodeRow(page, "node-1").waitFor();
-    await page.reload();
-    await nodeRow(page, "node-1").waitFor();
-  },
-);
+  await signIn(` ${mintToken({ role: "operator" })} `);
+  await nodeRow(page, "node-1").waitFor();
+  await page.reload();
+  await nodeRow(page, "node-1").waitFor();
+});
 
 const regions = JSON.stringify(Array.from({ length: 20 }, (_, index) => `region-${index}`));
 const manyModes = Array.from(

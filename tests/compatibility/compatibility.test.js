@@ -57,7 +57,10 @@ async function checkRelease(context, folder) {
   await context.test("its commands, flags and client methods are all there", async () => {
     const [then, now] = [linesOf("names.txt"), await publicNames()];
     assert.ok(then.includes("greenroom serve --listen") && then.includes("Greenroom.findMatch"));
-    assert.deepEqual(then.filter((name) => !now.includes(name)), []);
+    assert.deepEqual(
+      then.filter((name) => !now.includes(name)),
+      [],
+    );
   });
 }
 
@@ -79,7 +82,10 @@ test("what this build records holds for itself, and is not overwritten", async (
 test("an answer may gain fields, and may lose or change none", () => {
   const then = { id: "t1", state: "waiting", version: 2, waited: 3, players: [{ rating: 1500 }] };
   const faults = (changes, options) => differences(then, { ...then, ...changes }, options).length;
-  assert.equal(faults({ colour: "red", version: 5, waited: 0, players: [{ rating: 1500, age: 1 }] }), 0);
+  assert.equal(
+    faults({ colour: "red", version: 5, waited: 0, players: [{ rating: 1500, age: 1 }] }),
+    0,
+  );
   assert.equal(faults({ id: undefined, state: "queued", version: "2", players: [] }), 4);
   assert.equal(faults({ players: [{ rating: 1501 }] }), 1);
   assert.equal(faults({ waited: 4 }, { isStored: true }), 0);

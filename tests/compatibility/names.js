@@ -4,7 +4,9 @@ import { program, run } from "../processes/programs.js";
 async function namesUnder(command) {
   const help = await run(program, [...command, "--help"]);
   const flags = [...help.matchAll(/^ {2}(?:-\w,)?(--[\w-]+)|\(Env:(\w+)\)/gm)];
-  const names = flags.map(([, flag, variable]) => ["greenroom", ...command, flag ?? variable].join(" "));
+  const names = flags.map(([, flag, variable]) =>
+    ["greenroom", ...command, flag ?? variable].join(" "),
+  );
   const listed = /^Subcommands:\n((?: .*\n)+)/m.exec(help)?.[1] ?? "";
   for (const [, name] of listed.matchAll(/^ {2}([\w-]+)/gm)) {
     names.push(...(await namesUnder([...command, name])));

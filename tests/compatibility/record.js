@@ -30,7 +30,11 @@ async function record(talk, steps) {
   const answers = [];
   for (const step of steps) answers.push(await talk.play(step));
   const isId = ([name, value]) => !(name in known) && /[a-z]/i.test(value);
-  const names = new Map(Object.entries(talk.kept).filter(isId).map(([name, id]) => [id, `{${name}}`]));
+  const names = new Map(
+    Object.entries(talk.kept)
+      .filter(isId)
+      .map(([name, id]) => [id, `{${name}}`]),
+  );
   const named = (text) => names.get(text) ?? text.replaceAll(allocator.url, "{allocator}");
   return steps.map((step, index) => {
     const answer = mapStrings(answers[index], named);
@@ -82,7 +86,8 @@ await recordJournal();
 writeFileSync(join(folder, "names.txt"), `${(await publicNames()).join("\n")}\n`);
 mkdirSync(join(folder, "configs"));
 for (const file of readdirSync(join(sourceFolder, "configs"))) {
-  if (file.endsWith(".toml")) cpSync(join(sourceFolder, "configs", file), join(folder, "configs", file));
+  if (file.endsWith(".toml"))
+    cpSync(join(sourceFolder, "configs", file), join(folder, "configs", file));
 }
 cpSync(folder, target, { recursive: true });
 console.log(`Recorded ${target}`);

@@ -33,7 +33,9 @@ export class Description {
 
   check(place, value) {
     const isValid = this.#ajv.validate(`api${place}`, value);
-    const faults = this.#ajv.errors?.map((e) => `${e.instancePath} ${e.message} ${JSON.stringify(e.params)}`);
+    const faults = this.#ajv.errors?.map(
+      (e) => `${e.instancePath} ${e.message} ${JSON.stringify(e.params)}`,
+    );
     assert.ok(isValid, `${JSON.stringify(value)} is no ${decodeURIComponent(place)}: ${faults}`);
   }
 
@@ -49,7 +51,10 @@ export class Description {
     const listed = route.responses[status];
     assert.ok(listed, `${route.method} ${route.path} lacks the status ${status}`);
     const type = headers?.["content-type"].split(";")[0] ?? "application/json";
-    this.check(`${listed.$ref ?? `${route.place}/responses/${status}`}/content/${escaped(type)}/schema`, body);
+    this.check(
+      `${listed.$ref ?? `${route.place}/responses/${status}`}/content/${escaped(type)}/schema`,
+      body,
+    );
     for (const name of Object.keys((headers && this.#resolve(listed).headers) ?? {})) {
       assert.ok(headers[name.toLowerCase()], `${status} comes without ${name}`);
     }

@@ -76,9 +76,17 @@ story("real requests, replies, errors and pushes fit it", async ({ talk, api }) 
   }
 
   const operations = [...api.routes.map(({ operationId }) => operationId), ...socketOnly];
-  assert.deepEqual(operations.filter((name) => !succeeded.has(name)), [], "the tour misses these");
+  assert.deepEqual(
+    operations.filter((name) => !succeeded.has(name)),
+    [],
+    "the tour misses these",
+  );
   const kinds = Object.keys(api.file.components.responses);
-  assert.deepEqual(kinds.filter((kind) => !errorsMet.has(kind)), [], "the tour misses these");
+  assert.deepEqual(
+    kinds.filter((kind) => !errorsMet.has(kind)),
+    [],
+    "the tour misses these",
+  );
 });
 
 story("a reply that strays from it is caught", async ({ api }) => {
@@ -130,23 +138,32 @@ story("it and the manual have every operation, and every error", async ({ talk, 
   const refusals = /\{\s*(invalid_request,.*?unavailable),/s.exec(sourceOf("messages/refusal.hpp"));
   const others = sourceOf("node/api/request_error.hpp").matchAll(/\{\d+, "(\w+)"\}/g);
   const errors = [...refusals[1].match(/\w+/g), ...Array.from(others, ([, name]) => name)];
-  assert.deepEqual(errors.filter((name) => !text.includes(name)), []);
+  assert.deepEqual(
+    errors.filter((name) => !text.includes(name)),
+    [],
+  );
 
   const manual = sourceOf("docs/api.md");
   const routes = api.routes.map(({ method, path }) => `${method} ${path}`);
   const all = [...operations, ...errors, ...routes];
-  assert.deepEqual(all.filter((name) => !manual.includes(`\`${name}\``)), []);
+  assert.deepEqual(
+    all.filter((name) => !manual.includes(`\`${name}\``)),
+    [],
+  );
 });
 
-story("each route is the operation that it names, for the roles it names", async ({ talk, api }) => {
-  for (const route of api.routes.filter((each) => each["x-roles"])) {
-    const admitted = [];
-    for (const role of ["player", "server", "backend", "operator"]) {
-      const step = { ask: `${route.method} ${withId(route.path)}`, as: { role, sub: "x" } };
-      if ((await talk.play({ ...step, expect: {} })).status !== 403) admitted.push(role);
+story(
+  "each route is the operation that it names, for the roles it names",
+  async ({ talk, api }) => {
+    for (const route of api.routes.filter((each) => each["x-roles"])) {
+      const admitted = [];
+      for (const role of ["player", "server", "backend", "operator"]) {
+        const step = { ask: `${route.method} ${withId(route.path)}`, as: { role, sub: "x" } };
+        if ((await talk.play({ ...step, expect: {} })).status !== 403) admitted.push(role);
+      }
+      assert.deepEqual(admitted, route["x-roles"], route.operationId);
+      const metrics = await talk.play({ ask: "GET /metrics", expect: { status: 200 } });
+      assert.ok(metrics.body.includes(`operation="${route.operationId}"`), route.operationId);
     }
-    assert.deepEqual(admitted, route["x-roles"], route.operationId);
-    const metrics = await talk.play({ ask: "GET /metrics", expect: { status: 200 } });
-    assert.ok(metrics.body.includes(`operation="${route.operationId}"`), route.operationId);
-  }
-});
+  },
+);

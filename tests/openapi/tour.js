@@ -43,7 +43,14 @@ const refused = (error, more) => ({ reply: { error }, ...more });
 export function hunters(id, [scout, medic], build = "1.4") {
   const latency = { eu: 30, us: 120 };
   const players = [
-    { id: scout, rating: 1510, roles: ["scout"], latency, blocks: ["eve"], data: { skin: [7, "é"] } },
+    {
+      id: scout,
+      rating: 1510,
+      roles: ["scout"],
+      latency,
+      blocks: ["eve"],
+      data: { skin: [7, "é"] },
+    },
     { id: medic, rating: 1, ratings: { "hunt:medic": 1490 }, roles: ["medic"], latency },
   ];
   return { id, mode: "hunt", attributes: { build, maps: ["dust", "ice"] }, players };
@@ -122,9 +129,18 @@ const halls = [
   ask(404, "POST /v1/tickets", seat("eve", "mao", { code: "ACDEFHJKMN" }), refused("unknown_hall")),
   ask(429, "POST /v1/tickets", seat("eve", "mao", withCode), refused("rate_limited")),
   ask(403, "POST /v1/halls/{hall}/start", { round: 1 }, refused("not_master", player("hal"))),
-  ask(200, "POST /v1/halls/{hall}/start", { player_id: "gus", round: 1 }, { keep: { round: "id" } }),
+  ask(
+    200,
+    "POST /v1/halls/{hall}/start",
+    { player_id: "gus", round: 1 },
+    { keep: { round: "id" } },
+  ),
   ask(200, "GET /v1/halls/{hall}?after_version=1", undefined, { keep: { seen: "version" } }),
-  ask(200, "POST /v1/halls/{hall}/remove", { player_id: "gus", target_id: "hal", version: "{seen}" }),
+  ask(200, "POST /v1/halls/{hall}/remove", {
+    player_id: "gus",
+    target_id: "hal",
+    version: "{seen}",
+  }),
   ask(200, "POST /v1/matches/{round}/result", { void: true }),
 ];
 

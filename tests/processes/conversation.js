@@ -56,7 +56,9 @@ export class Conversation {
     const step = this.fill(written);
     let answer;
     const attempt = async () => fits((answer = await this.#take(step)), step.expect);
-    const fitted = await (step.patient ? eventually("it fits", attempt).catch(() => {}) : attempt());
+    const fitted = await (step.patient
+      ? eventually("it fits", attempt).catch(() => {})
+      : attempt());
     assert.ok(fitted, `${JSON.stringify(step)} got ${JSON.stringify(answer)}`);
     for (const [name, path] of Object.entries(step.keep ?? {})) {
       this.kept[name] = path.split(".").reduce((value, key) => value[key], answer.body);

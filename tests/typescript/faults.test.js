@@ -157,12 +157,16 @@ story("Retry-After is waited out, or given up on", {}, async ({ urls, client }) 
   });
 });
 
-story("a player past their rate is slowed, and not failed", { flags: ["--player-rate", "5"] }, async ({ player, urls }) => {
-  const ana = player("ana");
-  const answers = await Promise.all(Array.from({ length: 60 }, () => ana.getPlayer("ana")));
-  assert.ok(answers.every(({ id }) => id === "ana"));
-  assert.match(await (await fetch(`${urls[0]}/metrics`)).text(), /status="429"/);
-});
+story(
+  "a player past their rate is slowed, and not failed",
+  { flags: ["--player-rate", "5"] },
+  async ({ player, urls }) => {
+    const ana = player("ana");
+    const answers = await Promise.all(Array.from({ length: 60 }, () => ana.getPlayer("ana")));
+    assert.ok(answers.every(({ id }) => id === "ana"));
+    assert.match(await (await fetch(`${urls[0]}/metrics`)).text(), /status="429"/);
+  },
+);
 
 story("what is not a node is passed over, and named if it is all", {}, async (given) => {
   const [port] = await freePorts(1);

@@ -22,7 +22,9 @@ story("one call finds a match, for a player and for a backend", {}, async ({ cli
 });
 
 story("a ticket that ends without a match says why", {}, async ({ client }) => {
-  const error = await client().findMatch(solo("brief", "ana")).catch((error) => error);
+  const error = await client()
+    .findMatch(solo("brief", "ana"))
+    .catch((error) => error);
   assert.ok(error instanceof TicketEndedError);
   assert.deepEqual([error.code, error.ticket.state], ["timeout", "expired"]);
 });

@@ -19,7 +19,8 @@ async function install() {
   symlinkSync(tools, join(workshop, "node_modules"));
   const npm = (cwd, ...args) =>
     run("npm", [...args, "--silent", "--offline", "--cache", join(workshop, "cache")], { cwd });
-  const pack = async (folder) => `./${(await npm(folder, "pack", "--pack-destination", project)).trim()}`;
+  const pack = async (folder) =>
+    `./${(await npm(folder, "pack", "--pack-destination", project)).trim()}`;
 
   const tarballs = [await pack(copy), await pack(join(tools, "ws"))];
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');

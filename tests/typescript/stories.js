@@ -46,7 +46,9 @@ export function story(name, { nodes = 1, flags = [] }, tell) {
     const urls = [...cluster.urls.values()];
     const client = (options) => {
       const token = mintToken({ role: "backend" });
-      clients.push(new Greenroom({ nodes: urls, token, giveUpAfter: patienceMs / 1000, ...options }));
+      clients.push(
+        new Greenroom({ nodes: urls, token, giveUpAfter: patienceMs / 1000, ...options }),
+      );
       return clients.at(-1);
     };
     const player = (sub, options) =>

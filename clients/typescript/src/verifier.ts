@@ -116,10 +116,7 @@ export class Verifier {
         for (const { kid, crv, x = "" } of keys) {
           if (crv !== ed25519.name) continue;
           const point = fromBase64url(x);
-          imported.set(
-            kid,
-            await subtle.importKey("raw", point, ed25519, false, ["verify"]),
-          );
+          imported.set(kid, await subtle.importKey("raw", point, ed25519, false, ["verify"]));
         }
         this.#keys = imported;
         node.failures = 0;

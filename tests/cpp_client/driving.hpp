@@ -1,0 +1,105 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <catch2/catch.hpp>
+#include <greenroom/client.hpp>
+
+#include "tests/end_to_end/tokens.hpp"
+#include "tests/processes/eventually.hpp"
+#include "tests/processes/test_cluster.hpp"
+
+namespace greenroom {
+
+inline constexpr const char* client_rules = R"(
+[modes.duel]
+strategy = "oldest_first"
+
+[modes.brief]
+timeout = "200ms"
+
+[modes.checked]
+strategy = "oldest_first"
+ready_check = "5m"
+ratings = "elo"
+backfill = true
+
+[modes.live]
+kind = "hall"
+size = 3
+)";
+
+inline client::ticket_request solo(const std::string& mode, const std::string& player,
+                                   double rating = 1500) {
+  return {.mode = mode, .players = {{.id = player, .rating = rating}}};
+}
+
+/// Stands for a handler, and keeps its reply.
+template <class Value>
+class awaited {
+public:
+  void operator()(const client::reply<Value>& given) const {
+    CHECK_FALSE(has_come());
+    *reply_ = given;
+  }
+  [[nodiscard]] bool has_come() const { return reply_->has_value(); }
+  [[nodiscard]] client::reply<Value> reply() const { return reply_->value(); }
+
+private:
+  using slot = std::optional<client::reply<Value>>;
+  std::shared_ptr<slot> reply_ = std::make_shared<slot>();
+};
+
+/// Real nodes with a secret, and a loop for their clients.
+struct clients_of_a_cluster {
+  explicit clients_of_a_cluster(std::size_t nodes = 1, std::vector<std::string> flags = {})
+      : cluster{{.config = client_rules,
+                 .nodes = nodes,
+                 .flags = std::move(flags),
+                 .environment = with_secret()}} {
+    cluster.token = token_of(client_role::backend);
+  }
+
+  /// A backend's at the first node, unless `chosen` says otherwise.
+  client::connection connect(client::options chosen = {}) {
+    chosen.urls = cluster.urls();
+    chosen.home = chosen.home.value_or(0);
+    if (chosen.token.empty()) chosen.token = cluster.token;
+    return client::connection{std::move(chosen), loop};
+  }
+
+  client::connection connect_player(const std::string& id) {
+    const token_claims claims{
+        .role = client_role::player, .expires = wall_now() + 1h, .subject = id, .rating = 1500};
+    return connect({.token = mint_token(usual_secret, claims)});
+  }
+
+  template <class Condition>
+  void poll_until(Condition holds) {
+    const auto polled = [&] {
+      loop.poll(10ms);
+      return holds();
+    };
+    REQUIRE(eventually(polled, 60s, 0ms));
+  }
+
+  template <class Value>
+  client::reply<Value> await(const awaited<Value>& call) {
+    poll_until([&] { return call.has_come(); });
+    return call.reply();
+  }
+
+  client::reply<client::ticket> create(client::connection& way,
+                                       const client::ticket_request& request) {
+    const awaited<client::ticket> made;
+    way.create_ticket(request, made);
+    return await(made);
+  }
+
+  test_cluster cluster;
+  client::loop loop;
+};
+
+}  // namespace greenroom
