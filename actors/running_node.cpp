@@ -1,6 +1,8 @@
 #include "actors/running_node.hpp"
 
+#include <algorithm>
 #include <optional>
+#include <thread>
 #include <utility>
 
 #include <caf/actor_system_config.hpp>
@@ -37,6 +39,8 @@ running_node::running_node(node_setup setup) : parts_{std::make_unique<parts>()}
   constexpr int messages_per_turn = 100;
   parts_->config.set("scheduler.policy", caf::atom("sharing"));
   parts_->config.set("scheduler.max-throughput", messages_per_turn);
+  // It would start at least four workers, which on fewer cores only displace each other.
+  parts_->config.set("scheduler.max-threads", std::max(2U, std::thread::hardware_concurrency()));
   parts_->start(std::move(setup), parts_->own_system.emplace(parts_->config));
 }
 

@@ -110,8 +110,10 @@ outcome ledger::run(const start_round& asked, incarnation /*sender*/) {
   const match_id round = next_id(state_.last_round);
   add_claim(round, {.queue = hall->queue,
                     .players = round_lineup(*hall, requests, place, *hall_mode_of(hall->queue))});
-  state_.halls.edit(asked.hall).room->last_starter = asked.player;
-  if (!reserve(round, {})) commit(round);
+  private_room& room = *state_.halls.edit(asked.hall).room;
+  room.last_starter = asked.player;
+  room.active = now();
+  reserve(round, {}) ? announce(asked.hall) : commit(round);
   return {.subject = round};
 }
 
@@ -146,6 +148,9 @@ void ledger::free_kept_seat(const std::string& player) {
 void ledger::close_private_hall(hall_id id, const end_reason& reason) {
   hall_record& hall = state_.halls.edit(id);
   const std::vector<ticket_serial> present = hall.tickets();
+  for (const ticket_serial serial : present) {
+    if (const match_id round = state_.tickets.at(serial).match; round != match_id{}) release(round);
+  }
   for (const hall_member& member : std::exchange(hall.members, {})) kept_seats_.erase(member.id);
   announce(id);
   for (const ticket_serial serial : present) withdraw(serial, ticket_state::expired, reason);

@@ -112,10 +112,15 @@ void ledger::let_lease_lapse(ticket_serial serial) {
   cooldown_rules rules;
   if (check != nullptr && !check->is_excused) {
     const match_record& claim = state_.matches.at(id);
-    rules = mode_of(claim.queue)->cooldown;
+    const mode_rules& mode = *mode_of(claim.queue);
+    rules = mode.cooldown;
     state_.quality.ready_check_ended(claim.queue, false, now());
+    // Hanging up on an offer is dodging it. Whoever had gone before it never saw it.
+    const lease_record& lease = state_.leases.at(serial);
+    const bool saw_it = lease.due - lease.length >= claim.due - mode.ready_check;
     for (std::size_t index = 0; const seat* taken : all_seats(*claim.players)) {
-      if (!check->accepted[index++] && taken->ticket == serial) silent.push_back(player_in(*taken));
+      const bool is_silent = !check->accepted[index++] && taken->ticket == serial;
+      if (is_silent && saw_it) silent.push_back(player_in(*taken));
     }
   }
   withdraw(serial, ticket_state::expired,

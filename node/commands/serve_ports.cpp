@@ -156,7 +156,8 @@ void meter_ports(node_meters& meters, const port_plan& plan, const web_server& w
   using enum node_meters::kind;
   const auto add = [&](const std::string& name, node_meters::kind is,
                        const web_counts::count& count, const std::string& help) {
-    meters.watch("greenroom_" + name, help, is, [&count] { return static_cast<double>(count); });
+    meters.watch("greenroom_node_" + name, help, is,
+                 [&count] { return static_cast<double>(count); });
   };
   const web_counts& counts = web.counts();
   add("connections", gauge, counts.connections, "Clients' connections that are open.");
@@ -174,9 +175,10 @@ void meter_ports(node_meters& meters, const port_plan& plan, const web_server& w
     add("certificate_expiry_timestamp_seconds", gauge, counts.certificate_expires,
         "When the certificate in use ends, in Unix time.");
   }
-  meters.watch("greenroom_connections_limit", "The most connections that the clients' port takes.",
-               gauge, [most = plan.web.connections.in_all] { return static_cast<double>(most); });
-  meters.watch("greenroom_unproven_links_total",
+  meters.watch("greenroom_node_connections_limit",
+               "The most connections that the clients' port takes.", gauge,
+               [most = plan.web.connections.in_all] { return static_cast<double>(most); });
+  meters.watch("greenroom_node_unproven_links_total",
                "Callers at the nodes' port that did not prove the secret.", counter,
                [&peers] { return static_cast<double>(peers.strangers()); });
 }

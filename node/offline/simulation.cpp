@@ -157,7 +157,7 @@ private:
     const outcome claimed =
         ledger_.apply(claim_tickets{claim, std::move(proposed), simulated_hold}, simulated_node);
     invariant(!claimed.refused, "a lone node's claims are taken");
-    if (mode.ready_check > 0ms) accept_all(claim, tickets);
+    if (mode.ready_check > 0ms) accept_all(id, tickets);
     if (ledger_.state().tickets.find(tickets.front())->state != ticket_state::matched) {
       commit_match commit{.match = claim, .queue = place};
       if (!is_backfill && mode.allocator_in(queue.region) != nullptr) {
@@ -182,11 +182,11 @@ private:
     }
   }
 
-  void accept_all(match_id claim, const std::vector<ticket_serial>& tickets) {
+  void accept_all(match_id offered, const std::vector<ticket_serial>& tickets) {
     for (const ticket_serial serial : tickets) {
       const ticket_request& request = live_.at(serial)->request;
       for (const player_request& player : request.players) {
-        ledger_.apply(answer_check{request.id, player.id, claim, true}, simulated_node);
+        ledger_.apply(answer_check{request.id, player.id, offered, true}, simulated_node);
       }
     }
   }

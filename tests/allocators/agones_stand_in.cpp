@@ -1,4 +1,4 @@
-#include "tests/allocators/agones_stand_in.hpp"
+#include "agones_stand_in.hpp"
 
 #include <algorithm>
 #include <regex>

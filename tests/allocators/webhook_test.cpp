@@ -4,8 +4,8 @@
 #include <absl/strings/escaping.h>
 #include <fmt/format.h>
 
+#include "asking.hpp"
 #include "examples/verifier.hpp"
-#include "tests/allocators/asking.hpp"
 #include "tests/processes/eventually.hpp"
 #include "tests/processes/scripted_server.hpp"
 

@@ -7,9 +7,9 @@
 #include <catch2/catch.hpp>
 #include <greenroom/client.hpp>
 
-#include "tests/end_to_end/tokens.hpp"
 #include "tests/processes/eventually.hpp"
 #include "tests/processes/test_cluster.hpp"
+#include "tests/processes/tokens.hpp"
 
 namespace greenroom {
 

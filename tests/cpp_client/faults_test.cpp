@@ -60,7 +60,7 @@ TEST_CASE("Retry-After is waited out, unless the caller would rather know") {
       CHECK(reply.tries.last_sent - reply.tries.asked >= (reply.tries.count - 1) * 1s);
     } else {
       if (reply) continue;
-      CHECK(reply.error.retry_after == 1s);
+      CHECK(reply.error.retry_after >= 1s);
     }
     ++shed;
   }

@@ -1,8 +1,8 @@
 #include <absl/strings/ascii.h>
 
 #include "playing.hpp"
+#include "tests/processes/tokens.hpp"
 #include "tests/support/join_token.hpp"
-#include "tokens.hpp"
 
 namespace greenroom {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "node/api/credentials.hpp"
-#include "tests/end_to_end/playing.hpp"
+#include "playing.hpp"
 #include "tests/processes/scripted_server.hpp"
 
 namespace greenroom {

@@ -21,7 +21,7 @@ TEST_CASE("two players meet through two nodes, and a third node knows all about 
   cluster.post(1, "/v1/tickets", duel_ticket("ben", 1520));
   CHECK(poll.get().body.at("version") > created.body.at("version"));
 
-  const json match = ended_ticket(cluster, 2, "t-ana").at("match");
+  const json match = without_join_tokens(ended_ticket(cluster, 2, "t-ana").at("match"));
   CHECK(match.at("state") == "playing");
   std::map<std::string, json> seats;
   for (const json& team : match.at("teams")) {
@@ -29,12 +29,13 @@ TEST_CASE("two players meet through two nodes, and a third node knows all about 
   }
   CHECK(seats["ana"].at("data") == ana["players"][0]["data"]);
   CHECK(seats["ben"] == R"({"id": "ben", "ticket_id": "t-ben", "rating": 1520})"_json);
-  CHECK(ended_ticket(cluster, 0, "t-ben").at("match") == match);
-  CHECK(cluster.get(1, "/v1/matches/" + match.at("id").get<std::string>()).body == match);
+  CHECK(without_join_tokens(ended_ticket(cluster, 0, "t-ben").at("match")) == match);
+  const std::string id = match.at("id");
+  CHECK(without_join_tokens(cluster.get(1, "/v1/matches/" + id).body) == match);
 
   const json player = cluster.get(0, "/v1/players/ana").body;
   CHECK(player.at("ticket").is_null());
-  CHECK(player.at("last_match") == match);
+  CHECK(without_join_tokens(player.at("last_match")) == match);
 
   const api_reply late = cluster.erase(1, "/v1/tickets/t-ana");
   CHECK(late.status == 409);

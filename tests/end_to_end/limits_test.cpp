@@ -8,7 +8,7 @@
 
 #include "node/api/limits.hpp"
 #include "playing.hpp"
-#include "tokens.hpp"
+#include "tests/processes/tokens.hpp"
 
 namespace greenroom {
 namespace {

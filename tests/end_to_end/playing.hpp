@@ -48,6 +48,14 @@ inline json ended_ticket(const test_cluster& cluster, std::size_t index, const s
   return ticket;
 }
 
+/// A read has them where a push has not, and they change with the time of day.
+inline json without_join_tokens(json match) {
+  for (json& team : match.at("teams")) {
+    for (json& player : team.at("players")) CHECK(player.erase("join_token") == 1);
+  }
+  return match;
+}
+
 /// Repeats a call after a 503, as a client should: a loaded machine can cause a takeover.
 inline json insist_on(socket_client& socket, const std::string& op,
                       const json& body = json::object()) {

@@ -7,7 +7,7 @@
 #include "node/api/operations.hpp"
 #include "node/system/reserved_port.hpp"
 #include "playing.hpp"
-#include "tokens.hpp"
+#include "tests/processes/tokens.hpp"
 
 namespace greenroom {
 namespace {
@@ -80,7 +80,7 @@ struct world_of_ana {
     for (const char* op : {"get_cluster", "get_quality", "get_overview", "get_rules"}) {
       all.push_back({op, none, {}, 200, false});
     }
-    all.push_back({"apply_rules", {{"text", roles_config}, {"version", 99}}, {}, 409, false});
+    all.push_back({"apply_rules", {{"text", "[modes.other]"}, {"version", 99}}, {}, 409, false});
     all.push_back({"drain", none, {}, 200, false});  // Last, since it ends the node's service.
     return all;
   }

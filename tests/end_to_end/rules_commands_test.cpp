@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "node/config/rules_file.hpp"
-#include "tests/end_to_end/playing.hpp"
+#include "playing.hpp"
 
 namespace greenroom {
 namespace {

@@ -17,8 +17,10 @@ TEST_CASE("a socket follows the tickets that it makes, in either encoding") {
 
   const json match = await_state(ana, "matched").at("match");
   CHECK(await_state(ben, "matched").at("match") == match);
-  CHECK(insist_on(ben, "get_match", {{"id", match.at("id")}})["body"] == match);
-  CHECK(insist_on(ana, "get_player", {{"id", "ben"}})["body"]["last_match"] == match);
+  CHECK(without_join_tokens(insist_on(ben, "get_match", {{"id", match.at("id")}})["body"]) ==
+        match);
+  const json player = insist_on(ana, "get_player", {{"id", "ben"}})["body"];
+  CHECK(without_join_tokens(player.at("last_match")) == match);
   CHECK(insist_on(ana, "cancel_ticket", {{"id", "t-ana"}})["body"]["error"] == "too_late");
   // The same request is a repeat, whatever its encoding.
   CHECK(insist_on(ben, "create_ticket", duel_ticket("ana"))["status"] == 200);

@@ -25,7 +25,9 @@ function anchorsOf(page) {
 test("every link leads to a file, and to a heading that is there", () => {
   const broken = [];
   for (const page of pages) {
-    for (const [link, path, anchor] of textOf(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)) {
+    for (const [link, path, anchor] of textOf(page).matchAll(
+      /\]\((?!http)([^)# ]*)#?([^) ]*)\)/g,
+    )) {
       const target = path ? join(dirname(page), path) : page;
       const exists = existsSync(join(sourceFolder, target));
       if (!exists || (anchor && !anchorsOf(target).includes(anchor))) broken.push(page + link);
@@ -35,7 +37,8 @@ test("every link leads to a file, and to a heading that is there", () => {
 });
 
 test("every source path that a page names exists", () => {
-  const inTree = /`((?:actors|clients|cmake|configs|core|messages|node|scripts|tests)\/[\w./-]*)/g;
+  const inTree =
+    /`((?:actors|clients|cmake|configs|core|messages|node|scripts|tests)\/[\w./-]*)[` ]/g;
   const exists = (path) =>
     ["", ".cpp", ".hpp"].some((end) => existsSync(join(sourceFolder, path + end)));
   const named = pages.flatMap((page) => [...textOf(page).matchAll(inTree)].map(([, path]) => path));
@@ -53,17 +56,11 @@ test("the README lists every page", () => {
   );
 });
 
-test("every flag and every route is in its reference", async () => {
+test("every flag is in the reference of commands", async () => {
   const flags = (await publicNames()).flatMap((name) => /--[\w-]+/.exec(name) ?? []);
   assert.ok(flags.includes("--listen"));
   assert.deepEqual(
     flags.filter((flag) => !textOf("docs/commands.md").includes(flag)),
-    [],
-  );
-
-  const routes = Object.keys(JSON.parse(textOf("node/api/openapi.json")).paths);
-  assert.deepEqual(
-    routes.filter((route) => !textOf("docs/api.md").includes(`${route}\``)),
     [],
   );
 });

@@ -72,7 +72,7 @@ const accepting = { state: "accepting" };
 const tickets = [
   ask(201, "POST /v1/tickets", party),
   ask(200, "POST /v1/tickets", party),
-  ask(409, "POST /v1/tickets", { ...party, also: ["race"] }, refused("id_in_use")),
+  ask(409, "POST /v1/tickets", { ...party, lease: 3600 }, refused("id_in_use")),
   ask(409, "POST /v1/tickets", { ...party, id: "t-again" }, refused("player_busy")),
   ask(201, "POST /v1/tickets", { ...monster("old", "1.3"), lease: 3600 }),
   until("/v1/tickets/t-party/explain", { queues: [{ candidates: 1 }] }),

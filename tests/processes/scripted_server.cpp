@@ -14,9 +14,9 @@
 
 namespace greenroom {
 
-void scripted_call::reply(int status, std::string_view json) {
+void scripted_call::reply(int status, std::string_view content) {
   replied_ = send(fmt::format("HTTP/1.1 {} Scripted\r\nContent-Length: {}\r\n\r\n{}", status,
-                              json.size(), json));
+                              content.size(), content));
 }
 
 bool scripted_call::send(std::string_view bytes) const {

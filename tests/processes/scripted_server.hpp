@@ -21,7 +21,7 @@ public:
   std::map<std::string, std::string> headers;  ///< By their names in lower case.
   std::string body;
 
-  void reply(int status, std::string_view json = "{}");
+  void reply(int status, std::string_view content = "{}");
   /// Any bytes at all. False once the caller has gone.
   bool send(std::string_view bytes) const;
   /// Lets time pass. False as soon as the caller has gone, or the server stops.

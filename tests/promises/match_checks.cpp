@@ -178,7 +178,8 @@ breaches check_cooldowns(const history& seen) {
     const seen_ticket* ending = stories.at(event.ticket).ending;
     found.unless(std::ranges::none_of(seen.answers, is_their_yes), "{} accepted, and was penalised",
                  event.player);
-    found.unless(ending == nullptr || ending->reason == "declined" || ending->reason == "no_answer",
+    found.unless(ending == nullptr || ending->reason == "declined" ||
+                     ending->reason == "no_answer" || ending->reason == "lease_expired",
                  "{} was penalised, though {} ended otherwise", event.player, event.ticket);
   }
   return found.list();

@@ -47,6 +47,10 @@ fate only_us_has_servers(const match_view& match) {
   return {match.players->region == "us" ? verdict::allocated : verdict::no_server};
 }
 
+void carry_out(sim_cluster& cluster, const api::operation& operation) {
+  REQUIRE_FALSE(std::holds_alternative<error_view>(cluster.ask_any(operation)));
+}
+
 }  // namespace
 
 TEST_CASE("a player who comes back at another node gets the offer and its remaining time") {
@@ -80,8 +84,9 @@ TEST_CASE("nobody is penalised if the cluster is down while a check runs out") {
   }
   cluster.run_for(30s);
   for (std::size_t machine = 0; machine < 3; ++machine) cluster.start(machine);
-  cluster.run_for(5s);
+  cluster.run_for(7s);
 
+  REQUIRE(cluster.state_of("ana") == ticket_state::accepting);
   CHECK(cluster.ticket("ana").match->id != first);
   CHECK(cluster.status().counts.at("cooldowns") == 0);
 }
@@ -207,9 +212,9 @@ TEST_CASE("a new coordinator finishes what a dead one began, at every step") {
     if (now == dies_at) cluster.crash(owner);
   };
   reach(offered);
-  cluster.ask_any(acceptance(cluster, "ana"));
+  carry_out(cluster, acceptance(cluster, "ana"));
   reach(half_accepted);
-  cluster.ask_any(acceptance(cluster, "ben"));
+  carry_out(cluster, acceptance(cluster, "ben"));
   cluster.world.run_until([&] { return !servers.calls.empty(); }, 10s);
   reach(calling);
   cluster.run_for(servers.calls.at(0).at + 1s + 1us - cluster.world.time.now());
@@ -256,12 +261,12 @@ TEST_CASE("of five who queue for a six-seat match that holds two, four are seate
   for (const char* player : {"ana", "ben", "cal"}) cluster.node(0).enqueue(player, 1500);
   cluster.run_for(2s);
   const match_id match = cluster.match_of("ana");
-  cluster.ask_any(api::leave_match{to_string(match), "cal", "cal"});
+  carry_out(cluster, api::leave_match{to_string(match), "cal", "cal"});
   if (GENERATE(false, true)) cluster.crash(cluster.owner_of("duel"));
 
   const std::vector<std::string> five{"dee", "eve", "fay", "gus", "hal"};
   for (const std::string& player : five)
-    cluster.ask_any(api::create_ticket{sim_cluster::duel_request(player, 1500)});
+    carry_out(cluster, api::create_ticket{sim_cluster::duel_request(player, 1500)});
   cluster.run_for(5s);
 
   CHECK(std::get<match_view>(cluster.ask_any(api::read{{subject::kind::match, to_string(match)}}))
@@ -322,9 +327,9 @@ TEST_CASE("a player who has left a match hears no more of it") {
   ana.send(api::follow{{subject::kind::match, match}});
   cluster.run_for(1s);
 
-  cluster.ask_any(api::leave_match{match, "ana", "ana"});
+  carry_out(cluster, api::leave_match{match, "ana", "ana"});
   cluster.run_for(1s);
-  cluster.ask_any(api::report_result{match, {{1, 2}}});
+  carry_out(cluster, api::report_result{match, {{1, 2}}});
   cluster.run_for(1s);
 
   REQUIRE(ana.pushes.size() == 2);
@@ -341,11 +346,11 @@ TEST_CASE("larger teams in new rules add no seat to a match that is being filled
   sim_cluster cluster{{.rules = rules_with("3")}};
   enqueue_pair(cluster);
   wait_until(cluster, "ana", ticket_state::accepting);
-  for (const char* player : {"ana", "ben"}) cluster.ask_any(acceptance(cluster, player));
+  for (const char* player : {"ana", "ben"}) carry_out(cluster, acceptance(cluster, player));
   for (const char* player : {"cal", "dee"}) cluster.node(0).enqueue(player, 1500);
   wait_until(cluster, "cal", ticket_state::accepting);
 
-  cluster.ask_any(api::apply_rules{rules_with("6")});
+  carry_out(cluster, api::apply_rules{rules_with("6")});
   cluster.run_for(3s);
 
   CHECK(cluster.world.failures.empty());

@@ -82,7 +82,7 @@ story("a prompt is told when its check is over", {}, async ({ client, player }) 
   const onReadyCheck = async ({ signal }) => !(await (prompt = once(signal, "abort")));
   const cal = player("cal");
   const found = cal.findMatch({ mode: "checked" }, { onReadyCheck });
-  await eventually("the prompt is up", () => prompt);
+  await eventually("the prompt is up", () => prompt !== undefined);
   await backend.decline(await backend.getTicket(id), "ana");
   await prompt;
 

@@ -53,13 +53,15 @@ plant_bug(no_epoch_check "No broken rule" core/ledger/roster.cpp
   [[ && queue(id).epoch == epoch]]
   [[ && (epoch <= queue(id).epoch)]])
 
+set(skip_some [[
+  if (number_of(serial) % 50 == 0 && mode_of(state_.matches.at(id).queue)->ready_check == 0s) continue]])
 plant_bug(part_of_a_match_claimed "No double booking" core/ledger/ledger_claims.cpp
   [[ticket.match = id;]]
-  [[if (number_of(serial) % 50 == 0) continue; ticket.match = id;]]
+  "${skip_some}; ticket.match = id;"
   [[set_state(serial, ticket, state);]]
-  [[if (number_of(serial) % 50 == 0) continue; set_state(serial, ticket, state);]]
+  "${skip_some}; set_state(serial, ticket, state);"
   [[ticket.match = match;]]
-  [[if (number_of(serial) % 50 == 0) continue; ticket.match = match;]])
+  "${skip_some}; ticket.match = match;")
 
 plant_bug(age_reset_on_release "No lost place" core/ledger/ledger_claims.cpp
   [[ticket.match = {};]]

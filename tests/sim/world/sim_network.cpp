@@ -141,7 +141,8 @@ submission sim_network::with_spoilt_commits(submission sent) {
     auto next = decode_next<command>(rest);
     if (const auto* commit = std::get_if<commit_match>(&next);
         commit != nullptr && !time_.one_in(3)) {
-      next = time_.one_in(4) ? command{pass_time{}} : command{release_claim{commit->match}};
+      const release_claim release{commit->match, commit->server.has_value(), commit->queue};
+      next = time_.one_in(4) ? command{pass_time{}} : command{release};
     }
     encode_to(bytes, next);
   }

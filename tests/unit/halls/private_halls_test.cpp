@@ -207,6 +207,17 @@ TEST_CASE_METHOD(friends, "an empty or idle hall ends, and its code with it") {
     pass(1ms);
     CHECK(ticket("ana").reason->code == "hall_idle");
   }
+  SECTION("idle, while its round awaits a server") {
+    change_rules(
+        "idle_timeout = '10s'\nallocator = { kind = 'webhook', url = 'http://192.0.2.1/' }");
+    enter("ben");
+    pass(9s);
+    REQUIRE_FALSE(start("ana", 1).refused);
+    pass(9s);
+    CHECK(state_of("ana") == ticket_state::reserved);
+    pass(1s);
+    CHECK(ticket("ana").reason->code == "hall_idle");
+  }
   SECTION("too large for new rules") {
     enter("ben");
     enter("cal");

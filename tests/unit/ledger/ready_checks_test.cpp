@@ -147,4 +147,15 @@ TEST_CASE_METHOD(match_fixture, "letting a lease lapse in a check costs what sil
   CHECK_FALSE(cooldown_of("ben"));
 }
 
+TEST_CASE_METHOD(match_fixture, "a player who had gone before the offer is not penalised for it") {
+  use_ready_check();
+  const ticket_serial ana = enqueue("ana", 2s);
+  pass(1s);
+  claim({ana, enqueue("ben")});
+  pass(1s);
+
+  CHECK(book.view(ana).reason->code == "lease_expired");
+  CHECK_FALSE(cooldown_of("ana"));
+}
+
 }  // namespace greenroom

@@ -141,11 +141,18 @@ TEST_CASE("a socket survives a malformed frame, but not one that is too large") 
   CHECK(socket.close_code() == 1009);
 }
 
+ticket_view ticket_as_large_as_a_body() {
+  ticket_view ticket = waiting_ticket("t1");
+  ticket.reason =
+      std::make_shared<end_reason>(end_reason{"", std::string(limits::body_bytes, 'x')});
+  return ticket;
+}
+
 TEST_CASE("a socket that is far behind is not read until it catches up, and loses nothing") {
   served node;
   socket_client socket{node.port, opcode::binary};
   const client_id client = node.introduce(socket);
-  const ticket_view large = waiting_ticket(std::string(limits::body_bytes, 'x'));
+  const ticket_view large = ticket_as_large_as_a_body();
   constexpr std::size_t pushes = 4 * limits::backlog_bytes / limits::body_bytes;
   node.server.deliver(std::vector(pushes, delivery{.client = client, .view = large}));
   REQUIRE(socket.receive_frame());
@@ -164,7 +171,7 @@ TEST_CASE("a socket that does not read is dropped, and others are served") {
   served node;
   socket_client slow{node.port, opcode::binary};
   const client_id client = node.introduce(slow);
-  const ticket_view large = waiting_ticket(std::string(limits::body_bytes, 'x'));
+  const ticket_view large = ticket_as_large_as_a_body();
   for (std::size_t sent = 0; sent < 2 * limits::unsent_bytes; sent += limits::body_bytes) {
     node.server.deliver({{.client = client, .view = large}});
   }

@@ -198,8 +198,10 @@ TEST_CASE("the portable exp and log agree with the library's to the last few bit
 
 // A node whose bits differ would stop, so a change here needs a new format version.
 TEST_CASE("a long run of matches ends in the same bits on every machine") {
-  const auto [system, bits] = GENERATE(table<rating_system, std::uint64_t>(
-      {{rating_system::elo, 0}, {rating_system::glicko2, 1}, {rating_system::openskill, 2}}));
+  const auto [system, bits] = GENERATE(
+      table<rating_system, std::uint64_t>({{rating_system::elo, 0xd09c4614583c6ab7},
+                                           {rating_system::glicko2, 0x8dcb597b5a20da37},
+                                           {rating_system::openskill, 0x1ad5506d6b404c12}}));
   teams match{team_of(0, {1300, 1710}), team_of(0, {1500, 1490}), team_of(0, {1820, 1000})};
   std::mt19937_64 random{7};
   std::uint64_t digest = 0;
