@@ -5,7 +5,8 @@ greenroom_embed(node_dashboard node/dashboard/pages.hpp page_files
   node/dashboard/web/* node/api/openapi.json)
 greenroom_library(node_metrics node/metrics USES actors prometheus-cpp-core)
 greenroom_library(node_api node/api
-  USES actors node_config node_dashboard node_metrics Boost::headers OpenSSL::Crypto)
+  USES actors node_config node_dashboard node_metrics Boost::headers OpenSSL::Crypto
+  PkgConfig::sodium)
 greenroom_library(node_journal node/journal USES actors node_system SQLite::SQLite3)
 greenroom_library(node_net node/net USES node_api OpenSSL::SSL)
 greenroom_library(node_allocators node/allocators USES node_api)

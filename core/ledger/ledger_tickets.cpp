@@ -24,6 +24,7 @@ bool bars(const ticket_record& bar, std::span<const std::string_view> players) {
 
 outcome ledger::run(const create_ticket& asked, incarnation /*sender*/) {
   const ticket_body::ids names = asked.body.names();
+  named_.expect(names.players);
   if (const ticket_serial known = holder_of(names.ticket); known != ticket_serial{}) {
     const ticket_record& holder = state_.tickets.at(known);
     if (holder.state != ticket_state::barred) {

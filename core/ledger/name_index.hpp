@@ -27,6 +27,12 @@ public:
     return found == home.end() ? nullptr : &found->value;
   }
 
+  /// Starts to fetch from memory what a call for that name will need.
+  void expect(std::string_view name) const {
+    const entry wanted{name_hash{}(name)};
+    shards_[shard_of(wanted.hash)].prefetch(wanted);
+  }
+
   /// Gives the value that is there, if any, and otherwise a new one, which must be made to answer
   /// to the name.
   template <class IsNamed>

@@ -35,6 +35,10 @@ ticket_index::tickets_of_player ticket_index::of_player(const table& tickets,
   return found == nullptr ? tickets_of_player{} : *found;
 }
 
+void ticket_index::expect(std::span<const std::string_view> players) const {
+  for (const std::string_view player : players) by_player_.expect(player);
+}
+
 ticket_serial ticket_index::add(const table& tickets, ticket_serial serial) {
   const ticket_record& ticket = tickets.at(serial);
   const ticket_body::ids names = ticket.body.names();
@@ -70,6 +74,7 @@ void ticket_index::remove(const table& tickets, ticket_serial serial) {
   const ticket_record& ticket = tickets.at(serial);
   const ticket_body::ids names = ticket.body.names();
   body_bytes_ -= ticket.body.size();
+  expect(names.players);
   const auto is_it = [serial](ticket_serial listed) { return listed == serial; };
   if (const ticket_serial* listed = by_id_.find(names.ticket, is_it)) {
     by_id_.erase(names.ticket, *listed);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,8 @@ public:
   /// The newest ticket with this id, or zero.
   [[nodiscard]] ticket_serial with_id(const table& tickets, std::string_view id) const;
   [[nodiscard]] tickets_of_player of_player(const table& tickets, std::string_view player) const;
+  /// Lets the wait for memory that `of_player` would have overlap with other work.
+  void expect(std::span<const std::string_view> players) const;
 
   /// Tickets are added oldest first, in any state. Returns the one that had its id, or zero.
   ticket_serial add(const table& tickets, ticket_serial serial);

@@ -1,18 +1,18 @@
 #include "node/api/keyring.hpp"
 
+#include <array>
 #include <vector>
 
 #include <fmt/format.h>
-#include <openssl/evp.h>
 #include <openssl/rand.h>
+#include <openssl/sha.h>
+#include <sodium.h>
 
 #include "node/api/signature.hpp"
 
 namespace greenroom {
 namespace {
 
-constexpr std::size_t ed25519_key_bytes = 32;
-constexpr std::size_t ed25519_signature_bytes = 64;
 constexpr std::chrono::days server_token_life{30};
 
 const unsigned char* unsigned_bytes(std::string_view bytes) {
@@ -26,24 +26,21 @@ unsigned char* room_in(std::string& bytes) {
 }  // namespace
 
 std::string draw_key_seed() {
-  std::string seed(ed25519_key_bytes, '\0');
-  invariant(RAND_bytes(room_in(seed), ed25519_key_bytes) == 1, "OpenSSL has random bytes");
+  std::string seed(crypto_sign_SEEDBYTES, '\0');
+  invariant(RAND_bytes(room_in(seed), crypto_sign_SEEDBYTES) == 1, "OpenSSL has random bytes");
   return seed;
 }
 
+/// libsodium signs in a fraction of the time that OpenSSL takes.
 class ed25519_key {
 public:
   /// The seed is HMAC's key here and the secret is its message, the other way round from every
   /// other use of the secret, so nothing that a node signs for anybody can be this key.
-  ed25519_key(const std::string& secret, const std::string& seed)
-      : key_{EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, nullptr,
-                                          unsigned_bytes(greenroom::sign(seed, secret)),
-                                          ed25519_key_bytes),
-             EVP_PKEY_free} {
-    std::string point(ed25519_key_bytes, '\0');
-    std::size_t size = point.size();
-    invariant(key_ && EVP_PKEY_get_raw_public_key(key_.get(), room_in(point), &size) == 1,
-              "OpenSSL has Ed25519");
+  ed25519_key(const std::string& secret, const std::string& seed) {
+    std::string point(crypto_sign_PUBLICKEYBYTES, '\0');
+    invariant(sodium_init() >= 0, "libsodium starts");
+    crypto_sign_seed_keypair(room_in(point), key_.data(),
+                             unsigned_bytes(greenroom::sign(seed, secret)));
     members_ = fmt::format(R"("crv":"Ed25519","kty":"OKP","x":"{}")", to_base64url(point));
 
     const std::string canonical = '{' + members_ + '}';
@@ -60,19 +57,14 @@ public:
   }
 
   [[nodiscard]] std::string sign(std::string_view bytes) const {
-    const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context{EVP_MD_CTX_new(),
-                                                                          EVP_MD_CTX_free};
-    std::string signature(ed25519_signature_bytes, '\0');
-    std::size_t size = signature.size();
-    invariant(EVP_DigestSignInit(context.get(), nullptr, nullptr, nullptr, key_.get()) == 1 &&
-                  EVP_DigestSign(context.get(), room_in(signature), &size, unsigned_bytes(bytes),
-                                 bytes.size()) == 1,
-              "OpenSSL can sign");
+    std::string signature(crypto_sign_BYTES, '\0');
+    crypto_sign_detached(room_in(signature), nullptr, unsigned_bytes(bytes), bytes.size(),
+                         key_.data());
     return signature;
   }
 
 private:
-  std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key_;
+  std::array<unsigned char, crypto_sign_SECRETKEYBYTES> key_{};
   std::string members_;
   std::string id_;
 };

@@ -16,11 +16,11 @@ flat_out() {
     "$greenroom" load --url "$urls" --mode duel --tickets 1e9 --json | jq .tickets_per_second
 }
 
-# over_http [SECONDS [unread]]: HTTP answers a connection's requests in turn, and a long poll would
+# over_http polls|feed: HTTP answers a connection's requests in turn, and a long poll would
 # hold up those behind it. So each of the 64 x 16 requests in flight has a connection of its own.
 over_http() {
-  wrk --threads 1 --connections 1024 --duration "${1:-$seconds}" --timeout 60 \
-    --script scripts/lib/bench_http.lua "$urls" -- "${@:2}" | tail -n 1
+  wrk --threads 1 --connections 1024 --duration "$seconds" --timeout 60 \
+    --script scripts/lib/bench_http.lua "$urls" -- "$1" | tail -n 1
 }
 
 # against_redis START DRIVE WHAT TARGET. Redis has no retention to wait for, and a short turn is
@@ -30,7 +30,7 @@ against_redis() {
   measure_redis "$(at_most "$seconds" 15)"
   figure "the Redis script, tickets/s" "$redis_rate"
   "$1" "$duels"
-  rate=$("$2")
+  rate=$($2)
   figure "$3, tickets/s" "$rate"
   figure "times the Redis script" "$(calc "$rate / $redis_rate")" ">=" "$4"
 }
@@ -39,15 +39,15 @@ row_sockets() { against_redis one_node flat_out "one node on SQLite, msgpack soc
 row_cluster() { against_redis three_nodes flat_out "three nodes on etcd, msgpack sockets" 0.5; }
 
 row_http() {
-  against_redis one_node over_http "one node, a POST and long polls for each" 0.4
+  against_redis one_node "over_http polls" "one node, POSTs and a long poll for each" 0.4
   stop_servers
-  one_node "$duels"
-  figure "the POSTs alone, tickets/s" "$(over_http "$(at_most "$seconds" 15)" unread)"
+  against_redis one_node "over_http feed" "one node, POSTs and the event feed" 0.4
 }
 
+# The default strategy may choose to wait for a closer opponent, and this one never does.
 row_latency() {
   local report
-  three_nodes "$duels"
+  three_nodes "$duels"$'\nstrategy = "oldest_first"'
   report=$("$greenroom" load --url "$urls" --mode duel --rate 5000 --for "${seconds}s" --json)
   figure "from due to both pushes at 5,000/s, p50 ms" "$(jq '1000 * .pushes.p50' <<<"$report")" "<" 10
   figure "the same, p99 ms" "$(jq '1000 * .pushes.p99' <<<"$report")" "<" 50

@@ -72,6 +72,17 @@ three_nodes() {
 cpu_seconds() { awk -v tick="$(getconf CLK_TCK)" '{ print ($14 + $15) / tick }' "/proc/$1/stat"; }
 resident_bytes() { awk '/^VmRSS/ { printf "%.0f\n", $2 * 1024 }' "/proc/$1/status"; }
 
+# await_calm PID: until it has spent a second nearly idle, as it does once its snapshot is saved.
+await_calm() {
+  local before=-1 now
+  while now=$(cpu_seconds "$1"); awk "BEGIN { exit !($now - $before > 0.05) }"; do
+    before=$now
+    sleep 1
+  done
+}
+
+waiting_tickets() { curl -sf "$(url_of 0)/v1/cluster" | jq '[.queues[].waiting] | add'; }
+
 redis() { "$tools/redis-cli" -p $((port + 12)) "$@"; }
 
 # redis_pace SCRIPT TICKETS: calls a second, with 16 in flight on each of 64 connections.

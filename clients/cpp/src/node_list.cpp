@@ -1,6 +1,7 @@
 #include "node_list.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 #include <stdexcept>
 #include <utility>
@@ -11,9 +12,13 @@ namespace {
 constexpr duration first_back_off{10};
 constexpr std::size_t most_back_off_doublings = 5;
 
-std::size_t random_below(std::size_t bound) {
+std::minstd_rand& chance() {
   thread_local std::minstd_rand source{std::random_device{}()};
-  return std::uniform_int_distribution<std::size_t>{0, bound - 1}(source);
+  return source;
+}
+
+std::size_t random_below(std::size_t bound) {
+  return std::uniform_int_distribution<std::size_t>{0, bound - 1}(chance());
 }
 
 }  // namespace
@@ -25,6 +30,12 @@ node_list::node_list(reactor& driver, const options& chosen) {
     nodes_.push_back({parse_node_url(url)});
     if (nodes_.back().address.secure) trust_ = trust_in(driver, chosen.ca);
   }
+  // Each client has a round of its own, so that those who lose a node spread over all the others.
+  std::vector<std::size_t> round(size());
+  std::iota(round.begin(), round.end(), 0);
+  std::ranges::shuffle(round, chance());
+  for (std::size_t i = 0; i < size(); ++i) nodes_[round[i]].next = round[(i + 1) % size()];
+
   at_ = home_ = chosen.home.value_or(random_below(size()));
   if (home_ >= size()) throw std::invalid_argument{"`home` is not the index of one of the URLs"};
 }
@@ -39,7 +50,7 @@ void node_list::note(std::string trouble, clock::time_point now, duration retry_
 }
 
 void node_list::move_on(clock::time_point now) {
-  at_ = (at_ + 1) % size();
+  at_ = nodes_[at_].next;
   const std::size_t rounds = ++failures_ / size();
   if (rounds == 0) return;
   // Up to twice as long, so that clients who lost the same node do not come back in step.

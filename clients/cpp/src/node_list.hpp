@@ -39,6 +39,7 @@ private:
     node_address address;
     clock::time_point resumes;
     std::string trouble;
+    std::size_t next = 0;
   };
 
   std::vector<known_node> nodes_;

@@ -5,7 +5,7 @@
 #include "core/matching/patience.hpp"
 #include "core/matching/search.hpp"
 #include "core/matching/teams/balance.hpp"
-#include "core/matching/teams/field.hpp"
+#include "core/matching/teams/neighbourhood.hpp"
 #include "core/matching/teams/selection.hpp"
 #include "core/matching/teams/shapes.hpp"
 
@@ -32,7 +32,7 @@ void hold_out(match_search& search, cluster_time worth_making, duration waited) 
 }
 
 /// A full match that is worth making now.
-std::optional<team_split> match_worth_making(match_search& search, const field& near,
+std::optional<team_split> match_worth_making(match_search& search, const neighbourhood& near,
                                              duration waited) {
   const candidates stretch = near.narrowest_stretch();
   if (stretch.empty()) return std::nullopt;
@@ -61,7 +61,7 @@ std::optional<team_split> match_worth_making(match_search& search, const field& 
 }
 
 std::optional<team_split> match_among(match_search& search, candidate lead, candidates others) {
-  const field near{search.seats, lead, others};
+  const neighbourhood near{search.seats, lead, others};
   const duration waited = search.now - lead.ticket->since;
   // Who would take a smaller match, or bots, does not hold out for a closer full one.
   if (!allows_less(search.mode, waited)) return match_worth_making(search, near, waited);

@@ -78,7 +78,7 @@ private:
 };
 
 /// One socket, to whichever node will serve it. When its node closes it, answers 503 or falls
-/// silent, it moves to the next, repeats its open calls, and follows everything again.
+/// silent, it moves to another, repeats its open calls, and follows everything again.
 ///
 /// A call's handler runs exactly once, unless the connection is destroyed first, and may be left
 /// out. A call throws `std::invalid_argument` if it is given JSON that is none.

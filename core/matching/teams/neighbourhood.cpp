@@ -1,4 +1,4 @@
-#include "core/matching/teams/field.hpp"
+#include "core/matching/teams/neighbourhood.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,7 +14,8 @@ constexpr std::size_t largest_field = 1024;
 
 }  // namespace
 
-field::field(const seating& seats, candidate lead, candidates others) : lead_{lead} {
+neighbourhood::neighbourhood(const seating& seats, candidate lead, candidates others)
+    : lead_{lead} {
   by_rating_.reserve(others.size() + 1);
   for (std::size_t i = others.size(); i-- > 0;) {
     if (others[i].rating() < lead.rating()) by_rating_.push_back(others[i]);
@@ -32,7 +33,7 @@ field::field(const seating& seats, candidate lead, candidates others) : lead_{le
   if (players_ >= seats.total) find_stretch(seats);
 }
 
-void field::find_stretch(const seating& seats) {
+void neighbourhood::find_stretch(const seating& seats) {
   const candidates all = by_rating_;
   const auto lead = static_cast<std::size_t>(std::ranges::find(all, lead_) - all.begin());
   supply held{seats};
@@ -51,7 +52,7 @@ void field::find_stretch(const seating& seats) {
   }
 }
 
-std::vector<candidate> field::ranked(const match_search& search) const {
+std::vector<candidate> neighbourhood::ranked(const match_search& search) const {
   const candidates stretch = narrowest_stretch();
   const double centre = search.mode.strategy == match_strategy::adaptive && !stretch.empty()
                             ? stretch.front().rating() / 2 + stretch.back().rating() / 2

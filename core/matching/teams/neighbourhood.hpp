@@ -8,13 +8,13 @@
 namespace greenroom {
 
 /// A lead and the candidates that it may meet, by rating.
-class field {
+class neighbourhood {
 public:
   /// It is quickest if the others come from the nearest outwards.
-  field(const seating& seats, candidate lead, candidates others);
+  neighbourhood(const seating& seats, candidate lead, candidates others);
 
   /// The narrowest stretch of ratings that holds the lead and covers the mode's demands. No full
-  /// match from this field spans less. Empty if there is none, and so no full match.
+  /// match from this neighbourhood spans less. Empty if there is none, and so no full match.
   [[nodiscard]] candidates narrowest_stretch() const {
     return candidates{by_rating_}.subspan(stretch_start_, stretch_size_);
   }
