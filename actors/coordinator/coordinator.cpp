@@ -52,6 +52,8 @@ void coordinator::heard(const server_needs& needs) {
       at.line.push_back(match->id);
     } else if (wanted.at == order::stage::calling && wanted.epoch != at.queue.epoch) {
       // The queue has come back to this node while a call of its last stay is still open.
+      // Whoever had it meanwhile may have called too.
+      wanted.may_have_server = true;
       wanted.epoch = at.queue.epoch;
       wanted.is_wanted = true;
       ++at.being_served;

@@ -173,12 +173,17 @@ void ledger::commit(match_id id) {
   start_match(id);
 }
 
-outcome ledger::run(const release_claim& asked, incarnation /*sender*/) {
+outcome ledger::run(const release_claim& asked, incarnation sender) {
   const match_record* match = state_.matches.find(asked.match);
   if (match != nullptr && match->state != match_state::forming) {
     return refuse(refusal::too_late, asked.match);
   }
-  if (asked.may_have_server) report_unused(asked.match, asked.queue, std::nullopt);
+  // If the queue has moved since, its new owner may be in the middle of a call.
+  const bool has_moved =
+      match != nullptr && match->awaits_server && nodes().queue(match->queue).owner != sender;
+  if (asked.may_have_server || has_moved) {
+    report_unused(asked.match, has_moved ? match->queue : asked.queue, std::nullopt);
+  }
   if (match == nullptr) return {};
 
   if (match->awaits_server) {

@@ -104,29 +104,31 @@ void import_ratings_file(const ratings_options& options) {
 }  // namespace
 
 void add_ratings_command(CLI::App& app) {
-  const auto options = std::make_shared<ratings_options>();
   CLI::App* ratings =
       app.add_subcommand("ratings", "Export or import the ratings that a mode keeps");
   ratings->require_subcommand(1);
-  const auto add_direction = [&](const char* name, const char* help) {
-    CLI::App* command = add_operator_command(*ratings, name, help, options->node);
+  const auto add_direction = [&](const char* name, const char* help, ratings_options& options) {
+    CLI::App* command = add_operator_command(*ratings, name, help, options.node);
     command->remove_option(command->get_option("--json"));
-    command->add_option("--mode", options->mode, "Whose ratings")->type_name("MODE")->required();
+    command->add_option("--mode", options.mode, "Whose ratings")->type_name("MODE")->required();
     return command;
   };
 
-  CLI::App* out = add_direction("export", "Write every player's rating");
-  out->add_option("--out", options->file, "Left out, standard output")->type_name("FILE");
-  out->add_option("--format", options->format, "Left out, jsonl for such a file, and else csv")
+  // Each has its own options, since CLI11 reads the variables of a command that is not chosen too.
+  const auto leaving = std::make_shared<ratings_options>();
+  CLI::App* out = add_direction("export", "Write every player's rating", *leaving);
+  out->add_option("--out", leaving->file, "Left out, standard output")->type_name("FILE");
+  out->add_option("--format", leaving->format, "Left out, jsonl for such a file, and else csv")
       ->transform(CLI::IsMember({"csv", "jsonl"}, CLI::ignore_case));
-  out->callback([options] { export_ratings(*options); });
+  out->callback([leaving] { export_ratings(*leaving); });
 
-  CLI::App* in = add_direction("import", "Set the ratings of the players in a file");
-  in->add_option("file", options->file, "CSV with the columns player and rating, or JSON Lines")
+  const auto coming = std::make_shared<ratings_options>();
+  CLI::App* in = add_direction("import", "Set the ratings of the players in a file", *coming);
+  in->add_option("file", coming->file, "CSV with the columns player and rating, or JSON Lines")
       ->type_name("FILE")
       ->required();
-  in->add_flag("--dry-run", options->dry_run, "Check the file, and send nothing");
-  in->callback([options] { import_ratings_file(*options); });
+  in->add_flag("--dry-run", coming->dry_run, "Check the file, and send nothing");
+  in->callback([coming] { import_ratings_file(*coming); });
 }
 
 }  // namespace greenroom
