@@ -42,7 +42,8 @@ if(GREENROOM_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(GREENROOM_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link
+    "-fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/ignored.txt")
 endif()
 
 # Actors free on one thread what another allocated, which jemalloc does far faster than glibc. The

@@ -78,13 +78,13 @@ outcome ledger::run(const leave_match& asked, incarnation /*sender*/) {
   };
 
   auto remaining = std::make_shared<lineup>(*match.players);
-  for (std::uint16_t team = 0; team < remaining->teams.size(); ++team) {
+  for (std::size_t team = 0; team < remaining->teams.size(); ++team) {
     std::vector<seat>& seats = remaining->teams[team].seats;
     const auto freed = std::ranges::find_if(seats, is_theirs);
     if (freed == seats.end()) continue;
     if (match.state == match_state::closed) return refuse(refusal::match_closed, asked.match);
 
-    match.departed.push_back({*freed, team});
+    match.departed.push_back({*freed, static_cast<std::uint16_t>(team)});
     seats.erase(freed);
     match.players = std::move(remaining);
     // The event below needs the match for a whole retention time.

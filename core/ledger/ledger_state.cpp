@@ -1,5 +1,7 @@
 #include "core/ledger/ledger_state.hpp"
 
+#include <algorithm>
+
 namespace greenroom {
 namespace {
 
@@ -17,6 +19,22 @@ void for_each_table(State& state, Visitor visit) {
   visit(state.cooldowns);
   visit(state.ratings);
   visit(state.events);
+}
+
+/// What has to hold before indexes can be built. The checksum vouches for the rest.
+void check_references(const ledger_state& state) {
+  const auto require = [](bool holds, const char* otherwise) {
+    if (!holds) throw decode_error{otherwise};
+  };
+  const auto require_queue = [&](queue_id queue) {
+    require(number_of(queue) < state.nodes.queues().size(), "a queue is unknown");
+  };
+  require(state.rules != nullptr, "it has no rules");
+  for (const auto& [name, queue] : state.rules->queues) require_queue(queue);
+  state.tickets.for_each([&](ticket_serial serial, const ticket_record& ticket) {
+    require(serial != ticket_serial{} && serial <= state.last_serial, "a ticket was never made");
+    std::ranges::for_each(ticket.queues, require_queue);
+  });
 }
 
 }  // namespace
@@ -54,9 +72,11 @@ ledger_state decode_snapshot(std::string_view bytes) {
     if (bytes.empty()) return;
     for (auto left = decode_next<std::size_t>(bytes); left > 0; --left) {
       const auto id = decode_next<Id>(bytes);
+      if (table.find(id) != nullptr) throw decode_error{"a record is there twice"};
       table.insert(id, decode_next<Record>(bytes));
     }
   });
+  check_references(state);
   return state;
 }
 
