@@ -11,6 +11,16 @@
 namespace greenroom {
 namespace {
 
+/// No node sends a span that the cluster's clock could overflow by.
+bool has_absurd_span(const command& asked) {
+  const auto is_absurd = [](duration span) { return span < 0s || span > std::chrono::years{1000}; };
+  if (const auto* creation = std::get_if<create_ticket>(&asked)) {
+    return is_absurd(creation->timeout) || is_absurd(creation->lease);
+  }
+  const auto* claim = std::get_if<claim_tickets>(&asked);
+  return claim != nullptr && is_absurd(claim->hold);
+}
+
 template <class Id, class Table>
 void keep_each_existing_once(std::vector<Id>& ids, const Table& table) {
   std::ranges::sort(ids);
@@ -92,7 +102,10 @@ std::vector<outcome> ledger::run_all(const submission& taken) {
 }
 
 outcome ledger::apply(const command& asked, incarnation sender) {
-  const outcome result = std::visit([&](const auto& held) { return run(held, sender); }, asked);
+  const outcome result =
+      has_absurd_span(asked)
+          ? refuse(refusal::invalid_request)
+          : std::visit([&](const auto& held) { return run(held, sender); }, asked);
   absorb(result.refused ? 1 : 0);
   return result;
 }

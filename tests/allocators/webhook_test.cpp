@@ -44,7 +44,7 @@ TEST_CASE_METHOD(asking, "a webhook gets the match, signed, with tokens that ver
   CHECK(got.target == "/allocate");
   CHECK(got.headers["idempotency-key"] == "m3-7");
   CHECK(got.headers["content-type"] == "application/json");
-  CHECK(got.headers.count("x-evil") == 0);
+  CHECK_FALSE(got.headers.contains("x-evil"));
 
   example::verifier receiver{[&] { return json::parse(keys.jwks()); }};
   const auto verifies = [&](const std::string& timestamp, const std::string& body) {

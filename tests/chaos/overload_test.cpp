@@ -22,6 +22,7 @@ window = false
 window = false
 )";
 
+// NOLINTNEXTLINE(bugprone-exception-escape): about the special members of nlohmann::json.
 struct load_phase {
   nlohmann::json flooded;
   nlohmann::json quiet;

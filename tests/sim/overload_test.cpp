@@ -45,8 +45,8 @@ struct limited_node {
 TEST_CASE_METHOD(limited_node, "at five times its capacity a node keeps its rate, and recovers") {
   const std::ptrdiff_t taken = offer(5 * capacity, 5);
   CHECK(taken >= 5 * capacity * 9 / 10);
-  CHECK(taken <= 6 * capacity);
-  CHECK(taken + shed_with_a_hint == 25 * capacity);
+  CHECK(taken <= 6L * capacity);
+  CHECK(taken + shed_with_a_hint == 25L * capacity);
 
   CHECK(offer(capacity / 2, 2) >= capacity * 9 / 10);
   CHECK(offer(capacity / 2, 2) == capacity);

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "node/config/rules_file.hpp"
+#include "node/config/rules_text.hpp"
 #include "tests/fuzz/targets/fuzz_target.hpp"
 #include "tests/fuzz/targets/stories.hpp"
 
@@ -11,6 +13,22 @@ namespace {
 
 constexpr duration longest_pause = 24h;
 
+/// The ledger takes rules as the parser of configurations gave them, which has a fuzzer of its own.
+command with_parsed_rules(command asked) {
+  std::visit(
+      [](auto& held) {
+        if constexpr (requires { held.rules; }) {
+          try {
+            held.rules = parse_rules(print_rules(held.rules), "rules");
+          } catch (const std::exception& error) {
+            throw decode_error{error.what()};
+          }
+        }
+      },
+      asked);
+  return asked;
+}
+
 /// A batch's position and time are the sequencer's, and are checked before a ledger sees them.
 batch read_step(const ledger& book, std::string_view& rest) {
   std::string_view ahead = rest;
@@ -18,7 +36,8 @@ batch read_step(const ledger& book, std::string_view& rest) {
   if (value.type != msgpack::type::ARRAY) {
     return batch_of(book, std::clamp(decode_next<duration>(rest), duration{}, longest_pause));
   }
-  if (value.via.array.size == 2) return batch_of(book, decode_next<command>(rest));
+  if (value.via.array.size == 2)
+    return batch_of(book, with_parsed_rules(decode_next<command>(rest)));
   auto next = decode_next<batch>(rest);
   next.position = book.mark().position + 1;
   next.time = std::clamp(next.time, book.now(), book.now() + longest_pause);
