@@ -90,8 +90,8 @@ struct key_list {
   void add_if_any(const std::string& key, const auto& values) {
     if (!values.empty()) add(key, values);
   }
-  void add_word(const std::string& key, auto choice, std::initializer_list<const char*> words) {
-    add(key, std::data(words)[static_cast<std::size_t>(choice)]);
+  void add_word(const std::string& key, auto choice, const std::vector<const char*>& words) {
+    add(key, words.at(static_cast<std::size_t>(choice)));
   }
 };
 

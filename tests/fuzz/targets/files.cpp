@@ -90,11 +90,10 @@ bool read_trace_text(std::string_view text) {
 
 std::vector<std::string> trace_seeds() {
   return {
-      "time,player,rating,mode,region,cancel_after\n0,a,1500,duel,eu,\n1.5,\"b, "
-      "c\",1520,duel,eu,9\n",
-      "\xef\xbb\xbfMonday's players\r\n\r\nPlayer;Rating;Time;Mode\r\na;1500,5;2024-03-01 "
-      "12:00:00;squad\r\n"
-      "b;1490;2024-03-01T11:59:58.250+01:00;squad\r\n",
+      ("time,player,rating,mode,region,cancel_after\n0,a,1500,duel,eu,\n"
+       "1.5,\"b, c\",1520,duel,eu,9\n"),
+      ("\xef\xbb\xbfMonday's players\r\n\r\nPlayer;Rating;Time;Mode\r\n"
+       "a;1500,5;2024-03-01 12:00:00;squad\r\nb;1490;2024-03-01T11:59:58.250+01:00;squad\r\n"),
       "time\tplayer\trating\tmode\n25/12/2024 9:30 PM\ta\t1500\tsquad\n",
       R"({"time":0,"mode":"squad","attributes":{"build":"1","maps":["ice"],"level":3,"hero":"axe"},"players":[{"id":"a","roles":["tank"]}]}
 {"time":1,"mode":"squad","attributes":{"build":"1","maps":["ice"],"level":4},"players":[{"id":"b","ratings":{"squad:damage":1510},"blocks":["d"]}]}
