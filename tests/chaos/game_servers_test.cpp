@@ -1,5 +1,6 @@
 // Whole matches on real processes, with a bad allocator and with nodes killed at every step.
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
@@ -126,7 +127,14 @@ void check_results_counted_once(const std::vector<json>& feed, const std::vector
   std::map<std::string, std::vector<json>> changes;
   for (const json& event : feed) {
     if (event.at("type") != "match_closed") continue;
-    for (const json& change : event.at("match").at("result").at("ratings")) {
+    const json& match = event.at("match");
+    if (!match.at("result").contains("ratings")) {
+      CAPTURE(match);
+      const auto is_deserted = [](const json& team) { return team.at("players").empty(); };
+      REQUIRE(std::ranges::any_of(match.at("teams"), is_deserted));
+      continue;
+    }
+    for (const json& change : match.at("result").at("ratings")) {
       changes[change.at("id")].push_back(change);
     }
   }
