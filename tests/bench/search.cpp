@@ -20,12 +20,6 @@ namespace greenroom {
 namespace {
 
 constexpr std::string_view five_a_side = "roles = { tank = 1, damage = 3, support = 1 }";
-constexpr std::string_view royale = R"(teams = 25
-team_size = 4
-window = { start = 200, step = 100, every = "5s", max = 1500 }
-wait_worth = 10
-crossplay = true
-bots = { after = "30s", min_humans = 40 })";
 
 constexpr double wanted_share = 0.95;
 
@@ -65,21 +59,7 @@ double simulated_rate(std::string_view keys, trace arrivals) {
   return static_cast<double>(players) / spent;
 }
 
-/// Squads of up to four, of whom one in ten plays only with its own platform.
-trace royale_trace(std::size_t tickets) {
-  const std::vector<std::string> platforms{"pc", "console", "phone"};
-  trace made = roles_trace({16}, tickets, 1);
-  for (trace_row& row : made.rows) {
-    std::vector<player_request>& players = row.request.players;
-    players.resize(std::min<std::size_t>(players.size(), 4));
-    for (player_request& player : players) player.roles.clear();
-    row.request.attributes = {{"platform", platforms[row.line % platforms.size()]},
-                              {"crossplay", row.line % 10 != 0}};
-  }
-  return made;
-}
-
-/// A ledger and one queue, as a node has them, with the queue's CPU time counted apart.
+/// A ledger and one queue, as a node has them.
 class lone_queue {
 public:
   explicit lone_queue(std::string_view keys) : book_{rules_with(keys)}, queue_{start()} {}
@@ -97,11 +77,8 @@ public:
   /// The queue follows the ledger and searches once, and the ledger commits what it proposes.
   void search() {
     const ledger_changes changes = ledger_.take_changes();
-    queue_decisions decided;
-    queue_seconds += cpu_seconds_of([&] {
-      for (const addressed_event& told : changes.events) queue_.follow(told.event, now());
-      decided = queue_.search(now());
-    });
+    for (const addressed_event& told : changes.events) queue_.follow(told.event, now());
+    queue_decisions decided = queue_.search(now());
     invariant(decided.drops.empty(), "no ticket waits until it expires");
     for (proposal& proposed : decided.proposals) {
       const auto id = mint<match_id>(incarnation{1}, ++minted_);
@@ -120,7 +97,6 @@ public:
   [[nodiscard]] cluster_time next_due() const { return queue_.next_due(); }
 
   std::size_t matched = 0;
-  double queue_seconds = 0;
 
 private:
   queue_assignment start() {
@@ -152,7 +128,6 @@ void measure_cold(std::string_view name, std::string_view keys, trace arrivals) 
     });
   }
   print_row(fmt::format("{}_seconds", name), spent);
-  print_row(fmt::format("{}_queue_seconds", name), node.queue_seconds);
 }
 
 void measure(std::span<char* const> asked) {
@@ -168,7 +143,6 @@ void measure(std::span<char* const> asked) {
   rate("simulate_duel_tickets_per_second", "", [&] { return duel_trace(steady, 500'000, 1); });
   rate("simulate_teams_players_per_second", five_a_side,
        [&] { return roles_trace(steady, 100'000, 1); });
-  rate("simulate_royale_players_per_second", royale, [] { return royale_trace(3000); });
   if (wanted("cold_duel")) measure_cold("cold_duel", "", duel_trace(steady, cold_pool, 1));
   if (wanted("cold_teams")) {
     measure_cold("cold_teams", five_a_side, roles_trace(steady, cold_pool, 1));
