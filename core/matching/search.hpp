@@ -75,7 +75,6 @@ struct match_search {
 /// How much `lead` would rather have others, in rating points, apart from the gap in rating.
 [[nodiscard]] double reluctance(const match_search& search, candidate lead, candidate other);
 
-#include <vector>
 /// A match that the arrival or the wait of `ticket` has made possible. It may go to an older ticket
 /// and leave this one out. Without one, the search says when to try again.
 [[nodiscard]] std::optional<team_split> find_duel(match_search& search, const entrant& ticket);
