@@ -26,6 +26,12 @@ struct player_request {
   std::vector<std::string> idols;         ///< In order of preference.
   std::string data;                       ///< One msgpack value for the match, or empty.
 
+  /// The rating that the player gives for the mode as a whole, or else their general one.
+  [[nodiscard]] std::optional<double> rating_in(const std::string& mode) const {
+    const auto own = ratings.find(mode);
+    return own == ratings.end() ? rating : own->second;
+  }
+
   bool operator==(const player_request&) const = default;
   MSGPACK_DEFINE(rating, ratings, roles, latency, blocks, idols)  // See `ticket_body`.
 };

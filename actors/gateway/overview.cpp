@@ -48,8 +48,7 @@ std::optional<double> mean_rating_in(const ticket_request& request, const std::s
   double sum = 0;
   int rated = 0;
   for (const player_request& player : request.players) {
-    const auto own = player.ratings.find(mode);
-    if (const auto rating = own != player.ratings.end() ? own->second : player.rating) {
+    if (const auto rating = player.rating_in(mode)) {
       sum += *rating;
       ++rated;
     }

@@ -4,6 +4,7 @@
 
 #include "core/halls/hall_queue.hpp"
 #include "core/halls/merging.hpp"
+#include "core/matching/diagnosis.hpp"
 
 namespace greenroom {
 namespace {
@@ -102,11 +103,7 @@ std::optional<explanation> hall_queue::explain(ticket_serial serial, cluster_tim
     if (!rule.empty()) ++why.turned_away[std::string{rule}];
     return false;
   });
-  if (const std::optional<widening>& window = policy_->mode().window) {
-    why.window = width_after(*window, now - ticket.since);
-    const cluster_time next = next_widening(*window, ticket.since, now);
-    if (next != never) why.widens_in = next - now;
-  }
+  explain_window(why, policy_->mode(), ticket, now);
 
   if (ticket.playable_from() > now) {
     why.summary = "The latency to this region is above max_latency.";

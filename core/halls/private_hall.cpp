@@ -66,12 +66,11 @@ lineup round_lineup(const hall_record& hall,
   team_lineup team{.name = mode.teams.front().name};
   for (const auto& [serial, request] : present) {
     for (std::uint16_t index = 0; const player_request& player : request.players) {
-      const auto for_mode = player.ratings.find(place.mode);
       const auto ping = player.latency.find(place.region);
       team.seats.push_back(
           {.ticket = serial,
            .player = index++,
-           .rating = for_mode != player.ratings.end() ? for_mode->second : player.rating,
+           .rating = player.rating_in(place.mode),
            .idol = hall.find(player.id)->idol,
            .latency = ping != player.latency.end() ? std::optional{ping->second} : std::nullopt});
     }

@@ -129,12 +129,16 @@ explanation diagnosis::explain(const arrival_history& arrivals, const hard_rule*
   for (const finding& found : findings_) {
     if (found.objection != nullptr) ++told.turned_away[std::string{found.objection->name}];
   }
-  if (mode_.window) {
-    told.window = width_after(*mode_.window, now_ - ticket_.since);
-    const cluster_time next = next_widening(*mode_.window, ticket_.since, now_);
-    if (next != never) told.widens_in = next - now_;
-  }
+  explain_window(told, mode_, ticket_, now_);
   return told;
+}
+
+void explain_window(explanation& told, const mode_rules& mode, const entrant& ticket,
+                    cluster_time now) {
+  if (!mode.window) return;
+  told.window = width_after(*mode.window, now - ticket.since);
+  const cluster_time next = next_widening(*mode.window, ticket.since, now);
+  if (next != never) told.widens_in = next - now;
 }
 
 }  // namespace greenroom

@@ -47,4 +47,8 @@ private:
   std::vector<finding> findings_;
 };
 
+/// Adds how wide the ticket's rating window is and when it next widens, if the mode has one.
+void explain_window(explanation& told, const mode_rules& mode, const entrant& ticket,
+                    cluster_time now);
+
 }  // namespace greenroom

@@ -12,17 +12,11 @@ constexpr std::size_t usual_party = 5;
 using role_order = absl::InlinedVector<std::uint8_t, max_mode_roles>;
 using offer_list = absl::InlinedVector<offer, usual_party>;
 
-std::optional<double> rating_in(const player_request& player, const std::string& mode,
+std::optional<double> rating_as(const player_request& player, const std::string& mode,
                                 const std::string& role) {
-  if (player.ratings.empty()) return player.rating;
-  auto found = role.empty() ? player.ratings.end() : player.ratings.find(mode + ':' += role);
-  if (found == player.ratings.end()) found = player.ratings.find(mode);
-  return found == player.ratings.end() ? player.rating : found->second;
-}
-
-/// Where the mode keeps ratings, the ledger gives one to a player who brought none.
-bool must_bring_rating(const mode_rules& mode) {
-  return mode.window && mode.ratings == rating_system::none;
+  if (player.ratings.empty() || role.empty()) return player.rating_in(mode);
+  const auto for_role = player.ratings.find(mode + ':' += role);
+  return for_role == player.ratings.end() ? player.rating_in(mode) : for_role->second;
 }
 
 /// Roles that the mode lacks may be meant for another of the ticket's modes. A team without roles
@@ -55,7 +49,7 @@ offer_list offers_of(const player_request& asked, const role_order& order,
   bool rated = true;
   for (std::size_t i = 0; i < (order.empty() ? seats.roles.size() : order.size()); ++i) {
     const std::size_t role = order.empty() ? i : order[i];
-    const std::optional<double> rating = rating_in(asked, mode_name, seats.roles[role]);
+    const std::optional<double> rating = rating_as(asked, mode_name, seats.roles[role]);
     // Who names no roles offers those that they have a rating for.
     if (!rating && must_bring_rating(mode) && order.empty()) continue;
     rated = rated && rating;

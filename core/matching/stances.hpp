@@ -10,6 +10,11 @@ namespace greenroom {
 /// A party whose ratings by role allow more stances than this waits with the first ones only.
 inline constexpr std::size_t most_stances = 32;
 
+/// Where the mode keeps ratings, the ledger gives one to a player who brought none.
+[[nodiscard]] inline bool must_bring_rating(const mode_rules& mode) {
+  return mode.window && mode.ratings == rating_system::none;
+}
+
 /// Gives a ticket its players. `details` must go to its `keep`, after its stances.
 void add_players(entrant& ticket, entrant::particulars& details,
                  std::span<const entrant::player> players);

@@ -1,10 +1,8 @@
-#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <memory>
 #include <random>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -101,10 +99,7 @@ ticket_supply generated_tickets(const load_options& options) {
 }
 
 std::string load_token(const load_options& options, duration length) {
-  std::string given{absl::StripAsciiWhitespace(options.token)};
-  if (!std::ranges::all_of(given, absl::ascii_isgraph)) {
-    throw input_error{"--token takes one token, as `greenroom token` prints it"};
-  }
+  std::string given = read_token_flag(options.token);
   const std::string secret = secret_from_environment();
   if (!given.empty() || secret.empty()) return given;
   return mint_token(secret,

@@ -20,18 +20,22 @@ constexpr std::chrono::minutes own_token_life{10};
 
 }  // namespace
 
+std::string read_token_flag(const std::string& text) {
+  std::string token{absl::StripAsciiWhitespace(text)};
+  if (!std::ranges::all_of(token, absl::ascii_isgraph)) {
+    throw input_error{"--token takes one token, as `greenroom token` prints it"};
+  }
+  return token;
+}
+
 operator_client::operator_client(const operator_options& options)
-    : url_{options.url},
-      token_{absl::StripAsciiWhitespace(options.token)},
-      http_{{.ca = options.ca}} {
+    : url_{options.url}, http_{{.ca = options.ca}} {
   if (url_.find("://") == std::string::npos) url_.insert(0, "http://");
   while (url_.ends_with('/')) url_.pop_back();
   if (!url_.starts_with("http://") && !url_.starts_with("https://")) {
     throw input_error{"--url takes a node's address, such as http://127.0.0.1:7400"};
   }
-  if (!std::ranges::all_of(token_, absl::ascii_isgraph)) {
-    throw input_error{"--token takes one token, as `greenroom token` prints it"};
-  }
+  token_ = read_token_flag(options.token);
 }
 
 http_reply operator_client::send(const std::string& method, const std::string& path,

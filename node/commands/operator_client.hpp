@@ -16,6 +16,9 @@ struct operator_options {
   bool json = false;
 };
 
+/// The value of --token, without the space that pasting adds. Throws `input_error`.
+[[nodiscard]] std::string read_token_flag(const std::string& text);
+
 /// A node answered, with an error that is not the request's fault.
 class refused_call : public std::runtime_error {
 public:

@@ -109,7 +109,7 @@ std::optional<allocator_rules> read_allocator(const allocator_table& table) {
 }  // namespace
 
 void read_allocators(const setting& table, mode_rules& mode) {
-  if (table.is_flag() && !table.flag()) return;
+  if (table.is_turned_off()) return;
   const auto own_keys = [&](const std::string& region) {
     const setting* own = table.find(region);
     return own != nullptr && own->is_table() ? own : nullptr;

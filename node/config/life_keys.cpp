@@ -5,13 +5,9 @@
 namespace greenroom {
 namespace {
 
-bool is_turned_off(const setting& value) {
-  return value.is_flag() && !value.flag();
-}
-
 cooldown_rules read_cooldown(const setting& value) {
   cooldown_rules rules;
-  if (is_turned_off(value)) return {.start = 0ms, .max = 0ms};
+  if (value.is_turned_off()) return {.start = 0ms, .max = 0ms};
   if (!value.is_table()) {
     rules.start = value.span();
     rules.max = std::max(rules.start, rules.max);
@@ -34,7 +30,7 @@ cooldown_rules read_cooldown(const setting& value) {
 
 void read_life_keys(const setting& table, mode_rules& mode) {
   if (const setting* check = table.find("ready_check")) {
-    mode.ready_check = is_turned_off(*check) ? 0ms : check->span();
+    mode.ready_check = check->is_turned_off() ? 0ms : check->span();
   }
   if (const setting* cooldown = table.find("cooldown")) mode.cooldown = read_cooldown(*cooldown);
   if (const setting* allocator = table.find("allocator")) read_allocators(*allocator, mode);
@@ -44,7 +40,7 @@ void read_life_keys(const setting& table, mode_rules& mode) {
       backfill->reject("a hall mode has no backfill: a hall takes players only before it starts");
     }
   }
-  if (const setting* system = table.find("ratings"); system && !is_turned_off(*system)) {
+  if (const setting* system = table.find("ratings"); system && !system->is_turned_off()) {
     mode.ratings =
         static_cast<rating_system>(system->one_of({"none", "elo", "glicko2", "openskill"}));
   }

@@ -29,6 +29,8 @@ public:
   [[nodiscard]] bool is_list() const { return std::holds_alternative<list_tag>(value_); }
   [[nodiscard]] bool is_flag() const { return std::holds_alternative<bool>(value_); }
 
+  [[nodiscard]] bool is_turned_off() const { return is_flag() && !flag(); }
+
   [[nodiscard]] bool flag() const;
   [[nodiscard]] double number(double lowest, double highest) const;
   [[nodiscard]] std::uint64_t whole(std::uint64_t lowest, std::uint64_t highest) const;

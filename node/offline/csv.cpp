@@ -93,17 +93,16 @@ std::optional<csv_reader> find_header(
     std::string_view text, const std::function<bool(const std::vector<std::string>&)>& is_header) {
   constexpr std::size_t most_lines_above_header = 20;
   for (std::size_t line = 1; line <= most_lines_above_header && !text.empty(); ++line) {
-    const std::string_view content = text.substr(0, text.find_first_of("\r\n"));
+    const std::string_view from_here = text;
+    const std::string_view content = take_line(text);
     for (const char separator : {',', ';', '\t'}) {
       csv_reader trial{content, separator, line};
       if (std::ranges::count(content, '"') % 2 != 0 || !trial.next()) break;
       if (!is_header(trial.cells())) continue;
-      csv_reader header{text, separator, line};
+      csv_reader header{from_here, separator, line};
       header.next();
       return header;
     }
-    text.remove_prefix(content.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
   }
   return std::nullopt;
 }

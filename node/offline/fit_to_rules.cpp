@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/matching/stances.hpp"
 #include "node/offline/simulation.hpp"
 #include "node/offline/text_file.hpp"
 #include "node/system/input_error.hpp"
@@ -28,9 +29,8 @@ void fit_to_rules(trace& arrivals, const rulebook& book) {
                                                   : "there is no mode " + quoted_cell(request.mode),
                              known));
     }
-    const bool needs_ratings = mode->second.window && mode->second.ratings == rating_system::none;
     for (const player_request& player : request.players) {
-      if (needs_ratings && !player.rating && player.ratings.empty()) {
+      if (must_bring_rating(mode->second) && !player.rating && player.ratings.empty()) {
         refuse_row(fmt::format("player {} has no rating, which mode {} needs",
                                quoted_cell(player.id), mode->first));
       }

@@ -14,12 +14,9 @@ namespace {
 std::optional<double> rating_brought(const ticket_request& request, const std::string& mode) {
   double total = 0;
   for (const player_request& player : request.players) {
-    const auto for_mode = player.ratings.find(mode);
     const auto for_role = player.ratings.lower_bound(mode + ':');
-    if (for_mode != player.ratings.end()) {
-      total += for_mode->second;
-    } else if (player.rating) {
-      total += *player.rating;
+    if (const std::optional<double> rating = player.rating_in(mode)) {
+      total += *rating;
     } else if (for_role != player.ratings.end() && for_role->first.starts_with(mode + ':')) {
       total += for_role->second;
     } else {

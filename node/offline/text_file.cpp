@@ -38,13 +38,18 @@ text_format take_format(std::string_view& text) {
   return text[first] == '{' ? text_format::json_lines : text_format::csv;
 }
 
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+  return line;
+}
+
 void each_json_line(std::string_view text,
                     const std::function<void(const field&, std::size_t)>& visit) {
   document_parser parser;
   for (std::size_t line = 1; !text.empty(); ++line) {
-    const std::string_view content = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(content.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+    const std::string_view content = take_line(text);
     if (content.find_first_not_of(" \t") == std::string_view::npos) continue;
     try {
       const msgpack::object object = parser.parse(content, encoding::json);

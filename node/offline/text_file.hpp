@@ -25,8 +25,11 @@ public:
 
 enum class text_format : std::uint8_t { blank, csv, json_lines };
 
-/// Drops a byte order mark from `text`. Throws `bad_line` for a file that is neither.
+/// Drops a byte order mark from `text`. Throws `bad_line` for a file in UTF-16.
 [[nodiscard]] text_format take_format(std::string_view& text);
+
+/// Drops the first line from `text`, whatever its ending, and returns it without that ending.
+[[nodiscard]] std::string_view take_line(std::string_view& text);
 
 /// Visits each line that is not blank. A `request_error` becomes a `bad_line`.
 void each_json_line(std::string_view text,
