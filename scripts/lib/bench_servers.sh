@@ -1,4 +1,4 @@
-# Sourced by scripts/bench: starts and stops the servers that it measures, all on loopback.
+# Sourced by the benchmarks: starts and stops the servers that they measure, all on loopback.
 # It needs `greenroom` (the program), `folder` (for the servers' files) and `port` (the first of 13).
 
 tools=$PWD/build/tools/usr/bin
