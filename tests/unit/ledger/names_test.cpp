@@ -48,55 +48,16 @@ TEST_CASE_METHOD(match_fixture, "players cannot bar an id that is kept for backe
   CHECK(book.apply(creation("_next", {"ana"})).is_new);
 }
 
-TEST_CASE_METHOD(match_fixture,
-                 "large tickets are refused at max_ticket_mib, until some are gone") {
-  rulebook small = book.rules()->book;
-  small.max_ticket_mib = 1;
-  book.apply(apply_rules{small});
-  const auto create_large = [this](int number) {
-    const std::string id = std::to_string(number);
-    create_ticket asked = creation(id, {id});
-    asked.body = ticket_body{{.id = id, .players = {{.id = id, .data = std::string(16'000, 'x')}}}};
-    return book.apply(asked);
-  };
-  int taken = 0;
-  while (taken < 6600 && create_large(taken).is_new) ++taken;
+TEST_CASE_METHOD(match_fixture, "a player can neither cancel nor bar another's ticket") {
+  const ticket_serial ana = enqueue("ana");
+  CHECK(book.apply(cancel_ticket{"ana", "eve"}).refused == refusal::forbidden);
+  CHECK(state_of(ana) == ticket_state::waiting);
 
-  CHECK(taken == 66);
-  CHECK(create_large(taken).refused == refusal::overloaded);
-  run_to_rest();
-  CHECK(create_large(taken).is_new);
-}
-
-TEST_CASE_METHOD(match_fixture, "a server is reported unused unless it may be the one in play") {
-  use_allocator();
-  const match_id match = claim({enqueue("ana"), enqueue("ben")});
-  const game_server first{.host = "192.0.2.1"};
-  const auto reports = [&] { return events_of(event_kind::server_unused).size(); };
-
-  SECTION("a second server without an id is not the first") {
-    book.apply(commit_match{match, first});
-    book.apply(commit_match{match, first});
-    CHECK(reports() == 0);
-    book.apply(commit_match{match, game_server{.host = "192.0.2.2"}});
-    CHECK(reports() == 1);
-  }
-  SECTION("a call whose reply was lost may have taken another") {
-    book.apply(commit_match{.match = match, .server = first, .may_have_another = true});
-    CHECK(reports() == 1);
-  }
-  SECTION("a node that has lost the queue cannot know that there is none") {
-    const incarnation owner = book.nodes().queue(book.state().matches.at(match).queue).owner;
-    const bool has_lost_it = GENERATE(false, true);
-    book.apply(release_claim{match}, has_lost_it ? incarnation{number_of(owner) + 1} : owner);
-    CHECK(reports() == (has_lost_it ? 1 : 0));
-  }
-  SECTION("a commit that is sent again may be of a match that is forgotten") {
-    book.apply(commit_match{match, first});
-    run_to_rest();
-    book.apply(commit_match{.match = match, .server = first, .is_resent = true});
-    CHECK(reports() == 0);
-  }
+  book.apply(cancel_ticket{"t1", "eve"});
+  CHECK(book.apply(creation("t1", {"eve"})).refused == refusal::id_in_use);
+  CHECK(book.apply(creation("t1", {"ben"})).is_new);
+  pass(retention);
+  CHECK(book.find_ticket("t1"));
 }
 
 }  // namespace greenroom

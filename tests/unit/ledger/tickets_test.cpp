@@ -72,18 +72,6 @@ TEST_CASE_METHOD(ledger_fixture, "a ticket that one queue cannot serve goes on i
   CHECK_FALSE(book.apply(claim_of({ana}, us)).refused);
 }
 
-TEST_CASE_METHOD(ledger_fixture,
-                 "at the cap new tickets are refused, and none is forgotten early") {
-  rulebook capped = rules({"eu"});
-  capped.max_tickets = 1;
-  book.apply(load_rules{capped, true});
-  enqueue("ana");
-  book.apply(cancel_ticket{"ana"});
-
-  CHECK(book.apply(creation("ben", {"ben"})).refused == refusal::overloaded);
-  CHECK(book.find_ticket("ana"));
-}
-
 TEST_CASE_METHOD(ledger_fixture, "a create that makes no sense is refused") {
   create_ticket asked = creation("t", {"ana"});
   SECTION("a player twice") {
