@@ -63,6 +63,10 @@ TEST_CASE("a node refuses, by name, a journal that is damaged or newer") {
     store.batches().erase(snapshot + 1);
     expected = batch_name + " is missing";
   }
+  SECTION("a batch that is missing further on") {
+    store.batches().erase(snapshot + 2);
+    expected = "batch " + std::to_string(snapshot + 2) + " is missing";
+  }
   SECTION("a newer batch") {
     store.batches().at(snapshot + 1) = encode(std::tuple{format_version + 1});
     expected = batch_name + " has format 2, from a newer Greenroom";

@@ -20,7 +20,7 @@ public:
     constexpr std::size_t page_size = 16;
     journal_page page{.head = head_};
     for (auto it = batches_.find(first); it != batches_.end(); ++it) {
-      if (page.batches.size() == page_size) break;
+      if (page.batches.size() == page_size || it->first != first + page.batches.size()) break;
       page.batches.push_back(it->second);
     }
     return page;
