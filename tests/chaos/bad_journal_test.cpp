@@ -1,4 +1,4 @@
-// Real nodes on journals that are damaged, newer, gone, locked or full.
+// Real nodes on journals that are damaged, newer, gone, closed to them or full.
 
 #include <sys/resource.h>
 
@@ -16,21 +16,18 @@
 #include "tests/processes/patient_journal.hpp"
 #include "tests/processes/programs.hpp"
 #include "tests/processes/secured_etcd.hpp"
+#include "tests/processes/solo_ticket.hpp"
 #include "tests/processes/test_cluster.hpp"
 
 namespace greenroom {
 namespace {
-
-nlohmann::json lone_ticket(const std::string& id, double rating) {
-  return {{"id", id}, {"mode", "duel"}, {"players", {{{"id", id}, {"rating", rating}}}}};
-}
 
 /// One node that holds one ticket.
 struct node_with_ticket : test_cluster {
   explicit node_with_ticket(std::string url = {}, std::vector<std::string> flags = {})
       : test_cluster{{"[modes.duel]", 1, std::move(url), std::move(flags)}},
         journal{open_journal({.url = journal_url()})} {
-    REQUIRE(post(0, "/v1/tickets", lone_ticket("ana", 1500)).body["state"] == "waiting");
+    REQUIRE(post(0, "/v1/tickets", solo_ticket("duel", "ana")).body["state"] == "waiting");
   }
 
   /// Waits for the node to stop by itself, and returns its last words.
@@ -127,7 +124,7 @@ TEST_CASE("a node says that etcd refuses its password, and works with the right 
 
   node.spec().environment["GREENROOM_JOURNAL_PASSWORD"] = "right";
   node.start();
-  CHECK(cluster.post(0, "/v1/tickets", lone_ticket("ana", 1500)).body["state"] == "waiting");
+  CHECK(cluster.post(0, "/v1/tickets", solo_ticket("duel", "ana")).body["state"] == "waiting");
 }
 
 TEST_CASE("on a full disk a node acknowledges nothing and says why, then goes on by itself") {
@@ -142,14 +139,14 @@ TEST_CASE("on a full disk a node acknowledges nothing and says why, then goes on
 
   limit_files_to(file_size(cluster.folder() / "journal.db-wal"));
   REQUIRE(eventually([&] { return !cluster.node(0).ready(); }));
-  const api_reply refusal = cluster.call_once(0, "POST", "/v1/tickets", lone_ticket("ben", 1500));
+  const api_reply refusal = cluster.call_once(0, "POST", "/v1/tickets", solo_ticket("duel", "ben"));
   CHECK(refusal.status == 503);
   CHECK(refusal.retry_after > 0s);
   CHECK_THAT(cluster.node(0).log(), Catch::Contains("journal.db: disk I/O error"));
 
   limit_files_to(RLIM_INFINITY);
-  cluster.post(0, "/v1/tickets", lone_ticket("ben", 1500));
-  CHECK(eventually([&] { return cluster.get(0, "/v1/tickets/ana").body["state"] == "matched"; }));
+  cluster.post(0, "/v1/tickets", solo_ticket("duel", "ben"));
+  CHECK(eventually([&] { return cluster.get(0, "/v1/tickets/t-ana").body["state"] == "matched"; }));
 }
 
 }  // namespace greenroom

@@ -8,6 +8,7 @@
 #include "node/net/address.hpp"
 #include "tests/processes/eventually.hpp"
 #include "tests/processes/programs.hpp"
+#include "tests/processes/solo_ticket.hpp"
 #include "tests/processes/test_cluster.hpp"
 #include "tests/support/wire_client.hpp"
 
@@ -22,10 +23,8 @@ inline constexpr const char* duel_config = R"(
 strategy = "oldest_first"
 )";
 
-/// A solo ticket whose id is "t-" and the player's.
 inline json duel_ticket(const std::string& player, double rating = 1500) {
-  return {
-      {"id", "t-" + player}, {"mode", "duel"}, {"players", {{{"id", player}, {"rating", rating}}}}};
+  return solo_ticket("duel", player, rating);
 }
 
 inline std::uint16_t port_of(const test_cluster& cluster, std::size_t index) {

@@ -9,6 +9,7 @@
 #include "tests/processes/eventually.hpp"
 #include "tests/processes/programs.hpp"
 #include "tests/processes/scripted_server.hpp"
+#include "tests/processes/solo_ticket.hpp"
 #include "tests/processes/test_cluster.hpp"
 
 namespace greenroom {
@@ -22,9 +23,9 @@ constexpr const char* example_alerts = GREENROOM_SOURCE_DIR "/configs/prometheus
 constexpr const char* plain_duel = "[modes.duel]\nstrategy = 'oldest_first'\n";
 
 json solo(const std::string& player, double rating = 1500, const std::string& mode = "duel") {
-  return {{"id", "t-" + player},
-          {"mode", mode},
-          {"players", {{{"id", player}, {"rating", rating}, {"latency", {{"default", 40}}}}}}};
+  json ticket = solo_ticket(mode, player, rating);
+  ticket["players"][0]["latency"] = {{"default", 40}};
+  return ticket;
 }
 
 std::string hosted_mode(const scripted_server& allocator) {

@@ -7,27 +7,21 @@
 #include <catch2/catch.hpp>
 
 #include "tests/processes/eventually.hpp"
+#include "tests/processes/solo_ticket.hpp"
 
 namespace greenroom {
-namespace {
-
-nlohmann::json spare_ticket(const std::string& id) {
-  return {{"id", id}, {"mode", "spare"}, {"players", {{{"id", id}, {"rating", 1500}}}}};
-}
-
-}  // namespace
 
 elder_ticket::elder_ticket(test_cluster& cluster) : cluster_{cluster} {
-  REQUIRE(cluster.post(0, "/v1/tickets", spare_ticket("elder")).body["state"] == "waiting");
+  REQUIRE(cluster.post(0, "/v1/tickets", solo_ticket("spare", "elder")).body["state"] == "waiting");
   REQUIRE(eventually([&] {
-    waited_ = cluster.get(0, "/v1/tickets/elder").body["waited"];
+    waited_ = cluster.get(0, "/v1/tickets/t-elder").body["waited"];
     return waited_ >= 1;
   }));
 }
 
 void elder_ticket::check_age() {
   for (std::size_t node = 0; node < cluster_.size(); ++node) {
-    nlohmann::json ticket = cluster_.get(node, "/v1/tickets/elder").body;
+    nlohmann::json ticket = cluster_.get(node, "/v1/tickets/t-elder").body;
     REQUIRE(ticket["state"] == "waiting");
     const double before = std::exchange(waited_, ticket["waited"].get<double>());
     CHECK(waited_ >= before);
@@ -35,10 +29,10 @@ void elder_ticket::check_age() {
 }
 
 duration elder_ticket::finish() {
-  cluster_.post(0, "/v1/tickets", spare_ticket("younger"));
+  cluster_.post(0, "/v1/tickets", solo_ticket("spare", "younger"));
   nlohmann::json ticket;
   CHECK(eventually([&] {
-    ticket = cluster_.get(0, "/v1/tickets/elder").body;
+    ticket = cluster_.get(0, "/v1/tickets/t-elder").body;
     return ticket["state"] == "matched";
   }));
   CHECK(ticket["waited"].get<double>() >= waited_);
@@ -64,8 +58,8 @@ quorum_outage go_without_quorum(chaos_cluster& cluster, duration length) {
     const auto asked = client::clock::now();
     const api_reply reply =
         turn % 2 == 0
-            ? cluster.nodes().call_once(node, "POST", "/v1/tickets", spare_ticket("probe"))
-            : cluster.nodes().call_once(node, "GET", "/v1/tickets/probe");
+            ? cluster.nodes().call_once(node, "POST", "/v1/tickets", solo_ticket("spare", "probe"))
+            : cluster.nodes().call_once(node, "GET", "/v1/tickets/t-probe");
     outage.refusals.push_back(duration_cast<duration>(client::clock::now() - asked));
     CAPTURE(node, reply.body);
     CHECK(reply.status == 503);
@@ -78,7 +72,7 @@ quorum_outage go_without_quorum(chaos_cluster& cluster, duration length) {
   outage.until_next_match = duration_cast<duration>(cluster.players().next_match() - restored);
   cluster.etcd().member(1).start();
   cluster.recover();
-  cluster.nodes().erase(0, "/v1/tickets/probe");  // A 503 leaves its outcome unknown.
+  cluster.nodes().erase(0, "/v1/tickets/t-probe");  // A 503 leaves its outcome unknown.
   return outage;
 }
 
