@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "node/api/limits.hpp"
+#include "node/api/rated_players.hpp"
 #include "node/api/ticket_requests.hpp"
 #include "node/config/rules_file.hpp"
 
@@ -174,21 +175,6 @@ api::operation read_export(const call_arguments& given) {
   if (!cursor.empty()) asked.after = cursor_number(call.fields, cursor);
   read_page_limit(call.fields, asked.limit);
   return asked;
-}
-
-rated_player read_rated_player(const field& whole) {
-  const record fields{whole, {"id", "rating", "deviation", "volatility", "games"}};
-  const auto spread = [&](std::string_view name) {
-    const auto given = fields.find(name);
-    if (given && given->number() < 0) given->refuse("must not be negative");
-    return given ? given->number() : 0;
-  };
-  const auto games = fields.find("games");
-  return {std::string{fields.need("id").name()},
-          {.rating = fields.need("rating").number(),
-           .deviation = spread("deviation"),
-           .volatility = spread("volatility"),
-           .games = games ? games->whole_number() : 0}};
 }
 
 api::operation read_import(const call_arguments& given) {

@@ -6,6 +6,7 @@
 
 #include "node/api/encoding.hpp"
 #include "node/api/limits.hpp"
+#include "node/api/rated_players.hpp"
 #include "node/commands/commands.hpp"
 #include "node/commands/operator_flags.hpp"
 #include "node/commands/output_file.hpp"
@@ -54,7 +55,7 @@ void export_ratings(const ratings_options& options) {
     const field whole{object};
     const record page{whole};
     page.need("players").each_item(limits::entries, [&](const field& player) {
-      const rated_player rated = read_rating_line(player);
+      const rated_player rated = read_rated_player(player);
       out.write((as_csv ? rating_as_csv(rated) : rating_as_json(rated)) + '\n');
       ++count;
     });

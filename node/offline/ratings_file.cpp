@@ -13,6 +13,7 @@
 #include "core/ratings/systems.hpp"
 #include "node/api/encoding.hpp"
 #include "node/api/limits.hpp"
+#include "node/api/rated_players.hpp"
 #include "node/offline/csv.hpp"
 #include "node/offline/text_file.hpp"
 #include "node/system/input_error.hpp"
@@ -188,8 +189,9 @@ ratings_file read_ratings(std::string_view text) {
   const text_format format = take_format(text);
   if (format == text_format::csv) return ratings_csv{text}.read();
   rating_rows rows;
-  each_json_line(
-      text, [&](const field& whole, std::size_t line) { rows.add(read_rating_line(whole), line); });
+  each_json_line(text, [&](const field& whole, std::size_t line) {
+    rows.add(read_rated_player(whole), line);
+  });
   return std::move(rows.file);
 }
 
@@ -203,15 +205,6 @@ ratings_file parse_ratings(std::string_view text, const std::string& name) {
   } catch (const bad_line& error) {
     throw input_error{fmt::format("{}, line {}: {}", name, error.line, error.what())};
   }
-}
-
-rated_player read_rating_line(const field& whole) {
-  const record fields{whole, {"id", "rating", "deviation", "volatility", "games"}};
-  rated_player rated{std::string{fields.need("id").name()}, {fields.need("rating").number()}};
-  if (const auto deviation = fields.find("deviation")) rated.is.deviation = deviation->number();
-  if (const auto volatility = fields.find("volatility")) rated.is.volatility = volatility->number();
-  if (const auto games = fields.find("games")) rated.is.games = games->whole_number();
-  return rated;
 }
 
 std::string rating_as_csv(const rated_player& rated) {

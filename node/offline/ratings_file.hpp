@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "messages/result.hpp"
-#include "node/api/field.hpp"
 
 namespace greenroom {
 
@@ -18,9 +17,6 @@ struct ratings_file {
 
 /// Throws `input_error`, naming the line, unless a node would take every row.
 [[nodiscard]] ratings_file parse_ratings(std::string_view text, const std::string& name);
-
-/// A player as the API shows one. Throws `request_error`.
-[[nodiscard]] rated_player read_rating_line(const field& whole);
 
 inline constexpr std::string_view ratings_csv_header = "player,rating,deviation,volatility,games\n";
 

@@ -68,6 +68,7 @@ TEST_CASE("a ratings file that is wrong or ambiguous is refused, with the line a
       {"ana,1500\n", "no header"},
       {"player,rating\n", "no ratings"},
       {"", "no ratings"},
+      {R"({"id": "ana", "rating": 1, "deviation": -1})", "line 1: deviation must not be negative"},
       {R"({"id": "ana"})", "line 1: rating"},
   }));
   CHECK_THROWS_AS(parse_ratings(text, "file"), input_error);
