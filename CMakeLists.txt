@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(greenroom VERSION 0.1.0 LANGUAGES CXX)
+project(greenroom VERSION 0.2.0 LANGUAGES CXX)
 
 option(GREENROOM_TESTS "Build the tests" OFF)
+option(GREENROOM_UNITS "Compile each library as a few large units" OFF)
 option(GREENROOM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(GREENROOM_FUZZ "Build the fuzzer; needs clang" OFF)
 
@@ -12,8 +13,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(cache)
 include(embed)
 include(layers)
+include(units)
 
 find_package(absl REQUIRED)
 find_package(Boost 1.74 REQUIRED)
@@ -69,12 +72,11 @@ target_precompile_headers(common_headers PRIVATE
   <absl/container/inlined_vector.h> <msgpack.hpp> <spdlog/spdlog.h>)
 
 # Dependencies point one way: node -> actors -> core -> messages.
-greenroom_library(messages messages USES PkgConfig::xxhash PkgConfig::zstd)
-greenroom_library(core core USES messages)
+greenroom_library(messages messages USES Boost::headers PkgConfig::xxhash PkgConfig::zstd)
+greenroom_library(core core APART core/halls core/ledger USES messages)
 # Every node must work out the same ratings, whether or not its processor fuses multiply and add.
-file(GLOB rating_sources core/ratings/*.cpp)
-set_source_files_properties(${rating_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-greenroom_library(actors actors USES core CAF::core)
+target_compile_options(core PRIVATE -ffp-contract=off)
+greenroom_library(actors actors APART actors/cluster USES core CAF::core)
 add_subdirectory(node)
 
 if(GREENROOM_TESTS)

@@ -5,6 +5,7 @@
 #include "actors/gateway/answers.hpp"
 #include "actors/ledger_actor.hpp"
 #include "actors/ticket_trail.hpp"
+#include "messages/overloaded.hpp"
 
 namespace greenroom {
 

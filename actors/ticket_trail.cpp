@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include "messages/overloaded.hpp"
+
 namespace greenroom {
 namespace {
 

@@ -15,7 +15,7 @@ struct queue_name {
   std::string region;
 
   auto operator<=>(const queue_name&) const = default;
-  MSGPACK_DEFINE(mode, region)
+  GREENROOM_FIELDS(mode, region)
 };
 
 /// The queues that a cluster with these rules runs.
@@ -27,7 +27,7 @@ struct rules_in_force {
   rulebook book;
   std::map<queue_name, queue_id> queues;
 
-  MSGPACK_DEFINE(version, book, queues)
+  GREENROOM_FIELDS(version, book, queues)
 };
 
 /// One ownership of a queue. A change of owner or of rules makes a new one, with a new epoch.

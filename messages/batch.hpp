@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/fields.hpp"
 #include "messages/ids.hpp"
 #include "messages/shared_bytes.hpp"
 
@@ -16,7 +17,7 @@ struct node_info {
   bool draining = false;
 
   bool operator==(const node_info&) const = default;
-  MSGPACK_DEFINE(token, name, address, draining)
+  GREENROOM_FIELDS(token, name, address, draining)
 };
 
 /// Makes a node a member, or updates one that is.
@@ -24,7 +25,7 @@ struct admit_node {
   node_info node;
 
   bool operator==(const admit_node&) const = default;
-  MSGPACK_DEFINE(node)
+  GREENROOM_FIELDS(node)
 };
 
 /// Ends a node's incarnation, and gives its queues to others.
@@ -32,7 +33,7 @@ struct retire_node {
   node_token token{};
 
   bool operator==(const retire_node&) const = default;
-  MSGPACK_DEFINE(token)
+  GREENROOM_FIELDS(token)
 };
 
 /// Opens a sequencer's term, and retires the sequencer before it.
@@ -40,7 +41,7 @@ struct take_over {
   node_info node;
 
   bool operator==(const take_over&) const = default;
-  MSGPACK_DEFINE(node)
+  GREENROOM_FIELDS(node)
 };
 
 using roster_change = std::variant<admit_node, retire_node, take_over>;
@@ -53,7 +54,7 @@ struct submission {
   shared_bytes commands;  ///< One `command` after another. The sequencer never opens them.
 
   bool operator==(const submission&) const = default;
-  MSGPACK_DEFINE(sender, sequence, commands)
+  GREENROOM_FIELDS(sender, sequence, commands)
 };
 
 /// How far a ledger has come, and a hash of all that it has done on the way.
@@ -63,7 +64,7 @@ struct ledger_mark {
   std::uint64_t digest = 0;
 
   bool operator==(const ledger_mark&) const = default;
-  MSGPACK_DEFINE(position, time, digest)
+  GREENROOM_FIELDS(position, time, digest)
 };
 
 /// One entry of the journal. One with nothing in it is a heartbeat.
@@ -77,7 +78,7 @@ struct batch {
   bool follows_stall = false;  ///< More time has passed since the last batch than the stamps say.
 
   bool operator==(const batch&) const = default;
-  MSGPACK_DEFINE(position, time, author, checkpoint, roster, submissions, follows_stall)
+  GREENROOM_FIELDS(position, time, author, checkpoint, roster, submissions, follows_stall)
 };
 
 }  // namespace greenroom

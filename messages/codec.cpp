@@ -1,6 +1,13 @@
 #include "messages/codec.hpp"
 
+#include <fmt/format.h>
+#include <boost/core/demangle.hpp>
+
 namespace greenroom {
+
+unknown_field::unknown_field(const std::type_info& record, std::size_t known)
+    : decode_error{fmt::format("a record of {} has a field after the {} that this build knows",
+                               boost::core::demangle(record.name()), known)} {}
 
 msgpack::object parse_next(std::string_view& bytes) {
   constexpr std::size_t deepest = 64;

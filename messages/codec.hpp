@@ -2,20 +2,23 @@
 
 // The msgpack form of what crosses a link or goes into the journal.
 //
-// A record is an array of its fields, an enum is its number, and a variant is [index, value].
-// Stored data must open in every later release, so fields, enumerators and alternatives are only
-// ever added at the end. A reader gives missing fields their defaults.
+// A record is an array of the fields that `messages/fields.hpp` has it list, an enum is its number,
+// and a variant is [index, value].
 
+#include <algorithm>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <typeinfo>
 #include <utility>
 #include <variant>
 
 #include <absl/container/inlined_vector.h>
 #include <msgpack.hpp>
 
-#include "messages/time.hpp"
+#include "messages/fields.hpp"
+#include "messages/shared_bytes.hpp"
 
 namespace greenroom {
 
@@ -25,20 +28,45 @@ public:
   using std::runtime_error::runtime_error;
 };
 
+/// A record has more fields than this build knows. To go on without them would be to lose them.
+class unknown_field : public decode_error {
+public:
+  using decode_error::decode_error;
+  unknown_field(const std::type_info& record, std::size_t known);
+};
+
 /// Most of what a packer writes is one byte, and `push_back` is inlined where `append` is not.
 inline void append_packed(std::string& bytes, const char* data, std::size_t size) {
   if (size == 1) return bytes.push_back(*data);
   bytes.append(data, size);
 }
 
-/// Adds a value's msgpack form to `bytes`.
+struct string_stream {
+  std::string& target;
+  void write(const char* data, std::size_t size) { append_packed(target, data, size); }
+};
+
+/// The only packer that writes to a `string_stream`.
+struct format_noting_packer : msgpack::packer<string_stream> {
+  using packer::packer;
+  format_number needed = 1;
+};
+
+template <class Stream>
+void note_format(msgpack::packer<Stream>& out, format_number format) {
+  if constexpr (std::is_same_v<Stream, string_stream>) {
+    format_number& needed = static_cast<format_noting_packer&>(out).needed;
+    needed = std::max(needed, format);
+  }
+}
+
+/// Adds a value's msgpack form to `bytes`, and returns the oldest format that can read it.
 template <class Value>
-void encode_to(std::string& bytes, const Value& value) {
-  struct appender {
-    std::string& target;
-    void write(const char* data, std::size_t size) { append_packed(target, data, size); }
-  } out{bytes};
-  msgpack::pack(out, value);
+format_number encode_to(std::string& bytes, const Value& value) {
+  string_stream stream{bytes};
+  format_noting_packer out{stream};
+  out.pack(value);
+  return out.needed;
 }
 
 template <class Value>
@@ -69,9 +97,8 @@ template <class Value>
   return decode_next<Value>(bytes);
 }
 
-/// Says that `Value` travels as a simpler type: give it `wire`, `to_wire` and `from_wire`.
 template <class Value>
-struct wire_form;
+concept has_fields = requires(Value& record) { record.with_fields(nullptr); };
 
 template <class Value>
 concept has_wire_form = requires { typename wire_form<Value>::wire; };
@@ -91,13 +118,69 @@ struct wire_form<duration> {
   static duration from_wire(wire count) { return duration{count}; }
 };
 
-/// Lets one `std::visit` take a lambda for each alternative.
-template <class... Handlers>
-struct overloaded : Handlers... {
-  using Handlers::operator()...;
+template <>
+struct wire_form<shared_bytes> {
+  using wire = msgpack::type::raw_ref;
+  static wire to_wire(const shared_bytes& bytes) {
+    return {bytes.view().data(), static_cast<std::uint32_t>(bytes.size())};
+  }
+  static shared_bytes from_wire(wire raw) { return shared_bytes{{raw.ptr, raw.size}}; }
 };
-template <class... Handlers>
-overloaded(Handlers...) -> overloaded<Handlers...>;
+
+template <>
+struct wire_form<dropped_field> {
+  using wire = msgpack::object;
+  static msgpack::type::nil_t to_wire(dropped_field /*nothing*/) { return {}; }
+  static dropped_field from_wire(const wire& /*ignored*/) { return {}; }
+};
+
+/// Writes a record's fields, less the added ones at the end that say nothing new.
+template <class Stream>
+struct field_writer {
+  msgpack::packer<Stream>& out;
+
+  void operator()(const auto&... fields) const {
+    [[maybe_unused]] std::uint32_t place = 0;
+    std::uint32_t written = 0;
+    ((++place, written = is_needed(fields) ? place : written), ...);
+    out.pack_array(written);
+    place = 0;
+    ((place++ < written ? write(fields) : void()), ...);
+  }
+
+  static bool is_needed(const auto& /*field*/) { return true; }
+  template <class Value>
+  static bool is_needed(const added_field<Value>& field) {
+    return field.value != field.before;
+  }
+
+  void write(const auto& field) const { out.pack(field); }
+  template <class Value>
+  void write(const added_field<Value>& field) const {
+    note_format(out, field.format);
+    out.pack(field.value);
+  }
+};
+
+struct field_reader {
+  const msgpack::object_array& stored;
+  const std::type_info& record;
+
+  void operator()(auto&&... fields) const {
+    if (stored.size > sizeof...(fields)) throw unknown_field{record, sizeof...(fields)};
+    [[maybe_unused]] std::uint32_t place = 0;
+    (read(place++, fields), ...);
+  }
+
+  void read(std::uint32_t place, auto& field) const {
+    if (place < stored.size) stored.ptr[place].convert(field);
+  }
+  template <class Value>
+  void read(std::uint32_t place, added_field<Value>& field) const {
+    field.value = field.before;
+    read(place, field.value);
+  }
+};
 
 }  // namespace greenroom
 
@@ -120,6 +203,27 @@ MSGPACK_API_VERSION_NAMESPACE(MSGPACK_DEFAULT_API_NS) {
       typename form::wire wire{};
       in.convert(wire);
       value = form::from_wire(std::move(wire));
+      return in;
+    }
+  };
+
+  template <class Record>
+  struct pack<Record, std::enable_if_t<greenroom::has_fields<Record>>> {
+    template <class Stream>
+    packer<Stream>& operator()(packer<Stream>& out, const Record& record) const {
+      if constexpr (requires { Record::since_format; }) {
+        greenroom::note_format(out, Record::since_format);
+      }
+      record.with_fields(greenroom::field_writer<Stream>{out});
+      return out;
+    }
+  };
+
+  template <class Record>
+  struct convert<Record, std::enable_if_t<greenroom::has_fields<Record>>> {
+    const msgpack::object& operator()(const msgpack::object& in, Record& record) const {
+      if (in.type != type::ARRAY) throw type_error{};
+      record.with_fields(greenroom::field_reader{in.via.array, typeid(Record)});
       return in;
     }
   };

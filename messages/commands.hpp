@@ -17,7 +17,7 @@ namespace greenroom {
 /// Changes nothing, but makes a batch, and so tells its sender the time.
 struct pass_time {
   bool operator==(const pass_time&) const = default;
-  MSGPACK_DEFINE()
+  GREENROOM_FIELDS()
 };
 
 /// Offers the rules of a node's configuration file.
@@ -28,7 +28,7 @@ struct load_rules {
   std::string key_seed;
 
   bool operator==(const load_rules&) const = default;
-  MSGPACK_DEFINE(rules, replace, key_seed)
+  GREENROOM_FIELDS(rules, replace, key_seed)
 };
 
 /// An operator's new rules for the whole cluster.
@@ -37,7 +37,7 @@ struct apply_rules {
   std::optional<std::uint32_t> replaces;  ///< The version that the operator was looking at.
 
   bool operator==(const apply_rules&) const = default;
-  MSGPACK_DEFINE(rules, replaces)
+  GREENROOM_FIELDS(rules, replaces)
 };
 
 /// The way into a private hall.
@@ -46,7 +46,7 @@ struct private_entry {
   std::uint64_t entropy = 0;  ///< For the new hall's code. The gateway draws it.
 
   bool operator==(const private_entry&) const = default;
-  MSGPACK_DEFINE(code, entropy)
+  GREENROOM_FIELDS(code, entropy)
 };
 
 struct create_ticket {
@@ -60,7 +60,7 @@ struct create_ticket {
   std::optional<private_entry> entry;
 
   bool operator==(const create_ticket&) const = default;
-  MSGPACK_DEFINE(body, rules_version, queues, timeout, lease, entry)
+  GREENROOM_FIELDS(body, rules_version, queues, timeout, lease, entry)
 };
 
 struct cancel_ticket {
@@ -68,7 +68,7 @@ struct cancel_ticket {
   std::string by;  ///< The player who asks, and must be in it. Empty for a backend.
 
   bool operator==(const cancel_ticket&) const = default;
-  MSGPACK_DEFINE(id, by)
+  GREENROOM_FIELDS(id, by)
 };
 
 /// Starts a ticket's lease anew.
@@ -77,7 +77,7 @@ struct renew_lease {
   bool keep = false;  ///< The sending node has a watcher, so the lease stands until it says not.
 
   bool operator==(const renew_lease&) const = default;
-  MSGPACK_DEFINE(ticket, keep)
+  GREENROOM_FIELDS(ticket, keep)
 };
 
 /// A queue gives up on a ticket, and says why: its time has run out, or the queue's rules are new
@@ -89,7 +89,7 @@ struct drop_ticket {
   end_reason reason;
 
   bool operator==(const drop_ticket&) const = default;
-  MSGPACK_DEFINE(queue, epoch, ticket, reason)
+  GREENROOM_FIELDS(queue, epoch, ticket, reason)
 };
 
 struct claim_tickets {
@@ -98,7 +98,7 @@ struct claim_tickets {
   duration hold{};  ///< How long it stands, beyond the time for a ready check and a server.
 
   bool operator==(const claim_tickets&) const = default;
-  MSGPACK_DEFINE(match, proposed, hold)
+  GREENROOM_FIELDS(match, proposed, hold)
 };
 
 struct commit_match {
@@ -109,7 +109,7 @@ struct commit_match {
   bool is_resent = false;         ///< It may have landed so long ago that its match is forgotten.
 
   bool operator==(const commit_match&) const = default;
-  MSGPACK_DEFINE(match, server, queue, may_have_another, is_resent)
+  GREENROOM_FIELDS(match, server, queue, may_have_another, is_resent)
 };
 
 /// No server could be had.
@@ -119,7 +119,7 @@ struct release_claim {
   queue_id queue{};
 
   bool operator==(const release_claim&) const = default;
-  MSGPACK_DEFINE(match, may_have_server, queue)
+  GREENROOM_FIELDS(match, may_have_server, queue)
 };
 
 /// One player's answer to a ready check.
@@ -130,7 +130,7 @@ struct answer_check {
   bool accept = false;
 
   bool operator==(const answer_check&) const = default;
-  MSGPACK_DEFINE(ticket, player, match, accept)
+  GREENROOM_FIELDS(ticket, player, match, accept)
 };
 
 struct leave_match {
@@ -139,7 +139,7 @@ struct leave_match {
   std::string ticket;  ///< Tells this stay from a later one of the same player.
 
   bool operator==(const leave_match&) const = default;
-  MSGPACK_DEFINE(match, player, ticket)
+  GREENROOM_FIELDS(match, player, ticket)
 };
 
 struct set_backfill {
@@ -147,7 +147,7 @@ struct set_backfill {
   bool open = false;
 
   bool operator==(const set_backfill&) const = default;
-  MSGPACK_DEFINE(match, open)
+  GREENROOM_FIELDS(match, open)
 };
 
 struct report_result {
@@ -155,7 +155,7 @@ struct report_result {
   match_result result;
 
   bool operator==(const report_result&) const = default;
-  MSGPACK_DEFINE(match, result)
+  GREENROOM_FIELDS(match, result)
 };
 
 struct import_ratings {
@@ -163,7 +163,7 @@ struct import_ratings {
   std::vector<rated_player> players;
 
   bool operator==(const import_ratings&) const = default;
-  MSGPACK_DEFINE(mode, players)
+  GREENROOM_FIELDS(mode, players)
 };
 
 /// One ticket's part of a public hall.
@@ -173,7 +173,7 @@ struct hall_place {
   std::vector<std::string> idols;  ///< One for each player; empty for a player who lists none.
 
   bool operator==(const hall_place&) const = default;
-  MSGPACK_DEFINE(ticket, from, idols)
+  GREENROOM_FIELDS(ticket, from, idols)
 };
 
 /// Opens a public hall, adds to it, merges others into it, or deals its idols anew.
@@ -184,7 +184,7 @@ struct seat_tickets {
   std::vector<hall_place> places;  ///< All that the hall is to hold, its present members included.
 
   bool operator==(const seat_tickets&) const = default;
-  MSGPACK_DEFINE(queue, epoch, hall, places)
+  GREENROOM_FIELDS(queue, epoch, hall, places)
 };
 
 /// A private hall's master starts a match with those who are present.
@@ -194,7 +194,7 @@ struct start_round {
   std::uint32_t round = 0;
 
   bool operator==(const start_round&) const = default;
-  MSGPACK_DEFINE(hall, player, round)
+  GREENROOM_FIELDS(hall, player, round)
 };
 
 struct remove_member {
@@ -204,7 +204,7 @@ struct remove_member {
   std::uint32_t version = 0;  ///< Of the hall, as the player saw it.
 
   bool operator==(const remove_member&) const = default;
-  MSGPACK_DEFINE(hall, player, target, version)
+  GREENROOM_FIELDS(hall, player, target, version)
 };
 
 using command = std::variant<pass_time, load_rules, create_ticket, cancel_ticket, renew_lease,

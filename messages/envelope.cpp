@@ -1,6 +1,7 @@
 #include "messages/envelope.hpp"
 
 #include <memory>
+#include <tuple>
 
 #include <fmt/format.h>
 #include <xxhash.h>
@@ -13,17 +14,14 @@ namespace {
 
 constexpr int compression_level = 1;
 
-/// What every format starts with, whatever follows.
-struct envelope_start {
-  std::uint16_t format = 0;
-  MSGPACK_DEFINE(format)
-};
+/// Every format starts with its number, whatever follows.
+using envelope_start = std::tuple<format_number>;
 
 struct envelope {
-  std::uint16_t format = 0;
+  format_number format = 0;
   std::uint64_t sum = 0;
   msgpack::type::raw_ref frame;
-  MSGPACK_DEFINE(format, sum, frame)
+  GREENROOM_FIELDS(format, sum, frame)
 };
 
 }  // namespace
@@ -32,26 +30,26 @@ std::uint64_t checksum(std::string_view bytes) {
   return XXH3_64bits(bytes.data(), bytes.size());
 }
 
-std::string seal(std::string_view content) {
+std::string seal(std::string_view content, format_number format) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(),
                                                                                   ZSTD_freeCCtx};
   std::string frame(ZSTD_compressBound(content.size()), '\0');
   frame.resize(ZSTD_compressCCtx(context.get(), frame.data(), frame.size(), content.data(),
                                  content.size(), compression_level));
-  return encode(envelope{
-      format_version, checksum(frame), {frame.data(), static_cast<std::uint32_t>(frame.size())}});
+  return encode(
+      envelope{format, checksum(frame), {frame.data(), static_cast<std::uint32_t>(frame.size())}});
 }
 
-std::string unseal(std::string_view sealed, std::string_view what) {
+std::string unseal(std::string_view sealed, std::string_view what, format_number newest) {
   const auto damaged = [&](std::string_view how) {
     return unreadable_data{fmt::format("{} is damaged: {}", what, how)};
   };
   envelope opened;
   try {
-    if (const auto format = decode<envelope_start>(sealed).format; format > format_version) {
+    if (const auto [format] = decode<envelope_start>(sealed); format > newest) {
       throw unreadable_data{
           fmt::format("{} has format {}, from a newer Greenroom; this one reads up to format {}",
-                      what, format, format_version)};
+                      what, format, newest)};
     }
     opened = decode<envelope>(sealed);
   } catch (const decode_error& error) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "messages/codec.hpp"
+#include "messages/fields.hpp"
 
 namespace greenroom {
 
@@ -21,8 +21,8 @@ struct explanation {
   bool short_of_servers = false;          ///< Its allocations are failing.
 
   bool operator==(const explanation&) const = default;
-  MSGPACK_DEFINE(mode, region, candidates, turned_away, window, widens_in, expected_wait, summary,
-                 short_of_servers)
+  GREENROOM_FIELDS(mode, region, candidates, turned_away, window, widens_in, expected_wait, summary,
+                   short_of_servers)
 };
 
 }  // namespace greenroom

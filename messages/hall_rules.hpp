@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "messages/codec.hpp"
+#include "messages/fields.hpp"
 
 namespace greenroom {
 
@@ -18,7 +18,7 @@ struct hall_rules {
   std::uint16_t code_length = 6;
 
   bool operator==(const hall_rules&) const = default;
-  MSGPACK_DEFINE(size, idol_patience, min_stay, away_timeout, idle_timeout, code_length)
+  GREENROOM_FIELDS(size, idol_patience, min_stay, away_timeout, idle_timeout, code_length)
 };
 
 /// How many wrong share codes the cluster answers within any one stretch of time.
@@ -28,7 +28,7 @@ struct guess_limits {
   duration within = 10s;
 
   bool operator==(const guess_limits&) const = default;
-  MSGPACK_DEFINE(per_player, per_cluster, within)
+  GREENROOM_FIELDS(per_player, per_cluster, within)
 };
 
 }  // namespace greenroom

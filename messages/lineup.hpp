@@ -18,7 +18,7 @@ struct seat {
   std::optional<double> latency;  ///< To the match's region, if the player gave one.
 
   bool operator==(const seat&) const = default;
-  MSGPACK_DEFINE(ticket, player, rating, role, idol, latency)
+  GREENROOM_FIELDS(ticket, player, rating, role, idol, latency)
 };
 
 struct team_lineup {
@@ -27,7 +27,7 @@ struct team_lineup {
   std::vector<seat> seats;
 
   bool operator==(const team_lineup&) const = default;
-  MSGPACK_DEFINE(name, bots, seats)
+  GREENROOM_FIELDS(name, bots, seats)
 };
 
 /// Who plays with whom, and where. Every player of a ticket has one seat, until they leave.
@@ -49,7 +49,7 @@ struct lineup {
   }
 
   bool operator==(const lineup&) const = default;
-  MSGPACK_DEFINE(region, attributes, teams)
+  GREENROOM_FIELDS(region, attributes, teams)
 };
 
 /// The match whose free seats a proposal fills, as its queue last heard of it.
@@ -58,7 +58,7 @@ struct backfill_target {
   std::uint32_t roster_version = 0;
 
   bool operator==(const backfill_target&) const = default;
-  MSGPACK_DEFINE(match, roster_version)
+  GREENROOM_FIELDS(match, roster_version)
 };
 
 /// A match that a queue or a hall would like to make.
@@ -72,7 +72,7 @@ struct proposal {
   std::optional<backfill_target> backfill;
 
   bool operator==(const proposal&) const = default;
-  MSGPACK_DEFINE(queue, epoch, players, hall, backfill)
+  GREENROOM_FIELDS(queue, epoch, players, hall, backfill)
 };
 
 }  // namespace greenroom

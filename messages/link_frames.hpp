@@ -15,7 +15,7 @@ struct hello {
   node_info node;
 
   bool operator==(const hello&) const = default;
-  MSGPACK_DEFINE(node)
+  GREENROOM_FIELDS(node)
 };
 
 /// The answer to a hello that is not welcome. The node that dialled closes the link.
@@ -24,7 +24,7 @@ struct turned_away {
   cause why{};
 
   bool operator==(const turned_away&) const = default;
-  MSGPACK_DEFINE(why)
+  GREENROOM_FIELDS(why)
 };
 
 /// Asks a queue's owner about a ticket.
@@ -35,7 +35,7 @@ struct queue_question {
   ticket_serial ticket{};
 
   bool operator==(const queue_question&) const = default;
-  MSGPACK_DEFINE(asker, number, queue, ticket)
+  GREENROOM_FIELDS(asker, number, queue, ticket)
 };
 
 struct queue_answer {
@@ -43,7 +43,7 @@ struct queue_answer {
   std::optional<explanation> found;  ///< Empty if the ticket does not wait there.
 
   bool operator==(const queue_answer&) const = default;
-  MSGPACK_DEFINE(number, found)
+  GREENROOM_FIELDS(number, found)
 };
 
 /// Passed on by the sequencer, at best effort.
@@ -52,7 +52,7 @@ struct relayed {
   std::variant<queue_question, queue_answer> content;
 
   bool operator==(const relayed&) const = default;
-  MSGPACK_DEFINE(to, content)
+  GREENROOM_FIELDS(to, content)
 };
 
 /// To the sequencer go `hello`, `submission` and `ledger_mark`; from it come `turned_away` and

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "messages/codec.hpp"
+#include "messages/fields.hpp"
 
 namespace greenroom {
 
@@ -16,7 +16,7 @@ struct match_result {
   bool is_void = false;              ///< Closes the match, and counts for nothing.
 
   bool operator==(const match_result&) const = default;
-  MSGPACK_DEFINE(ranks, leavers, is_void)
+  GREENROOM_FIELDS(ranks, leavers, is_void)
 };
 
 enum class rating_system : std::uint8_t { none, elo, glicko2, openskill };
@@ -29,7 +29,7 @@ struct skill {
   std::uint32_t games = 0;
 
   bool operator==(const skill&) const = default;
-  MSGPACK_DEFINE(rating, deviation, volatility, games)
+  GREENROOM_FIELDS(rating, deviation, volatility, games)
 };
 
 struct rated_player {
@@ -37,7 +37,7 @@ struct rated_player {
   skill is;
 
   bool operator==(const rated_player&) const = default;
-  MSGPACK_DEFINE(player, is)
+  GREENROOM_FIELDS(player, is)
 };
 
 struct rating_change {
@@ -46,7 +46,7 @@ struct rating_change {
   double after = 0;
 
   bool operator==(const rating_change&) const = default;
-  MSGPACK_DEFINE(player, before, after)
+  GREENROOM_FIELDS(player, before, after)
 };
 
 /// How a closed match ended.
@@ -56,7 +56,7 @@ struct match_ending {
   std::vector<rating_change> ratings;  ///< Where the mode keeps them.
 
   bool operator==(const match_ending&) const = default;
-  MSGPACK_DEFINE(timed_out, result, ratings)
+  GREENROOM_FIELDS(timed_out, result, ratings)
 };
 
 }  // namespace greenroom

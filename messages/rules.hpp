@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "messages/codec.hpp"
+#include "messages/fields.hpp"
 #include "messages/hall_rules.hpp"
 #include "messages/result.hpp"
 #include "messages/server.hpp"
@@ -32,7 +32,7 @@ struct widening {
   double max = 0;
 
   bool operator==(const widening&) const = default;
-  MSGPACK_DEFINE(start, step, every, max)
+  GREENROOM_FIELDS(start, step, every, max)
 };
 
 struct team_rules {
@@ -44,7 +44,7 @@ struct team_rules {
   std::map<std::string, std::uint16_t> roles;  ///< Seats by role, `max` in all; or no roles.
 
   bool operator==(const team_rules&) const = default;
-  MSGPACK_DEFINE(name, min, max, multiple_of, after, roles)
+  GREENROOM_FIELDS(name, min, max, multiple_of, after, roles)
 };
 
 struct bot_rules {
@@ -52,7 +52,7 @@ struct bot_rules {
   std::uint16_t min_humans = 1;
 
   bool operator==(const bot_rules&) const = default;
-  MSGPACK_DEFINE(after, min_humans)
+  GREENROOM_FIELDS(after, min_humans)
 };
 
 /// How many players of a team, or of a match, may have one value of an attribute.
@@ -64,7 +64,7 @@ struct count_rule {
   bool per_team = true;
 
   bool operator==(const count_rule&) const = default;
-  MSGPACK_DEFINE(attribute, value, min, max, per_team)
+  GREENROOM_FIELDS(attribute, value, min, max, per_team)
 };
 
 /// The names of the attributes that say what a ticket plays on, and whom it will play with.
@@ -73,7 +73,7 @@ struct crossplay_rule {
   std::string allow = "crossplay";
 
   bool operator==(const crossplay_rule&) const = default;
-  MSGPACK_DEFINE(platform, allow)
+  GREENROOM_FIELDS(platform, allow)
 };
 
 /// What counts against an allowed candidate, in rating points.
@@ -82,7 +82,7 @@ struct preference_weights {
   double party_size = 5;  ///< For each player of difference.
 
   bool operator==(const preference_weights&) const = default;
-  MSGPACK_DEFINE(latency, party_size)
+  GREENROOM_FIELDS(latency, party_size)
 };
 
 /// What it costs to decline a ready check or let it run out. It doubles with each repeat.
@@ -92,7 +92,7 @@ struct cooldown_rules {
   duration forget_after = 1h;  ///< From a cooldown's end until the next is a first one again.
 
   bool operator==(const cooldown_rules&) const = default;
-  MSGPACK_DEFINE(start, max, forget_after)
+  GREENROOM_FIELDS(start, max, forget_after)
 };
 
 /// One `[modes.NAME]` table of the configuration.
@@ -143,11 +143,11 @@ struct mode_rules {
   }
 
   bool operator==(const mode_rules&) const = default;
-  MSGPACK_DEFINE(kind, regions, timeout, avoid_rematch, teams, max_size_gap, max_team_gap, bots,
-                 strategy, wait_worth, prefer, window, window_rule, max_latency, party_rating,
-                 premade_bonus, max_party_gap, fill_required, same, overlap, distinct, bands,
-                 distance, counts, crossplay, hall, ready_check, cooldown, allocators, backfill,
-                 ratings, match_timeout)
+  GREENROOM_FIELDS(kind, regions, timeout, avoid_rematch, teams, max_size_gap, max_team_gap, bots,
+                   strategy, wait_worth, prefer, window, window_rule, max_latency, party_rating,
+                   premade_bonus, max_party_gap, fill_required, same, overlap, distinct, bands,
+                   distance, counts, crossplay, hall, ready_check, cooldown, allocators, backfill,
+                   ratings, match_timeout)
 };
 
 /// The rules of a whole cluster. They live in the journal.
@@ -160,7 +160,7 @@ struct rulebook {
   std::uint64_t max_ticket_mib = 2048;    ///< The requests of live and retained tickets together.
 
   bool operator==(const rulebook&) const = default;
-  MSGPACK_DEFINE(retention, max_tickets, modes, wrong_codes, max_waiting, max_ticket_mib)
+  GREENROOM_FIELDS(retention, max_tickets, modes, wrong_codes, max_waiting, max_ticket_mib)
 };
 
 }  // namespace greenroom

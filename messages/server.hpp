@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "messages/codec.hpp"
+#include "messages/fields.hpp"
 
 namespace greenroom {
 
@@ -21,7 +21,7 @@ struct game_server {
   }
 
   bool operator==(const game_server&) const = default;
-  MSGPACK_DEFINE(id, host, ports, data)
+  GREENROOM_FIELDS(id, host, ports, data)
 };
 
 enum class allocator_kind : std::uint8_t { webhook, agones };
@@ -45,8 +45,8 @@ struct allocator_rules {
   std::uint16_t no_server_status = 429;
 
   bool operator==(const allocator_rules&) const = default;
-  MSGPACK_DEFINE(kind, url, timeout, start_timeout, max_calls, ca_file, cert_file, key_file,
-                 agones_namespace, selector, no_server_status)
+  GREENROOM_FIELDS(kind, url, timeout, start_timeout, max_calls, ca_file, cert_file, key_file,
+                   agones_namespace, selector, no_server_status)
 };
 
 }  // namespace greenroom

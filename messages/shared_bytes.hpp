@@ -7,8 +7,6 @@
 #include <string_view>
 #include <utility>
 
-#include "messages/codec.hpp"
-
 namespace greenroom {
 
 /// Immutable bytes in one allocation. Copies share it, across threads too. It is one pointer where
@@ -52,15 +50,6 @@ private:
   static void let_go(block* shared) noexcept;
 
   block* block_ = nullptr;
-};
-
-template <>
-struct wire_form<shared_bytes> {
-  using wire = msgpack::type::raw_ref;
-  static wire to_wire(const shared_bytes& bytes) {
-    return {bytes.view().data(), static_cast<std::uint32_t>(bytes.size())};
-  }
-  static shared_bytes from_wire(wire raw) { return shared_bytes{{raw.ptr, raw.size}}; }
 };
 
 }  // namespace greenroom

@@ -3,6 +3,8 @@
 #include <array>
 #include <climits>
 
+#include "messages/codec.hpp"
+
 namespace greenroom {
 
 namespace {

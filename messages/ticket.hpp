@@ -3,10 +3,13 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
-#include "messages/codec.hpp"
+#include <absl/container/inlined_vector.h>
+
+#include "messages/fields.hpp"
 #include "messages/ids.hpp"
 #include "messages/shared_bytes.hpp"
 
@@ -33,7 +36,7 @@ struct player_request {
   }
 
   bool operator==(const player_request&) const = default;
-  MSGPACK_DEFINE(rating, ratings, roles, latency, blocks, idols)  // See `ticket_body`.
+  GREENROOM_FIELDS(rating, ratings, roles, latency, blocks, idols)  // See `ticket_body`.
 };
 
 /// What a client asks for. A string that was left out is empty.
@@ -50,7 +53,7 @@ struct ticket_request {
   std::string code;               ///< Joins a private hall.
 
   bool operator==(const ticket_request&) const = default;
-  MSGPACK_DEFINE(mode, region, players, attributes, also, fill, lease, is_private, code)
+  GREENROOM_FIELDS(mode, region, players, attributes, also, fill, lease, is_private, code)
 };
 
 /// A request, packed into one immutable allocation that the ledger, queues and gateway share.
@@ -121,7 +124,7 @@ struct end_reason {
   std::string message;
 
   bool operator==(const end_reason&) const = default;
-  MSGPACK_DEFINE(code, message)
+  GREENROOM_FIELDS(code, message)
 };
 
 [[nodiscard]] constexpr bool has_ended(ticket_state state) {

@@ -18,6 +18,7 @@ greenroom_library(node_client node/client USES greenroom::client node_api node_o
 greenroom_library(node_commands node/commands
   USES examples node_allocators node_client node_journal node_local node_net)
 
+target_compile_definitions(node_commands PRIVATE GREENROOM_VERSION="${PROJECT_VERSION}")
+
 add_executable(greenroom main.cpp)
-target_compile_definitions(greenroom PRIVATE GREENROOM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(greenroom PRIVATE node_commands heap)

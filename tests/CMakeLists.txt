@@ -3,30 +3,34 @@ file(CONFIGURE OUTPUT catch_main.cpp
 add_library(catch_main OBJECT "${CMAKE_CURRENT_BINARY_DIR}/catch_main.cpp")
 target_compile_options(catch_main PRIVATE -O0)
 
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+# The one file that knows where this clone is, so that all the others can be cached across clones.
+file(GENERATE OUTPUT places.cpp CONTENT "#include \"tests/support/places.hpp\"
+const char* greenroom::source_folder() { return R\"path(${PROJECT_SOURCE_DIR})path\"; }
+const char* greenroom::built_program() { return R\"path($<TARGET_FILE:greenroom>)path\"; }
+")
 greenroom_library(test_support tests/support USES core)
+target_sources(test_support PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/places.cpp")
 greenroom_library(test_promises tests/promises USES test_support)
 greenroom_library(test_world tests/sim/world USES actors node_config test_promises)
 greenroom_library(test_processes tests/processes
   USES node_client node_journal node_local test_support)
-target_compile_definitions(test_processes PRIVATE
-  GREENROOM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GREENROOM_BINARY="$<TARGET_FILE:greenroom>")
 
 # greenroom_test(<folder> <label> <targets>...): a Catch2 program of the sources in tests/<folder>.
+# Each of its cases is a test to ctest, which shows one that says "Skipped:" as skipped.
 # Tests build fast rather than run fast; the libraries under test keep their optimisation.
 function(greenroom_test folder label)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-  if(NOT sources)
-    return()
-  endif()
   cmake_path(GET folder FILENAME name)
-  add_executable(test_${name} ${sources})
+  add_executable(test_${name})
+  greenroom_sources(test_${name} ${sources})
   target_compile_options(test_${name} PRIVATE -O0)
-  target_compile_definitions(test_${name} PRIVATE
-    GREENROOM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GREENROOM_BINARY="$<TARGET_FILE:greenroom>")
   target_link_libraries(test_${name} PRIVATE catch_main test_support ${ARGN})
   target_precompile_headers(test_${name} REUSE_FROM test_headers)
-  add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1200)
+  catch_discover_tests(test_${name} TEST_PREFIX "${name}: "
+    PROPERTIES LABELS ${label} TIMEOUT 1200 SKIP_REGULAR_EXPRESSION "Skipped:")
   if(NOT TARGET ${label}_tests)
     add_custom_target(${label}_tests)
   endif()

@@ -8,6 +8,7 @@
 
 #include "core/invariant.hpp"
 #include "messages/batch.hpp"
+#include "messages/codec.hpp"
 #include "messages/commands.hpp"
 
 namespace greenroom {

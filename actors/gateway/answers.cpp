@@ -5,6 +5,7 @@
 #include "actors/gateway/overview_history.hpp"
 #include "actors/gateway/refusals.hpp"
 #include "actors/halls/hall_refusals.hpp"
+#include "messages/overloaded.hpp"
 
 namespace greenroom {
 namespace {

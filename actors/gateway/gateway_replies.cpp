@@ -7,6 +7,7 @@
 #include "actors/gateway/gateway.hpp"
 #include "actors/gateway/privacy.hpp"
 #include "core/invariant.hpp"
+#include "messages/overloaded.hpp"
 
 namespace greenroom {
 namespace {

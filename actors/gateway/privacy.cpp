@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "messages/overloaded.hpp"
+
 namespace greenroom {
 
 bool concerns(const client_view& seen, const std::string& player) {

@@ -11,6 +11,7 @@
 
 #include "actors/ports/clients.hpp"
 #include "core/by_name.hpp"
+#include "messages/overloaded.hpp"
 
 namespace greenroom {
 

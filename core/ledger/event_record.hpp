@@ -14,7 +14,7 @@ struct event_details {
   queue_id queue{};
   std::shared_ptr<game_server> server;
 
-  MSGPACK_DEFINE(player, cooldown, queue, server)
+  GREENROOM_FIELDS(player, cooldown, queue, server)
 };
 
 /// An entry of the feed. It only refers to its ticket or match, which outlives it.
@@ -26,7 +26,7 @@ struct event_record {
   event_id previous{};  ///< Of the same ticket.
   std::shared_ptr<event_details> details;
 
-  MSGPACK_DEFINE(kind, at, ticket, match, previous, details)
+  GREENROOM_FIELDS(kind, at, ticket, match, previous, details)
 };
 
 }  // namespace greenroom

@@ -19,7 +19,7 @@ struct hall_member {
 
   [[nodiscard]] bool is_playing() const { return ticket == ticket_serial{}; }
 
-  MSGPACK_DEFINE(id, idol, ticket, joined, kept_until, blocks)
+  GREENROOM_FIELDS(id, idol, ticket, joined, kept_until, blocks)
 };
 
 /// What only a private hall has.
@@ -31,7 +31,7 @@ struct private_room {
   match_id last_round{};
   std::string last_starter;
 
-  MSGPACK_DEFINE(code, attributes, active, round, last_round, last_starter)
+  GREENROOM_FIELDS(code, attributes, active, round, last_round, last_starter)
 };
 
 /// A hall ends with its last member. Its record stays for the retention time, so that followers
@@ -56,7 +56,7 @@ struct hall_record {
 
   [[nodiscard]] const hall_member* find(const std::string& player) const;
 
-  MSGPACK_DEFINE(queue, version, due, members, room)
+  GREENROOM_FIELDS(queue, version, due, members, room)
 };
 
 enum class guess_id : std::uint64_t {};
@@ -66,7 +66,7 @@ struct guess_record {
   std::string player;
   cluster_time due = never;
 
-  MSGPACK_DEFINE(player, due)
+  GREENROOM_FIELDS(player, due)
 };
 
 }  // namespace greenroom

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/invariant.hpp"
+#include "messages/codec.hpp"
 
 namespace greenroom {
 namespace {

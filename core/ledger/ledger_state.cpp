@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "messages/codec.hpp"
+
 namespace greenroom {
 namespace {
 

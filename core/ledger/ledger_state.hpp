@@ -38,8 +38,8 @@ struct ticket_record {
   hall_id hall{};  ///< From its seating until it ends.
   event_id last_event{};
 
-  MSGPACK_DEFINE(body, state, version, created, ends, due, queues, match, reason, hall, last_event,
-                 has_lost_id)
+  GREENROOM_FIELDS(body, state, version, created, ends, due, queues, match, reason, hall,
+                   last_event, has_lost_id)
 };
 
 struct lease_record {
@@ -47,7 +47,7 @@ struct lease_record {
   cluster_time due = never;          ///< Never, while it has keepers.
   std::vector<incarnation> keepers;  ///< The nodes at which a client watches the ticket.
 
-  MSGPACK_DEFINE(length, due, keepers)
+  GREENROOM_FIELDS(length, due, keepers)
 };
 
 /// A copy is cheap, and can be read on another thread while the ledger goes on.
@@ -80,9 +80,9 @@ struct ledger_state {
   paged_table<event_id, event_record> events;
 
   // The tables follow in a snapshot.
-  MSGPACK_DEFINE(mark, nodes, rules, last_loaded, last_serial, last_private_hall, last_round,
-                 last_guess, last_public_hall, key_seed, last_event, last_cooldown, shortages,
-                 quality)
+  GREENROOM_FIELDS(mark, nodes, rules, last_loaded, last_serial, last_private_hall, last_round,
+                   last_guess, last_public_hall, key_seed, last_event, last_cooldown, shortages,
+                   quality)
 };
 
 /// A snapshot is a run of msgpack values: the state's own fields, then for each table its size and

@@ -13,7 +13,7 @@ struct departure {
   seat was;
   std::uint16_t team = 0;
 
-  MSGPACK_DEFINE(was, team)
+  GREENROOM_FIELDS(was, team)
 };
 
 /// A claim while it is forming; a match once it is committed.
@@ -37,8 +37,8 @@ struct match_record {
     return fills != match_id{} ? fills : own;
   }
 
-  MSGPACK_DEFINE(queue, state, version, due, players, awaits_server, is_closed_in_time, fills,
-                 server, ending, departed, last_event)
+  GREENROOM_FIELDS(queue, state, version, due, players, awaits_server, is_closed_in_time, fills,
+                   server, ending, departed, last_event)
 };
 
 /// A claim's ready check, while it is under way.
@@ -47,7 +47,7 @@ struct check_record {
   bool is_excused = false;     ///< The cluster faltered meanwhile, so silence is nobody's fault.
   duration hold{};             ///< The claim's, for the step after this.
 
-  MSGPACK_DEFINE(accepted, is_excused, hold)
+  GREENROOM_FIELDS(accepted, is_excused, hold)
 };
 
 /// The seats of a match in a mode with backfill, until it is closed.
@@ -57,7 +57,7 @@ struct backfill_record {
   std::vector<std::uint16_t> seats;  ///< By team, as its server was told: later rules add none.
   std::vector<match_id> claims;      ///< On its free seats, oldest first.
 
-  MSGPACK_DEFINE(open, roster_version, seats, claims)
+  GREENROOM_FIELDS(open, roster_version, seats, claims)
 };
 
 /// A queue's allocations since its last that succeeded.
@@ -65,7 +65,7 @@ struct server_shortage {
   std::uint32_t failures = 0;
   cluster_time last{};
 
-  MSGPACK_DEFINE(failures, last)
+  GREENROOM_FIELDS(failures, last)
 };
 
 /// Who met in a match, for as long as its mode avoids rematches. That may outlast the match.
@@ -74,7 +74,7 @@ struct meeting_record {
   cluster_time due = never;
   std::vector<std::vector<std::string>> teams;
 
-  MSGPACK_DEFINE(at, due, teams)
+  GREENROOM_FIELDS(at, due, teams)
 };
 
 }  // namespace greenroom

@@ -17,7 +17,7 @@ struct cooldown_record {
   cluster_time until{};
   cluster_time due = never;  ///< When it is forgiven.
 
-  MSGPACK_DEFINE(player, length, until, due)
+  GREENROOM_FIELDS(player, length, until, due)
 };
 
 enum class rating_id : std::uint64_t {};
@@ -28,7 +28,7 @@ struct rating_record {
   std::string player;
   skill is;
 
-  MSGPACK_DEFINE(mode, player, is)
+  GREENROOM_FIELDS(mode, player, is)
 };
 
 }  // namespace greenroom

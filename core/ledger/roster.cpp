@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "messages/overloaded.hpp"
+
 namespace greenroom {
 
 std::optional<incarnation> roster::apply(const roster_change& change) {

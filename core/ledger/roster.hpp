@@ -14,7 +14,7 @@ struct cluster_member {
   incarnation id{};
   std::uint64_t next_sequence = 0;
 
-  MSGPACK_DEFINE(node, id, next_sequence)
+  GREENROOM_FIELDS(node, id, next_sequence)
 };
 
 struct placed_queue {
@@ -23,7 +23,7 @@ struct placed_queue {
   incarnation owner{};    ///< Zero for none.
   queue_epoch epoch{};
 
-  MSGPACK_DEFINE(name, in_force, owner, epoch)
+  GREENROOM_FIELDS(name, in_force, owner, epoch)
 };
 
 /// Who is in the cluster, who sequences, and who owns each queue.
@@ -68,7 +68,7 @@ private:
   queue_epoch last_epoch_{};
 
 public:
-  MSGPACK_DEFINE(members_, queues_, sequencer_, last_incarnation_, last_epoch_)
+  GREENROOM_FIELDS(members_, queues_, sequencer_, last_incarnation_, last_epoch_)
 };
 
 }  // namespace greenroom

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "messages/codec.hpp"
+#include "messages/fields.hpp"
 
 namespace greenroom {
 
@@ -29,7 +29,7 @@ public:
   [[nodiscard]] double percentile(double share) const;
 
   bool operator==(const histogram&) const = default;
-  MSGPACK_DEFINE(count_, sum_, max_, buckets_)
+  GREENROOM_FIELDS(count_, sum_, max_, buckets_)
 
 private:
   std::uint64_t count_ = 0;

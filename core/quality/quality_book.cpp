@@ -6,6 +6,7 @@
 #include "core/quality/match_spread.hpp"
 #include "core/quality/quality_report.hpp"
 #include "core/quality/win_record.hpp"
+#include "messages/codec.hpp"
 
 namespace greenroom {
 
@@ -19,7 +20,7 @@ struct quality_book::pages {
     quality_tally earlier;
     std::map<cluster_time, quality_tally> slices;  ///< By their start.
     win_record wins;
-    MSGPACK_DEFINE(earlier, slices, wins)
+    GREENROOM_FIELDS(earlier, slices, wins)
   };
 
   static cluster_time slice_start(cluster_time now) { return now - now.time_since_epoch() % slice; }

@@ -38,8 +38,9 @@ struct quality_tally {
 
   quality_tally& operator+=(const quality_tally& other);
   bool operator==(const quality_tally&) const = default;
-  MSGPACK_DEFINE(matched, cancelled, expired, matches, rematches, ready_checks, failed_ready_checks,
-                 allocations, failed_allocations, results, wait, rating_gap, team_gap, ping)
+  GREENROOM_FIELDS(matched, cancelled, expired, matches, rematches, ready_checks,
+                   failed_ready_checks, allocations, failed_allocations, results, wait, rating_gap,
+                   team_gap, ping)
 };
 
 /// Who won the latest games of one rating band. A match is in the band of its mean rating.

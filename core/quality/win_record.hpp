@@ -27,14 +27,14 @@ public:
   [[nodiscard]] const std::vector<std::string>& sides() const { return sides_; }
   [[nodiscard]] std::vector<band_wins> bands() const;
 
-  MSGPACK_DEFINE(sides_, bands_)
+  GREENROOM_FIELDS(sides_, bands_)
 
 private:
   struct block {
     std::uint32_t games = 0;
     std::uint32_t draws = 0;
     std::array<std::uint32_t, most_sides> wins{};
-    MSGPACK_DEFINE(games, draws, wins)
+    GREENROOM_FIELDS(games, draws, wins)
   };
 
   void count(std::uint8_t band, std::optional<std::size_t> winner);

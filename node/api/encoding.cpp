@@ -9,6 +9,7 @@
 #include <boost/locale/utf.hpp>
 #include <nlohmann/json.hpp>
 
+#include "messages/codec.hpp"
 #include "node/api/limits.hpp"
 #include "node/api/request_error.hpp"
 #include "node/api/writer.hpp"

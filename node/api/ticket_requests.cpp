@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "messages/codec.hpp"
 #include "node/api/limits.hpp"
 
 namespace greenroom {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <msgpack.hpp>
+
 #include "messages/ticket.hpp"
 #include "node/api/field.hpp"
 #include "node/api/writer.hpp"

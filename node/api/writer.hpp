@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include <msgpack.hpp>
+
 #include "core/invariant.hpp"
 #include "messages/codec.hpp"
 

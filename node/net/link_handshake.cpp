@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "messages/codec.hpp"
 #include "node/api/signature.hpp"
 
 namespace greenroom {
@@ -14,7 +15,7 @@ namespace {
 struct link_hello {
   format_range formats;
   std::vector<std::string> proofs;
-  MSGPACK_DEFINE(formats, proofs)
+  GREENROOM_FIELDS(formats, proofs)
 };
 
 link_hello read_link_hello(std::string_view message) {

@@ -21,7 +21,7 @@ public:
 struct format_range {
   std::uint16_t oldest = 1;
   std::uint16_t newest = format_version;
-  MSGPACK_DEFINE(oldest, newest)
+  GREENROOM_FIELDS(oldest, newest)
 };
 
 /// One end's part in opening a link, inside TLS. Each end sends one hello, which signs the TLS

@@ -7,6 +7,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "messages/codec.hpp"
 #include "node/net/link_handshake.hpp"
 #include "node/net/listening_port.hpp"
 #include "node/net/net_stream.hpp"

@@ -1,13 +1,13 @@
 # Sourced by the scripts: gets Debian packages without starting a service.
 
 build_packages=(
-  ca-certificates g++ cmake ninja-build mold pkg-config
+  ca-certificates g++ cmake ninja-build mold ccache pkg-config
   libcaf-dev libmsgpack-cxx-dev libspdlog-dev catch2 libboost-dev libabsl-dev
   libsqlite3-dev libcurl4-openssl-dev libssl-dev libzstd-dev libxxhash-dev libcpp-httplib-dev
   libtomlplusplus-dev libcli11-dev nlohmann-json3-dev prometheus-cpp-dev libjemalloc-dev
   libsodium-dev
 )
-test_packages=(clang-format-16 clang-tidy-16 librapidcheck-dev liblemon-dev libcpp-jwt-dev curl openssl)
+test_packages=(clang-format-16 clang-tidy-16 librapidcheck-dev liblemon-dev libcpp-jwt-dev curl jq openssl)
 packaging_packages=(dpkg-dev file)
 fuzz_packages=(clang-16 libclang-rt-16-dev)
 
@@ -29,6 +29,16 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# unpack_into <folder> <arguments of apt-get download>...
+unpack_into() {
+  mkdir -p "$1"
+  (
+    cd "$1"
+    apt-get download -qq -o APT::Sandbox::User="$(id -un)" "${@:2}"
+    for archive in *.deb; do dpkg-deb -x "$archive" . && rm "$archive"; done
+  )
+}
+
 # unpack_service <program> <packages>...: leaves the packages' programs in build/tools/usr/bin,
 # unless the named one is there. Installing them would start a system service.
 unpack_service() {
@@ -36,12 +46,26 @@ unpack_service() {
   shift
   echo "Unpacking $* under build/tools" >&2
   as_root apt-get update -qq
-  mkdir -p build/tools
-  (
-    cd build/tools
-    apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$@"
-    for archive in *.deb; do dpkg-deb -x "$archive" . && rm "$archive"; done
-  )
+  unpack_into build/tools "$@"
+}
+
+# Debian 12's etcd is 3.4, and later ones guard more of their calls. This leaves that of Debian's
+# testing suite in build/tools/current/usr/bin. It comes from this machine's usual mirror, by package
+# lists of its own, so the system's stay as they are.
+unpack_current_etcd() {
+  local folder=$PWD/build/tools/current mirror
+  [ ! -x "$folder/usr/bin/etcd" ] || return 0
+  echo "Unpacking a current etcd under build/tools/current" >&2
+  as_root apt-get update -qq
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  mkdir -p "$folder/apt/lists/partial"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror forky main" \
+    >"$folder/apt/sources.list"
+  local own=(-o "Dir::Etc::SourceList=$folder/apt/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt")
+  apt-get update -qq -o APT::Sandbox::User="$(id -un)" "${own[@]}"
+  unpack_into "$folder" "${own[@]}" etcd-client etcd-server
+  rm -r "$folder/apt"
 }
 
 unpack_etcd() { unpack_service etcd etcd-client etcd-server; }

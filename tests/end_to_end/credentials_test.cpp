@@ -3,6 +3,7 @@
 #include "playing.hpp"
 #include "tests/processes/tokens.hpp"
 #include "tests/support/join_token.hpp"
+#include "tests/support/places.hpp"
 
 namespace greenroom {
 namespace {
@@ -156,7 +157,7 @@ TEST_CASE("a node refuses secrets that would not protect what they seem to") {
       {variables{{"GREENROOM_SECRET", "a"}, {"GREENROOM_PLAYER_SECRET", "a"}}, "must differ"},
   }));
   const command_result result =
-      run_greenroom({"serve", "--config", GREENROOM_SOURCE_DIR "/configs/duel.toml"}, given);
+      run_greenroom({"serve", "--config", source_file("configs/duel.toml")}, given);
   CHECK(result.status == 2);
   CHECK_THAT(result.errors, Catch::Contains(says));
 }

@@ -5,13 +5,14 @@
 #include <absl/strings/str_split.h>
 
 #include "playing.hpp"
+#include "tests/support/places.hpp"
 
 namespace greenroom {
 namespace {
 
 using Catch::Contains;
 
-constexpr const char* example_config = "--config=" GREENROOM_SOURCE_DIR "/configs/duel.toml";
+const std::string example_config = "--config=" + source_file("configs/duel.toml");
 
 /// A node that is set up by variables alone, on ports that the system picks.
 class bare_node {
@@ -19,7 +20,7 @@ public:
   bare_node(const temporary_folder& folder, const std::string& log_name)
       : log_{folder / log_name},
         process_{{.arguments = {greenroom_program(), "serve"},
-                  .environment = {{"GREENROOM_CONFIG", GREENROOM_SOURCE_DIR "/configs/duel.toml"},
+                  .environment = {{"GREENROOM_CONFIG", source_file("configs/duel.toml")},
                                   {"GREENROOM_LISTEN", "127.0.0.1:0"},
                                   {"GREENROOM_LOG_FORMAT", "json"}},
                   .output = log_,
@@ -84,9 +85,9 @@ TEST_CASE("serve refuses a bad setup by name, with status 2") {
       {"--snapshot-every=0", "--snapshot-every"},
       {"--snapshot-every=-1", "--snapshot-every"},
   }));
-  const command_result result = run_greenroom(
-      {"serve", flag}, {{"GREENROOM_LISTEN", "127.0.0.1:0"},
-                        {"GREENROOM_CONFIG", GREENROOM_SOURCE_DIR "/configs/duel.toml"}});
+  const command_result result =
+      run_greenroom({"serve", flag}, {{"GREENROOM_LISTEN", "127.0.0.1:0"},
+                                      {"GREENROOM_CONFIG", source_file("configs/duel.toml")}});
   CHECK(result.status == 2);
   CHECK_THAT(result.errors, Contains(says));
 }

@@ -1,6 +1,7 @@
 greenroom_library(fuzz_targets tests/fuzz/targets USES node_allocators node_net node_offline)
 
-add_library(fuzz_driver OBJECT driver/entry_points.cpp driver/msgpack_mutator.cpp)
+add_library(fuzz_driver OBJECT)
+greenroom_sources(fuzz_driver driver/entry_points.cpp driver/msgpack_mutator.cpp)
 target_link_libraries(fuzz_driver PRIVATE fuzz_targets)
 target_precompile_headers(fuzz_driver REUSE_FROM common_headers)
 

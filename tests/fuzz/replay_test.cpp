@@ -7,6 +7,7 @@
 #include <catch2/catch.hpp>
 
 #include "tests/fuzz/targets/fuzz_target.hpp"
+#include "tests/support/places.hpp"
 
 namespace greenroom {
 
@@ -22,7 +23,7 @@ TEST_CASE("each fuzzer's seeds are accepted, and halves of them do no harm") {
 }
 
 TEST_CASE("what the fuzzers have found stays mended") {
-  const auto found = std::filesystem::path{GREENROOM_SOURCE_DIR} / "tests/fuzz/found";
+  const auto found = std::filesystem::path{source_folder()} / "tests/fuzz/found";
   for (const auto& folder : std::filesystem::directory_iterator{found}) {
     const auto target =
         std::ranges::find(fuzz_targets(), folder.path().filename().string(), &fuzz_target::name);

@@ -11,6 +11,7 @@
 #include "tests/processes/scripted_server.hpp"
 #include "tests/processes/solo_ticket.hpp"
 #include "tests/processes/test_cluster.hpp"
+#include "tests/support/places.hpp"
 
 namespace greenroom {
 namespace {
@@ -18,8 +19,8 @@ namespace {
 using Catch::Contains;
 using nlohmann::json;
 
-constexpr const char* promtool = GREENROOM_SOURCE_DIR "/build/tools/usr/bin/promtool";
-constexpr const char* example_alerts = GREENROOM_SOURCE_DIR "/configs/prometheus/alerts.yml";
+const std::string promtool = source_file("build/tools/usr/bin/promtool");
+const std::string example_alerts = source_file("configs/prometheus/alerts.yml");
 constexpr const char* plain_duel = "[modes.duel]\nstrategy = 'oldest_first'\n";
 
 json solo(const std::string& player, double rating = 1500, const std::string& mode = "duel") {
@@ -106,7 +107,7 @@ TEST_CASE("every node has the cluster's metrics and its own, as documented and a
   CHECK_THAT(other, !Contains("create_ticket"));
 
   const std::set<std::string> served = captures_in(asked, R"(# TYPE (\w+))");
-  CHECK(served == captures_in(contents_of(GREENROOM_SOURCE_DIR "/docs/monitoring.md"),
+  CHECK(served == captures_in(contents_of(source_file("docs/monitoring.md")),
                               R"(\n\| `((?:greenroom|process)_\w+)`)"));
   for (const std::string& name :
        captures_in(contents_of(example_alerts), R"((greenroom_\w*?[a-z])(?:_bucket)?\b)")) {
@@ -134,8 +135,7 @@ TEST_CASE("a node that has lost its journal still has its own metrics") {
 
 TEST_CASE("the example alerts are valid, and fire when they should") {
   CHECK_THAT(run_tool({promtool, "check", "rules", example_alerts}), Contains("SUCCESS"));
-  CHECK_THAT(run_tool({promtool, "test", "rules",
-                       GREENROOM_SOURCE_DIR "/tests/monitoring/alerts_test.yml"}),
+  CHECK_THAT(run_tool({promtool, "test", "rules", source_file("tests/monitoring/alerts_test.yml")}),
              Contains("SUCCESS"));
 }
 

@@ -9,15 +9,17 @@
 
 #include <fmt/format.h>
 
+#include "tests/support/places.hpp"
+
 namespace greenroom {
 
 std::filesystem::path greenroom_program() {
   const char* chosen = std::getenv("GREENROOM_TEST_BINARY");
-  return std::filesystem::absolute(chosen != nullptr ? chosen : GREENROOM_BINARY);
+  return std::filesystem::absolute(chosen != nullptr ? chosen : built_program());
 }
 
 std::filesystem::path etcd_program(const std::string& name) {
-  return std::filesystem::path{GREENROOM_SOURCE_DIR} / "build/tools/usr/bin" / name;
+  return std::filesystem::path{source_folder()} / "build/tools/usr/bin" / name;
 }
 
 std::string contents_of(const std::filesystem::path& file) {

@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 
+#include "messages/codec.hpp"
 #include "messages/envelope.hpp"
 #include "tests/sim/world/random_run.hpp"
 #include "tests/sim/world/sim_cluster.hpp"

@@ -1,6 +1,7 @@
 // Some numbers must lie in the same band. Leaving one out is a band of its own.
 
 #include "core/matching/rules/rule.hpp"
+#include "messages/codec.hpp"
 
 namespace greenroom {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "core/matching/entrant.hpp"
 #include "core/matching/widening.hpp"
+#include "messages/overloaded.hpp"
 
 namespace greenroom {
 

@@ -1,6 +1,7 @@
 // Some attributes must be equal. Leaving one out is a value of its own.
 
 #include "core/matching/rules/rule.hpp"
+#include "messages/codec.hpp"
 
 namespace greenroom {
 namespace {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "messages/codec.hpp"
 #include "node/config/rules_file.hpp"
 #include "node/config/rules_text.hpp"
 #include "tests/fuzz/targets/fuzz_target.hpp"

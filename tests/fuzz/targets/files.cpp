@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "messages/codec.hpp"
 #include "node/config/rules_file.hpp"
 #include "node/config/rules_text.hpp"
 #include "node/offline/ratings_file.hpp"

@@ -1,5 +1,6 @@
 // One message on a link between nodes: the hello that opens it, or a frame.
 
+#include "messages/codec.hpp"
 #include "node/net/link_handshake.hpp"
 #include "tests/fuzz/targets/fuzz_target.hpp"
 #include "tests/fuzz/targets/stories.hpp"

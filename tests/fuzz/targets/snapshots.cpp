@@ -1,6 +1,7 @@
 // A snapshot, sealed or not. Damage must give one of the errors that a node reports as it starts.
 
 #include "core/invariant.hpp"
+#include "messages/codec.hpp"
 #include "messages/envelope.hpp"
 #include "tests/fuzz/targets/fuzz_target.hpp"
 #include "tests/fuzz/targets/stories.hpp"

@@ -5,25 +5,27 @@ target_precompile_headers(seed_runner REUSE_FROM common_headers)
 add_executable(run_seeds)
 target_link_libraries(run_seeds PRIVATE seed_runner)
 add_dependencies(sim_tests run_seeds)
+# In ten tests, which can run side by side.
+set(each 30)
 if(GREENROOM_SANITIZE)
-  add_test(NAME seeds COMMAND run_seeds 1 20)
-else()
-  add_test(NAME seeds COMMAND run_seeds 1 300)
+  set(each 2)
 endif()
-set_tests_properties(seeds PROPERTIES LABELS sim)
+foreach(share RANGE 9)
+  math(EXPR first "1 + ${share} * ${each}")
+  add_test(NAME seeds_from_${first} COMMAND run_seeds ${first} ${each})
+  set_tests_properties(seeds_from_${first} PROPERTIES LABELS sim)
+endforeach()
 
 # plant_bug(<name> <breach> <source> (<right text> <wrong text>)...)
 #
 # Proves that a checker can fail. It builds the runner with a copy of one source file that has the
-# wrong text in place of the right, and passes once a checker reports that very breach. The copy's
-# symbols win over the library's, so the bug is in no other program, and not in the source.
+# wrong text in place of the right, and passes once a checker reports that very breach. The unit that
+# holds the copy stands in for the library's, so the bug is in no other program, and not in the source.
 function(plant_bug name breach source)
-  if(NOT CMAKE_BUILD_TYPE STREQUAL Release)
+  if(NOT GREENROOM_UNITS OR NOT CMAKE_BUILD_TYPE STREQUAL Release)
     return()
   endif()
   set(original "${PROJECT_SOURCE_DIR}/${source}")
-  set_source_files_properties("${original}" DIRECTORY "${PROJECT_SOURCE_DIR}"
-    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${original}")
   file(READ "${original}" planted)
   foreach(wrong RANGE 4 ${ARGC} 2)
@@ -36,10 +38,13 @@ function(plant_bug name breach source)
   endforeach()
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@planted@" @ONLY)
 
-  add_executable(planted_${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
-  target_compile_options(planted_${name} PRIVATE -w)
+  get_property(unit GLOBAL PROPERTY "GREENROOM_UNIT_WITH_${original}")
+  list(REMOVE_ITEM unit "${original}")
+  add_executable(planted_${name})
+  greenroom_sources(planted_${name} ${unit} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+  target_compile_options(planted_${name} PRIVATE -w -O0)
   target_link_libraries(planted_${name} PRIVATE seed_runner)
-  target_precompile_headers(planted_${name} REUSE_FROM common_headers)
+  target_precompile_headers(planted_${name} REUSE_FROM test_headers)
   add_test(NAME planted_${name} COMMAND planted_${name} 1 1000 "${breach}")
   set_tests_properties(planted_${name} PROPERTIES LABELS planted)
 endfunction()

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "messages/codec.hpp"
 #include "messages/commands.hpp"
 
 namespace greenroom {

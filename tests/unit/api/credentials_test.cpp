@@ -1,5 +1,6 @@
 #include <jwt/jwt.hpp>
 
+#include "messages/codec.hpp"
 #include "node/api/access_policy.hpp"
 #include "node/api/keyring.hpp"
 #include "node/api/signature.hpp"

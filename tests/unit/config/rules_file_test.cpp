@@ -4,14 +4,14 @@
 
 #include <catch2/catch.hpp>
 
+#include "messages/codec.hpp"
 #include "node/system/input_error.hpp"
+#include "tests/support/places.hpp"
 
 namespace greenroom {
 namespace {
 
 using Catch::Contains;
-
-const std::filesystem::path source_folder{GREENROOM_SOURCE_DIR};
 
 mode_rules mode_from(const std::string& keys) {
   return parse_rules("[modes.game]\n" + keys, "rules.toml").modes.at("game");
@@ -21,7 +21,8 @@ mode_rules mode_from(const std::string& keys) {
 
 TEST_CASE("every example in configs is valid, and survives the journal's encoding") {
   int files = 0;
-  for (const auto& file : std::filesystem::directory_iterator{source_folder / "configs"}) {
+  for (const auto& file :
+       std::filesystem::directory_iterator{std::filesystem::path{source_folder()} / "configs"}) {
     if (file.path().extension() != ".toml") continue;
     const rulebook book = read_rules(file.path());
     CHECK(decode<rulebook>(encode(book)) == book);
@@ -32,7 +33,7 @@ TEST_CASE("every example in configs is valid, and survives the journal's encodin
 
 TEST_CASE("every configuration in the manual is valid") {
   const std::string page = GENERATE("rules.md", "game-servers.md", "ratings.md");
-  std::ifstream manual{source_folder / "docs" / page};
+  std::ifstream manual{std::filesystem::path{source_folder()} / "docs" / page};
   int examples = 0;
   for (std::string line; std::getline(manual, line);) {
     if (line != "```toml") continue;
@@ -45,7 +46,8 @@ TEST_CASE("every configuration in the manual is valid") {
 }
 
 TEST_CASE("the duel example spells out the defaults") {
-  CHECK(read_rules(source_folder / "configs/duel.toml") == parse_rules("[modes.duel]", "short"));
+  CHECK(read_rules(std::filesystem::path{source_folder()} / "configs/duel.toml") ==
+        parse_rules("[modes.duel]", "short"));
 }
 
 TEST_CASE("teams are numbered, named, or sized by their roles") {
@@ -161,8 +163,9 @@ TEST_CASE("rules that can never make a match are refused, with the reason") {
 }
 
 TEST_CASE("a file that is missing, is a folder or has no mode is bad input") {
-  CHECK_THROWS_WITH(read_rules(source_folder / "none.toml"), Contains("No such file"));
-  CHECK_THROWS_WITH(read_rules(source_folder), Contains("Is a directory"));
+  CHECK_THROWS_WITH(read_rules(std::filesystem::path{source_folder()} / "none.toml"),
+                    Contains("No such file"));
+  CHECK_THROWS_WITH(read_rules(source_folder()), Contains("Is a directory"));
   CHECK_THROWS_WITH(parse_rules("retention = '1m'", "rules.toml"), Contains("has no mode"));
 }
 

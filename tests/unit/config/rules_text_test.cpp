@@ -6,6 +6,7 @@
 #include <catch2/catch.hpp>
 
 #include "node/config/rules_file.hpp"
+#include "tests/support/places.hpp"
 
 namespace greenroom {
 namespace {
@@ -73,7 +74,7 @@ rulebook book_from(std::string_view text) {
 
 TEST_CASE("printed rules read back as they were") {
   std::vector<rulebook> books{book_from(every_key)};
-  const std::filesystem::path configs{GREENROOM_SOURCE_DIR "/configs"};
+  const std::filesystem::path configs{source_file("configs")};
   for (const auto& file : std::filesystem::directory_iterator{configs}) {
     if (file.path().extension() == ".toml") books.push_back(read_rules(file.path()));
   }

@@ -1,4 +1,5 @@
 #include "match_fixture.hpp"
+#include "messages/codec.hpp"
 
 namespace greenroom {
 namespace {

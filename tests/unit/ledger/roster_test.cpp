@@ -1,6 +1,7 @@
 #include <map>
 
 #include "ledger_fixture.hpp"
+#include "messages/codec.hpp"
 
 namespace greenroom {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "messages/codec.hpp"
 #include "messages/commands.hpp"
 #include "messages/link_frames.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "messages/codec.hpp"
 #include "node/net/link_handshake.hpp"
 #include "node/net/net_stream.hpp"
 #include "node/net/tcp_links.hpp"

@@ -2,6 +2,7 @@
 
 #include "../ledger/ledger_fixture.hpp"
 #include "actors/gateway/overview_history.hpp"
+#include "messages/codec.hpp"
 #include "node/api/encoding.hpp"
 #include "node/api/overview_writer.hpp"
 

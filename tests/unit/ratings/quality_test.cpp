@@ -7,6 +7,7 @@
 #include "core/quality/quality_book.hpp"
 #include "core/quality/quality_report.hpp"
 #include "core/quality/win_record.hpp"
+#include "messages/codec.hpp"
 
 namespace greenroom {
 namespace {

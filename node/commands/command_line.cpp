@@ -1,0 +1,71 @@
+#include "node/commands/command_line.hpp"
+
+#include <cstdio>
+#include <exception>
+#include <string>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "messages/envelope.hpp"
+#include "node/commands/commands.hpp"
+#include "node/journal/sqlite_journal.hpp"
+#include "node/system/input_error.hpp"
+
+namespace greenroom {
+namespace {
+
+enum exit_status : int { exit_done = 0, exit_failed = 1, exit_bad_input = 2 };
+
+std::string version_text() {
+  return fmt::format(
+      "greenroom {}\n"
+      "format {} of batches, snapshots and links between nodes\n"
+      "layout {} of SQLite journals",
+      GREENROOM_VERSION, format_version, sqlite_layout);
+}
+
+exit_status parse_and_run(int argc, char** argv) {
+  CLI::App app{"Greenroom: a self-hosted, distributed game matchmaker.", "greenroom"};
+  app.set_version_flag("--version", version_text());
+  app.require_subcommand(1);
+  add_serve_command(app);
+  add_check_command(app);
+  add_simulate_command(app);
+  add_trace_command(app);
+  add_ratings_command(app);
+  add_demo_command(app);
+  add_example_server_command(app);
+  add_load_command(app);
+  add_status_command(app);
+  add_explain_command(app);
+  add_rules_command(app);
+  add_drain_command(app);
+  add_token_command(app);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? exit_done : exit_bad_input;
+  }
+  return exit_done;
+}
+
+exit_status report_failure(const std::exception& error, exit_status status) {
+  std::fprintf(stderr, "greenroom: %s\n", error.what());
+  return status;
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) {
+  try {
+    return parse_and_run(argc, argv);
+  } catch (const input_error& error) {
+    return report_failure(error, exit_bad_input);
+  } catch (const std::exception& error) {
+    return report_failure(error, exit_failed);
+  }
+}
+
+}  // namespace greenroom
