@@ -22,7 +22,7 @@ void hosted_queues::follow_placement(const ledger& copy, incarnation owner,
     return true;
   });
 
-  placement present{owner};
+  placement present{.member = owner, .entropy = random_()};
   for (const auto& [name, id] : copy.rules()->queues) {
     if (owner != incarnation{} && copy.nodes().queue(id).owner == owner) {
       present.queues.push_back(copy.assignment(id));
@@ -34,11 +34,11 @@ void hosted_queues::follow_placement(const ledger& copy, incarnation owner,
   for (const queue_assignment& queue : present.queues) {
     if (queues_.contains(queue.id)) continue;
     spdlog::info("Running the queue of {} in {}", queue.name.mode, queue.name.region);
-    queues_.emplace(
-        queue.id, hosted{queue.epoch,
-                         queue.mode().kind == mode_kind::hall
-                             ? spawn_hall_queue(system_, node_, queue, copy.last_hall_of(queue.id))
-                             : spawn_match_queue(system_, node_, queue)});
+    queues_.emplace(queue.id,
+                    hosted{queue.epoch, queue.mode().kind == mode_kind::hall
+                                            ? spawn_hall_queue(system_, node_, queue,
+                                                               id_run_start<hall_id>(random_()))
+                                            : spawn_match_queue(system_, node_, queue)});
     added.insert(queue.id);
     deliver(copy.now(), copy.matches_with_room(queue.id));
     filled_to_ = ticket_serial{};

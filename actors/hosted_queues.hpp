@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <random>
 #include <vector>
 
 #include "actors/node_context.hpp"
@@ -13,8 +14,8 @@ namespace greenroom {
 /// one from the ledger, and passes each its events. It keeps the coordinator told of them.
 class hosted_queues {
 public:
-  hosted_queues(caf::actor_system& system, const node_context& node)
-      : system_{system}, node_{node} {}
+  hosted_queues(caf::actor_system& system, const node_context& node, std::uint64_t seed)
+      : system_{system}, node_{node}, random_{seed} {}
 
   /// Runs exactly the queues that `owner` has, each at its epoch. Zero has none. A queue that
   /// starts is filled from the ledger, so its share of the batch's `events`, which may be of older
@@ -52,6 +53,7 @@ private:
 
   caf::actor_system& system_;
   const node_context& node_;
+  std::mt19937_64 random_;  ///< For the ids of matches and public halls.
   std::map<queue_id, hosted> queues_;
   std::optional<ticket_serial> filled_to_;
 };

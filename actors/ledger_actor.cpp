@@ -9,14 +9,27 @@
 #include "actors/ticket_trail.hpp"
 
 namespace greenroom {
+namespace {
+
+void log_saved(const save_result& result, spdlog::level::level_enum level) {
+  const auto& [position, size, failure] = result;
+  if (failure) return spdlog::warn("Snapshot {} failed: {}", position, failure->message);
+  spdlog::log(level, "Saved snapshot {}, of {} bytes", position, size);
+}
+
+}  // namespace
 
 ledger_actor::ledger_actor(caf::actor_config& config, const node_context* node)
     : node_actor{config, node, "ledger"},
       random_{node->setup.seed},
       replica_{*this},
-      uplink_{*this, replica_, {.name = node->setup.name, .address = node->setup.address}},
-      queues_{home_system(), *node},
-      snapshots_{node->setup.snapshots},
+      uplink_{*this,
+              replica_,
+              {.name = node->setup.name,
+               .address = node->setup.address,
+               .newest_format = node->setup.formats.newest}},
+      queues_{home_system(), *node, random_()},
+      upkeep_{node->setup.snapshots},
       history_{node->setup.name} {}
 
 ledger_actor::behavior_type ledger_actor::make_behavior() {
@@ -53,11 +66,15 @@ ledger_actor::behavior_type ledger_actor::make_behavior() {
         step();
       },
       [this](const mail::job_done<save_result>& finished) {
-        const auto& [position, size, failure] = finished.result;
-        snapshots_.finish(size);
-        if (failure) return spdlog::warn("Snapshot {} failed: {}", position, failure->message);
-        spdlog::debug("Saved snapshot {}, of {} bytes", position, size);
+        upkeep_.saved(finished.result.size);
+        log_saved(finished.result, spdlog::level::debug);
       },
+      [this](const mail::job_done<space_result>& finished) {
+        const auto& [space, failure] = finished.result;
+        if (failure) spdlog::warn("Cannot measure the journal: {}", failure->message);
+        upkeep_.measured(failure ? std::nullopt : std::optional{space});
+      },
+      [this](const mail::save_if_last& asked) { save_if_last(asked.done); },
       [this](mail::next_slice) {
         slice_is_posted_ = false;
         queues_.fill_slice(copy());
@@ -120,7 +137,7 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
     news_.last_event = last;
   }
   send_news();
-  save_snapshot_if_due(latest);
+  tend_journal(latest);
 }
 
 void ledger_actor::replaced() {
@@ -129,12 +146,43 @@ void ledger_actor::replaced() {
   uplink_.become(node_token{random_()});
 }
 
-void ledger_actor::save_snapshot_if_due(const batch& latest) {
-  snapshots_.count(latest);
-  if (latest.author != uplink_.self().token || !snapshots_.is_due()) return;
-  snapshots_.begin();
-  node_.run_job(*node_.setup.archiver, &node_context::ledger,
-                [state = copy().state()](journal& store) { return save_ledger(store, state); });
+void ledger_actor::tend_journal(const batch& latest) {
+  upkeep_.count(latest);
+  if (latest.author != uplink_.self().token) return;
+  switch (upkeep_.take_job()) {
+    case journal_upkeep::job::measure:
+      node_.run_job(*node_.setup.archiver, &node_context::ledger, measure_journal);
+      break;
+    case journal_upkeep::job::save:
+      node_.run_job(*node_.setup.archiver, &node_context::ledger,
+                    [state = copy().state(), kept = upkeep_.snapshots_to_keep()](journal& store) {
+                      return save_ledger(store, state, kept);
+                    });
+      break;
+    case journal_upkeep::job::none:
+      break;
+  }
+
+  const std::optional<report_journal> report = upkeep_.take_report(copy().state().journal);
+  if (!report) return;
+  if (report->is_full && !copy().is_journal_full()) {
+    spdlog::warn(
+        "The journal nears its limit of {} bytes, so new tickets are refused until it has shrunk",
+        report->space.limit);
+  }
+  submit({*report}, mail::submitter_handle{});
+}
+
+void ledger_actor::save_if_last(const std::function<void()>& may_end) {
+  const cluster_member* sequencer = copy().nodes().sequencer();
+  if (sequencer == nullptr || sequencer->node.token != uplink_.self().token || has_successor()) {
+    return may_end();
+  }
+  node_.setup.archiver->post(
+      [state = copy().state(), kept = upkeep_.snapshots_to_keep(), may_end](journal& store) {
+        log_saved(save_ledger(store, state, kept), spdlog::level::info);
+        return may_end;
+      });
 }
 
 local_time ledger_actor::pass_time_if_wanted() {
@@ -152,11 +200,15 @@ local_time ledger_actor::pass_time_if_wanted() {
 
 void ledger_actor::read_journal(journal_position first) {
   node_.run_job(*node_.setup.reader, &node_context::ledger,
-                [first](journal& store) { return read_batches(store, first); });
+                [first, newest = node_.setup.formats.newest](journal& store) {
+                  return read_batches(store, first, newest);
+                });
 }
 
 void ledger_actor::load_snapshot() {
-  node_.run_job(*node_.setup.reader, &node_context::ledger, load_ledger);
+  node_.run_job(
+      *node_.setup.reader, &node_context::ledger,
+      [newest = node_.setup.formats.newest](journal& store) { return load_ledger(store, newest); });
 }
 
 void ledger_actor::fail(const std::string& reason) {
@@ -182,6 +234,8 @@ void ledger_actor::close_link(link_id link) {
 
 void ledger_actor::start_term(term_start start) {
   spdlog::info("Bidding to be the sequencer from batch {}", start.from.position + 1);
+  start.raise_after = node_.setup.formats.raise_after;
+  start.entropy = random_();
   tell(node_.sequencer, mail::begin_term{std::move(start)});
 }
 

@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
+#include "actors/cluster/journal_upkeep.hpp"
 #include "actors/cluster/outbox.hpp"
 #include "actors/cluster/replica.hpp"
-#include "actors/cluster/snapshot_schedule.hpp"
 #include "actors/cluster/uplink.hpp"
 #include "actors/gateway/overview_history.hpp"
 #include "actors/hosted_queues.hpp"
@@ -39,7 +39,8 @@ private:
 
   void step();
   void receive(link_frame frame);
-  void save_snapshot_if_due(const batch& latest);
+  void tend_journal(const batch& latest);
+  void save_if_last(const std::function<void()>& may_end);
   [[nodiscard]] local_time pass_time_if_wanted();
 
   void read_journal(journal_position first) override;
@@ -66,6 +67,8 @@ private:
   void ask_queues(const explain_query& query);
   void take_relayed(const relayed& passed);
   void send_news();
+  /// Whether some other member is not draining.
+  [[nodiscard]] bool has_successor() const;
   [[nodiscard]] node_status status();
   [[nodiscard]] const ledger& copy() const { return replica_.copy(); }
 
@@ -74,7 +77,7 @@ private:
   uplink uplink_;
   outbox<sender> outbox_;
   hosted_queues queues_;
-  snapshot_schedule snapshots_;
+  journal_upkeep upkeep_;
   overview_history history_;
   std::uint64_t inner_links_ = 0;
 

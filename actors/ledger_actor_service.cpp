@@ -12,7 +12,8 @@ namespace greenroom {
 void ledger_actor::submit(std::vector<command> commands, const sender& from) {
   if (commands.empty()) return;
   if (outbox_.member() == incarnation{}) return settle_as_lost(std::move(commands), from);
-  outbox_.add(std::move(commands), from, [&](const submission& sent) { uplink_.send(sent); });
+  outbox_.add(std::move(commands), from, copy().state().format,
+              [&](const submission& sent) { uplink_.send(sent); });
 }
 
 void ledger_actor::settle(std::vector<command> commands, std::vector<outcome> outcomes,
@@ -31,7 +32,9 @@ void ledger_actor::settle(std::vector<command> commands, std::vector<outcome> ou
                    }
                  },
                  [&](for_rules) {
-                   if (outcomes.front().refused) return;
+                   // Rules that older nodes cannot read are left out, like any that differ.
+                   const std::optional<refusal> refused = outcomes.front().refused;
+                   if (refused && refused != refusal::format_not_in_force) return;
                    rules_are_loaded_ = true;
                    if (copy().rules()->book == node_.setup.rules.rules) return;
                    spdlog::warn(
@@ -104,18 +107,22 @@ void ledger_actor::send_news() {
   if (!news_.empty()) tell(node_.gateway, mail::news{std::exchange(news_, {})});
 }
 
+bool ledger_actor::has_successor() const {
+  return std::ranges::any_of(copy().nodes().members(), [&](const cluster_member& other) {
+    return other.node.token != uplink_.self().token && !other.node.draining;
+  });
+}
+
 node_status ledger_actor::status() {
   const roster& nodes = copy().nodes();
   const node_token token = uplink_.self().token;
   const bool is_served = served_at_ && now() < *served_at_ + timing::patience;
-  const bool has_successor = std::ranges::any_of(nodes.members(), [&](const cluster_member& other) {
-    return other.node.token != token && !other.node.draining;
-  });
 
-  node_status present{
-      .rules = is_served && rules_are_loaded_ ? copy().rules() : nullptr,
-      .linked = uplink_.is_live() && outbox_.member() != incarnation{},
-      .dispensable = !has_successor || (queues_.empty() && nodes.sequencer()->node.token != token)};
+  node_status present{.rules = is_served && rules_are_loaded_ ? copy().rules() : nullptr,
+                      .linked = uplink_.is_live() && outbox_.member() != incarnation{},
+                      .dispensable = !has_successor() ||
+                                     (queues_.empty() && nodes.sequencer()->node.token != token),
+                      .journal_is_full = copy().is_journal_full()};
   if (present.rules && present.linked) return present;
 
   if (!replica_.trouble().empty()) {

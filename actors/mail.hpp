@@ -2,6 +2,7 @@
 
 // Every actor's interface. Messages on the hot path carry a batch's worth, never one ticket.
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -37,6 +38,11 @@ struct job_done {
 
 struct begin_term {
   term_start start;
+};
+
+/// The process is about to end. `done` is called from any thread, once that may happen.
+struct save_if_last {
+  std::function<void()> done;
 };
 
 struct calls_received {
@@ -121,10 +127,11 @@ struct answer_for {
 using sequencer_handle = actor_taking<mail::begin_term, mail::frame_received, mail::link_closed,
                                       mail::job_done<append_result>, mail::wake>;
 
-using ledger_handle = actor_taking<mail::ask_ledger, mail::submit, mail::wake_queue,
-                                   mail::answer_for, mail::frame_received, mail::link_closed,
-                                   mail::job_done<read_result>, mail::job_done<load_result>,
-                                   mail::job_done<save_result>, mail::next_slice, mail::wake>;
+using ledger_handle =
+    actor_taking<mail::ask_ledger, mail::submit, mail::wake_queue, mail::answer_for,
+                 mail::frame_received, mail::link_closed, mail::job_done<read_result>,
+                 mail::job_done<load_result>, mail::job_done<save_result>,
+                 mail::job_done<space_result>, mail::save_if_last, mail::next_slice, mail::wake>;
 
 using gateway_handle =
     actor_taking<mail::calls_received, mail::client_gone, mail::news, mail::answer_for, mail::wake>;

@@ -19,6 +19,14 @@ struct snapshot_policy {
   std::uint64_t bytes = std::uint64_t{4} << 20;
 };
 
+/// A node's part in an upgrade.
+struct format_policy {
+  format_number newest = format_version;  ///< The simulation pretends to others.
+  /// How long every member must have known a later format before it comes into force, for good. An
+  /// older node that is only restarting gets that long to be a member again.
+  duration raise_after = 1min;
+};
+
 /// All that a node's actors know of the world. The ports outlive the actors.
 struct node_setup {
   std::string name;
@@ -26,6 +34,7 @@ struct node_setup {
   std::uint64_t seed = 0;  ///< For tokens and ids. No two starts may share one.
   load_rules rules;
   snapshot_policy snapshots;
+  format_policy formats;
   /// The most new tickets that the node takes in a second. Zero for no limit.
   double ticket_rate = 0;
 

@@ -55,6 +55,10 @@ running_node::~running_node() {
   parts_->own_system->await_all_actors_done();
 }
 
+void running_node::save_if_last(std::function<void()> done) {
+  tell(parts_->node.ledger, mail::save_if_last{std::move(done)});
+}
+
 void running_node::stop() {
   const node_context& node = parts_->node;
   {

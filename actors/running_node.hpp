@@ -21,6 +21,10 @@ public:
   running_node(node_setup setup, caf::actor_system& system);
   ~running_node() override;
 
+  /// For a node that is about to stop: if it leaves no other to carry on, it writes a snapshot, so
+  /// that the next start has little to replay. Then, or at once, it calls `done` from any thread.
+  void save_if_last(std::function<void()> done);
+
   void stop();
 
   void received(link_side side, link_id link, link_frame frame) override;

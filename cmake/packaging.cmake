@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 
 install(TARGETS greenroom COMPONENT server)
 install(DIRECTORY configs DESTINATION "${CMAKE_INSTALL_DATADIR}/greenroom" COMPONENT server)
-install(FILES README.md TYPE DOC COMPONENT server)
+install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT server)
 install(DIRECTORY docs TYPE DOC COMPONENT server)
 # systemd looks under lib, whatever folder the machine keeps its libraries in.
 install(FILES packaging/greenroom.service DESTINATION lib/systemd/system COMPONENT server)

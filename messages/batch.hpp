@@ -15,9 +15,10 @@ struct node_info {
   std::string name;
   std::string address;  ///< HOST:PORT, where other nodes dial it.
   bool draining = false;
+  format_number newest_format = format_version;  ///< That its build knows.
 
   bool operator==(const node_info&) const = default;
-  GREENROOM_FIELDS(token, name, address, draining)
+  GREENROOM_FIELDS(token, name, address, draining, since<2>(newest_format, 1))
 };
 
 /// Makes a node a member, or updates one that is.
@@ -39,9 +40,12 @@ struct retire_node {
 /// Opens a sequencer's term, and retires the sequencer before it.
 struct take_over {
   node_info node;
+  /// Random. It marks the term's cursors, and says where the ids that the ledger mints go on from.
+  /// With zero they go on as they were.
+  std::uint64_t entropy = 0;
 
   bool operator==(const take_over&) const = default;
-  GREENROOM_FIELDS(node)
+  GREENROOM_FIELDS(node, since<2>(entropy))
 };
 
 using roster_change = std::variant<admit_node, retire_node, take_over>;
@@ -52,9 +56,12 @@ struct submission {
   incarnation sender{};
   std::uint64_t sequence = 0;
   shared_bytes commands;  ///< One `command` after another. The sequencer never opens them.
+  /// Set for a lone command that needs a later format than its sender saw in force. Unless that
+  /// format is in force by now, the ledger refuses it unread, as older nodes would have to.
+  format_number needs_format = 0;
 
   bool operator==(const submission&) const = default;
-  GREENROOM_FIELDS(sender, sequence, commands)
+  GREENROOM_FIELDS(sender, sequence, commands, since<2>(needs_format))
 };
 
 /// How far a ledger has come, and a hash of all that it has done on the way.
@@ -76,9 +83,14 @@ struct batch {
   std::vector<roster_change> roster;
   std::vector<submission> submissions;
   bool follows_stall = false;  ///< More time has passed since the last batch than the stamps say.
+  /// The format in force from this batch on. It never falls, and rises only if all members know it.
+  format_number format = format_version;
+  /// The first batch of a restored journal only holds the place of the snapshot that follows it.
+  bool begins_restore = false;
 
   bool operator==(const batch&) const = default;
-  GREENROOM_FIELDS(position, time, author, checkpoint, roster, submissions, follows_stall)
+  GREENROOM_FIELDS(position, time, author, checkpoint, roster, submissions, follows_stall,
+                   since<2>(format, 1), since<2>(begins_restore))
 };
 
 }  // namespace greenroom

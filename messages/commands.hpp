@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/journal_space.hpp"
 #include "messages/lineup.hpp"
 #include "messages/rules.hpp"
 #include "messages/ticket.hpp"
@@ -26,9 +27,12 @@ struct load_rules {
   bool replace = false;  ///< Otherwise they only seed a journal that has none.
   /// Random bytes. The first that a journal is offered go into the cluster's signing key for good.
   std::string key_seed;
+  /// Of the file's text. A new release may read the same file as other rules, and that is no
+  /// change.
+  std::uint64_t file_checksum = 0;
 
   bool operator==(const load_rules&) const = default;
-  GREENROOM_FIELDS(rules, replace, key_seed)
+  GREENROOM_FIELDS(rules, replace, key_seed, since<2>(file_checksum))
 };
 
 /// An operator's new rules for the whole cluster.
@@ -207,9 +211,23 @@ struct remove_member {
   GREENROOM_FIELDS(hall, player, target, version)
 };
 
+/// What the sequencer's node has found out about the journal.
+struct report_journal {
+  static constexpr format_number since_format = 2;
+
+  journal_space space;
+  bool is_full = false;  ///< The room that is left is needed for snapshots.
+
+  bool operator==(const report_journal&) const = default;
+  GREENROOM_FIELDS(space, is_full)
+};
+
 using command = std::variant<pass_time, load_rules, create_ticket, cancel_ticket, renew_lease,
                              drop_ticket, claim_tickets, commit_match, release_claim, seat_tickets,
                              start_round, remove_member, answer_check, leave_match, set_backfill,
-                             report_result, import_ratings, apply_rules>;
+                             report_result, import_ratings, apply_rules, report_journal>;
+
+/// The oldest format that can read the command, and the ticket in it.
+[[nodiscard]] format_number format_needed(const command& asked);
 
 }  // namespace greenroom

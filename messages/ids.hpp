@@ -14,10 +14,11 @@ using journal_position = std::uint64_t;
 /// The ledger's number for a ticket, rising with age. A client's id can come back; this cannot.
 enum class ticket_serial : std::uint64_t {};
 
-/// Minted by a coordinator from its node's incarnation and a count, so never reused.
+/// Counted up from an `id_run_start`, so it comes once in all clusters and all their restored
+/// copies.
 enum class match_id : std::uint64_t {};
 
-/// Never reused.
+/// The same holds.
 enum class hall_id : std::uint64_t {};
 
 /// An event's place in the feed, from 1 and without gaps.
@@ -46,14 +47,24 @@ constexpr Id next_id(Id& last) {
   return last = Id{number_of(last) + 1};
 }
 
-/// An id from a number that is the minter's alone (an incarnation, an epoch) and its own count.
+/// Where a minter starts to count, given 64 random bits. No count in the journal could keep ids
+/// apart, since a journal can be copied or put back to an earlier day. Two runs of a million ids
+/// overlap with a chance of 1 in 10^13. Both ends of the range stay free: the low one has format
+/// 1's ids.
+template <class Id>
+constexpr Id id_run_start(std::uint64_t entropy) {
+  constexpr std::uint64_t margin = std::uint64_t{1} << 56;
+  return Id{margin + entropy % (UINT64_MAX - 2 * margin)};
+}
+
+/// An id from the two numbers that it is spelt with.
 inline constexpr int minted_count_bits = 36;
 template <class Id, class Minter>
 constexpr Id mint(Minter minter, std::uint64_t count) {
   return Id{(std::uint64_t{number_of(minter)} << minted_count_bits) | count};
 }
 
-/// The ids that clients see, such as "m3-1042" and "h7-12".
+/// The ids that clients see, such as "m209716354-4811230187".
 [[nodiscard]] std::string to_string(match_id id);
 [[nodiscard]] std::string to_string(hall_id id);
 [[nodiscard]] std::optional<match_id> parse_match_id(std::string_view text);

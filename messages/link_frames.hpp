@@ -20,7 +20,7 @@ struct hello {
 
 /// The answer to a hello that is not welcome. The node that dialled closes the link.
 struct turned_away {
-  enum class cause : std::uint8_t { not_sequencer, name_in_use };
+  enum class cause : std::uint8_t { not_sequencer, name_in_use, format_too_new };
   cause why{};
 
   bool operator==(const turned_away&) const = default;

@@ -39,6 +39,7 @@ enum class refusal : std::uint8_t {
   stale_rules,
   stale_epoch,
   ticket_taken,
+  format_not_in_force,
 };
 
 [[nodiscard]] std::string_view to_string(refusal why);

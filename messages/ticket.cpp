@@ -94,6 +94,10 @@ ticket_request ticket_body::unpack() const {
   return request;
 }
 
+bool ticket_body::operator==(const ticket_body& other) const {
+  return bytes_ == other.bytes_ || (size() > 0 && other.size() > 0 && unpack() == other.unpack());
+}
+
 std::string_view to_string(ticket_state state) {
   constexpr std::array names{"waiting", "seated",    "accepting", "reserved",
                              "matched", "cancelled", "expired",   "barred"};

@@ -57,7 +57,6 @@ struct ticket_request {
 };
 
 /// A request, packed into one immutable allocation that the ledger, queues and gateway share.
-/// Equal requests give equal bytes.
 ///
 /// What the ledger and a match show comes first, to be read without unpacking: the number of
 /// players, the ticket's id, each player's id, and each player's data. Numbers and lengths there
@@ -81,7 +80,8 @@ public:
   [[nodiscard]] std::string_view player_data(std::size_t player) const;
   [[nodiscard]] ticket_request unpack() const;
   [[nodiscard]] std::size_t size() const { return bytes_.size(); }
-  bool operator==(const ticket_body&) const = default;
+  /// Whether the requests are equal, even if two releases packed them differently.
+  bool operator==(const ticket_body& other) const;
 
 private:
   friend wire_form<ticket_body>;

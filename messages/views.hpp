@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "messages/feed_cursor.hpp"
+#include "messages/journal_space.hpp"
 #include "messages/lineup.hpp"
 #include "messages/refusal.hpp"
 #include "messages/result.hpp"
@@ -87,6 +89,7 @@ struct cluster_view {
     std::string name;
     std::string address;
     bool draining = false;
+    format_number newest_format = 0;
   };
   struct queue {
     std::string mode;
@@ -102,6 +105,9 @@ struct cluster_view {
   journal_position position = 0;
   /// The size of each table and index at the answering node. All are zero in a cluster at rest.
   std::map<std::string, std::uint64_t> counts;
+  format_number format = 0;  ///< The one in force.
+  journal_space journal;
+  bool journal_is_full = false;
 };
 
 /// What the feed reports. The name is the event's `type`.
@@ -138,11 +144,15 @@ struct event_view {
   std::string mode;
   std::string region;
   std::shared_ptr<const game_server> server;  ///< Null if no allocator's reply named it.
+
+  std::uint64_t term = 0;
+
+  [[nodiscard]] feed_cursor cursor() const { return {id, term}; }
 };
 
 struct feed_view {
   std::vector<event_view> events;
-  event_id next{};  ///< The cursor to go on from.
+  feed_cursor next;  ///< Where to go on from.
 };
 
 /// A page of one mode's ratings.

@@ -59,7 +59,7 @@ greenroom_test(journal process test_processes)
 greenroom_test(allocators process examples node_allocators test_processes)
 greenroom_test(end_to_end process test_processes node_net)
 greenroom_library(chaos_harness tests/chaos/harness USES test_processes test_promises)
-greenroom_test(chaos process chaos_harness)
+greenroom_test(chaos process chaos_harness node_net)
 greenroom_test(monitoring process test_processes)
 greenroom_test(cpp_client process test_processes)
 

@@ -35,14 +35,15 @@ struct read_result {
   std::optional<journal_failure> failure;
 };
 
-[[nodiscard]] read_result read_batches(journal& store, journal_position first);
+[[nodiscard]] read_result read_batches(journal& store, journal_position first,
+                                       format_number newest);
 
 struct load_result {
   std::shared_ptr<ledger> loaded;  ///< From the newest snapshot. Empty if the journal has none.
   std::optional<journal_failure> failure;
 };
 
-[[nodiscard]] load_result load_ledger(journal& store);
+[[nodiscard]] load_result load_ledger(journal& store, format_number newest);
 
 struct save_result {
   journal_position position = 0;
@@ -50,8 +51,17 @@ struct save_result {
   std::optional<journal_failure> failure;
 };
 
-/// Writes a snapshot, then trims below the one before it. A node that is a little behind, or is
-/// loading that older snapshot, so still finds what it needs.
-[[nodiscard]] save_result save_ledger(journal& store, const ledger_state& state);
+/// Drops what earlier tries left unfinished, writes a snapshot, and trims below the oldest of those
+/// that are kept. With two, a node that is a little behind, or is loading the older, still finds
+/// what it needs.
+[[nodiscard]] save_result save_ledger(journal& store, const ledger_state& state,
+                                      std::size_t snapshots_kept);
+
+struct space_result {
+  journal_space space;
+  std::optional<journal_failure> failure;
+};
+
+[[nodiscard]] space_result measure_journal(journal& store);
 
 }  // namespace greenroom

@@ -35,20 +35,25 @@ public:
     return std::exchange(entries_, {});
   }
 
-  /// Packs commands into submissions, and hands each to `send`. A commit stays with its claim.
+  /// Packs commands into submissions, and hands each to `send`. A commit stays with its claim, and
+  /// a command that needs a later format than the one `in_force` goes alone.
   template <class Send>
-  void add(std::vector<command> commands, const Sender& sender, Send send) {
+  void add(std::vector<command> commands, const Sender& sender, format_number in_force, Send send) {
     constexpr std::size_t submission_bytes = std::size_t{32} << 10;
+    const auto is_ahead = [&](const command& asked) {
+      return in_force < format_version && format_needed(asked) > in_force;
+    };
     for (auto next = commands.begin(); next != commands.end();) {
+      const format_number needs = is_ahead(*next) ? format_needed(*next) : 0;
       std::string bytes;
       std::vector<command> packed;
-      while (next != commands.end() &&
-             (bytes.size() < submission_bytes || std::holds_alternative<commit_match>(*next))) {
+      do {
         encode_to(bytes, *next);
         packed.push_back(std::move(*next++));
-      }
+      } while (needs == 0 && next != commands.end() && !is_ahead(*next) &&
+               (bytes.size() < submission_bytes || std::holds_alternative<commit_match>(*next)));
       entries_.push_back(
-          {{member_, next_sequence_++, shared_bytes{bytes}}, std::move(packed), sender});
+          {{member_, next_sequence_++, shared_bytes{bytes}, needs}, std::move(packed), sender});
       send(entries_.back().sent);
     }
   }

@@ -6,13 +6,13 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/cluster/timing.hpp"
+#include "messages/codec.hpp"
 
 namespace greenroom {
 namespace {
 
 /// More than this behind a gap are left for the journal to give.
 constexpr std::size_t most_batches_ahead = 1024;
-constexpr std::size_t marks_kept = 4096;
 
 }  // namespace
 
@@ -29,7 +29,7 @@ void replica::offer(batch&& durable, local_time now) {
 void replica::apply_what_follows(local_time now) {
   while (needs_ == need::nothing && ahead_.contains(position() + 1)) {
     const batch next = std::move(ahead_.extract(position() + 1).mapped());
-    if (!agrees_with(next.checkpoint)) {
+    if (!recent_marks_.agree_with(next.checkpoint)) {
       const std::string what = fmt::format(
           "This node's ledger differs from the sequencer's at batch {}", next.checkpoint.position);
       needs_ = need::load_to_compare;
@@ -42,9 +42,12 @@ void replica::apply_what_follows(local_time now) {
       results = ledger_->apply(next);
     } catch (const broken_invariant& error) {
       throw broken_invariant{fmt::format("{}, in batch {}", error.what(), next.position)};
+    } catch (const unknown_field& error) {
+      needs_ = need::load_to_compare;
+      return world_.fail(fmt::format("the journal's batch {} is from a newer Greenroom: {}",
+                                     next.position, error.what()));
     }
-    recent_marks_.push_back(ledger_->mark());
-    if (recent_marks_.size() > marks_kept) recent_marks_.pop_front();
+    recent_marks_.add(ledger_->mark());
     advanced_at_ = now;
     quiet_since_.reset();
     world_.applied(next, std::move(results), ledger_->take_changes());
@@ -55,13 +58,6 @@ void replica::apply_what_follows(local_time now) {
     passed_ = heads_to_reach_.front().by;
     heads_to_reach_.pop_front();
   }
-}
-
-bool replica::agrees_with(const ledger_mark& checkpoint) const {
-  const auto ours =
-      std::ranges::lower_bound(recent_marks_, checkpoint.position, {}, &ledger_mark::position);
-  return ours == recent_marks_.end() || ours->position != checkpoint.position ||
-         *ours == checkpoint;
 }
 
 void replica::finish_read(read_result result, local_time now) {
@@ -96,7 +92,7 @@ void replica::finish_load(load_result result, local_time now) {
 
   ledger_ = std::move(result.loaded);
   needs_ = need::nothing;
-  recent_marks_.clear();
+  recent_marks_ = {};
   ahead_.clear();
   quiet_since_.reset();
   raise_barrier();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "actors/cluster/journal_jobs.hpp"
+#include "actors/cluster/recent_marks.hpp"
 #include "actors/local_time.hpp"
 #include "core/ledger/ledger.hpp"
 
@@ -71,13 +72,12 @@ private:
   };
 
   void apply_what_follows(local_time now);
-  [[nodiscard]] bool agrees_with(const ledger_mark& checkpoint) const;
   [[nodiscard]] bool succeeded(const std::optional<journal_failure>& failure, local_time now);
   [[nodiscard]] journal_position position() const { return ledger_->mark().position; }
 
   host& world_;
   std::shared_ptr<ledger> ledger_ = std::make_shared<ledger>();
-  std::deque<ledger_mark> recent_marks_;
+  recent_marks recent_marks_;
   std::map<journal_position, batch> ahead_;
   journal_position head_ = 0;
 

@@ -22,11 +22,17 @@ sequencer::sequencer(host& world, const term_start& start, local_time now)
       stamp_{start.from.time},
       stamped_at_{now},
       checkpoint_{start.from},
-      roster_changes_{take_over{start.self}} {
+      format_{std::max(start.format, oldest_shared_format)},
+      raise_after_{start.raise_after},
+      roster_changes_{take_over{start.self, start.entropy}} {
   members_[self_] = {.node = start.self, .applied = stamp_};
   for (const node_info& node : start.members) {
     members_[node.token] = {.node = node, .applied = stamp_};
-    if (node.name == start.self.name) retire(node.token, "it has started again");
+    if (node.name == start.self.name) {
+      retire(node.token, "it has started again");
+    } else if (node.newest_format < format_) {
+      retire(node.token, "its release is too old to share a cluster with this one");
+    }
   }
 }
 
@@ -47,6 +53,9 @@ void sequencer::received(link_id link, link_frame frame) {
 }
 
 void sequencer::greet(link_id link, const node_info& node) {
+  if (node.newest_format < format_) {
+    return world_.send_frame(link, turned_away{turned_away::cause::format_too_new});
+  }
   const auto namesake = std::ranges::find_if(members_, [&](const auto& entry) {
     return entry.first != node.token && entry.second.node.name == node.name;
   });
@@ -82,6 +91,18 @@ void sequencer::retire_laggards() {
     const auto& [token, subject] = *next++;
     if (lags(subject)) retire(token, subject.link ? "it has stalled" : "it never linked");
   }
+}
+
+void sequencer::raise_format_if_due() {
+  format_number known_to_all = UINT16_MAX;
+  for (const auto& [token, subject] : members_) {
+    known_to_all = std::min(known_to_all, subject.node.newest_format);
+  }
+  if (known_to_all <= format_) return all_upgraded_since_.reset();
+  if (!all_upgraded_since_) all_upgraded_since_ = stamp_;
+  if (stamp_ < *all_upgraded_since_ + raise_after_) return;
+  spdlog::info("Every node knows format {}, which now comes into force", known_to_all);
+  format_ = known_to_all;
 }
 
 void sequencer::appended(const append_result& result, local_time now) {
@@ -135,8 +156,11 @@ std::shared_ptr<const batch> sequencer::form_batch(local_time now) {
   stamped_at_ += elapsed;
   stamp_ += std::min(elapsed, timing::longest_step);
 
+  raise_format_if_due();
+
   batch next{head_ + 1, stamp_, self_, checkpoint_, std::exchange(roster_changes_, {})};
   next.follows_stall = elapsed > timing::longest_step;
+  next.format = format_;
   for (std::size_t bytes = 0; bytes < batch_bytes && !submissions_.empty();) {
     bytes += submissions_.front().commands.size();
     next.submissions.push_back(std::move(submissions_.front()));

@@ -16,7 +16,10 @@ namespace greenroom {
 struct term_start {
   node_info self;
   ledger_mark from;
-  std::vector<node_info> members;  ///< Those who stay, apart from `self`.
+  std::vector<node_info> members;         ///< Those who stay, apart from `self`.
+  format_number format = format_version;  ///< The one in force.
+  duration raise_after{};                 ///< See `format_policy`.
+  std::uint64_t entropy = 0;              ///< See `take_over`.
 };
 
 /// One term of a node as the sequencer. It gathers submissions into batches, stamps and appends
@@ -58,6 +61,7 @@ private:
   void greet(link_id link, const node_info& node);
   void retire(node_token token, const char* why);
   void retire_laggards();
+  void raise_format_if_due();
   [[nodiscard]] member* member_on(link_id link);
   [[nodiscard]] bool lags(const member& subject) const;
   [[nodiscard]] bool has_successor() const;
@@ -72,6 +76,10 @@ private:
   cluster_time stamp_;
   local_time stamped_at_;
   ledger_mark checkpoint_;
+
+  format_number format_;
+  duration raise_after_;
+  std::optional<cluster_time> all_upgraded_since_;
 
   std::vector<roster_change> roster_changes_;
   std::deque<submission> submissions_;

@@ -29,7 +29,8 @@ void uplink::heard_refusal(turned_away refused, local_time now) {
   world_.close_link(link_->id);
   if (refused.why == turned_away::cause::not_sequencer) return closed(link_end::refused, now);
 
-  if (!std::exchange(name_is_in_use_, true)) {
+  // If the format is too new, this node learns that from the journal, and stops.
+  if (refused.why == turned_away::cause::name_in_use && !std::exchange(name_is_in_use_, true)) {
     spdlog::error("Another node is named {}. This one waits until it has gone", self_.name);
   }
   closed(link_end::lost, now);
@@ -120,7 +121,7 @@ duration uplink::stagger() const {
 
 void uplink::take_over() {
   drop();
-  term_start start{self_, copy().mark()};
+  term_start start{.self = self_, .from = copy().mark(), .format = copy().state().format};
   for (const cluster_member& member : copy().nodes().members()) {
     if (member.node.token != self_.token && &member != copy().nodes().sequencer()) {
       start.members.push_back(member.node);

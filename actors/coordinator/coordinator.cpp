@@ -18,7 +18,9 @@ constexpr duration starting_poll = 1s;
 }  // namespace
 
 void coordinator::heard(const placement& present) {
-  minter_ = present.member;
+  if (std::exchange(member_, present.member) != present.member) {
+    last_match_ = id_run_start<match_id>(present.entropy);
+  }
   std::map<queue_id, desk> kept;
   for (const queue_assignment& queue : present.queues) {
     desk* known = desk_for(queue.id, queue.epoch);
@@ -36,7 +38,7 @@ void coordinator::heard(const placement& present) {
     if (desk_for(each.queue, each.epoch) == nullptr) orphans.push_back(match);
   }
   for (const match_id match : orphans) drop(match);
-  if (minter_ == incarnation{}) return;
+  if (member_ == incarnation{}) return;
   for (commit_match& lost : std::exchange(lost_commits_, {}))
     output_.commands.emplace_back(std::move(lost));
 }
@@ -70,7 +72,7 @@ void coordinator::propose(proposal proposed, local_time now) {
 }
 
 void coordinator::claim(const desk& from, proposal proposed) {
-  const auto match = mint<match_id>(minter_, ++minted_);
+  const match_id match = next_id(last_match_);
   const bool may_need_no_server = proposed.backfill || !from.has_servers_everywhere;
   output_.commands.emplace_back(claim_tickets{match, std::move(proposed), claim_hold});
   // The commit does nothing if the claim was refused, or is for a region that has an allocator.

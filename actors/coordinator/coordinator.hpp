@@ -88,8 +88,8 @@ private:
   void finish(match_id match, order& served, std::optional<game_server> server);
   void drop(match_id match);
 
-  incarnation minter_{};
-  std::uint64_t minted_ = 0;
+  incarnation member_{};
+  match_id last_match_{};
   std::map<queue_id, desk> desks_;
   std::map<match_id, order> orders_;
   std::set<std::pair<local_time, match_id>> pauses_;

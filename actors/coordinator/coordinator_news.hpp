@@ -12,8 +12,9 @@ namespace greenroom {
 
 /// This node's place in the cluster. It comes before any proposal of the queues that it names.
 struct placement {
-  incarnation member{};  ///< What match ids are minted from. Zero while the node is none.
+  incarnation member{};  ///< Zero while the node is none.
   std::vector<queue_assignment> queues;
+  std::uint64_t entropy = 0;  ///< For a new member's `id_run_start`.
 };
 
 /// Changes to which claims of this node's queues await a server.

@@ -68,14 +68,16 @@ client_view look_up(const ledger& /*copy*/, std::monostate /*nothing*/) {
 }
 
 client_view look_up(const ledger& copy, const api::read_events& query) {
-  const event_id after =
-      query.from_now ? copy.state().last_event : query.after.value_or(copy.feed_start());
-  if (std::optional<feed_view> page = copy.view_feed(after, query.limit)) return *std::move(page);
+  const event_id start = query.from_now ? copy.state().last_event : copy.feed_start();
+  const feed_cursor cursor = query.after.value_or(copy.cursor_at(start));
+  if (cursor == copy.cursor_at(cursor.after)) {
+    if (auto page = copy.view_feed(cursor.after, query.limit)) return *std::move(page);
+  }
   return error_view{
       refusal::cursor_expired,
-      after < copy.feed_start()
+      cursor.after < copy.feed_start()
           ? "Events that follow this cursor have passed their retention. Read without one."
-          : "This cursor is not one of this cluster's. Read without one."};
+          : "This cursor is another cluster's, or from before a restore. Read without one."};
 }
 
 client_view look_up(const ledger& copy, const api::export_ratings& query) {
@@ -104,7 +106,7 @@ client_view answer(const ledger& copy, const overview_history& history, const le
 }
 
 write_answer answer(const ledger& copy, const command& asked, const outcome& result) {
-  if (result.refused) return {describe_refusal(copy, asked, result)};
+  if (result.refused) return {describe_refusal(copy, asked, result), result.is_new};
   if (std::holds_alternative<apply_rules>(asked)) return {rules_view{copy.rules()}};
   // Whoever ends a hall, or follows it, is shown it empty. To everyone else it is gone.
   if (const auto* hall = std::get_if<hall_id>(&result.subject)) return {*copy.view(*hall)};

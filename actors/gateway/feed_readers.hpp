@@ -18,7 +18,7 @@ public:
   };
 
   void hold(const reader& waiting) {
-    due_ = *waiting.asked.after < last_ ? local_time{} : std::min(due_, waiting.until);
+    due_ = waiting.asked.after->after < last_ ? local_time{} : std::min(due_, waiting.until);
     readers_.push_back(waiting);
   }
 
@@ -32,7 +32,7 @@ public:
     std::vector<reader> due;
     if (now < due_) return due;
     for (const reader& one : take_all()) {
-      if (*one.asked.after < last_ || one.until <= now) {
+      if (one.asked.after->after < last_ || one.until <= now) {
         due.push_back(one);
       } else {
         hold(one);

@@ -7,6 +7,8 @@
 #include "actors/gateway/answers.hpp"
 #include "actors/gateway/call_room.hpp"
 #include "actors/gateway/gateway.hpp"
+#include "actors/gateway/refusals.hpp"
+#include "core/hidden_passwords.hpp"
 
 namespace greenroom {
 namespace {
@@ -38,6 +40,8 @@ void gateway::called(client_call call, local_time now) {
 
 void gateway::take(incoming& call, api::create_ticket& asked) {
   if (draining_) return reply(call.from, unavailable("it is draining"));
+  // Even a command that the ledger refuses takes up room in the journal.
+  if (status_.journal_is_full) return reply(call.from, journal_is_full());
   // A ticket that joins a hall by its code may name any mode, or none.
   const std::string no_mode;
   const std::string& mode =
@@ -129,6 +133,7 @@ void gateway::take(incoming& call, api::read_events& asked) {
 }
 
 void gateway::take(incoming& call, api::import_ratings& asked) {
+  if (status_.journal_is_full) return reply(call.from, journal_is_full());
   write(import_ratings{std::move(asked.mode), std::move(asked.players)}, call);
 }
 
@@ -141,6 +146,9 @@ void gateway::take(incoming& call, api::read_rules& asked) {
 }
 
 void gateway::take(incoming& call, api::apply_rules& asked) {
+  if (const auto unknown = fill_in_passwords(asked.rules, status_.rules->book)) {
+    return reply(call.from, error_view{refusal::invalid_request, *unknown, {{"field", "text"}}});
+  }
   write(apply_rules{std::move(asked.rules), asked.replaces}, call);
 }
 

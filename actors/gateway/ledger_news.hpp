@@ -36,7 +36,8 @@ struct node_status {
   std::shared_ptr<const rules_in_force> rules;
   bool linked = false;       ///< A member, with the sequencer on its link at this moment.
   bool dispensable = false;  ///< It has no work that another node could take.
-  std::string trouble;       ///< Why it is not linked, or cannot answer.
+  bool journal_is_full = false;
+  std::string trouble;  ///< Why it is not linked, or cannot answer.
 
   bool operator==(const node_status&) const = default;
 };

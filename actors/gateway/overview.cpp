@@ -17,7 +17,6 @@ constexpr std::size_t bytes_per_sample = 1024;
 
 constexpr std::size_t most_halls_shown = 4;
 constexpr std::size_t tickets_searched_for_halls = 32;  ///< In each queue.
-constexpr std::size_t private_halls_searched = 256;
 
 constexpr std::size_t most_matches_shown = 16;
 constexpr std::size_t most_matches_of_a_queue = 3;
@@ -94,17 +93,6 @@ std::vector<hall_id> oldest_public_halls(const ledger& copy, queue_id queue) {
   return halls;
 }
 
-std::vector<hall_id> newest_private_halls(const ledger& copy) {
-  std::vector<hall_id> halls;
-  hall_id id = copy.state().last_private_hall;
-  for (std::size_t searched = 0; searched < private_halls_searched && id != hall_id{}; ++searched) {
-    const hall_record* hall = copy.state().halls.find(id);
-    if (hall != nullptr && !hall->has_ended()) halls.push_back(id);
-    id = hall_id{number_of(id) - 1};
-  }
-  return halls;
-}
-
 filling_hall view_filling(const ledger& copy, hall_id id) {
   const hall_record& hall = copy.state().halls.at(id);
   const queue_name& name = copy.nodes().queue(hall.queue).name;
@@ -118,7 +106,7 @@ filling_hall view_filling(const ledger& copy, hall_id id) {
 }
 
 std::vector<filling_hall> view_filling_halls(const ledger& copy) {
-  std::vector<std::vector<hall_id>> sources{newest_private_halls(copy)};
+  std::vector<std::vector<hall_id>> sources{copy.some_private_halls(most_halls_shown)};
   for (const auto& [name, queue] : copy.rules()->queues) {
     if (copy.rules()->book.modes.at(name.mode).kind != mode_kind::hall) continue;
     sources.push_back(oldest_public_halls(copy, queue));

@@ -27,6 +27,8 @@ error_view describe_cooldown(const ledger& copy, const create_ticket& asked) {
 }
 
 error_view describe_overload(const ledger& copy, const command& asked) {
+  if (copy.is_journal_full() && !std::holds_alternative<cancel_ticket>(asked))
+    return journal_is_full();
   const rulebook& book = copy.rules()->book;
   if (std::holds_alternative<create_ticket>(asked) && !copy.is_at_max_tickets()) {
     if (copy.is_at_max_ticket_mib()) {
@@ -108,6 +110,8 @@ error_view describe_refusal(const ledger& copy, const command& asked, const outc
       return unavailable("it lost its place in the cluster");
     case refusal::stale_rules:
       return unavailable("the rules have just changed");
+    case refusal::format_not_in_force:
+      return unavailable("the request needs a release that not every node has yet");
     default:
       break;
   }
@@ -126,6 +130,12 @@ error_view no_such_ticket() {
 error_view no_such_match() {
   return {refusal::unknown_match,
           "No match has this id: it never began, or its retention has passed."};
+}
+
+error_view journal_is_full() {
+  return {refusal::overloaded,
+          "The journal nears the limit of its store, and takes more once older tickets are gone.",
+          {{"limit", "journal"}}};
 }
 
 error_view keeps_no_ratings(const std::string& mode) {

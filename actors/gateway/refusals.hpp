@@ -11,6 +11,7 @@ namespace greenroom {
 
 [[nodiscard]] error_view no_such_ticket();
 [[nodiscard]] error_view no_such_match();
+[[nodiscard]] error_view journal_is_full();
 [[nodiscard]] error_view keeps_no_ratings(const std::string& mode);
 
 }  // namespace greenroom

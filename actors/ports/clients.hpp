@@ -102,8 +102,8 @@ struct report_result {
 
 /// The events after a cursor. If there are none, it waits up to `wait` for some.
 struct read_events {
-  std::optional<event_id> after;  ///< Left out: from the oldest that is kept.
-  bool from_now = false;          ///< In place of `after`.
+  std::optional<feed_cursor> after;  ///< Left out: from the oldest that is kept.
+  bool from_now = false;             ///< In place of `after`.
   std::uint32_t limit = 1000;
   duration wait{};
 };
@@ -200,7 +200,7 @@ using client_view = std::variant<error_view, ticket_view, player_view, match_vie
 struct delivery {
   client_id client{};
   std::optional<std::uint64_t> reply_to;  ///< Empty for a push.
-  bool created = false;                   ///< A ticket that is new, rather than a repeat.
+  bool created = false;                   ///< A ticket, or a wrong share code, that is no repeat.
   client_view view;
 };
 

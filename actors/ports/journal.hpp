@@ -8,12 +8,19 @@
 #include <vector>
 
 #include "messages/ids.hpp"
+#include "messages/journal_space.hpp"
 
 namespace greenroom {
 
 /// A call that failed or timed out. A write may have happened all the same. The message names the
 /// journal and the cause, for an operator.
 class journal_error : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The store forbids something that a node cannot do without. The message says what to grant.
+class missing_right : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;
 };
@@ -52,7 +59,13 @@ public:
   [[nodiscard]] virtual journal_page read(journal_position first) = 0;
 
   virtual void save_part(journal_position snapshot, std::uint32_t part, std::string_view bytes) = 0;
-  virtual void save_manifest(const snapshot_manifest& manifest) = 0;
+
+  /// Lists the snapshot only if all of its parts are there, since they may have been dropped.
+  [[nodiscard]] virtual bool save_manifest(const snapshot_manifest& manifest) = 0;
+
+  /// Deletes the parts of those snapshots below `position` that have no manifest. Each then stays
+  /// unlisted, even if its writer is still at work.
+  virtual void drop_unfinished(journal_position position) = 0;
 
   /// Oldest first.
   [[nodiscard]] virtual std::vector<snapshot_manifest> manifests() = 0;
@@ -64,6 +77,12 @@ public:
   /// Deletes the batches and the snapshots, finished or not, below `position`, and lets the store
   /// reuse their space. Manifests go before their parts. Appends go on meanwhile.
   virtual void trim(journal_position position) = 0;
+
+  /// Space that was freed, and can be used again, does not count as used.
+  [[nodiscard]] virtual journal_space space() = 0;
+
+  /// Throws `missing_right` if this connection could write, but would not be allowed to trim.
+  virtual void check_rights() {}
 };
 
 }  // namespace greenroom

@@ -46,6 +46,23 @@ groups:
         annotations:
           summary: "The cluster holds {{ $value | humanizePercentage }} of max_tickets."
 
+      # New tickets are refused from a third of the limit on, since snapshots need the rest.
+      - alert: GreenroomJournalFilling
+        expr: >-
+          max by (job) (
+            greenroom_cluster_journal_bytes / (greenroom_cluster_journal_limit_bytes > 0)) > 0.25
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "The journal takes up {{ $value | humanizePercentage }} of its store."
+
+      - alert: GreenroomJournalFull
+        expr: max by (job) (greenroom_cluster_journal_full) == 1
+        for: 30s
+        labels: { severity: critical }
+        annotations:
+          summary: New tickets are refused, because the journal nears the limit of its store.
+
   - name: greenroom-queues
     rules:
       - alert: GreenroomShortOfServers

@@ -51,7 +51,6 @@ void hall_queue::take(const hall_changed& changed, cluster_time now) {
   directory_.describe(changed.hall, is_foreign,
                       changed.full || changed.starting || changed.places.empty());
   if (is_foreign) return;
-  last_hall_ = std::max(last_hall_, changed.hall);
   orders_[changed.hall].roll = std::move(roll);
 }
 

@@ -31,7 +31,8 @@ public:
   /// How many halls of its class a hall looks at for one to merge with.
   static constexpr std::size_t halls_per_merge = 128;
 
-  /// Its halls get ids above `last_hall`, since the ledger never opens a hall twice.
+  /// Its halls' ids follow `last_hall`, an `id_run_start`. Left out, they are the epoch's own,
+  /// which does where nothing is stored.
   explicit hall_queue(const queue_assignment& assignment, hall_id last_hall = {});
 
   /// For making its halls.

@@ -65,8 +65,9 @@ enum class guess_id : std::uint64_t {};
 struct guess_record {
   std::string player;
   cluster_time due = never;
+  std::string short_code;  ///< Empty unless it counts against the cluster's limit.
 
-  GREENROOM_FIELDS(player, due)
+  GREENROOM_FIELDS(player, due, since<2>(short_code))
 };
 
 }  // namespace greenroom

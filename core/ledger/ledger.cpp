@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/invariant.hpp"
+#include "core/ledger/older_formats.hpp"
 #include "messages/codec.hpp"
 
 namespace greenroom {
@@ -52,7 +53,7 @@ ledger::ledger(ledger_state state) : state_{std::move(state)} {
     ++open_halls_;
     if (hall.room) index_private_hall(id, hall);
   });
-  state_.guesses.for_each([&](auto, const auto& guess) { ++guesses_of_[guess.player]; });
+  state_.guesses.for_each([&](auto, const auto& guess) { index_guess(guess); });
   state_.matches.for_each([&](match_id id, const match_record& match) {
     if (match.awaits_server) awaiting_server_.insert(id);
   });
@@ -64,6 +65,11 @@ ledger::ledger(ledger_state state) : state_{std::move(state)} {
 std::vector<submission_outcomes> ledger::apply(const batch& next) {
   invariant(next.position == state_.mark.position + 1, "batches are applied in order");
   state_.mark.position = next.position;
+  if (next.position == 1) state_.format = next.format;
+  // Before time passes, so that even this batch's first event is the new term's.
+  for (const roster_change& change : next.roster) {
+    if (const auto* successor = std::get_if<take_over>(&change)) begin_term(successor->entropy);
+  }
   const auto is_loss = [](const roster_change& change) {
     return !std::holds_alternative<admit_node>(change);
   };
@@ -77,6 +83,7 @@ std::vector<submission_outcomes> ledger::apply(const batch& next) {
     state_.nodes.place_queues();
     changes_.placement = true;
   }
+  if (next.format != state_.format) raise_format(next.format);
 
   std::vector<submission_outcomes> results;
   for (const submission& offered : next.submissions) {
@@ -85,12 +92,36 @@ std::vector<submission_outcomes> ledger::apply(const batch& next) {
   return results;
 }
 
+void ledger::begin_term(std::uint64_t entropy) {
+  if (entropy == 0) return;
+  state_.last_private_hall = id_run_start<hall_id>(entropy);
+  state_.last_round = id_run_start<match_id>(entropy);
+  // In a new journal, so is the place before the first event.
+  const event_id first{state_.mark.position == 1 && state_.last_event == event_id{}
+                           ? 0
+                           : number_of(state_.last_event) + 1};
+  state_.terms.begin(entropy, first, feed_start());
+}
+
+void ledger::raise_format(format_number format) {
+  const auto knows_it = [&](const cluster_member& member) {
+    return member.node.newest_format >= format;
+  };
+  invariant(format > state_.format, "the format never falls");
+  invariant(std::ranges::all_of(nodes().members(), knows_it), "every member knows the format");
+  state_.format = format;
+  absorb(format);
+}
+
 std::vector<outcome> ledger::run_all(const submission& taken) {
+  if (taken.needs_format > state_.format) return {refuse(refusal::format_not_in_force)};
   std::vector<outcome> outcomes;
   try {
     for (std::string_view rest = taken.commands.view(); !rest.empty();) {
       outcomes.push_back(apply(decode_next<command>(rest), taken.sender));
     }
+  } catch (const unknown_field&) {
+    throw;  // Its author's ledger took it, so to refuse it would be to differ.
   } catch (const decode_error&) {
     // Stopping here would stop every node, on every replay.
     outcomes.push_back(refuse(refusal::invalid_request));
@@ -151,11 +182,27 @@ outcome ledger::run(const load_rules& asked, incarnation /*sender*/) {
     state_.key_seed = asked.key_seed;
     changes_.placement = true;
   }
-  if (state_.last_loaded && (!asked.replace || *state_.last_loaded == asked.rules)) return {};
+  if (state_.last_loaded && !asked.replace) return {};
 
+  const bool is_new = !is_file_unchanged(asked);
   state_.last_loaded = std::make_shared<rulebook>(asked.rules);
-  enact(asked.rules);
-  return {.is_new = true};
+  state_.file_checksum = asked.file_checksum;
+  if (is_new) enact(asked.rules);
+  return {.is_new = is_new};
+}
+
+bool ledger::is_file_unchanged(const load_rules& asked) const {
+  if (!state_.last_loaded) return false;
+  if (*state_.last_loaded == asked.rules) return true;
+  if (asked.file_checksum == 0) return false;
+  return state_.file_checksum == 0
+             ? older_formats::could_be_same_file(*state_.last_loaded, asked.rules)
+             : state_.file_checksum == asked.file_checksum;
+}
+
+outcome ledger::run(const report_journal& asked, incarnation /*sender*/) {
+  state_.journal = asked;
+  return {};
 }
 
 outcome ledger::run(const apply_rules& asked, incarnation /*sender*/) {

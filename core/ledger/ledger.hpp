@@ -38,8 +38,12 @@ public:
   ledger() = default;
   explicit ledger(ledger_state state);
 
-  /// Applies the journal's next batch: its time, its roster changes, then the submissions that
-  /// have not been applied before.
+  /// Wrong share codes are kept while they count. With this many, every code is refused.
+  static constexpr std::size_t most_wrong_codes = 2'000'000;
+
+  /// Applies the journal's next batch: its time, its roster changes, its format, then the
+  /// submissions that have not been applied before. Throws `unknown_field`, after which the ledger
+  /// is of no use, for a command that a later build wrote.
   std::vector<submission_outcomes> apply(const batch& next);
 
   /// The two halves of a batch, for running without a journal.
@@ -47,6 +51,15 @@ public:
   outcome apply(const command& asked, incarnation sender = {});
 
   [[nodiscard]] ledger_changes take_changes();
+
+  /// The state for a new journal to start from, at position 1 and with no members. Nobody knows
+  /// what became of a live ticket after this moment, so each expires. Halls end and backfill
+  /// closes, and matches that have begun can still get their results.
+  [[nodiscard]] ledger_state restored(std::uint64_t entropy) &&;
+
+  /// The same with only the rules, the ratings and the seed of the signing key.
+  [[nodiscard]] static ledger_state rules_and_ratings_of(const ledger_state& saved,
+                                                         std::uint64_t entropy);
 
   // Reading (ledger_views.cpp).
 
@@ -73,12 +86,13 @@ public:
   [[nodiscard]] player_view view_player(const std::string& id) const;
   [[nodiscard]] cluster_view view_cluster() const;
 
-  /// Up to `limit` events that follow a cursor. Empty if some that follow it are gone, or if it is
-  /// not one of this feed's.
+  /// Up to `limit` events that follow that one. Empty if some are gone, or if it is yet to come.
   [[nodiscard]] std::optional<feed_view> view_feed(event_id after, std::size_t limit) const;
   /// An event that the feed has, without its ticket or match.
   [[nodiscard]] event_view view(event_id id) const;
-  /// The cursor that comes before the oldest event.
+  /// A reader's cursor is one of this feed's if it equals the one that this gives for its place.
+  [[nodiscard]] feed_cursor cursor_at(event_id id) const { return state_.terms.cursor_at(id); }
+  /// The place that comes before the oldest event.
   [[nodiscard]] event_id feed_start() const;
   /// Those of a ticket's events that the feed still has, oldest first.
   [[nodiscard]] std::vector<event_view> story_of(ticket_serial serial) const;
@@ -87,7 +101,8 @@ public:
   [[nodiscard]] ratings_view view_ratings(const std::string& mode, rating_id after,
                                           std::size_t limit) const;
 
-  /// Either refuses new tickets.
+  /// Each refuses new tickets.
+  [[nodiscard]] bool is_journal_full() const { return state_.journal.is_full; }
   [[nodiscard]] bool is_at_max_tickets() const;
   [[nodiscard]] bool is_at_max_ticket_mib() const;
 
@@ -109,8 +124,8 @@ public:
   /// What a queue's new owner must be told before any ticket: which of its matches have room.
   [[nodiscard]] std::vector<addressed_event> matches_with_room(queue_id queue) const;
 
-  /// The highest id that the queue has given a hall. Zero for none.
-  [[nodiscard]] hall_id last_hall_of(queue_id queue) const;
+  /// Up to `most` that have not ended. The present term's come first, newest first.
+  [[nodiscard]] std::vector<hall_id> some_private_halls(std::size_t most) const;
 
 private:
   struct deadline {
@@ -129,6 +144,10 @@ private:
   outcome run(const load_rules& asked, incarnation sender);
   /// Rules that are in force already are no change, and so no conflict.
   outcome run(const apply_rules& asked, incarnation sender);
+  outcome run(const report_journal& asked, incarnation sender);
+  [[nodiscard]] bool is_file_unchanged(const load_rules& asked) const;
+  void begin_term(std::uint64_t entropy);
+  void raise_format(format_number format);
   /// Every claim is released, every queue starts a new epoch, and tickets that are left with no
   /// queue expire.
   void enact(const rulebook& book);
@@ -303,6 +322,10 @@ private:
   void keep_seats(hall_id id, match_id round);
   void free_kept_seat(const std::string& player);
   void close_private_hall(hall_id id, const end_reason& reason);
+  [[nodiscard]] bool is_out_of_guesses(const std::string& player, const std::string& code) const;
+  /// The outcome `is_new` if it is a short code that nobody has tried lately.
+  outcome refuse_wrong_code(const std::string& player, const std::string& code);
+  void index_guess(const guess_record& guess);
   void forget_guess(guess_id id);
 
   ledger_state state_;
@@ -319,6 +342,8 @@ private:
   absl::flat_hash_map<std::string, hall_id> codes_;
   absl::flat_hash_map<std::string, hall_id> kept_seats_;  ///< By player, while they play a round.
   absl::flat_hash_map<std::string, std::uint32_t> guesses_of_;
+  absl::flat_hash_map<std::string, std::uint32_t> guesses_at_;  ///< By short code.
+  absl::btree_set<hall_id> private_halls_;
   std::uint64_t open_halls_ = 0;
 };
 

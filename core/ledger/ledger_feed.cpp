@@ -42,7 +42,11 @@ void ledger::trim_feed(event_id last) {
 
 event_view ledger::view(event_id id) const {
   const event_record& event = state_.events.at(id);
-  event_view seen{.id = id, .kind = event.kind, .time = event.at, .about = event.match};
+  event_view seen{.id = id,
+                  .kind = event.kind,
+                  .time = event.at,
+                  .about = event.match,
+                  .term = cursor_at(id).term};
   if (!event.details) return seen;
   seen.player = event.details->player;
   seen.cooldown = event.details->cooldown;
@@ -59,10 +63,10 @@ std::optional<feed_view> ledger::view_feed(event_id after, std::size_t limit) co
   if (after < feed_start() || after > state_.last_event) return std::nullopt;
   // A page of large matches is cut short, so that it holds up neither the ledger nor its reader.
   constexpr std::size_t most_tickets_shown = 10'000;
-  feed_view page{.next = after};
+  feed_view page;
   for (std::size_t shown = 0;
-       page.events.size() < limit && page.next < state_.last_event && shown < most_tickets_shown;) {
-    event_view& seen = page.events.emplace_back(view(next_id(page.next)));
+       page.events.size() < limit && after < state_.last_event && shown < most_tickets_shown;) {
+    event_view& seen = page.events.emplace_back(view(next_id(after)));
     const event_record& event = state_.events.at(seen.id);
     if (event.ticket != ticket_serial{}) {
       seen.ticket = view(event.ticket);
@@ -72,6 +76,7 @@ std::optional<feed_view> ledger::view_feed(event_id after, std::size_t limit) co
     const auto& match = seen.ticket ? seen.ticket->match : seen.match;
     shown += match ? match->tickets.size() : 1;
   }
+  page.next = cursor_at(after);
   return page;
 }
 

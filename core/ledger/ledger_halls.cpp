@@ -84,6 +84,7 @@ void ledger::announce(hall_id id) {
   if (hall.has_ended()) {
     --open_halls_;
     if (hall.room) codes_.erase(hall.room->code);
+    private_halls_.erase(id);
     hall.members.shrink_to_fit();
     reschedule(deadline::kind::hall, id, hall.due, now() + state_.rules->book.retention);
   } else if (hall.room) {

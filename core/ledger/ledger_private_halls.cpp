@@ -31,19 +31,11 @@ outcome ledger::join_private_hall(const create_ticket& asked) {
   const hall_record* hall = found == codes_.end() ? nullptr : &state_.halls.at(found->second);
 
   // Past a limit a right code is refused like a wrong one, or the answer would tell them apart.
-  const guess_limits& limits = state_.rules->book.wrong_codes;
-  const auto own = guesses_of_.find(player);
-  const bool is_limited = state_.guesses.size() >= limits.per_cluster ||
-                          (own != guesses_of_.end() && own->second >= limits.per_player);
   const bool is_returning = hall != nullptr && hall->find(player) != nullptr;
-  if (is_limited && !is_returning) return refuse(refusal::rate_limited);
-  if (hall == nullptr) {
-    const guess_id id = next_id(state_.last_guess);
-    reschedule(deadline::kind::guess, id, state_.guesses.insert(id, {player}).due,
-               now() + limits.within);
-    ++guesses_of_[player];
-    return refuse(refusal::unknown_hall);
+  if (!is_returning && is_out_of_guesses(player, asked.entry->code)) {
+    return refuse(refusal::rate_limited);
   }
+  if (hall == nullptr) return refuse_wrong_code(player, asked.entry->code);
 
   auto party = seats_for(request, *hall, *hall_mode_of(hall->queue));
   if (const refusal* why = std::get_if<refusal>(&party)) return refuse(*why, found->second);
@@ -119,6 +111,7 @@ outcome ledger::run(const start_round& asked, incarnation /*sender*/) {
 
 void ledger::index_private_hall(hall_id id, const hall_record& hall) {
   codes_.emplace(hall.room->code, id);
+  private_halls_.insert(id);
   for (const hall_member& member : hall.members) {
     if (member.is_playing()) kept_seats_.emplace(member.id, id);
   }
@@ -156,11 +149,14 @@ void ledger::close_private_hall(hall_id id, const end_reason& reason) {
   for (const ticket_serial serial : present) withdraw(serial, ticket_state::expired, reason);
 }
 
-void ledger::forget_guess(guess_id id) {
-  guess_record& guess = state_.guesses.edit(id);
-  if (--guesses_of_.at(guess.player) == 0) guesses_of_.erase(guess.player);
-  reschedule(deadline::kind::guess, id, guess.due, never);
-  state_.guesses.erase(id);
+std::vector<hall_id> ledger::some_private_halls(std::size_t most) const {
+  std::vector<hall_id> halls;
+  auto place = private_halls_.upper_bound(state_.last_private_hall);
+  while (halls.size() < std::min(most, private_halls_.size())) {
+    if (place == private_halls_.begin()) place = private_halls_.end();
+    halls.push_back(*--place);
+  }
+  return halls;
 }
 
 }  // namespace greenroom

@@ -31,7 +31,6 @@ outcome ledger::run(const seat_tickets& asked, incarnation /*sender*/) {
   if (is_new) {
     state_.halls.insert(asked.hall, {.queue = asked.queue});
     ++open_halls_;
-    state_.last_public_hall[asked.queue] = std::max(last_hall_of(asked.queue), asked.hall);
   }
   hall_record& hall = state_.halls.edit(asked.hall);
   std::vector<hall_member> members;
@@ -97,11 +96,6 @@ outcome ledger::check(const seat_tickets& asked) const {
   if (players > mode->hall.size) return refuse(refusal::hall_full, asked.hall);
   if (has_an_idol_twice(asked.places)) return refuse(refusal::idol_taken, asked.hall);
   return {};
-}
-
-hall_id ledger::last_hall_of(queue_id queue) const {
-  const auto found = state_.last_public_hall.find(queue);
-  return found == state_.last_public_hall.end() ? hall_id{} : found->second;
 }
 
 bool ledger::is_whole_hall(const proposal& proposed) const {

@@ -42,6 +42,7 @@ outcome ledger::run(const import_ratings& asked, incarnation /*sender*/) {
       !std::ranges::all_of(asked.players, is_sound, &rated_player::is)) {
     return refuse(refusal::invalid_request);
   }
+  if (is_journal_full()) return refuse(refusal::overloaded);
   for (const rated_player& rated : asked.players) store_skill(rated.player, asked.mode, rated.is);
   return {};
 }

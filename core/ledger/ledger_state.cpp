@@ -78,6 +78,11 @@ ledger_state decode_snapshot(std::string_view bytes) {
       table.insert(id, decode_next<Record>(bytes));
     }
   });
+  while (!bytes.empty()) {
+    if (decode_next<std::size_t>(bytes) > 0) {
+      throw unknown_field{"it has a table that this build does not know"};
+    }
+  }
   check_references(state);
   return state;
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/ledger/event_record.hpp"
+#include "core/ledger/feed_terms.hpp"
 #include "core/ledger/hall_record.hpp"
 #include "core/ledger/match_record.hpp"
 #include "core/ledger/paged_table.hpp"
@@ -19,6 +20,7 @@
 #include "core/quality/quality_book.hpp"
 #include "core/rules_in_force.hpp"
 #include "messages/batch.hpp"
+#include "messages/commands.hpp"
 #include "messages/views.hpp"
 
 namespace greenroom {
@@ -57,15 +59,18 @@ struct ledger_state {
   std::shared_ptr<rules_in_force> rules = std::make_shared<rules_in_force>();
   std::shared_ptr<rulebook> last_loaded;  ///< The rules as a file last gave them.
   ticket_serial last_serial{};
-  hall_id last_private_hall{};  ///< The ledger mints ids as minter zero, which no node or queue is.
+  hall_id last_private_hall{};  ///< This and `last_round` start a new run with each term.
   match_id last_round{};
   guess_id last_guess{};
-  std::map<queue_id, hall_id> last_public_hall;
   std::string key_seed;
   event_id last_event{};  ///< The table holds the latest events, without gaps.
   cooldown_id last_cooldown{};
   std::map<queue_id, server_shortage> shortages;
   quality_book quality;
+  format_number format = format_version;  ///< The one in force.
+  std::uint64_t file_checksum = 0;        ///< Of the file that gave `last_loaded`.
+  feed_terms terms;
+  report_journal journal;
 
   paged_table<ticket_serial, ticket_record> tickets;
   paged_table<ticket_serial, lease_record> leases;
@@ -81,8 +86,9 @@ struct ledger_state {
 
   // The tables follow in a snapshot.
   GREENROOM_FIELDS(mark, nodes, rules, last_loaded, last_serial, last_private_hall, last_round,
-                   last_guess, last_public_hall, key_seed, last_event, last_cooldown, shortages,
-                   quality)
+                   last_guess, dropped_field{}, key_seed, last_event, last_cooldown, shortages,
+                   quality, since<2>(format, 1), since<2>(file_checksum), since<2>(terms),
+                   since<2>(journal))
 };
 
 /// A snapshot is a run of msgpack values: the state's own fields, then for each table its size and
@@ -93,7 +99,7 @@ struct ledger_state {
 void encode_snapshot(const ledger_state& state, std::size_t part_size,
                      const std::function<void(std::string_view)>& take_part);
 
-/// Throws `decode_error`.
+/// Throws `decode_error`, which is an `unknown_field` for a field or a table of a later build.
 [[nodiscard]] ledger_state decode_snapshot(std::string_view bytes);
 
 }  // namespace greenroom

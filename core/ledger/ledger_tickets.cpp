@@ -42,7 +42,9 @@ outcome ledger::run(const create_ticket& asked, incarnation /*sender*/) {
     return refuse(refusal::invalid_request);
   }
   if (const outcome verdict = check_players(asked, names.players); verdict.refused) return verdict;
-  if (is_at_max_tickets() || is_at_max_ticket_mib()) return refuse(refusal::overloaded);
+  if (is_at_max_tickets() || is_at_max_ticket_mib() || is_journal_full()) {
+    return refuse(refusal::overloaded);
+  }
 
   if (asked.entry) return has_code ? join_private_hall(asked) : open_private_hall(asked);
   const auto is_at_limit = [&](queue_id queue) {

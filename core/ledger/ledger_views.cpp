@@ -109,9 +109,14 @@ cluster_view ledger::view_cluster() const {
   const auto name_of = [](const cluster_member* member) {
     return member != nullptr ? member->node.name : std::string{};
   };
-  cluster_view seen{.sequencer = name_of(nodes().sequencer()), .position = mark().position};
+  cluster_view seen{.sequencer = name_of(nodes().sequencer()),
+                    .position = mark().position,
+                    .format = state_.format,
+                    .journal = state_.journal.space,
+                    .journal_is_full = is_journal_full()};
   for (const cluster_member& member : nodes().members()) {
-    seen.nodes.push_back({member.node.name, member.node.address, member.node.draining});
+    seen.nodes.push_back(
+        {member.node.name, member.node.address, member.node.draining, member.node.newest_format});
   }
   for (const auto& [name, id] : state_.rules->queues) {
     seen.queues.push_back({name.mode, name.region, name_of(nodes().find(nodes().queue(id).owner)),
@@ -134,8 +139,10 @@ cluster_view ledger::view_cluster() const {
                  {"halls", state_.halls.size()},
                  {"open_halls", open_halls_},
                  {"codes", codes_.size()},
+                 {"private_halls", private_halls_.size()},
                  {"kept_seats", kept_seats_.size()},
                  {"wrong_codes", state_.guesses.size()},
+                 {"short_codes_tried", guesses_at_.size()},
                  {"guessers", guesses_of_.size()}};
   return seen;
 }

@@ -43,6 +43,11 @@ std::optional<incarnation> roster::retire(node_token token) {
   return ended;
 }
 
+void roster::retire_all() {
+  members_.clear();
+  sequencer_ = {};
+}
+
 std::map<queue_name, queue_id> roster::set_queues(const std::vector<queue_name>& names) {
   std::map<queue_name, queue_id> known;
   for (std::uint32_t index = 0; placed_queue & queue : queues_) {

@@ -32,6 +32,9 @@ public:
   /// Returns the incarnation that the change ended, if any. Call `place_queues` afterwards.
   std::optional<incarnation> apply(const roster_change& change);
 
+  /// Leaves no member and no sequencer, as in a new journal. The queues stay.
+  void retire_all();
+
   /// Puts exactly these queues in force, each under a new epoch, and returns their ids.
   std::map<queue_name, queue_id> set_queues(const std::vector<queue_name>& names);
 

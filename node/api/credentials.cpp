@@ -14,6 +14,9 @@
 namespace greenroom {
 namespace {
 
+/// The clock of whoever mints a token may be ahead of ours, and its user comes at once.
+constexpr std::chrono::seconds clock_leeway = 1min;
+
 std::string from_base64url(std::string_view text) {
   std::string bytes;
   if (!absl::WebSafeBase64Unescape({text.data(), text.size()}, &bytes)) {
@@ -35,7 +38,7 @@ token_claims read_claims(const record& given, wall_time now) {
 
   token_claims claims{.role = *known_role, .expires = read_date(given.need("exp"))};
   if (claims.expires <= now) throw input_error{"it has expired"};
-  if (const auto start = given.find("nbf"); start && read_date(*start) > now) {
+  if (const auto start = given.find("nbf"); start && read_date(*start) > now + clock_leeway) {
     throw input_error{"its time has not come yet"};
   }
   if (claims.role < client_role::backend || given.find("sub")) {
@@ -66,6 +69,7 @@ token_claims open_token(const secrets& known, std::string_view token, wall_time 
   const auto parsed = parser.parse(from_base64url(content.substr(0, dot)), encoding::json);
   const record header{field{parsed}};
   if (header.need("alg").name() != "HS256") throw input_error{"alg must be HS256"};
+  if (header.find("crit")) throw input_error{"crit names an extension that is not supported"};
   const auto payload = parser.parse(from_base64url(content.substr(dot + 1)), encoding::json);
   token_claims claims = read_claims(record{field{payload}}, now);
   if (!by_cluster && claims.role != client_role::player) {

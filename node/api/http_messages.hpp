@@ -14,7 +14,7 @@ struct http_request {
   std::string_view origin;
   std::string_view fetch_site;  ///< Sec-Fetch-Site
   std::string_view authorization;
-  std::string_view forwarded_for;  ///< The last X-Forwarded-For.
+  std::string forwarded_for;  ///< Every line of X-Forwarded-For, joined by commas.
 };
 
 struct http_response {

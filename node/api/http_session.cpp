@@ -122,8 +122,9 @@ void http_session::route_operation(const http_request& request, const request_ta
 }
 
 void http_session::start_metrics(const http_request& request) {
-  const bool is_local = is_loopback_address(from_.address) && request.forwarded_for.empty();
-  if (is_local || from_.port == port_kind::for_operators) {
+  // A caller on loopback is not trusted for that: it may be a proxy that says nothing of its
+  // client.
+  if (from_.port == port_kind::for_operators) {
     board_.access().screen(request);
   } else {
     admit(request);

@@ -45,11 +45,6 @@ std::optional<ip_address> parse_ip_address(std::string_view text) {
   return address;
 }
 
-bool is_loopback_address(const ip_address& address) {
-  constexpr ip_address ipv6{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
-  return address == ipv6 || (mapped_ipv4.contains(address) && address[12] == 127);
-}
-
 ip_address subscriber_of(ip_address address) {
   return mapped_ipv4.contains(address) ? address : first_bits(address, address_bits / 2);
 }

@@ -11,7 +11,6 @@ namespace greenroom {
 using ip_address = std::array<unsigned char, 16>;
 
 [[nodiscard]] std::optional<ip_address> parse_ip_address(std::string_view text);
-[[nodiscard]] bool is_loopback_address(const ip_address& address);
 
 /// What one subscriber is given: an IPv4 address, or the first 64 bits of an IPv6 address.
 [[nodiscard]] ip_address subscriber_of(ip_address address);

@@ -142,11 +142,8 @@ std::string cursor_text(const record& fields) {
   return std::string{cursor->text(limits::name_bytes)};
 }
 
-std::uint64_t cursor_number(const record& fields, const std::string& text) {
-  std::uint64_t number = 0;
-  if (!absl::SimpleAtoi(text, &number))
-    fields.need("cursor").refuse("must be the `next` of a reply");
-  return number;
+void require_cursor(const record& fields, bool is_one) {
+  if (!is_one) fields.need("cursor").refuse("must be the `next` of a reply");
 }
 
 void read_page_limit(const record& fields, std::uint32_t& limit) {
@@ -162,7 +159,10 @@ api::operation read_feed_query(const call_arguments& given) {
   const record fields{given.body, {"cursor", "wait", "limit"}};
   const std::string cursor = cursor_text(fields);
   api::read_events asked{.from_now = cursor == "now"};
-  if (!cursor.empty() && !asked.from_now) asked.after = event_id{cursor_number(fields, cursor)};
+  if (!cursor.empty() && !asked.from_now) {
+    asked.after = parse_feed_cursor(cursor);
+    require_cursor(fields, asked.after.has_value());
+  }
   if (const auto wait = fields.find("wait")) asked.wait = wait->seconds(limits::wait);
   read_page_limit(fields, asked.limit);
   return asked;
@@ -172,7 +172,7 @@ api::operation read_export(const call_arguments& given) {
   const addressed_call call{given, {"cursor", "limit"}, "mode"};
   api::export_ratings asked{.mode = call.id};
   const std::string cursor = cursor_text(call.fields);
-  if (!cursor.empty()) asked.after = cursor_number(call.fields, cursor);
+  if (!cursor.empty()) require_cursor(call.fields, absl::SimpleAtoi(cursor, &asked.after));
   read_page_limit(call.fields, asked.limit);
   return asked;
 }

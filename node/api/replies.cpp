@@ -31,6 +31,7 @@ unsigned status_of(refusal why) {
     case refusal::stale_rules:
     case refusal::stale_epoch:
     case refusal::ticket_taken:
+    case refusal::format_not_in_force:
       return 503;
     default:  // The request is at odds with the state of a ticket, a player, a match or a hall.
       return 409;

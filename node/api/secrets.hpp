@@ -4,7 +4,8 @@
 
 namespace greenroom {
 
-/// What a node is given in its environment. One that is not set is empty. Each has a second value
+/// What a node is given in its environment. One that is not set is empty, and reading one that is
+/// shorter than 32 bytes throws `input_error`. Each has a second value
 /// that is accepted too but signs nothing, so that nodes can change over one at a time.
 struct secrets {
   std::string cluster;       ///< GREENROOM_SECRET

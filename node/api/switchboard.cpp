@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/halls/share_code.hpp"
 #include "node/api/confinement.hpp"
 #include "node/metrics/node_meters.hpp"
 
@@ -53,7 +54,8 @@ std::uint64_t client_session::call_for(const requester& who, const operation_spe
   confine(operation, *who.claims);
 
   const auto* creation = std::get_if<api::create_ticket>(&operation);
-  notes.tries_code = who.is_player() && creation != nullptr && !creation->request.code.empty();
+  notes.tries_code = who.is_player() && creation != nullptr && !creation->request.code.empty() &&
+                     read_share_code(creation->request.code).size() < long_code_length;
   if (notes.tries_code) board_.throttle_.admit_share_code(who.from.address);
   notes.long_poll = is_long_poll(operation);
   if (!notes.long_poll) notes.began = std::chrono::steady_clock::now();
@@ -66,7 +68,9 @@ std::uint64_t client_session::call_for(const requester& who, const operation_spe
 packed_reply client_session::reply_for(const requester& who, const call_notes& notes,
                                        const delivery& delivered) {
   const auto* error = std::get_if<error_view>(&delivered.view);
-  if (notes.tries_code && (error == nullptr || error->why != refusal::unknown_hall)) {
+  const bool is_new_guess =
+      error != nullptr && error->why == refusal::unknown_hall && delivered.created;
+  if (notes.tries_code && !is_new_guess) {
     board_.throttle_.forgive_share_code(who.from.address);
   }
   return reply_with(delivered.view, delivered.created, viewer_for(who, notes.wants_tokens));

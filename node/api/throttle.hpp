@@ -39,8 +39,9 @@ public:
   /// Both of those for one request. Throws the objection, and then counts nothing.
   void admit(const requester& who, std::size_t bytes = 0);
 
-  /// Throws `request_error` if the address has tried too many wrong share codes. This one counts as
-  /// wrong until it is forgiven, so neither asking all at once nor hanging up gains anything.
+  /// Throws `request_error` if the address has tried too many short share codes that were wrong.
+  /// This one counts as wrong until it is forgiven, so neither asking all at once nor hanging up
+  /// gains anything.
   void admit_share_code(const ip_address& address);
   void forgive_share_code(const ip_address& address);
 

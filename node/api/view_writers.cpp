@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/hidden_passwords.hpp"
 #include "node/api/limits.hpp"
 #include "node/api/overview_writer.hpp"
 #include "node/api/quality_writer.hpp"
@@ -124,12 +125,12 @@ public:
     writer& list = out.key("events");
     list.list_of(count);
     list.value(packed_value{packed});
-    const event_id next = count < feed.events.size() ? feed.events[count - 1].id : feed.next;
-    out.add("next", fmt::to_string(number_of(next)));
+    out.add("next",
+            to_string(count < feed.events.size() ? feed.events[count - 1].cursor() : feed.next));
   }
 
   void add(record_writer& out, const event_view& event) const {
-    out.add("cursor", fmt::to_string(number_of(event.id)));
+    out.add("cursor", to_string(event.cursor()));
     add_what_happened(out, event);
     add_if_there(out, "ticket", event.ticket);
     if (event.ticket && event.kind == event_kind::ticket_created) {
@@ -151,7 +152,7 @@ public:
 
   void add(record_writer& out, const rules_view& seen) const {
     out.add("version", seen.rules->version);
-    out.add("text", print_rules(seen.rules->book));
+    out.add("text", print_rules(with_passwords_hidden(seen.rules->book)));
   }
 
   void add(record_writer& out, const cluster_view& cluster) const {
@@ -160,6 +161,7 @@ public:
       each.add("name", node.name);
       each.add("address", node.address);
       each.add("draining", node.draining);
+      each.add("newest_format", node.newest_format);
     });
     out.add_records("queues", cluster.queues, [](record_writer& each, const auto& queue) {
       each.add("mode", queue.mode);
@@ -169,7 +171,12 @@ public:
       each.add("short_of_servers", queue.short_of_servers);
     });
     out.add("position", cluster.position);
+    out.add("format", cluster.format);
     out.add("counts", cluster.counts);
+    record_writer journal{out.key("journal")};
+    journal.add("bytes", cluster.journal.used);
+    journal.add("limit_bytes", cluster.journal.limit);
+    journal.add("full", cluster.journal_is_full);
   }
 
   void add(record_writer& out, const error_view& error) const {

@@ -7,8 +7,8 @@
 namespace greenroom {
 
 /// For every command that calls a node.
-inline void add_ca_option(CLI::App& command, std::string& ca) {
-  command
+inline void add_ca_option(CLI::App& subcommand, std::string& ca) {
+  subcommand
       .add_option("--ca", ca,
                   "Who signed an https:// node's certificate; by default the system's authorities")
       ->type_name("FILE")

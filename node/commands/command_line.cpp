@@ -1,9 +1,15 @@
 #include "node/commands/command_line.hpp"
 
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <string>
+#include <vector>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
@@ -25,10 +31,26 @@ std::string version_text() {
       GREENROOM_VERSION, format_version, sqlite_layout);
 }
 
+/// An error quotes the arguments that it did not expect, such as the URL after a mistyped flag.
+std::string without_credentials(const std::string& message) {
+  std::vector<std::string> words = absl::StrSplit(message, ' ');
+  for (std::string& word : words) {
+    const bool has_password =
+        absl::StrContains(word, '@') || absl::StrContains(absl::AsciiStrToLower(word), "password=");
+    const std::size_t start = word.find_first_of(":=");
+    if (has_password && start != std::string::npos)
+      word.replace(start + 1, word.find('\n') - start - 1, "***");
+  }
+  return absl::StrJoin(words, " ");
+}
+
 exit_status parse_and_run(int argc, char** argv) {
   CLI::App app{"Greenroom: a self-hosted, distributed game matchmaker.", "greenroom"};
   app.set_version_flag("--version", version_text());
   app.require_subcommand(1);
+  app.failure_message([](const CLI::App* subcommand, const CLI::Error& error) {
+    return without_credentials(CLI::FailureMessage::simple(subcommand, error));
+  });
   add_serve_command(app);
   add_check_command(app);
   add_simulate_command(app);
@@ -41,6 +63,8 @@ exit_status parse_and_run(int argc, char** argv) {
   add_explain_command(app);
   add_rules_command(app);
   add_drain_command(app);
+  add_backup_command(app);
+  add_restore_command(app);
   add_token_command(app);
 
   try {
@@ -59,6 +83,8 @@ exit_status report_failure(const std::exception& error, exit_status status) {
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
+  // A write past the limit on the size of a file then fails, as it does on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return parse_and_run(argc, argv);
   } catch (const input_error& error) {

@@ -19,6 +19,8 @@ void add_status_command(CLI::App& app);
 void add_explain_command(CLI::App& app);
 void add_drain_command(CLI::App& app);
 void add_rules_command(CLI::App& app);
+void add_backup_command(CLI::App& app);
+void add_restore_command(CLI::App& app);
 void add_example_server_command(CLI::App& app);
 void add_token_command(CLI::App& app);
 

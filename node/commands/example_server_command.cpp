@@ -36,22 +36,23 @@ void run_example_server(const example_server_options& options) {
 
 void add_example_server_command(CLI::App& app) {
   const auto options = std::make_shared<example_server_options>();
-  CLI::App* command = app.add_subcommand(
+  CLI::App* subcommand = app.add_subcommand(
       "example-server", "Run the example allocator and game server, to try a match's whole life");
-  command->add_option("--url", options->urls, "The nodes to report to")
+  subcommand->add_option("--url", options->urls, "The nodes to report to")
       ->type_name("URL[,URL...]")
       ->delimiter(',')
       ->envname("GREENROOM_URL")
       ->capture_default_str();
-  command->add_option("--listen", options->listen, "Where it listens, and where players are sent")
+  subcommand
+      ->add_option("--listen", options->listen, "Where it listens, and where players are sent")
       ->type_name("HOST:PORT")
       ->capture_default_str();
-  command
+  subcommand
       ->add_option("--game", options->game_length, "From the first player's joining to the result")
       ->type_name("DURATION")
       ->capture_default_str();
-  command->footer("configs/servers.toml has a mode that uses it. Its source is in examples/.");
-  command->callback([options] { run_example_server(*options); });
+  subcommand->footer("configs/servers.toml has a mode that uses it. Its source is in examples/.");
+  subcommand->callback([options] { run_example_server(*options); });
 }
 
 }  // namespace greenroom

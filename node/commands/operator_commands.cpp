@@ -36,8 +36,11 @@ void print_cluster(const nlohmann::json& cluster) {
     queues.add(
         {queue.at("mode"), queue.at("region"), queue.at("node"), queue.at("waiting").dump()});
   }
-  fmt::print("{}\n{}\nThe journal is at batch {}.\n", nodes.to_string(), queues.to_string(),
-             cluster.at("position").dump());
+  fmt::print("{}\n{}\nThe journal is at batch {}, in format {}.\n", nodes.to_string(),
+             queues.to_string(), cluster.at("position").dump(), cluster.value("format", 1));
+  if (cluster.value("/journal/full"_json_pointer, false)) {
+    fmt::print("Warning: the journal nears the limit of its store, so new tickets are refused.\n");
+  }
 }
 
 void print_status(const nlohmann::json& cluster) {

@@ -109,10 +109,10 @@ void add_ratings_command(CLI::App& app) {
       app.add_subcommand("ratings", "Export or import the ratings that a mode keeps");
   ratings->require_subcommand(1);
   const auto add_direction = [&](const char* name, const char* help, ratings_options& options) {
-    CLI::App* command = add_operator_command(*ratings, name, help, options.node);
-    command->remove_option(command->get_option("--json"));
-    command->add_option("--mode", options.mode, "Whose ratings")->type_name("MODE")->required();
-    return command;
+    CLI::App* subcommand = add_operator_command(*ratings, name, help, options.node);
+    subcommand->remove_option(subcommand->get_option("--json"));
+    subcommand->add_option("--mode", options.mode, "Whose ratings")->type_name("MODE")->required();
+    return subcommand;
   };
 
   // Each has its own options, since CLI11 reads the variables of a command that is not chosen too.

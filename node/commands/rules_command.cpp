@@ -11,6 +11,7 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include "core/hidden_passwords.hpp"
 #include "node/commands/commands.hpp"
 #include "node/commands/operator_flags.hpp"
 #include "node/config/rules_file.hpp"
@@ -50,23 +51,32 @@ bool is_confirmed() {
   return word == "y" || word == "yes";
 }
 
+void say_version(std::FILE* told, const std::string& before, const std::string& now) {
+  if (now != before) return fmt::print(told, "Version {} of the rules is in force.\n", now);
+  fmt::print(told, "These rules are in force already, as version {}.\n", now);
+}
+
 void apply_rules_file(const apply_options& options) {
   const rulebook wanted = read_rules(options.file);
   operator_client node{options.node};
   std::string answer = node.call("GET", "/v1/rules");
   const auto in_force = nlohmann::json::parse(answer);
   const std::string version = in_force.at("version").dump();
-  const std::vector<rule_difference> changes = differences(
-      parse_rules(in_force.at("text").get<std::string>(), "the rules in force"), wanted);
+  const rulebook shown = with_passwords_hidden(wanted);
+  const std::vector<rule_difference> changes =
+      differences(parse_rules(in_force.at("text").get<std::string>(), "the rules in force"), shown);
 
   std::FILE* const told = options.node.json ? stderr : stdout;
   for (const rule_difference& change : changes) {
     fmt::print(told, "{}\n", describe_difference(change));
   }
   std::fflush(told);
-  if (changes.empty()) {
-    fmt::print(told, "These rules are in force already, as version {}.\n", version);
+  // A node never shows a password, so only the node can tell whether one has changed.
+  const bool has_password = shown != wanted;
+  if (changes.empty() && !has_password) {
+    say_version(told, version, version);
   } else if (options.dry_run) {
+    if (has_password) fmt::print(told, "Passwords are not shown, and were not compared.\n");
     fmt::print(told, "Nothing was changed: version {} stays in force.\n", version);
   } else {
     if (!options.yes && !is_confirmed()) throw std::runtime_error{"nothing was changed"};
@@ -74,8 +84,7 @@ void apply_rules_file(const apply_options& options) {
     const nlohmann::json request{{"text", print_rules(wanted)},
                                  {"version", in_force.at("version")}};
     answer = node.call("PUT", "/v1/rules", request.dump());
-    fmt::print(told, "Version {} of the rules is in force.\n",
-               nlohmann::json::parse(answer).at("version").dump());
+    say_version(told, version, nlohmann::json::parse(answer).at("version").dump());
   }
   if (options.node.json) fmt::print("{}", answer);
 }

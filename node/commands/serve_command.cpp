@@ -1,12 +1,11 @@
 #include <memory>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 #include "node/commands/commands.hpp"
+#include "node/commands/journal_flags.hpp"
 #include "node/commands/serve_node.hpp"
 
 namespace greenroom {
@@ -28,11 +27,7 @@ void add_serve_command(CLI::App& app) {
   CLI::App* serve = app.add_subcommand("serve", "Run one node");
   const auto add = [serve](const std::string& flag, auto& value, const std::string& kind,
                            const std::string& help) {
-    const std::string variable = absl::AsciiStrToUpper(absl::StrReplaceAll(flag, {{"-", "_"}}));
-    return serve->add_option("--" + flag, value, help)
-        ->type_name(kind)
-        ->envname("GREENROOM_" + variable)
-        ->capture_default_str();
+    return add_flag_or_variable(*serve, flag, value, kind, help);
   };
 
   add("config", options->config, "FILE", "The modes and their rules, in TOML")->required();
@@ -48,16 +43,7 @@ void add_serve_command(CLI::App& app) {
   add("tls-key", ports.tls_key, "FILE", "That certificate's key");
   add("name", options->name, "NAME", "Unique in the cluster; by default the host and client port");
 
-  journal_options& journal = options->journal;
-  add("journal", journal.url, "URL",
-      "sqlite:PATH (by default sqlite:greenroom.db), or\n"
-      "etcd://HOST:PORT,HOST:PORT/PREFIX (etcds:// for TLS)");
-  add("journal-ca", journal.tls.ca, "FILE", "The authority that signed etcd's certificates");
-  add("journal-cert", journal.tls.certificate, "FILE", "A client certificate for etcd");
-  add("journal-key", journal.tls.key, "FILE", "That certificate's key");
-  add("journal-user", journal.user, "NAME", "A user of etcd");
-  add("journal-password", journal.password, "TEXT",
-      "That user's password; prefer the variable, which `ps` does not show");
+  add_journal_flags(*serve, options->journal)->default_str("sqlite:greenroom.db");
   add("snapshot-every", options->snapshots.batches, "BATCHES", "How often a snapshot is due")
       ->check(CLI::Range(std::int64_t{1}, std::int64_t{1'000'000'000}).description(""));
 

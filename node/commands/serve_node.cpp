@@ -2,12 +2,15 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <future>
 #include <random>
 #include <thread>
 
 #include <spdlog/spdlog.h>
 
 #include "actors/running_node.hpp"
+#include "core/hidden_passwords.hpp"
+#include "messages/envelope.hpp"
 #include "node/allocators/http_allocators.hpp"
 #include "node/api/encoding.hpp"
 #include "node/api/limits.hpp"
@@ -53,6 +56,17 @@ std::jthread end_on_next_signal(const sigset_t& signals) {
   }};
 }
 
+load_rules read_configuration(const std::string& file) {
+  const std::string text = read_rules_text(file);
+  load_rules offered{.rules = parse_rules(text, file),
+                     .key_seed = draw_key_seed(),
+                     .file_checksum = checksum(text)};
+  if (const auto hidden = fill_in_passwords(offered.rules, {})) {
+    throw input_error{fmt::format("{}: {}", file, *hidden)};
+  }
+  return offered;
+}
+
 [[nodiscard]] bool drain_gateway(web_server& web) {
   const auto deadline = std::chrono::steady_clock::now() + drain_patience;
   while (std::chrono::steady_clock::now() < deadline) {
@@ -75,7 +89,7 @@ void serve_node(const serve_options& options) {
   if (options.name.size() > limits::name_bytes || !is_utf8(options.name)) {
     throw input_error{fmt::format("--name takes at most {} bytes of UTF-8", limits::name_bytes)};
   }
-  const rulebook rules = read_rules(options.config);
+  load_rules offered = read_configuration(options.config);
 
   keyring keys{known};
   node_meters meters;
@@ -91,6 +105,7 @@ void serve_node(const serve_options& options) {
 
   journal_options journal = options.journal;
   if (journal.url.empty()) journal.url = default_journal;
+  offered.replace = journal_file_of(journal.url).has_value();
   journal_thread appender{open_journal(journal)};
   journal_thread reader{open_journal(journal)};
   journal_thread archiver{open_journal(journal)};
@@ -104,9 +119,7 @@ void serve_node(const serve_options& options) {
   running_node node{{.name = name,
                      .address = own_address,
                      .seed = std::uniform_int_distribution<std::uint64_t>{}(entropy),
-                     .rules = {.rules = rules,
-                               .replace = is_embedded_journal(journal.url),
-                               .key_seed = draw_key_seed()},
+                     .rules = std::move(offered),
                      .snapshots = options.snapshots,
                      .ticket_rate = options.ticket_rate,
                      .appender = &appender,
@@ -137,7 +150,12 @@ void serve_node(const serve_options& options) {
   web.stop(reply_patience);
   peers.stop();
   servers.stop();
-  for (journal_thread* worker : {&appender, &reader, &archiver}) worker->stop();
+  appender.stop();
+  std::promise<void> saved;
+  node.save_if_last([&saved] { saved.set_value(); });
+  saved.get_future().wait();
+  reader.stop();
+  archiver.stop();
   spdlog::info("Stopped");
 }
 

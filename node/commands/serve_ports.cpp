@@ -13,7 +13,6 @@
 namespace greenroom {
 namespace {
 
-constexpr std::size_t shortest_safe_secret = 32;
 /// Unless more are asked for. The limit on open files is often far beyond a machine's memory.
 constexpr std::size_t usual_most_connections = 100'000;
 
@@ -75,16 +74,10 @@ std::size_t room_for_connections(std::size_t wanted) {
   return wanted > 0 ? wanted : std::min<std::size_t>(usual_most_connections, files.rlim_cur - kept);
 }
 
-std::vector<std::string> doubts_about(const port_plan& plan, const secrets& known,
-                                      const std::string& journal) {
+std::vector<std::string> doubts_about(const port_plan& plan, const std::string& journal) {
   std::vector<std::string> doubts;
-  if (!known.cluster.empty() && known.cluster.size() < shortest_safe_secret) {
-    doubts.push_back(
-        fmt::format("GREENROOM_SECRET is short enough to guess; use {} random characters or more",
-                    shortest_safe_secret));
-  }
   if (is_loopback(plan.web.address)) return doubts;
-  if (!is_embedded_journal(journal) && is_loopback(plan.peers) && !plan.advertised) {
+  if (!journal_file_of(journal) && is_loopback(plan.peers) && !plan.advertised) {
     doubts.emplace_back(
         "--peer-listen is on loopback, so nodes on other machines cannot reach this one");
   }
@@ -130,7 +123,7 @@ port_plan plan_ports(const port_options& options, const secrets& known,
   web.connections.own_networks.insert(web.connections.own_networks.end(), proxies.begin(),
                                       proxies.end());
   web.most_buffered = options.max_buffered * limits::mebibyte;
-  plan.doubts = doubts_about(plan, known, journal);
+  plan.doubts = doubts_about(plan, journal);
   return plan;
 }
 

@@ -154,7 +154,7 @@ rulebook parse_rules(std::string_view toml, std::string_view source_name) {
   return book;
 }
 
-rulebook read_rules(const std::filesystem::path& file) {
+std::string read_rules_text(const std::filesystem::path& file) {
   std::ifstream in{file, std::ios::binary};
   std::string text(largest_rules_file + 1, '\0');
   in.read(text.data(), static_cast<std::streamsize>(text.size()));
@@ -166,7 +166,11 @@ rulebook read_rules(const std::filesystem::path& file) {
     throw input_error{
         fmt::format("{}: a configuration has at most {} bytes", file.string(), largest_rules_file)};
   }
-  return parse_rules(text, file.string());
+  return text;
+}
+
+rulebook read_rules(const std::filesystem::path& file) {
+  return parse_rules(read_rules_text(file), file.string());
 }
 
 }  // namespace greenroom

@@ -13,5 +13,6 @@ namespace greenroom {
 
 /// The same from a file. One that cannot be read is an `input_error` too.
 [[nodiscard]] rulebook read_rules(const std::filesystem::path& file);
+[[nodiscard]] std::string read_rules_text(const std::filesystem::path& file);
 
 }  // namespace greenroom

@@ -8,7 +8,7 @@
 namespace greenroom {
 
 /// TOML, with the defaults spelt out, that `parse_rules` reads back as an equal rulebook. It has
-/// the allocators' URLs in full, credentials included, so it is for operators only.
+/// the allocators' URLs in full, so whatever shows it hides their passwords first.
 [[nodiscard]] std::string print_rules(const rulebook& book);
 
 /// One key whose value differs. A mode that only one side has is one such key.

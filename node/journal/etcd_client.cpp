@@ -5,7 +5,11 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 #include <nlohmann/json.hpp>
 
 namespace greenroom {
@@ -27,7 +31,9 @@ public:
   etcd_refusal(const std::string& message, int status)
       : runtime_error{message},
         wants_login{status == http_unauthorized ||
-                    absl::StrContains(message, "revision of auth store is old")} {}
+                    absl::StrContains(message, "revision of auth store is old") ||
+                    absl::StrContains(message, "user name is empty") ||
+                    absl::StrContains(message, "permission denied")} {}
 
   bool wants_login;
 };
@@ -79,17 +85,53 @@ nlohmann::json etcd_client::call(std::string_view method, const nlohmann::json& 
 nlohmann::json etcd_client::call_as_user(std::string_view method, const std::string& body,
                                          duration timeout) {
   if (options_.user.empty()) return post(method, body, timeout);
-  if (!token_.empty()) {
+  if (has_logged_in_) {
     try {
       return post(method, body, timeout);
     } catch (const etcd_refusal& refusal) {
       if (!refusal.wants_login) throw;
-      token_.clear();
     }
   }
-  const nlohmann::json login{{"name", options_.user}, {"password", options_.password}};
-  token_ = post("auth/authenticate", login.dump(), timeout + login_allowance).value("token", "");
+  log_in(timeout + login_allowance);
   return post(method, body, timeout);
+}
+
+void etcd_client::log_in(duration timeout) {
+  token_.clear();
+  has_logged_in_ = false;
+  const nlohmann::json login{{"name", options_.user}, {"password", options_.password}};
+  try {
+    token_ = post("auth/authenticate", login.dump(), timeout).value("token", "");
+  } catch (const etcd_refusal& refusal) {
+    // So nodes can be given their password first, and etcd be told to ask for it afterwards.
+    if (!absl::StrContains(refusal.what(), "authentication is not enabled")) throw;
+  }
+  has_logged_in_ = true;
+}
+
+void etcd_client::call_every_member(std::string_view method, duration timeout) {
+  for (std::size_t turn = 0; turn < members_.size(); ++turn) {
+    try {
+      call_as_user(method, "{}", timeout);
+    } catch (const std::runtime_error& error) {
+      spdlog::warn("etcd's {} failed at {}: {}", method, members_[current_], error.what());
+    }
+    current_ = (current_ + 1) % members_.size();
+  }
+}
+
+std::optional<double> etcd_client::metric(const std::string& name) {
+  std::string page;
+  try {
+    page = http_.send({.url = members_[current_] + "/metrics", .timeout = longest_timeout}).body;
+  } catch (const http_error& error) {
+    fail(fmt::format("{}: {}", members_[current_], error.what()));
+  }
+  for (absl::string_view line : absl::StrSplit(page, '\n')) {
+    double value = 0;
+    if (absl::ConsumePrefix(&line, name + ' ') && absl::SimpleAtod(line, &value)) return value;
+  }
+  return std::nullopt;
 }
 
 nlohmann::json etcd_client::post(std::string_view method, const std::string& body,
@@ -103,7 +145,10 @@ nlohmann::json etcd_client::post(std::string_view method, const std::string& bod
   if (!token_.empty()) call.headers.push_back("Authorization: " + token_);
   const http_reply reply = http_.send(call);
   nlohmann::json parsed = nlohmann::json::parse(reply.body, nullptr, false);
-  if (reply.status == http_ok && parsed.contains("header")) return parsed;
+  if (reply.status == http_ok &&
+      (parsed.contains("header") || parsed == nlohmann::json::object())) {
+    return parsed;
+  }
   const std::string cause = cause_of(reply, parsed);
   // Nothing here reads history, so this answers a compaction that has been done already.
   if (absl::StrContains(cause, "revision has been compacted")) return nlohmann::json::object();

@@ -21,6 +21,12 @@ public:
   nlohmann::json call(std::string_view method, const nlohmann::json& request,
                       duration allowance = {});
 
+  /// For a call that concerns one member's own files. A member that fails is passed over.
+  void call_every_member(std::string_view method, duration timeout);
+
+  /// One figure of the present member's /metrics. Empty if it does not give that.
+  [[nodiscard]] std::optional<double> metric(const std::string& name);
+
   /// Whether the last call went to more than one member.
   [[nodiscard]] bool repeated() const { return repeated_; }
 
@@ -28,6 +34,7 @@ public:
 
 private:
   nlohmann::json call_as_user(std::string_view method, const std::string& body, duration timeout);
+  void log_in(duration timeout);
   nlohmann::json post(std::string_view method, const std::string& body, duration timeout);
 
   std::vector<std::string> members_;
@@ -35,6 +42,7 @@ private:
   http_client http_;
   std::size_t current_ = 0;
   std::string token_;
+  bool has_logged_in_ = false;  ///< It has no token if etcd then wanted no password.
   duration timeout_;
   bool repeated_ = false;
 };

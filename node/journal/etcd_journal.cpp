@@ -5,8 +5,10 @@
 #include <utility>
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 #include <nlohmann/json.hpp>
 
 namespace greenroom {
@@ -24,6 +26,12 @@ constexpr std::uint64_t etcd_page_bytes = std::uint64_t{512} << 10;
 constexpr std::uint64_t keys_per_delete = 1000;
 constexpr duration archive_allowance = 2s;
 constexpr std::size_t bytes_per_millisecond = 1024;
+
+constexpr std::uint64_t default_quota = std::uint64_t{2} << 30;
+constexpr duration between_quota_reads = 1min;
+constexpr duration between_alarm_lifts = 5s;
+constexpr duration compaction_allowance = 30s;
+constexpr duration defragment_timeout = 2min;
 
 /// The gateway spells all keys and values in base64.
 std::string to_gateway(std::string_view bytes) {
@@ -87,6 +95,10 @@ json put_step(std::string_view key, std::string_view value) {
   return {{"request_put", key_and_value(key, value)}};
 }
 
+json delete_step(json keys) {
+  return {{"request_delete_range", std::move(keys)}};
+}
+
 std::string_view last_segment(std::string_view key) {
   return key.substr(key.rfind('/') + 1);
 }
@@ -119,7 +131,20 @@ std::uint64_t etcd_journal::number_in(std::string_view text) const {
   return number;
 }
 
+json etcd_journal::parts_of(journal_position snapshot) const {
+  return key_range(key("parts", snapshot), key("parts", snapshot + 1));
+}
+
 bool etcd_journal::append(journal_position position, std::string_view bytes) {
+  try {
+    return append_after_head(position, bytes);
+  } catch (const journal_error& error) {
+    if (absl::StrContains(error.what(), "space exceeded")) lift_space_alarm();
+    throw;
+  }
+}
+
+bool etcd_journal::append_after_head(journal_position position, std::string_view bytes) {
   const json follows_head = position == 1
                                 ? json::array({is_absent(one_key(head_key_)),
                                                is_absent(below("batches", past_every_position))})
@@ -171,9 +196,39 @@ void etcd_journal::save_part(journal_position snapshot, std::uint32_t part,
   etcd_.call("kv/put", key_and_value(part_key(snapshot, part), bytes), archive_allowance);
 }
 
-void etcd_journal::save_manifest(const snapshot_manifest& manifest) {
-  etcd_.call("kv/put",
-             key_and_value(key("manifests", manifest.position), std::to_string(manifest.parts)));
+bool etcd_journal::save_manifest(const snapshot_manifest& manifest) {
+  const std::string first = part_key(manifest.position, 0);
+  const json parts = etcd_.call(
+      "kv/range", first_key_of(key_range(first, part_key(manifest.position, manifest.parts))),
+      archive_allowance);
+  if (manifest.parts == 0 || number_in(parts.value("count", "0")) != manifest.parts) return false;
+
+  // A snapshot's parts are dropped together, so if the first is the same one, all are still there.
+  json is_same = is_absent(one_key(first));
+  is_same["create_revision"] = parts.at("kvs").at(0).at("create_revision");
+  const json listing =
+      put_step(key("manifests", manifest.position), std::to_string(manifest.parts));
+  return etcd_
+      .call("kv/txn", {{"compare", json::array({is_same})}, {"success", json::array({listing})}})
+      .value("succeeded", false);
+}
+
+void etcd_journal::drop_unfinished(journal_position position) {
+  json revision;
+  for (journal_position snapshot = 0; snapshot < position; ++snapshot) {
+    const json rest = key_range(key("parts", snapshot), key("parts", position));
+    const auto next = pairs_in(etcd_.call("kv/range", first_key_of(rest), archive_allowance));
+    if (next.empty()) break;
+    const std::string_view part = next.front().key;
+    snapshot = number_in(last_segment(part.substr(0, part.rfind('/'))));
+    const json reply =
+        etcd_.call("kv/txn",
+                   {{"compare", json::array({is_absent(one_key(key("manifests", snapshot)))})},
+                    {"success", json::array({delete_step(parts_of(snapshot))})}},
+                   archive_allowance);
+    if (reply.value("succeeded", false)) revision = reply.at("header").at("revision");
+  }
+  if (!revision.is_null()) compact(revision);
 }
 
 std::vector<snapshot_manifest> etcd_journal::manifests() {
@@ -199,7 +254,56 @@ void etcd_journal::trim(journal_position position) {
   const json last = etcd_.call("kv/deleterange", below("parts", position), archive_allowance);
 
   // Deleted keys, and every old value of the head, take up space until history is compacted.
-  etcd_.call("kv/compaction", {{"revision", last.at("header").at("revision")}}, archive_allowance);
+  compact(last.at("header").at("revision"));
+}
+
+void etcd_journal::compact(const json& revision) {
+  etcd_.call("kv/compaction", {{"revision", revision}, {"physical", true}}, compaction_allowance);
+}
+
+journal_space etcd_journal::space() {
+  const json status = etcd_.call("maintenance/status", json::object());
+  // Before etcd 3.6 only the metrics give the quota, and they are too long to read each time.
+  if (const auto now = std::chrono::steady_clock::now(); now >= read_quota_at_) {
+    const double given = etcd_.metric("etcd_server_quota_backend_bytes").value_or(0);
+    quota_ = given > 0 ? static_cast<std::uint64_t>(given) : default_quota;
+    read_quota_at_ = now + between_quota_reads;
+  }
+  return {.used = number_in(status.value("dbSizeInUse", "0")), .limit = quota_};
+}
+
+void etcd_journal::check_rights() {
+  try {
+    compact(1);
+  } catch (const journal_error& error) {
+    if (!absl::StrContains(error.what(), "permission denied")) throw;
+    throw missing_right{
+        "etcd does not let this user compact its history, so it would fill up. Grant the root "
+        "role, "
+        "with `etcdctl user grant-role USER root`"};
+  }
+}
+
+/// Once its file has reached the quota, etcd refuses writes until it is told to go on, even if most
+/// of that file is free or is history that nobody reads.
+void etcd_journal::lift_space_alarm() {
+  constexpr double most_in_use = 0.9;
+  if (std::chrono::steady_clock::now() < lift_alarm_at_) return;
+  lift_alarm_at_ = std::chrono::steady_clock::now() + between_alarm_lifts;
+  read_quota_at_ = {};
+  compact(etcd_.call("kv/range", one_key(head_key_)).at("header").at("revision"));
+  const auto [used, quota] = space();
+  if (static_cast<double>(used) > most_in_use * static_cast<double>(quota)) return;
+
+  spdlog::warn("etcd has reached its quota with {} of {} bytes in use; defragmenting it", used,
+               quota);
+  etcd_.call_every_member("maintenance/defragment", defragment_timeout);
+  for (json alarm :
+       etcd_.call("maintenance/alarm", json::object()).value("alarms", json::array())) {
+    if (alarm.value("alarm", "") != "NOSPACE") continue;
+    alarm["action"] = "DEACTIVATE";
+    etcd_.call("maintenance/alarm", alarm);
+  }
 }
 
 void etcd_journal::trim_batches(journal_position end) {

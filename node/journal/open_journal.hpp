@@ -1,6 +1,8 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "actors/ports/journal.hpp"
@@ -11,10 +13,12 @@ namespace greenroom {
 struct journal_options {
   /// `sqlite:PATH`, `etcd://HOST:PORT,HOST:PORT/PREFIX`, or `etcds://` with the same for TLS.
   std::string url;
-  // The rest is for etcd.
+  // These three are for etcd.
   tls_files tls;
   std::string user;
   std::string password;
+
+  bool must_exist = false;  ///< A file is then not created.
 };
 
 /// Opens one connection, and creates the journal if there is none. Any number of threads and
@@ -22,10 +26,11 @@ struct journal_options {
 ///
 /// Throws `input_error` for a bad URL, options that do not go with it, a missing folder or another
 /// program's file, and `journal_error` for a file that cannot be read or written. etcd is not
-/// contacted before the first call, so that a node can start while it is down.
+/// contacted before the first call, so that a node can start while it is down. An error about a URL
+/// quotes no part of it, since a mistyped one may have a password anywhere.
 [[nodiscard]] std::unique_ptr<journal> open_journal(const journal_options& options);
 
-/// Whether the URL names a journal in a file, which only this machine can reach.
-[[nodiscard]] bool is_embedded_journal(std::string_view url);
+/// The file that the URL names, if it names one. Only this machine can reach such a journal.
+[[nodiscard]] std::optional<std::filesystem::path> journal_file_of(std::string_view url);
 
 }  // namespace greenroom

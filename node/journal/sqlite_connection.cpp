@@ -67,6 +67,12 @@ sqlite_connection::sqlite_connection(std::filesystem::path file)
   check(result);
   if (sqlite3_db_readonly(opened, "main") == 1) fail("the file is read-only", SQLITE_READONLY);
   sqlite3_busy_handler(opened, wait_for_lock, this);
+  // This takes the place of SQLite's own hook, which would checkpoint.
+  const auto note_log_size = [](void* pages, sqlite3*, const char*, int now) {
+    *static_cast<int*>(pages) = now;
+    return SQLITE_OK;
+  };
+  sqlite3_wal_hook(opened, note_log_size, &log_pages_);
 }
 
 sqlite_connection::rows sqlite_connection::run(std::string_view sql,
@@ -95,6 +101,11 @@ sqlite_connection::rows sqlite_connection::run(std::string_view sql,
 
 std::uint64_t sqlite_connection::changes() const {
   return static_cast<std::uint64_t>(sqlite3_changes(database_.get()));
+}
+
+void sqlite_connection::checkpoint() {
+  check(sqlite3_wal_checkpoint_v2(database_.get(), nullptr, SQLITE_CHECKPOINT_PASSIVE, nullptr,
+                                  nullptr));
 }
 
 void sqlite_connection::fail(std::string_view cause, int code) const {

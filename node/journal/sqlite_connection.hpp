@@ -62,7 +62,7 @@ public:
     sqlite_connection* owner_;
   };
 
-  /// Creates the file if it is missing.
+  /// Creates the file if it is missing. A write-ahead log is never checkpointed by itself.
   explicit sqlite_connection(std::filesystem::path file);
   sqlite_connection(const sqlite_connection&) = delete;
   sqlite_connection& operator=(const sqlite_connection&) = delete;
@@ -72,6 +72,14 @@ public:
 
   /// The rows that the last statement changed.
   [[nodiscard]] std::uint64_t changes() const;
+
+  /// The pages in the write-ahead log, as of this connection's last commit.
+  [[nodiscard]] int log_pages() const { return log_pages_; }
+
+  /// Copies what it can of that log into the file. Use it only through a `sqlite_checkpointer`.
+  void checkpoint();
+
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
 
   [[noreturn]] void fail(std::string_view cause, int code) const;
 
@@ -84,6 +92,7 @@ private:
   std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>>
       prepared_;
   std::chrono::steady_clock::time_point waiting_since_;
+  int log_pages_ = 0;
 };
 
 }  // namespace greenroom

@@ -1,5 +1,7 @@
 #include "node/journal/sqlite_journal.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -27,7 +29,7 @@ constexpr auto turn_for_appends = 1ms;
 constexpr auto opening_patience = 10s;
 
 /// Absolute, so that SQLite reads no special meaning into it, as it would into ":memory:".
-std::filesystem::path usable_path(const std::filesystem::path& file) {
+std::filesystem::path usable_path(const std::filesystem::path& file, bool must_exist) {
   std::filesystem::path path = std::filesystem::absolute(file);
   if (std::filesystem::is_directory(path)) {
     throw input_error{fmt::format("journal sqlite:{} is a folder; name a file", path.string())};
@@ -35,6 +37,9 @@ std::filesystem::path usable_path(const std::filesystem::path& file) {
   if (!std::filesystem::is_directory(path.parent_path())) {
     throw input_error{fmt::format("journal sqlite:{}: the folder {} does not exist", path.string(),
                                   path.parent_path().string())};
+  }
+  if (must_exist && (!std::filesystem::exists(path) || std::filesystem::is_empty(path))) {
+    throw input_error{fmt::format("there is no journal at sqlite:{}", path.string())};
   }
   return path;
 }
@@ -46,7 +51,8 @@ input_error foreign_file(const std::filesystem::path& file) {
 
 }  // namespace
 
-sqlite_journal::sqlite_journal(const std::filesystem::path& file) : database_{usable_path(file)} {
+sqlite_journal::sqlite_journal(const std::filesystem::path& file, bool must_exist)
+    : database_{usable_path(file, must_exist)} {
   // Where two connections switch a new file to WAL at once, SQLite fails one without waiting.
   const auto deadline = std::chrono::steady_clock::now() + opening_patience;
   for (;;) {
@@ -113,6 +119,7 @@ bool sqlite_journal::append(journal_position position, std::string_view bytes) {
   database_.run("UPDATE head SET position = ?", {position});
   database_.run("INSERT INTO batches VALUES (?, ?)", {position, bytes});
   writing.commit();
+  checkpointer_.after_commit(database_);
   return true;
 }
 
@@ -138,6 +145,7 @@ std::uint64_t sqlite_journal::write_between_appends(
   database_.run(sql, values);
   const std::uint64_t changed = database_.changes();
   writing.commit();
+  checkpointer_.after_commit(database_);
   std::this_thread::sleep_for(turn_for_appends);
   return changed;
 }
@@ -147,9 +155,16 @@ void sqlite_journal::save_part(journal_position snapshot, std::uint32_t part,
   write_between_appends("REPLACE INTO parts VALUES (?, ?, ?)", {snapshot, part, bytes});
 }
 
-void sqlite_journal::save_manifest(const snapshot_manifest& manifest) {
-  write_between_appends("REPLACE INTO manifests VALUES (?, ?)",
-                        {manifest.position, manifest.parts});
+bool sqlite_journal::save_manifest(const snapshot_manifest& manifest) {
+  return write_between_appends(
+             "REPLACE INTO manifests SELECT ?1, ?2 "
+             "WHERE ?2 = (SELECT count(*) FROM parts WHERE position = ?1 AND part < ?2)",
+             {manifest.position, manifest.parts}) > 0;
+}
+
+void sqlite_journal::drop_unfinished(journal_position position) {
+  delete_in_slices("parts", "position NOT IN (SELECT position FROM manifests)", position,
+                   parts_per_delete);
 }
 
 std::vector<snapshot_manifest> sqlite_journal::manifests() {
@@ -169,18 +184,33 @@ std::optional<std::string> sqlite_journal::load_part(journal_position snapshot,
   return row.bytes(0);
 }
 
+void sqlite_journal::delete_in_slices(std::string_view table, std::string_view condition,
+                                      journal_position below, std::uint64_t slice) {
+  const std::string sql = fmt::format(
+      "DELETE FROM {0} WHERE rowid IN "
+      "(SELECT rowid FROM {0} WHERE position < ? AND {1} ORDER BY position LIMIT ?)",
+      table, condition);
+  while (write_between_appends(sql, {below, slice}) == slice) {
+  }
+}
+
 void sqlite_journal::trim(journal_position position) {
-  const auto delete_in_slices = [&](std::string_view table, std::uint64_t slice) {
-    const std::string sql = fmt::format(
-        "DELETE FROM {0} WHERE rowid IN "
-        "(SELECT rowid FROM {0} WHERE position < ? ORDER BY position LIMIT ?)",
-        table);
-    while (write_between_appends(sql, {position, slice}) == slice) {
-    }
-  };
   write_between_appends("DELETE FROM manifests WHERE position < ?", {position});
-  delete_in_slices("parts", parts_per_delete);
-  delete_in_slices("batches", batches_per_delete);
+  drop_unfinished(position);
+  delete_in_slices("batches", "true", position, batches_per_delete);
+}
+
+journal_space sqlite_journal::space() {
+  const auto bytes = database_.run(
+      "SELECT page_count * page_size, freelist_count * page_size "
+      "FROM pragma_page_count, pragma_freelist_count, pragma_page_size");
+  std::error_code failed;
+  const std::uint64_t free_on_disk = std::filesystem::space(database_.file(), failed).available;
+  if (failed) database_.fail(failed.message(), SQLITE_IOERR);
+  rlimit largest_file{};
+  getrlimit(RLIMIT_FSIZE, &largest_file);
+  return {.used = bytes.number(0) - bytes.number(1),
+          .limit = std::min<std::uint64_t>(bytes.number(0) + free_on_disk, largest_file.rlim_cur)};
 }
 
 }  // namespace greenroom

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "actors/ports/journal.hpp"
+#include "node/journal/sqlite_checkpointer.hpp"
 #include "node/journal/sqlite_connection.hpp"
 
 namespace greenroom {
@@ -17,15 +18,18 @@ class sqlite_journal final : public journal {
 public:
   /// Throws `input_error`, leaving the file as it was, if it is not a journal that this build
   /// reads.
-  explicit sqlite_journal(const std::filesystem::path& file);
+  explicit sqlite_journal(const std::filesystem::path& file, bool must_exist = false);
 
   bool append(journal_position position, std::string_view bytes) override;
   journal_page read(journal_position first) override;
   void save_part(journal_position snapshot, std::uint32_t part, std::string_view bytes) override;
-  void save_manifest(const snapshot_manifest& manifest) override;
+  bool save_manifest(const snapshot_manifest& manifest) override;
+  void drop_unfinished(journal_position position) override;
   std::vector<snapshot_manifest> manifests() override;
   std::optional<std::string> load_part(journal_position snapshot, std::uint32_t part) override;
   void trim(journal_position position) override;
+  /// The limit is what the disk has room for, or the process's limit on the size of a file.
+  journal_space space() override;
 
 private:
   void prepare_file(const std::filesystem::path& file);
@@ -35,7 +39,11 @@ private:
   std::uint64_t write_between_appends(std::string_view sql,
                                       std::initializer_list<sqlite_connection::parameter> values);
 
+  void delete_in_slices(std::string_view table, std::string_view condition, journal_position below,
+                        std::uint64_t slice);
+
   sqlite_connection database_;
+  sqlite_checkpointer checkpointer_;
 };
 
 }  // namespace greenroom

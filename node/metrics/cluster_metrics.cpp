@@ -41,6 +41,13 @@ void expose_whole(exposition& out, const overview& seen) {
   out.gauge("greenroom_cluster_nodes", "Members of the cluster.").add(as_figure(nodes.size()));
   out.counter("greenroom_cluster_batches_total", "Batches in the journal.")
       .add(as_figure(seen.cluster.position));
+  out.gauge("greenroom_cluster_journal_bytes", "What the journal takes up in its store.")
+      .add(as_figure(seen.cluster.journal.used));
+  out.gauge("greenroom_cluster_journal_limit_bytes", "The size at which the store takes no more.")
+      .add(as_figure(seen.cluster.journal.limit));
+  out.gauge("greenroom_cluster_journal_full", "1 while new tickets are refused for its size.")
+      .add(seen.cluster.journal_is_full ? 1 : 0);
+  out.gauge("greenroom_cluster_format", "The format in force.").add(seen.cluster.format);
   out.gauge("greenroom_cluster_rules_version", "The version of the rules in force.")
       .add(seen.rules->version);
   out.gauge("greenroom_cluster_tickets", "Tickets that are live or retained.")

@@ -38,9 +38,10 @@ std::string_view standard_view(boost::beast::string_view text) {
 }
 
 http_request parts_of(const request_message& message) {
-  std::string_view forwarded_for;
+  std::string forwarded_for;
   for (auto [each, end] = message.equal_range("X-Forwarded-For"); each != end; ++each) {
-    forwarded_for = standard_view(each->value());
+    if (!forwarded_for.empty()) forwarded_for += ',';
+    forwarded_for += standard_view(each->value());
   }
   return {.method = standard_view(message.method_string()),
           .target = standard_view(message.target()),
@@ -49,7 +50,7 @@ http_request parts_of(const request_message& message) {
           .origin = standard_view(message[http::field::origin]),
           .fetch_site = standard_view(message["Sec-Fetch-Site"]),
           .authorization = standard_view(message[http::field::authorization]),
-          .forwarded_for = forwarded_for};
+          .forwarded_for = std::move(forwarded_for)};
 }
 
 std::string head_of(const http_response& response, bool keep_alive) {
@@ -158,6 +159,7 @@ private:
   /// Frees the request, which a long poll would otherwise keep for minutes.
   void forget_request() {
     parser_.reset();
+    before_trailers_.reset();
     head_.clear();
     if (head_.capacity() > chunk_.size()) head_.shrink_to_fit();
     if (input_.capacity() > chunk_.size()) input_.shrink_to_fit();
@@ -167,9 +169,9 @@ private:
     std::size_t bytes = input_.capacity() + head_.capacity() + output_.capacity();
     if (phase_ == phase::reading) {
       const request_message& partial = parser_->get();
-      bytes +=
-          head_.size() + partial.body().capacity() +
-          bytes_a_header * static_cast<std::size_t>(std::distance(partial.begin(), partial.end()));
+      const auto headers = static_cast<std::size_t>(std::distance(partial.begin(), partial.end()));
+      bytes += (head_.size() + bytes_a_header * headers) * (before_trailers_ ? 2 : 1) +
+               partial.body().capacity();
     }
     hold(bytes);
   }
@@ -222,8 +224,12 @@ private:
       if (objection_ && !is_vital(standard_view(parser_->get().target()))) {
         return respond(to_http(reply_with(*objection_)));
       }
+      if (parser_->chunked()) before_trailers_ = parser_->get().base();
       if (!parser_->is_done()) invite_body();
     }
+    // Beast files trailers among the headers. A proxy passes them on unchecked, so they are
+    // ignored.
+    if (before_trailers_) parser_->get().base() = *std::exchange(before_trailers_, std::nullopt);
     dispatch(parser_->get());
   }
 
@@ -295,6 +301,7 @@ private:
   std::string input_;
   std::string head_;  ///< As it came, in case it asks for an upgrade.
   std::optional<http::request_parser<http::string_body>> parser_;
+  std::optional<http::request_header<>> before_trailers_;
   std::string output_;
   bool reading_ = false;
   bool hung_up_ = false;

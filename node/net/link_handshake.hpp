@@ -19,8 +19,8 @@ public:
 
 /// The formats of link frames that a build can speak.
 struct format_range {
-  std::uint16_t oldest = 1;
-  std::uint16_t newest = format_version;
+  format_number oldest = oldest_shared_format;
+  format_number newest = format_version;
   GREENROOM_FIELDS(oldest, newest)
 };
 

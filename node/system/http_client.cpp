@@ -46,6 +46,8 @@ http_reply http_client::send(const http_call& call) {
   set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
   set(CURLOPT_PROXY, "");
   set(CURLOPT_NOSIGNAL, 1L);
+  // Otherwise a name lookup is waited for to its end, however short the timeout.
+  set(CURLOPT_QUICK_EXIT, 1L);
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(call.timeout.count()));
   set(CURLOPT_CUSTOMREQUEST, call.method.c_str());
   set(CURLOPT_HTTPHEADER, headers.get());

@@ -34,7 +34,7 @@ function request()
   end
   made = made + 1
   -- Not at once, because wrk throws away the first request that it is given.
-  if by_feed and made == 2 then read_next(page:format(0)) end
+  if by_feed and made == 2 then read_next(page:format("")) end
   local body = ticket:format(made, made, rating())
   return create:format(#body, body)
 end
@@ -43,7 +43,7 @@ function response(status, _, body)
   if status >= 300 then
     if status ~= 503 then failed = failed + 1 end
   elseif by_feed then
-    local cursor = body:sub(-40):match('"next":"(%d+)"')
+    local cursor = body:sub(-60):match('"next":"([%x-]+)"')
     if not cursor then return end
     local at = body:find('"ticket_matched"', 1, true)
     while at do

@@ -2,7 +2,6 @@
 
 #include <sys/resource.h>
 
-#include <csignal>
 #include <tuple>
 
 #include <absl/strings/match.h>
@@ -108,7 +107,7 @@ TEST_CASE("a node says that etcd refuses its password, and works with the right 
   const test_certificates certificates;
   const tls_files tls = certificates.files();
   const local_etcd etcd{etcd_program(), {.members = 1, .flags = {"--bcrypt-cost=4"}, .tls = tls}};
-  require_password(etcd, "ana", "right", "greenroom", tls);
+  require_password(etcd, "ana", "right", tls);
   test_cluster cluster{{.config = "[modes.duel]",
                         .nodes = 0,
                         .journal = etcd.journal_url(),
@@ -127,11 +126,23 @@ TEST_CASE("a node says that etcd refuses its password, and works with the right 
   CHECK(cluster.post(0, "/v1/tickets", solo_ticket("duel", "ana")).body["state"] == "waiting");
 }
 
-TEST_CASE("on a full disk a node acknowledges nothing and says why, then goes on by itself") {
-  // The node inherits this, and so gets an error from a write past its limit.
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+TEST_CASE("a node that could not compact its etcd refuses to start, and says what to grant") {
+  const local_etcd etcd{current_etcd_program(), {.members = 1, .flags = {"--bcrypt-cost=4"}}};
+  require_password_for_prefix(etcd, "ana", "right", "greenroom");
+  test_cluster cluster{{.config = "[modes.duel]",
+                        .nodes = 0,
+                        .journal = etcd.journal_url(),
+                        .flags = {"--journal-user=ana", "--journal-password=right"}}};
+  local_server& node = cluster.add_node();
+
+  node.start();
+
+  CHECK(node.process().wait(60s) == 1);
+  CHECK_THAT(node.log(1), Catch::Contains("etcdctl user grant-role"));
+}
+
+TEST_CASE("at its limit on a file's size a node acknowledges nothing and says why, then goes on") {
   node_with_ticket cluster;
-  std::signal(SIGXFSZ, handler);
   const auto limit_files_to = [&](rlim_t bytes) {
     const rlimit limit{bytes, RLIM_INFINITY};
     REQUIRE(prlimit(cluster.node(0).process().pid(), RLIMIT_FSIZE, &limit, nullptr) == 0);

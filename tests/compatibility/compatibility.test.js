@@ -9,20 +9,11 @@ import { startAllocator } from "../processes/allocator.js";
 import { Cluster, testSecret } from "../processes/cluster.js";
 import { Conversation } from "../processes/conversation.js";
 import { program, run, sourceFolder, temporaryFolder } from "../processes/programs.js";
-import { differences } from "./differences.js";
+import { differences, replay } from "./differences.js";
 import { publicNames } from "./names.js";
 
 const here = join(sourceFolder, "tests/compatibility");
 const allocator = await startAllocator();
-
-async function replay(talk, steps, options) {
-  assert.ok(steps.length > 0);
-  for (const { answer, ...step } of steps) {
-    const now = await talk.play(step);
-    const found = differences(talk.fill(answer), now, options);
-    assert.deepEqual(found, [], `${JSON.stringify(step)}:\n${found.join("\n")}`);
-  }
-}
 
 async function checkRelease(context, folder) {
   const textOf = (name) => readFileSync(join(folder, name), "utf8");
@@ -41,7 +32,9 @@ async function checkRelease(context, folder) {
     const [{ kept }, ...stored] = stepsOf("journal.jsonl");
     const cluster = new Cluster(textOf("greenroom.toml"), testSecret);
     subtest.after(() => cluster.stop());
-    cpSync(join(folder, "greenroom.db"), join(cluster.folder, "greenroom.db"));
+    for (const file of readdirSync(folder).filter((name) => name.startsWith("greenroom.db"))) {
+      cpSync(join(folder, file), join(cluster.folder, file));
+    }
     const talk = new Conversation(await cluster.start("node-1"), undefined, kept);
     await cluster.nodes.get("node-1").says(/Loaded snapshot/);
     await replay(talk, stored, { isStored: true });

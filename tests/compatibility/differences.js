@@ -1,5 +1,7 @@
 // How an answer may differ from the one that a release gave.
 
+import assert from "node:assert/strict";
+
 /** For people, or read off a clock or a key. Only their type is promised. */
 const alwaysVarying = `message summary expires_in cooldown ago retry_after retry-after recent_span
   join_token token address position`;
@@ -12,6 +14,9 @@ const words = (text) => text.split(/\s+/);
 
 /** An estimate that is given only where it is known, and the names of a node's tables. */
 const isUnpromised = (path) => /\.expected_wait$|^\.body\.counts$/.test(path);
+
+/** The defaults that CHANGELOG.md says have changed. Rules that were stored keep their values. */
+const changedDefaults = new Map([["code_length = 6", "code_length = 9"]]);
 
 /** Lists that may gain entries of new kinds. */
 const growing = ["events", "story"];
@@ -33,7 +38,12 @@ export function differences(then, now, { isStored = false } = {}) {
     // Printed rules may gain keys.
     if (key === "text") {
       const lines = is.split("\n");
-      const lost = was.split("\n").filter((line) => !lines.includes(line));
+      const lost = was
+        .split("\n")
+        .filter(
+          (line) =>
+            !lines.includes(line) && (isStored || !lines.includes(changedDefaults.get(line))),
+        );
       return lost.map((line) => `${path} has lost ${line}`);
     }
     if (was === null || typeof was !== "object") return was === is ? [] : unlike;
@@ -49,4 +59,14 @@ export function differences(then, now, { isStored = false } = {}) {
     );
   }
   return compare(then, now, "");
+}
+
+/** Plays recorded steps again, and fails unless each answer keeps the promise of the old one. */
+export async function replay(talk, steps, options) {
+  assert.ok(steps.length > 0);
+  for (const { answer, ...step } of steps) {
+    const now = await talk.play(step);
+    const found = differences(talk.fill(answer), now, options);
+    assert.deepEqual(found, [], `${JSON.stringify(step)}:\n${found.join("\n")}`);
+  }
 }

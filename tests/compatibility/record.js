@@ -1,6 +1,5 @@
 // Writes the fixtures of the program under test. scripts/record-fixtures runs it.
 
-import assert from "node:assert/strict";
 import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -70,9 +69,9 @@ async function recordJournal() {
   await record(talk, [...making("late"), ...makingLast]);
   const kept = { ...talk.kept };
   const stored = await record(talk, reading);
-  assert.equal(await cluster.kill("node-1", "SIGTERM"), 0);
-  const files = readdirSync(cluster.folder);
-  assert.deepEqual(files.sort(), ["greenroom.db", "greenroom.toml"]);
+  // A node that was asked to stop would put the late things in a snapshot too.
+  await cluster.kill("node-1");
+  const files = ["greenroom.db", "greenroom.db-wal", "greenroom.toml"];
   for (const file of files) cpSync(join(cluster.folder, file), join(folder, file));
 
   await cluster.start("node-1", ...rarely);

@@ -29,10 +29,14 @@ function play(name) {
 
 export function making(when) {
   const text = `${config}\n[modes.${when}]\nteam_size = 2\nwait_worth = 7.5\n`;
+  return [ask(200, "PUT /v1/rules", { text }, operator), ...makingThings(when)];
+}
+
+/** Every id begins with `when`, so several of these can go on at once. */
+export function makingThings(when) {
   const rated = { id: `${when}_rated`, rating: 1720.5, deviation: 60, volatility: 0.05, games: 31 };
   const withCode = { code: `{${when}_code}` };
   return [
-    ask(200, "PUT /v1/rules", { text }, operator),
     ask(200, "POST /v1/ratings/hunt", { players: [rated] }),
     ...play(`${when}_running`),
     ...play(`${when}_closed`),
@@ -51,24 +55,32 @@ export function making(when) {
   ];
 }
 
+/** A ready check that one of three has accepted. */
+export function makingCheck(name) {
+  return [...offer(name), answer("accept", `t-${name}`, `${name}_scout`, `{${name}}`)];
+}
+
 /** A change of rules would undo these, so they come last. */
 export const makingLast = [
-  ...offer("checking"),
-  answer("accept", "t-checking", "checking_scout", "{checking}"),
+  ...makingCheck("checking"),
   create(seat("stranger", "subaru", { mode: "live" })),
   until("/v1/tickets/t-stranger", { state: "seated" }),
 ];
 
-/** Changes nothing. The answers to keep are those of the node that wrote the journal. */
-export const reading = [
-  ...["early", "late"].flatMap((when) => [
+export function readingThings(when) {
+  return [
     read(`/v1/tickets/t-${when}_waiting`, { reply: { state: "waiting" } }),
     read(`/v1/tickets/t-${when}_waiting_monster`, { reply: { reason: { code: "declined" } } }),
     read(`/v1/players/${when}_waiting_monster`),
     read(`/v1/tickets/t-${when}_running`, { reply: { match: { server: { id: "gs-41" } } } }),
     read(`/v1/players/${when}_closed_scout`, { reply: { last_match: { state: "closed" } } }),
     read(`/v1/tickets/t-${when}_guest`, { reply: { hall: { round: 2 } } }),
-  ]),
+  ];
+}
+
+/** Changes nothing. The answers to keep are those of the node that wrote the journal. */
+export const reading = [
+  ...["early", "late"].flatMap(readingThings),
   read("/v1/tickets/t-checking", { reply: { ready: { accepted: 1 } } }),
   read("/v1/tickets/t-stranger"),
   read("/v1/ratings/hunt"),
@@ -79,7 +91,7 @@ export const reading = [
 ];
 
 /** Shows that what was read is also in force: the indexes, the queues and the halls have it. */
-export const using = ["early", "late"].flatMap((when) => {
+export function usingThings(when) {
   const [waiting, running] = [`${when}_waiting`, `${when}_running`];
   const party = hunters(`t-${waiting}`, [`${waiting}_scout`, `${waiting}_medic`], waiting);
   const refusal = (ticket, error) => ask(409, "POST /v1/tickets", ticket, { reply: { error } });
@@ -103,4 +115,6 @@ export const using = ["early", "late"].flatMap((when) => {
     refusal(seat(`${when}_rival`, "rei", withCode), "idol_taken"),
     create({ ...seat(`${when}_master`, "rei", withCode), id: `t-${when}_back` }),
   ];
-});
+}
+
+export const using = ["early", "late"].flatMap(usingThings);

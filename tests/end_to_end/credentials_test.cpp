@@ -27,7 +27,7 @@ TEST_CASE("with a secret, the API needs a token of the right role, and health ch
                        cluster.get(1, "/v1/cluster").status};
   };
   CHECK(statuses_with("") == std::vector{200, 401, 401, 401});
-  CHECK(statuses_with(minted({"--role=operator"}, with_secret("another"))) ==
+  CHECK(statuses_with(minted({"--role=operator"}, with_secret(std::string(32, 'a')))) ==
         std::vector{200, 401, 401, 401});
   CHECK(statuses_with(minted({"--role=player", "--player=eve", "--rating=1500"})) ==
         std::vector{200, 403, 404, 403});
@@ -152,14 +152,47 @@ TEST_CASE("every secret changes by rolling restarts, while tokens and join token
 
 TEST_CASE("a node refuses secrets that would not protect what they seem to") {
   const auto [given, says] = GENERATE(table<variables, std::string>({
-      {variables{{"GREENROOM_PLAYER_SECRET", "a"}}, "need GREENROOM_SECRET"},
-      {variables{{"GREENROOM_SECRET_ALSO", "a"}}, "need GREENROOM_SECRET"},
-      {variables{{"GREENROOM_SECRET", "a"}, {"GREENROOM_PLAYER_SECRET", "a"}}, "must differ"},
+      {variables{{"GREENROOM_SECRET", std::string(31, 'x')}}, "GREENROOM_SECRET is too short"},
+      {variables{{"GREENROOM_SECRET", usual_secret}, {"GREENROOM_SECRET_ALSO", "x"}},
+       "_ALSO is too short"},
+      {variables{{"GREENROOM_SECRET", usual_secret}, {"GREENROOM_PLAYER_SECRET", "x"}},
+       "PLAYER_SECRET is too short"},
+      {variables{{"GREENROOM_PLAYER_SECRET", usual_secret}}, "need GREENROOM_SECRET"},
+      {variables{{"GREENROOM_SECRET_ALSO", usual_secret}}, "need GREENROOM_SECRET"},
+      {variables{{"GREENROOM_SECRET", usual_secret}, {"GREENROOM_PLAYER_SECRET", usual_secret}},
+       "must differ"},
   }));
   const command_result result =
       run_greenroom({"serve", "--config", source_file("configs/duel.toml")}, given);
   CHECK(result.status == 2);
   CHECK_THAT(result.errors, Catch::Contains(says));
+}
+
+TEST_CASE("a server's token is good for nothing at another cluster with the same secret") {
+  const cluster_plan plan{.config = duel_config, .nodes = 1, .environment = with_secret()};
+  test_cluster one{plan};
+  test_cluster other{plan};
+  const auto first_match_of = [](test_cluster& cluster) -> std::string {
+    cluster.token = token_of(client_role::backend);
+    for (const char* player : {"ana", "ben"}) cluster.post(0, "/v1/tickets", duel_ticket(player));
+    return ended_ticket(cluster, 0, "t-ana").at("match").at("id");
+  };
+  const std::string ours = first_match_of(one);
+  const std::string theirs = first_match_of(other);
+  one.token = other.token = token_of(client_role::server, ours);
+  const json result{{"ranks", {1, 2}}};
+
+  CHECK(other.post(0, "/v1/matches/" + theirs + "/result", result).status == 403);
+  CHECK(other.post(0, "/v1/matches/" + ours + "/result", result).status == 404);
+  CHECK(one.post(0, "/v1/matches/" + ours + "/result", result).status == 200);
+}
+
+TEST_CASE("a password is not printed when its flag is mistyped") {
+  const command_result result =
+      run_greenroom({"serve", "--config=x", "--jornal", "etcd://ana:hunter2@127.0.0.1:1/g"});
+
+  CHECK(result.status == 2);
+  CHECK_THAT(result.errors, Catch::Contains("--jornal") && !Catch::Contains("hunter2"));
 }
 
 TEST_CASE("a reconnect with a wrong token changes nothing, and the right one then works") {
@@ -176,7 +209,7 @@ TEST_CASE("a reconnect with a wrong token changes nothing, and the right one the
 
   socket_client again{port_of(cluster, 1), opcode::binary};
   const std::string wrong =
-      minted({"--role=player", "--player=ana", "--rating=1500"}, with_secret("another"));
+      minted({"--role=player", "--player=ana", "--rating=1500"}, with_secret(std::string(32, 'a')));
   CHECK(again.call("hello", {{"token", wrong}})["status"] == 401);
   CHECK(again.call("cancel_ticket", {{"id", "t-ana"}})["status"] == 401);
   CHECK(again.call("follow", {{"ticket", "t-ana"}})["status"] == 401);

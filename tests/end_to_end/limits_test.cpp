@@ -276,6 +276,28 @@ TEST_CASE("a player's socket has limits on a frame's messages and on calls that 
   }
 }
 
+TEST_CASE("the lines of X-Forwarded-For are one list, and a trailer is no part of it") {
+  const capped_node node{{"--address-rate=0.1", "--trusted-proxy=127.0.0.1,10.0.0.1"}};
+  const std::string head = "GET /v1/tickets/none HTTP/1.1\r\nHost: 127.0.0.1\r\n";
+  const auto status_from = [&](const std::string& address, const std::string& trailer) {
+    return send_once(
+               node.port(),
+               head + "X-Forwarded-For: " + address +
+                   "\r\nX-Forwarded-For: 10.0.0.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n" +
+                   trailer + "\r\n")
+        .status;
+  };
+
+  int refused = 0;
+  for (int claimed = 1; claimed <= 20; ++claimed) {
+    const std::string trailer = "X-Forwarded-For: 198.51.100." + std::to_string(claimed) + "\r\n";
+    if (status_from("192.0.2.7", trailer) == 429) ++refused;
+  }
+  CHECK(refused > 0);
+  CHECK(status_from("192.0.2.8", "") == 401);
+  CHECK(status_from("192.0.2.9", bearer(node.cluster.token)) == 401);
+}
+
 TEST_CASE("players and addresses are held to their rates, and backends beside them are not") {
   const bool by_address = GENERATE(false, true);
   const std::string flag = by_address ? "--address-rate" : "--player-rate";

@@ -167,10 +167,10 @@ TEST_CASE("load fails at once where nothing listens, and names bad usage") {
           {{"--mode=duel", "--trace=missing.csv"}, 2, "missing.csv"},
           {{"--mode=duel", "--tickets=1", "--url=ftp://127.0.0.1"}, 2, "not a node's address"},
       }));
-  std::vector<std::string> command{"load", "--url", nobody.address()};
-  command.insert(command.end(), arguments.begin(), arguments.end());
+  std::vector<std::string> words{"load", "--url", nobody.address()};
+  words.insert(words.end(), arguments.begin(), arguments.end());
 
-  const command_result result = run_greenroom(command);
+  const command_result result = run_greenroom(words);
 
   CAPTURE(arguments);
   CHECK(result.status == status);

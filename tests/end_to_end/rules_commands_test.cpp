@@ -98,11 +98,11 @@ Version 2 of the rules is in force.
 TEST_CASE("a dry run, a bad file and a no on a terminal all leave the rules alone") {
   const changing_rules changing{1};
   const auto typing = [&](const std::string& answer) {
-    const std::string command =
+    const std::string typed =
         fmt::format("'{}' rules apply '{}' --url {}", greenroom_program().string(), changing.file,
                     changing.cluster.url(0));
     return running_command{
-        {"/bin/sh", "-c", R"(echo "$0" | script -qec "$1" /dev/null)", answer, command}}
+        {"/bin/sh", "-c", R"(echo "$0" | script -qec "$1" /dev/null)", answer, typed}}
         .finish();
   };
 
@@ -123,6 +123,34 @@ TEST_CASE("a dry run, a bad file and a no on a terminal all leave the rules alon
   std::ofstream{changing.file} << rules_after;
   CHECK(typing("Yes").status == 0);
   CHECK(changing.shown_at(0) == changing.after);
+}
+
+TEST_CASE("an allocator's password is never shown, and what is shown can be applied again") {
+  const auto rules_with = [](const std::string& password, int window) {
+    return fmt::format(
+        "[modes.duel]\nwindow = {}\nallocator = {{ kind = 'webhook', url = "
+        "'http://ana:{}@127.0.0.1:1/' }}",
+        window, password);
+  };
+  test_cluster cluster{{.config = rules_with("hunter2", 50), .nodes = 1}};
+  const std::string file = cluster.folder() / "new.toml";
+  const auto apply = [&](const std::string& text) {
+    std::ofstream{file} << text;
+    const command_result result = run_greenroom({"rules", "apply", "--url", cluster.url(0), file});
+    CHECK_THAT(result.output + result.errors, !Catch::Contains("hunter"));
+    return result.output + result.errors;
+  };
+
+  const std::string shown = run_greenroom({"rules", "show", "--url", cluster.url(0)}).output;
+  CHECK_THAT(shown, Catch::Contains("ana:***@") && !Catch::Contains("hunter"));
+  CHECK_THAT(apply(shown), Catch::Contains("in force already, as version 1"));
+  CHECK_THAT(run_greenroom({"serve", "--config", file}).errors,
+             Catch::Contains("Write the password"));
+
+  CHECK_THAT(apply(rules_with("***", 70)), Catch::Contains("Version 2"));
+  CHECK_THAT(apply(rules_with("hunter2", 70)), Catch::Contains("in force already, as version 2"));
+  CHECK_THAT(apply(rules_with("hunter3", 70)), Catch::Contains("Version 3"));
+  CHECK_THAT(cluster.node(0).log(), !Catch::Contains("hunter"));
 }
 
 }  // namespace greenroom

@@ -94,7 +94,7 @@ TEST_CASE("serve refuses a bad setup by name, with status 2") {
 
 TEST_CASE("a node beyond loopback must name its journal") {
   const command_result result = run_greenroom({"serve", example_config, "--listen=192.0.2.7:0"},
-                                              {{"GREENROOM_SECRET", "secret"}});
+                                              {{"GREENROOM_SECRET", std::string(32, 's')}});
   CHECK(result.status == 2);
   CHECK_THAT(result.errors, Contains("--journal"));
 }
@@ -186,4 +186,18 @@ TEST_CASE("on SQLite, a changed configuration replaces the rules at the next sta
 }
 
 }  // namespace
+TEST_CASE("nodes that are all stopped at once leave a snapshot") {
+  test_cluster cluster{{.config = duel_config}};
+  cluster.post(0, "/v1/tickets", duel_ticket("ana"));
+
+  for (std::size_t index = 0; index < cluster.size(); ++index)
+    cluster.node(index).process().signal(SIGTERM);
+  for (std::size_t index = 0; index < cluster.size(); ++index)
+    CHECK(cluster.node(index).process().wait(60s) == 0);
+
+  cluster.node(0).start();
+  CHECK(cluster.get(0, "/v1/tickets/t-ana").body["state"] == "waiting");
+  CHECK_THAT(cluster.node(0).log(), Catch::Contains("Loaded snapshot"));
+}
+
 }  // namespace greenroom

@@ -2,7 +2,6 @@
 
 #include <future>
 #include <mutex>
-#include <random>
 
 #include <catch2/catch.hpp>
 
@@ -11,6 +10,7 @@
 #include "tests/processes/programs.hpp"
 #include "tests/processes/secured_etcd.hpp"
 #include "tests/support/memory_journal.hpp"
+#include "tests/support/random_bytes.hpp"
 
 namespace greenroom {
 namespace {
@@ -55,15 +55,17 @@ private:
   std::string prefix_ = unused_prefix();
 };
 
+template <bool IsCurrent>
 class secured_etcd_store {
 public:
   static constexpr auto racing = std::launch::async;
   std::shared_ptr<journal> connect() {
     static const test_certificates certificates;
     static const local_etcd etcd{
-        etcd_program(), {.members = 1, .flags = {"--bcrypt-cost=4"}, .tls = certificates.files()}};
+        IsCurrent ? current_etcd_program() : etcd_program(),
+        {.members = 1, .flags = {"--bcrypt-cost=4"}, .tls = certificates.files()}};
     static std::once_flag secured;
-    std::call_once(secured, require_password, std::cref(etcd), "ana", "pass word", "contract",
+    std::call_once(secured, require_password, std::cref(etcd), "ana", "pass word",
                    certificates.files());
     return open_journal({etcd.journal_url(prefix_), certificates.files(), "ana", "pass word"});
   }
@@ -72,14 +74,8 @@ private:
   std::string prefix_ = unused_prefix();
 };
 
-using every_store = std::tuple<simulated_store, sqlite_store, etcd_store, secured_etcd_store>;
-
-std::string random_bytes(std::size_t size, unsigned seed) {
-  std::mt19937 random{seed};
-  std::string bytes(size, '\0');
-  for (char& byte : bytes) byte = static_cast<char>(random());
-  return bytes;
-}
+using every_store = std::tuple<simulated_store, sqlite_store, etcd_store, secured_etcd_store<false>,
+                               secured_etcd_store<true>>;
 
 }  // namespace
 
@@ -214,11 +210,12 @@ TEMPLATE_LIST_TEST_CASE("a snapshot is listed once its manifest is saved, oldest
   writer.save_part(100, 0, "first");
   writer.save_part(100, 1, "second");
   CHECK(reader.manifests().empty());
-  writer.save_manifest({100, 2});
-  writer.save_manifest({100, 2});
-  writer.save_manifest({20, 0});
+  CHECK(writer.save_manifest({100, 2}));
+  CHECK(writer.save_manifest({100, 2}));
+  writer.save_part(20, 0, "older");
+  CHECK(writer.save_manifest({20, 1}));
 
-  CHECK(reader.manifests() == std::vector<snapshot_manifest>{{20, 0}, {100, 2}});
+  CHECK(reader.manifests() == std::vector<snapshot_manifest>{{20, 1}, {100, 2}});
   CHECK((reader.load_part(100, 0) == "first"));
   CHECK((reader.load_part(100, 1) == "second"));
   CHECK_FALSE(reader.load_part(100, 2));
@@ -231,7 +228,7 @@ TEMPLATE_LIST_TEST_CASE("a trim deletes all that is below it, unfinished snapsho
   for (journal_position position = 1; position <= 6; ++position) {
     REQUIRE(log.append(position, std::to_string(position)));
     for (std::uint32_t part = 0; part < 5; ++part) log.save_part(position, part, "part");
-    if (position % 2 == 0) log.save_manifest({position, 5});
+    if (position % 2 == 0) REQUIRE(log.save_manifest({position, 5}));
   }
 
   log.trim(4);
@@ -263,6 +260,46 @@ TEMPLATE_LIST_TEST_CASE("a journal that is trimmed bare is not taken for a new o
   CHECK_FALSE(newcomer.append(1, "a second beginning"));
   CHECK_FALSE(newcomer.append(2, "a second two"));
   CHECK(newcomer.append(3, "three"));
+}
+
+TEMPLATE_LIST_TEST_CASE("an unfinished snapshot is dropped for good, and no other is touched",
+                        "[contract]", every_store) {
+  TestType store;
+  patient_journal slow{store.connect()};
+  patient_journal next{store.connect()};
+  for (const journal_position snapshot : {1, 2, 3, 4}) {
+    for (std::uint32_t part = 0; part < 10; ++part) slow.save_part(snapshot, part, "part");
+  }
+  REQUIRE(slow.save_manifest({2, 10}));
+
+  next.drop_unfinished(4);
+
+  CHECK_FALSE(next.load_part(1, 0));
+  CHECK_FALSE(next.load_part(3, 9));
+  CHECK(next.load_part(2, 9));
+  slow.save_part(3, 10, "the last part");
+  CHECK_FALSE(slow.save_manifest({3, 11}));
+  CHECK(slow.save_manifest({4, 10}));
+  CHECK(next.manifests() == std::vector<snapshot_manifest>{{2, 10}, {4, 10}});
+}
+
+TEMPLATE_LIST_TEST_CASE("the space in use rises with what is stored, and falls with a trim",
+                        "[contract]", every_store) {
+  constexpr std::size_t batch_size = 100'000;
+  TestType store;
+  patient_journal log{store.connect()};
+  log.check_rights();
+  const std::uint64_t at_first = log.space().used;
+  journal_position head = 0;
+
+  while (head < 20) REQUIRE(log.append(++head, random_bytes(batch_size, 1)));
+  CHECK(eventually([&] { return log.space().used >= at_first + 15 * batch_size; }));
+  CHECK(log.space().limit > 20 * batch_size);
+
+  log.trim(head);
+  // etcd counts a page as free only after a later write.
+  CHECK(eventually(
+      [&] { return log.append(++head, "") && log.space().used < at_first + 5 * batch_size; }));
 }
 
 }  // namespace greenroom

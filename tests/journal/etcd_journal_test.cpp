@@ -26,10 +26,14 @@ bool read_fails_with(const std::string& words, const journal_options& options) {
   return comes_to_fail_with(words, [&] { return log->read(1); });
 }
 
+std::filesystem::path any_etcd_program() {
+  return GENERATE(etcd_program(), current_etcd_program());
+}
+
 }  // namespace
 
 TEST_CASE("appends go on while any one member is dead or paused, and each happens once") {
-  local_etcd etcd{etcd_program()};
+  local_etcd etcd{any_etcd_program()};
   patient_journal log{open_journal({.url = etcd.journal_url()})};
   std::vector<std::string> written;
   const auto append_some = [&] {
@@ -56,7 +60,7 @@ TEST_CASE("appends go on while any one member is dead or paused, and each happen
 }
 
 TEST_CASE("without a quorum no call succeeds, and the error names every member") {
-  local_etcd etcd{etcd_program()};
+  local_etcd etcd{any_etcd_program()};
   const std::shared_ptr<journal> log = open_journal({.url = etcd.journal_url()});
   REQUIRE(patient_journal{log}.append(1, "one"));
 
@@ -98,8 +102,13 @@ TEST_CASE("a journal whose head was deleted is damaged, not empty") {
 TEST_CASE("a trim frees the history too, so that a small quota lasts") {
   constexpr std::size_t quota = std::size_t{16} << 20;
   const local_etcd etcd{
-      etcd_program(), {.members = 1, .flags = {"--quota-backend-bytes=" + std::to_string(quota)}}};
-  patient_journal log{open_journal({.url = etcd.journal_url()})};
+      any_etcd_program(),
+      {.members = 1,
+       .flags = {"--quota-backend-bytes=" + std::to_string(quota), "--bcrypt-cost=4"}}};
+  require_password(etcd, "ana", "right");
+  patient_journal log{
+      open_journal({.url = etcd.journal_url(), .user = "ana", .password = "right"})};
+  CHECK(log.space().limit == quota);
   const std::string batch(std::size_t{64} << 10, 'b');
 
   journal_position head = 0;
@@ -108,11 +117,12 @@ TEST_CASE("a trim frees the history too, so that a small quota lasts") {
     if (head % 16 == 0) log.trim(head);
   }
 
-  CHECK(etcdctl(etcd, {"alarm", "list"}).empty());
+  CHECK(etcdctl(etcd, {"--user=ana:right", "alarm", "list"}).empty());
 }
 
-TEST_CASE("a full quota is named, loses nothing, and ends with a trim, a defrag and a disarm") {
-  const local_etcd etcd{etcd_program(), {.members = 1, .flags = {"--quota-backend-bytes=2000000"}}};
+TEST_CASE("a full quota is named, loses nothing, and is lifted once there is room") {
+  const local_etcd etcd{any_etcd_program(),
+                        {.members = 1, .flags = {"--quota-backend-bytes=2000000"}}};
   const std::shared_ptr<journal> connection = open_journal({.url = etcd.journal_url()});
   patient_journal log{connection};
   const std::string batch(std::size_t{64} << 10, 'b');
@@ -126,16 +136,15 @@ TEST_CASE("a full quota is named, loses nothing, and ends with a trim, a defrag 
 
   const journal_position head = log.read(acknowledged).head;
   log.trim(head);
-  etcdctl(etcd, {"defrag"});
-  etcdctl(etcd, {"alarm", "disarm"});
   CHECK(log.append(head + 1, batch));
+  CHECK(etcdctl(etcd, {"alarm", "list"}).empty());
 }
 
 TEST_CASE("a secured etcd says what a connection lacks") {
   const test_certificates certificates;
   const tls_files tls = certificates.files();
   local_etcd etcd{etcd_program(), {.members = 1, .flags = {"--bcrypt-cost=4"}, .tls = tls}};
-  require_password(etcd, "ana", "right", "greenroom", tls);
+  require_password_for_prefix(etcd, "ana", "right", "greenroom", tls);
   const std::string url = etcd.journal_url();
 
   CHECK(read_fails_with("give a user and a password", {url, tls}));
@@ -153,6 +162,40 @@ TEST_CASE("a secured etcd says what a connection lacks") {
     etcdctl(etcd, {"auth", "enable"}, tls);
     CHECK(log.append(3, "three"));
   }
+}
+
+TEST_CASE("a user who may not compact is told what to grant, where etcd keeps that for root") {
+  const bool is_current = GENERATE(false, true);
+  const local_etcd etcd{is_current ? current_etcd_program() : etcd_program(),
+                        {.members = 1, .flags = {"--bcrypt-cost=4"}}};
+  require_password_for_prefix(etcd, "ana", "right", "greenroom");
+  patient_journal log{
+      open_journal({.url = etcd.journal_url(), .user = "ana", .password = "right"})};
+
+  if (is_current) {
+    CHECK_THROWS_WITH(log.check_rights(), Catch::Contains("etcdctl user grant-role"));
+    etcdctl(etcd, {"--user=root:right", "user", "grant-role", "ana", "root"});
+  }
+  CHECK_NOTHROW(log.check_rights());
+  CHECK(log.space().used > 0);
+}
+
+TEST_CASE("a connection with a password works before etcd asks for one, and after") {
+  const local_etcd etcd{any_etcd_program(), {.members = 1, .flags = {"--bcrypt-cost=4"}}};
+  patient_journal log{
+      open_journal({.url = etcd.journal_url(), .user = "ana", .password = "right"})};
+  patient_journal trimmer{
+      open_journal({.url = etcd.journal_url(), .user = "ana", .password = "right"})};
+  CHECK(log.append(1, "one"));
+  trimmer.check_rights();
+
+  require_password(etcd, "ana", "right");
+  CHECK(log.append(2, "two"));
+  trimmer.check_rights();
+
+  etcdctl(etcd, {"--user=root:right", "auth", "disable"});
+  CHECK(log.append(3, "three"));
+  CHECK(trimmer.read_all(1).size() == 3);
 }
 
 }  // namespace greenroom

@@ -21,9 +21,9 @@ TEST_CASE("a bad journal URL or option is refused with its cause") {
       {{.url = "sqlite:journal.db", .user = "ana"}, "for etcd only"},
       {{.url = "etcd://127.0.0.1:2379"}, "a prefix"},
       {{.url = "etcd://127.0.0.1:2379/"}, "a prefix"},
-      {{.url = "etcd:///g"}, "\"\" is not HOST:PORT"},
-      {{.url = "etcd://127.0.0.1/g"}, "\"127.0.0.1\" is not HOST:PORT"},
-      {{.url = "etcd://127.0.0.1:1,127.0.0.1:99999/g"}, "\"127.0.0.1:99999\" is not HOST:PORT"},
+      {{.url = "etcd:///g"}, "member 1 is not HOST:PORT"},
+      {{.url = "etcd://127.0.0.1/g"}, "member 1 is not HOST:PORT"},
+      {{.url = "etcd://127.0.0.1:1,127.0.0.1:99999/g"}, "member 2 is not HOST:PORT"},
       {{.url = "etcd://127.0.0.1:1;127.0.0.1:2/g"}, "is not HOST:PORT"},
       {{.url = "etcd://127.0.0.1:1,etcd://127.0.0.1:2/g"}, "without a scheme"},
       {{.url = "etcd://ana:word@127.0.0.1:1/g"}, "cannot hold a user or a password"},
@@ -36,6 +36,18 @@ TEST_CASE("a bad journal URL or option is refused with its cause") {
 
   CHECK_THROWS_AS(open_journal(options), input_error);
   CHECK_THROWS_WITH(open_journal(options), Catch::Contains(cause));
+}
+
+TEST_CASE("no typing error in a journal's URL gets its password printed") {
+  const std::string url =
+      GENERATE("etdc://ana:hunter2@127.0.0.1:1/g", "etcd:/ana:hunter2@127.0.0.1:1/g",
+               "ana:hunter2@127.0.0.1:1/g", "etcd://ana:hunter2127.0.0.1:1/g",
+               "etcd://ana:hunter2/x@127.0.0.1:1/g", "etcd://ana:12/hunter2@127.0.0.1:1/g",
+               "etcd://127.0.0.1:1/g?password=hunter2", "etcd://ana:hunter2,127.0.0.1:1/g",
+               "sqlite://ana:hunter2@127.0.0.1/g", "postgres://127.0.0.1/g?password=hunter2");
+  CAPTURE(url);
+
+  CHECK_THROWS_WITH(open_journal({.url = url}), !Catch::Contains("hunter2"));
 }
 
 TEST_CASE("a journal's thread runs jobs in order, each followed by its report") {

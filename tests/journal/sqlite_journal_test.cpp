@@ -171,7 +171,7 @@ TEST_CASE("a file that is trimmed as it is written stops growing") {
       const journal_position older = head;
       for (int batch = 0; batch < 100; ++batch) REQUIRE(log->append(++head, std::string(500, 'h')));
       log->save_part(head, 0, std::string(20'000, 's'));
-      log->save_manifest({head, 1});
+      REQUIRE(log->save_manifest({head, 1}));
       log->trim(older);
     }
     return std::filesystem::file_size(file.path);

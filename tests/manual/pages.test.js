@@ -9,7 +9,7 @@ import { publicNames } from "../compatibility/names.js";
 import { sourceFolder } from "../processes/programs.js";
 
 const docs = readdirSync(join(sourceFolder, "docs")).filter((name) => name.endsWith(".md"));
-const pages = ["README.md", ...docs.map((name) => `docs/${name}`)];
+const pages = ["README.md", "CHANGELOG.md", ...docs.map((name) => `docs/${name}`)];
 const textOf = (page) => readFileSync(join(sourceFolder, page), "utf8");
 
 function anchorsOf(page) {

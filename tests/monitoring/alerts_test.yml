@@ -233,3 +233,35 @@ tests:
         exp_alerts:
           - exp_labels: { job: greenroom, mode: duel, region: eu, severity: info }
             exp_annotations: { summary: "One side wins too often in duel (eu)." }
+
+  - name: a journal fills
+    interval: 1m
+    input_series:
+      - series: 'greenroom_cluster_journal_bytes{job="greenroom", instance="a"}'
+        values: 10 20 30x4 34x5
+      - series: 'greenroom_cluster_journal_limit_bytes{job="greenroom", instance="a"}'
+        values: 100x12
+      - series: 'greenroom_cluster_journal_full{job="greenroom", instance="a"}'
+        values: 0x6 1x5
+      - series: 'greenroom_cluster_journal_bytes{job="greenroom-unmeasured", instance="b"}'
+        values: 5x12
+      - series: 'greenroom_cluster_journal_limit_bytes{job="greenroom-unmeasured", instance="b"}'
+        values: 0x12
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: GreenroomJournalFilling
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: GreenroomJournalFilling
+        exp_alerts:
+          - exp_labels: { job: greenroom, severity: warning }
+            exp_annotations: { summary: "The journal takes up 30% of its store." }
+      - eval_time: 5m
+        alertname: GreenroomJournalFull
+        exp_alerts: []
+      - eval_time: 9m
+        alertname: GreenroomJournalFull
+        exp_alerts:
+          - exp_labels: { job: greenroom, severity: critical }
+            exp_annotations:
+              summary: New tickets are refused, because the journal nears the limit of its store.

@@ -162,7 +162,11 @@ story(
         if ((await talk.play({ ...step, expect: {} })).status !== 403) admitted.push(role);
       }
       assert.deepEqual(admitted, route["x-roles"], route.operationId);
-      const metrics = await talk.play({ ask: "GET /metrics", expect: { status: 200 } });
+      const metrics = await talk.play({
+        ask: "GET /metrics",
+        as: { role: "operator" },
+        expect: { status: 200 },
+      });
       assert.ok(metrics.body.includes(`operation="${route.operationId}"`), route.operationId);
     }
   },

@@ -43,8 +43,14 @@ public:
     insist([&] { connection_->save_part(snapshot, part, bytes); });
   }
 
-  void save_manifest(const snapshot_manifest& manifest) override {
-    insist([&] { connection_->save_manifest(manifest); });
+  bool save_manifest(const snapshot_manifest& manifest) override {
+    bool listed = false;
+    insist([&] { listed = connection_->save_manifest(manifest); });
+    return listed;
+  }
+
+  void drop_unfinished(journal_position position) override {
+    insist([&] { connection_->drop_unfinished(position); });
   }
 
   std::vector<snapshot_manifest> manifests() override {
@@ -61,6 +67,16 @@ public:
 
   void trim(journal_position position) override {
     insist([&] { connection_->trim(position); });
+  }
+
+  journal_space space() override {
+    journal_space found;
+    insist([&] { found = connection_->space(); });
+    return found;
+  }
+
+  void check_rights() override {
+    insist([&] { connection_->check_rights(); });
   }
 
 private:

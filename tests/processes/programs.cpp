@@ -22,6 +22,10 @@ std::filesystem::path etcd_program(const std::string& name) {
   return std::filesystem::path{source_folder()} / "build/tools/usr/bin" / name;
 }
 
+std::filesystem::path current_etcd_program() {
+  return source_file("build/tools/current/usr/bin/etcd");
+}
+
 std::string contents_of(const std::filesystem::path& file) {
   std::ostringstream contents;
   contents << std::ifstream{file, std::ios::binary}.rdbuf();

@@ -16,6 +16,9 @@ namespace greenroom {
 /// "etcd" or "etcdctl", as scripts/test unpacks them.
 [[nodiscard]] std::filesystem::path etcd_program(const std::string& name = "etcd");
 
+/// An etcd that lets only root compact its history, as all do from 3.4.42, 3.5.28 and 3.6.9 on.
+[[nodiscard]] std::filesystem::path current_etcd_program();
+
 [[nodiscard]] std::string contents_of(const std::filesystem::path& file);
 
 [[nodiscard]] double resident_megabytes(const child_process& process);

@@ -48,15 +48,15 @@ export async function eventually(what, ask) {
   }
 }
 
-/** Makes a server listen on a free port of loopback, and returns its URL. */
-export async function listen(server) {
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  return `http://127.0.0.1:${server.address().port}`;
+/** Makes a server listen on loopback, by default on a free port, and returns its URL. */
+export async function listen(server, { hostname = "127.0.0.1", port = 0 } = {}) {
+  await once(server.listen(Number(port), hostname).unref(), "listening");
+  return `http://${hostname}:${server.address().port}`;
 }
 
 export async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer());
-  await Promise.all(servers.map(listen));
+  await Promise.all(servers.map((server) => listen(server)));
   const ports = servers.map((server) => server.address().port);
   await Promise.all(servers.map((server) => once(server.close(), "close")));
   return ports;

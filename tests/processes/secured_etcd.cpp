@@ -38,7 +38,17 @@ std::string etcdctl(const local_etcd& etcd, const std::vector<std::string>& argu
 }
 
 void require_password(const local_etcd& etcd, const std::string& user, const std::string& password,
-                      const std::string& prefix, const tls_files& tls) {
+                      const tls_files& tls) {
+  const std::vector<std::vector<std::string>> steps{
+      {"user", "add", "root:" + password},    {"role", "add", "root"},
+      {"user", "grant-role", "root", "root"}, {"user", "add", user + ':' + password},
+      {"user", "grant-role", user, "root"},   {"auth", "enable"}};
+  for (const auto& step : steps) etcdctl(etcd, step, tls);
+}
+
+void require_password_for_prefix(const local_etcd& etcd, const std::string& user,
+                                 const std::string& password, const std::string& prefix,
+                                 const tls_files& tls) {
   const std::vector<std::vector<std::string>> steps{
       {"user", "add", "root:" + password},
       {"user", "add", user + ':' + password},

@@ -23,8 +23,13 @@ private:
 std::string etcdctl(const local_etcd& etcd, const std::vector<std::string>& arguments,
                     const tls_files& tls = {});
 
-/// Turns passwords on, with one user besides root, who may use the keys under "/PREFIX/".
+/// Turns passwords on as docs/operations.md does, with one user who has the root role.
 void require_password(const local_etcd& etcd, const std::string& user, const std::string& password,
-                      const std::string& prefix, const tls_files& tls = {});
+                      const tls_files& tls = {});
+
+/// The same with a user who may only use the keys under "/PREFIX/".
+void require_password_for_prefix(const local_etcd& etcd, const std::string& user,
+                                 const std::string& password, const std::string& prefix,
+                                 const tls_files& tls = {});
 
 }  // namespace greenroom

@@ -1,9 +1,12 @@
 #include <catch2/catch.hpp>
 
+#include "actors/cluster/stored_ledger.hpp"
+#include "core/ledger/ledger.hpp"
 #include "messages/codec.hpp"
 #include "messages/envelope.hpp"
 #include "tests/sim/world/random_run.hpp"
 #include "tests/sim/world/sim_cluster.hpp"
+#include "tests/support/random_bytes.hpp"
 
 namespace greenroom {
 namespace {
@@ -70,7 +73,7 @@ TEST_CASE("a node refuses, by name, a journal that is damaged or newer") {
   }
   SECTION("a newer batch") {
     store.batches().at(snapshot + 1) = encode(std::tuple{format_version + 1});
-    expected = batch_name + " has format 2, from a newer Greenroom";
+    expected = batch_name + " has format 3, from a newer Greenroom";
   }
   SECTION("a damaged snapshot") {
     store.parts().at({snapshot, 0}).back() ^= 1;
@@ -84,6 +87,86 @@ TEST_CASE("a node refuses, by name, a journal that is damaged or newer") {
   const journal_position head = store.read(1).head;
   CHECK_THROWS_WITH(cluster.start(0), Catch::Contains(expected));
   CHECK(store.read(1).head == head);
+}
+
+TEST_CASE("a stored rule with a field that a node does not know is refused by name") {
+  sim_cluster cluster{{.nodes = 1}};
+  cluster.crash(0);
+  cluster.run_for(1s);
+  memory_journal& store = cluster.world.store;
+  const journal_position head = store.read(1).head;
+  // A later build's rules, whose one allocator has one more field at its end.
+  rulebook rules = sim_cluster::duel_rules();
+  rules.modes["duel"].allocators["default"].url = "marked";
+  const std::string known = encode(rules.modes["duel"].allocators["default"]);
+  const std::string longer = static_cast<char>(known[0] + 1) + known.substr(1) + encode(true);
+  const auto lengthened = [&](std::string bytes) {
+    return bytes.replace(bytes.find(known), known.size(), longer);
+  };
+
+  SECTION("in a batch") {
+    batch last = open_batch(store.batches().at(head), head);
+    ++last.position;
+    last.roster = {admit_node{{node_token{7}, "later"}}};
+    last.submissions = {
+        {incarnation{2}, 0, shared_bytes{lengthened(encode(command{apply_rules{rules}}))}}};
+    REQUIRE(store.append(last.position, seal_batch(last)));
+  }
+  SECTION("in a snapshot") {
+    const ledger_state state{.mark = {head}, .last_loaded = std::make_shared<rulebook>(rules)};
+    store.save_part(head, 0, seal(lengthened(encode_snapshot(state))));
+    REQUIRE(store.save_manifest({head, 1}));
+  }
+
+  CHECK_THROWS_WITH(cluster.start(0),
+                    Catch::Contains("from a newer Greenroom") &&
+                        Catch::Contains("allocator_rules has a field after the 11"));
+}
+
+TEST_CASE("the last node to stop writes a snapshot, and no other does") {
+  sim_cluster cluster{{}};
+  cluster.node(0).enqueue("ana", 1500);
+  const auto drain_and_stop = [&](std::size_t machine) {
+    while (!std::get<health_view>(cluster.node(machine).ask(api::drain{})).drained)
+      cluster.run_for(10ms);
+    cluster.world.stop(machine);
+    REQUIRE(cluster.world.run_until([&] { return !cluster.world.is_running(machine); }, 1s));
+  };
+
+  drain_and_stop(0);
+  drain_and_stop(1);
+  CHECK(cluster.world.store.manifests().empty());
+  drain_and_stop(2);
+
+  REQUIRE(cluster.world.store.manifests().size() == 1);
+  CHECK(ledger{read_snapshot(cluster.world.store, cluster.world.store.manifests()[0])}.find_ticket(
+      "ana"));
+}
+
+TEST_CASE("a journal never outgrows its store, and takes tickets again once old ones are gone") {
+  rulebook rules = sim_cluster::duel_rules("timeout = '1m'");
+  rules.retention = 10s;
+  sim_cluster cluster{{.rules = rules}};
+  cluster.world.store.limit = 2'000'000;
+  cluster.run_for(11s);
+  unsigned sent = 0;
+  const auto enqueue = [&] {
+    ++sent;
+    ticket_request request = sim_cluster::duel_request(std::to_string(sent), 1000.0 * sent);
+    request.players[0].data = encode(random_text(4000, sent));
+    return error_of(cluster.node(sent % 3).ask(api::create_ticket{request}));
+  };
+
+  std::map<std::string, int> replies;
+  while (sent < 1000) ++replies[enqueue()];
+  CHECK(replies[""] > 100);
+  CHECK(replies[""] + replies["overloaded"] == 1000);
+  CHECK(cluster.status().journal_is_full);
+  CHECK(error_of(cluster.node(0).ask(api::cancel_ticket{"1"})).empty());
+
+  cluster.run_for(80s);
+  CHECK(enqueue().empty());
+  CHECK_FALSE(cluster.world.store.has_overflowed);
 }
 
 TEST_CASE("nodes stop when their journal is replaced under them") {

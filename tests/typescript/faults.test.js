@@ -164,7 +164,8 @@ story(
     const ana = player("ana");
     const answers = await Promise.all(Array.from({ length: 60 }, () => ana.getPlayer("ana")));
     assert.ok(answers.every(({ id }) => id === "ana"));
-    assert.match(await (await fetch(`${urls[0]}/metrics`)).text(), /status="429"/);
+    const headers = { Authorization: `Bearer ${mintToken({ role: "operator" })}` };
+    assert.match(await (await fetch(`${urls[0]}/metrics`, { headers })).text(), /status="429"/);
   },
 );
 

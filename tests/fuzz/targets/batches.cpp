@@ -30,7 +30,8 @@ command with_parsed_rules(command asked) {
   return asked;
 }
 
-/// A batch's position and time are the sequencer's, and are checked before a ledger sees them.
+/// A batch's position, time and format are the sequencer's, and are checked before a ledger sees
+/// them.
 batch read_step(const ledger& book, std::string_view& rest) {
   std::string_view ahead = rest;
   const msgpack::object value = parse_next(ahead);
@@ -41,6 +42,7 @@ batch read_step(const ledger& book, std::string_view& rest) {
     return batch_of(book, with_parsed_rules(decode_next<command>(rest)));
   auto next = decode_next<batch>(rest);
   next.position = book.mark().position + 1;
+  next.format = book.state().format;
   next.time = std::clamp(next.time, book.now(), book.now() + longest_pause);
   return next;
 }
@@ -59,7 +61,7 @@ void read_changes(ledger& book, event_id& cursor) {
   }
   for (const match_id id : changes.matches) must_hold(!!book.view(id), "a changed match is shown");
   for (const hall_id id : changes.halls) must_hold(!!book.view(id), "a changed hall is shown");
-  cursor = book.view_feed(std::max(cursor, book.feed_start()), 1000).value().next;
+  cursor = book.view_feed(std::max(cursor, book.feed_start()), 1000).value().next.after;
 }
 
 void run_down(ledger& book, event_id& cursor) {
@@ -84,7 +86,11 @@ bool apply_batches(std::string_view rest) {
     } catch (const decode_error&) {
       is_whole = false;
     }
-    if (next) book.apply(*next);
+    try {
+      if (next) book.apply(*next);
+    } catch (const unknown_field&) {
+      return false;  // A node stops here, and names the field.
+    }
     read_changes(book, cursor);
   }
 
@@ -100,7 +106,7 @@ bool apply_batches(std::string_view rest) {
 
 std::vector<std::string> batch_seeds() {
   const batch changes{
-      .roster = {admit_node{{node_token{2}, "n2"}}, take_over{{node_token{3}, "n3"}},
+      .roster = {admit_node{{node_token{2}, "n2"}}, take_over{{node_token{3}, "n3"}, 7},
                  retire_node{node_token{2}}},
       .submissions = {{incarnation{3}, 0, shared_bytes{encode(command{pass_time{}})}}},
       .follows_stall = true};

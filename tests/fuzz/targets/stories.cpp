@@ -123,6 +123,7 @@ void story_of_setbacks(storyteller& story) {
   story.tell(
       drop_ticket{story.queue("duel").id, story.queue("duel").epoch, a, {"why", "Because."}});
   story.tell(pass_time{});
+  story.tell(report_journal{{5, 100}});
   story.tell(cancel_ticket{"a", "a"});
 }
 

@@ -87,3 +87,7 @@ plant_bug(server_not_reported "and never reported" core/ledger/ledger_feed.cpp
 plant_bug(result_counted_twice "times for" core/ledger/ledger_matches.cpp
   [[if (match.ending->result != result)]]
   [[if (!result.is_void) rate_match(match, result); if (match.ending->result != result)]])
+
+plant_bug(format_raised_early "every member knows the format" actors/cluster/sequencer.cpp
+  [[std::min(known_to_all, subject.node.newest_format)]]
+  [[members_.at(self_).node.newest_format]])

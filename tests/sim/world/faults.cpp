@@ -46,7 +46,10 @@ void kill_all(const strike& at) {
 void drain_and_restart(const strike& at) {
   sim_clients& node = at.world.clients_of(at.victim);
   node.call(node.connect(), api::drain{}, [](const std::optional<delivery>&) {});
-  at.world.time.after(at.span / 2, [at] { kill({at.world, at.victim, at.other, at.span / 2}); });
+  at.world.time.after(at.span / 2, [at] { at.world.stop(at.victim); });
+  at.world.time.after(at.span * 3 / 4, [at] {
+    kill({at.world, at.victim, at.other, at.span / 4});
+  });
 }
 
 void pause(const strike& at) {
@@ -131,6 +134,11 @@ constexpr std::array all_faults{
 };
 
 }  // namespace
+
+void restart_gracefully(sim_world& world, std::size_t machine) {
+  if (world.is_running(machine))
+    drain_and_restart({world, machine, machine, world.time.between(20ms, 1s)});
+}
 
 void inject_fault(sim_world& world) {
   agenda& time = world.time;

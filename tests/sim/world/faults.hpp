@@ -13,4 +13,7 @@ inline constexpr moment longest_fault = 4s;
 /// Does one bad thing, chosen at random, and plans its end.
 void inject_fault(sim_world& world);
 
+/// Drains, stops and starts the node, within a second. Does nothing if it is not running.
+void restart_gracefully(sim_world& world, std::size_t machine);
+
 }  // namespace greenroom

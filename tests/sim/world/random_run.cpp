@@ -31,7 +31,8 @@ public:
                   .spare_machines = 1,
                   .seed = seed,
                   .rules = workload_rules(false, seed % 2 == 0),
-                  .snapshots = {.batches = 20 + seed % 400}}} {
+                  .snapshots = {.batches = 20 + seed % 400}}},
+        upgrades_{seed % 3 == 0} {
     seen_.rules.push_back({world_.rules.rules});
     world_.supervised = true;
   }
@@ -42,6 +43,7 @@ public:
       time_.after(time_.between({}, storm / 2), [this] { circles_.open(); });
     }
     plan_faults();
+    if (upgrades_) plan_upgrade();
     world_.run_for(storm + longest_fault);
     finish_work("The tickets of the storm did not all end");
 
@@ -82,6 +84,18 @@ private:
       if (time_.one_in(2)) tighten_rules();
       world_.start(latecomer);
     });
+  }
+
+  /// Each machine gets the next release at a time of its own, while the faults go on.
+  void plan_upgrade() {
+    world_.raise_format_after = std::chrono::floor<duration>(time_.between({}, 2s));
+    for (std::size_t machine = 0; machine < world_.size(); ++machine) {
+      time_.after(time_.between({}, storm * 2 / 3), [this, machine] {
+        spdlog::info("n{} gets the next release", machine);
+        world_.install_next_release(machine);
+        restart_gracefully(world_, machine);
+      });
+    }
   }
 
   /// The latecomer brings new rules, while proposals made under the old are slow to arrive.
@@ -152,6 +166,10 @@ private:
       const client_view reply = cluster_.node(machine).ask(api::read_cluster{});
       if (const auto* cluster = std::get_if<cluster_view>(&reply)) {
         seen_.final_counts[std::to_string(machine)] = counts_of(*cluster);
+        if (cluster->format != format_version + (upgrades_ ? 1 : 0)) {
+          report_.broken.push_back(
+              fmt::format("Upgrade: n{} ends in format {}", machine, cluster->format));
+        }
       } else {
         report_.broken.push_back(fmt::format("Matching goes on: n{} never came back", machine));
       }
@@ -182,6 +200,7 @@ private:
   }
 
   sim_cluster cluster_;
+  bool upgrades_;
   sim_world& world_ = cluster_.world;
   agenda& time_ = world_.time;
   history seen_;

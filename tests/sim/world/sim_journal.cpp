@@ -44,8 +44,12 @@ void sim_journal_worker::save_part(journal_position snapshot, std::uint32_t part
   attempt([=, held = std::string{bytes}](journal& to) { to.save_part(snapshot, part, held); });
 }
 
-void sim_journal_worker::save_manifest(const snapshot_manifest& manifest) {
-  attempt([=](journal& to) { to.save_manifest(manifest); });
+bool sim_journal_worker::save_manifest(const snapshot_manifest& manifest) {
+  return attempt([=](journal& to) { return to.save_manifest(manifest); });
+}
+
+void sim_journal_worker::drop_unfinished(journal_position position) {
+  attempt([=](journal& from) { from.drop_unfinished(position); });
 }
 
 std::vector<snapshot_manifest> sim_journal_worker::manifests() {
@@ -59,6 +63,10 @@ std::optional<std::string> sim_journal_worker::load_part(journal_position snapsh
 
 void sim_journal_worker::trim(journal_position position) {
   attempt([=](journal& from) { from.trim(position); });
+}
+
+journal_space sim_journal_worker::space() {
+  return attempt([](journal& of) { return of.space(); });
 }
 
 }  // namespace greenroom

@@ -29,10 +29,12 @@ private:
   bool append(journal_position position, std::string_view bytes) override;
   journal_page read(journal_position first) override;
   void save_part(journal_position snapshot, std::uint32_t part, std::string_view bytes) override;
-  void save_manifest(const snapshot_manifest& manifest) override;
+  bool save_manifest(const snapshot_manifest& manifest) override;
+  void drop_unfinished(journal_position position) override;
   std::vector<snapshot_manifest> manifests() override;
   std::optional<std::string> load_part(journal_position snapshot, std::uint32_t part) override;
   void trim(journal_position position) override;
+  journal_space space() override;
 
   /// `call` owns its arguments, since it may run after it has timed out.
   template <class Call>

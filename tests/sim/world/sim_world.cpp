@@ -29,28 +29,36 @@ sim_world::~sim_world() {
 void sim_world::start(std::size_t machine) {
   if (is_running(machine)) return;
   ports& wiring = ports_.emplace_back(*this, machine);
-  const auto fail = [this, machine](const std::string& reason) {
-    failures.push_back(reason);
+  const auto fail = [this, machine,
+                     known = machines_.at(machine).newest_format](const std::string& reason) {
+    const std::string too_new =
+        fmt::format("has format {}, from a newer Greenroom", format_version + 1);
+    if (supervised && known == format_version && reason.find(too_new) != std::string::npos) {
+      install_next_release(machine);
+    } else {
+      failures.push_back(reason);
+    }
     time.after({}, [this, machine] { crash(machine); });
     if (supervised) time.after(1s, [this, machine] { start(machine); });
   };
   machine_state& host = machines_.at(machine);
   host.wiring = &wiring;
   host.runs_from = time.now();
-  host.process =
-      std::make_unique<sim_process>(time, node_setup{.name = "n" + std::to_string(machine),
-                                                     .address = std::to_string(machine),
-                                                     .seed = time.random(),
-                                                     .rules = rules,
-                                                     .snapshots = snapshots,
-                                                     .ticket_rate = ticket_rate,
-                                                     .appender = &wiring.appender,
-                                                     .reader = &wiring.reader,
-                                                     .archiver = &wiring.archiver,
-                                                     .peers = &wiring.peers,
-                                                     .callers = &wiring.callers,
-                                                     .servers = &servers,
-                                                     .fail = fail});
+  host.process = std::make_unique<sim_process>(
+      time, node_setup{.name = "n" + std::to_string(machine),
+                       .address = std::to_string(machine),
+                       .seed = time.random(),
+                       .rules = rules,
+                       .snapshots = snapshots,
+                       .formats = {host.newest_format, raise_format_after},
+                       .ticket_rate = ticket_rate,
+                       .appender = &wiring.appender,
+                       .reader = &wiring.reader,
+                       .archiver = &wiring.archiver,
+                       .peers = &wiring.peers,
+                       .callers = &wiring.callers,
+                       .servers = &servers,
+                       .fail = fail});
   network.plug_in(wiring.peers, host.process->node());
   wiring.callers.plug_in(host.process->node());
 }
@@ -62,6 +70,20 @@ void sim_world::crash(std::size_t machine, bool machine_is_dead) {
   wiring.callers.unplug();
   for (auto* worker : {&wiring.appender, &wiring.reader, &wiring.archiver}) worker->unplug();
   machines_.at(machine).process.reset();
+}
+
+void sim_world::install_next_release(std::size_t machine) {
+  machines_.at(machine).newest_format = format_version + 1;
+}
+
+void sim_world::stop(std::size_t machine) {
+  if (!is_running(machine)) return;
+  machines_.at(machine).process->node().save_if_last(
+      [this, machine, stopping = machines_.at(machine).wiring] {
+        time.after({}, [=, this] {
+          if (machines_.at(machine).wiring == stopping) crash(machine);
+        });
+      });
 }
 
 void sim_world::pause(std::size_t machine, moment span) {

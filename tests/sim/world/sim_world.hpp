@@ -31,15 +31,24 @@ public:
   load_rules rules;
   snapshot_policy snapshots;
   double ticket_rate = 0;
+  duration raise_format_after = format_policy{}.raise_after;
 
   /// Why nodes have stopped of their own accord. Each has crashed since.
   std::vector<std::string> failures;
-  /// Whether such a node is started again, as a service manager would.
+  /// Whether such a node is started again, as a service manager would. One that has only missed an
+  /// upgrade is then given the next release, and is not among the failures.
   bool supervised = false;
 
   /// These do nothing on a machine that is already in that state.
   void start(std::size_t machine);
   void crash(std::size_t machine, bool machine_is_dead = false);
+
+  /// From its next start on, the machine runs a pretended next release, which knows one more
+  /// format.
+  void install_next_release(std::size_t machine);
+
+  /// As SIGTERM ends a node that has drained: the last one takes a snapshot, and then it is gone.
+  void stop(std::size_t machine);
 
   void pause(std::size_t machine, moment span);
   void upset_clock(std::size_t machine, moment leap, double rate);
@@ -73,6 +82,7 @@ private:
     ports* wiring = nullptr;
     std::unique_ptr<sim_process> process;
     moment runs_from{};
+    format_number newest_format = format_version;
   };
 
   void step(moment limit);

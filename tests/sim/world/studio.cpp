@@ -27,7 +27,7 @@ studio::studio(sim_world& world, studio_history& seen) : world_{world}, seen_{se
   read_feed(std::nullopt);
 }
 
-void studio::read_feed(std::optional<event_id> after) {
+void studio::read_feed(std::optional<feed_cursor> after) {
   const api::read_events asked{
       .after = after, .limit = world_.time.one_in(4) ? 7U : 500U, .wait = 2s};
   ask(world_.time.between({}, 200ms), asked, [this](const client_view& reply, moment) {

@@ -21,7 +21,7 @@ public:
   void export_ratings(const rulebook& rules);
 
 private:
-  void read_feed(std::optional<event_id> after);
+  void read_feed(std::optional<feed_cursor> after);
   void host(const match_view& match);
   void report(moment delay, match_exchange::kind is, const api::operation& operation);
 

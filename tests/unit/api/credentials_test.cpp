@@ -13,9 +13,9 @@ const char* const cluster_secret = "a secret that the whole cluster shares";
 constexpr wall_time noon{4'000'000'000s};
 
 /// Signed rightly, whatever it says.
-std::string token_saying(const std::string& payload, const std::string& alg = "HS256") {
-  const std::string content = absl::WebSafeBase64Escape(json{{"alg", alg}}.dump()) + '.' +
-                              absl::WebSafeBase64Escape(payload);
+std::string token_saying(const std::string& payload, const json& header = {{"alg", "HS256"}}) {
+  const std::string content =
+      absl::WebSafeBase64Escape(header.dump()) + '.' + absl::WebSafeBase64Escape(payload);
   return content + '.' + absl::WebSafeBase64Escape(sign(cluster_secret, content));
 }
 
@@ -43,6 +43,12 @@ TEST_CASE("a token is valid until the second of its expiry") {
   CHECK_THAT(error_verifying(token, noon).what(), Catch::Contains("expired"));
 }
 
+TEST_CASE("a token is taken up to a minute before its time, since its maker's clock may be ahead") {
+  const std::string token = token_saying(R"({"role": "backend", "exp": 5e9, "nbf": 4e9})");
+  CHECK(verify_token({cluster_secret}, token, noon - 60s).role == client_role::backend);
+  CHECK_THAT(error_verifying(token, noon - 61s).what(), Catch::Contains("not come yet"));
+}
+
 TEST_CASE("a token that is changed anywhere, or cut short, is refused") {
   const std::string token = mint_token(cluster_secret, {client_role::backend, noon + 1h});
   for (std::size_t place = 0; place < token.size(); ++place) {
@@ -59,7 +65,8 @@ TEST_CASE("a signed token still needs HS256, a role and an expiry") {
   const std::string valid = R"({"role": "backend", "exp": 5e9})";
   CHECK_NOTHROW(verify_token({cluster_secret}, token_saying(valid), noon));
   const auto [token, cause] = GENERATE_COPY(table<std::string, std::string>({
-      {token_saying(valid, "none"), "alg must be HS256"},
+      {token_saying(valid, {{"alg", "none"}}), "alg must be HS256"},
+      {token_saying(valid, {{"alg", "HS256"}, {"crit", {"b64"}}, {"b64", false}}), "crit names"},
       {token_saying(R"({"role": "backend"})"), "exp is missing"},
       {token_saying(R"({"role": "backend", "exp": "never"})"), "exp must be a number"},
       {token_saying(R"({"role": "backend", "exp": -1})"), "expired"},

@@ -82,7 +82,9 @@ TEST_CASE("wrong share codes count against an address, whichever of its players 
   const auto try_code = [&](const char* from, const client_view& answer) {
     node.forwarded_for = from;
     node.sign_in(client_role::player, std::to_string(++players));
-    if (node.request("POST", "/v1/tickets", R"({"code": "K7M2QX"})") == 0) node.answer(answer);
+    if (node.request("POST", "/v1/tickets", R"({"code": "K7M2QX"})") == 0) {
+      node.answer(answer, std::holds_alternative<error_view>(answer));
+    }
     return node.response.status;
   };
   const error_view wrong{refusal::unknown_hall};
@@ -97,6 +99,18 @@ TEST_CASE("wrong share codes count against an address, whichever of its players 
   for (int each = 0; each < 30; ++each)
     node.request("POST", "/v1/tickets", R"({"code": "K7M2QX"})");
   CHECK(node.gateway.calls.size() == 20);
+}
+
+TEST_CASE("neither long codes nor one stale invitation use up an address's wrong codes") {
+  sessions node{"secret", {.address = address("192.0.2.7")}};
+  const bool is_long = GENERATE(true, false);
+  for (int player = 0; player < 100; ++player) {
+    node.sign_in(client_role::player, std::to_string(player));
+    REQUIRE(node.request("POST", "/v1/tickets",
+                         json{{"code", is_long ? "K7M-2QX-HPA" : "K7M-2QX--"}}.dump()) == 0);
+    node.answer(error_view{refusal::unknown_hall}, is_long || player == 0);
+    REQUIRE(node.response.status == 404);
+  }
 }
 
 TEST_CASE("only trusted proxies are believed about whom they forward for") {

@@ -236,8 +236,8 @@ TEST_CASE(
 TEST_CASE("the metrics are open to this machine and on the admin port, and else to operators") {
   const auto [address, port, forwarded, status] =
       GENERATE(table<std::string, port_kind, std::string, unsigned>({
-          {"127.0.0.1", port_kind::only, "", 0},
-          {"::1", port_kind::only, "", 0},
+          {"127.0.0.1", port_kind::only, "", 401},
+          {"::1", port_kind::only, "", 401},
           {"127.0.0.1", port_kind::only, "192.0.2.7", 401},
           {"192.0.2.7", port_kind::only, "", 401},
           {"192.0.2.7", port_kind::for_operators, "", 0},

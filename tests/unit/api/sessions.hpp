@@ -65,8 +65,8 @@ struct sessions {
   }
 
   /// Answers the oldest call, and returns what HTTP made of the answer.
-  json answer(const client_view& view) {
-    board.deliver({answer_to(gateway.calls.take(), view)});
+  json answer(const client_view& view, bool is_new = false) {
+    board.deliver({answer_to(gateway.calls.take(), view, is_new)});
     board.flush();
     return json::parse(response.body, nullptr, false);
   }

@@ -45,9 +45,12 @@ TEST_CASE("the calls of a match's life carry their arguments") {
 
   node.request("GET", "/v1/events?cursor=123456789012&wait=2&limit=7");
   const auto page = node.next_call<api::read_events>();
-  CHECK(std::tie(page.after, page.wait, page.limit) == std::tuple{event_id{123456789012}, 2s, 7U});
+  CHECK(std::tie(page.after, page.wait, page.limit) ==
+        std::tuple{feed_cursor{event_id{123456789012}}, 2s, 7U});
   node.request("GET", "/v1/events?cursor=100000");
-  CHECK(node.next_call<api::read_events>().after == event_id{100000});
+  CHECK(node.next_call<api::read_events>().after == feed_cursor{event_id{100000}});
+  node.request("GET", "/v1/events?cursor=7-00000000000001e5");
+  CHECK(node.next_call<api::read_events>().after == feed_cursor{event_id{7}, 0x1e5});
   node.request("GET", "/v1/events?cursor=now");
   CHECK(node.next_call<api::read_events>().from_now);
   node.request("GET", "/v1/events?cursor=");

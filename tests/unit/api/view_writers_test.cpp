@@ -85,7 +85,7 @@ TEST_CASE("a new ticket's event has its time, and its request as it would be sen
   const ticket_request asked{.id = "t1", .mode = "duel", .players = {{.id = "ana", .rating = 9}}};
   const event_view made{event_id{7}, event_kind::ticket_created, cluster_time{2500ms},
                         ticket_view{.body = ticket_body{asked}, .version = 1}};
-  const json page = shown(feed_view{{made}, event_id{7}});
+  const json page = shown(feed_view{{made}, {event_id{7}}});
   CHECK(page == R"({"next": "7", "events": [{"cursor": "7", "type": "ticket_created", "time": 2.5,
     "ticket": {"id": "t1", "state": "waiting", "version": 1, "waited": 0},
     "request": {"id": "t1", "mode": "duel", "players": [{"id": "ana", "rating": 9}]}}]})"_json);
@@ -97,7 +97,7 @@ TEST_CASE("a page of large events is cut short, and goes on from its last") {
   feed_view feed;
   while (feed.events.size() < 10) {
     feed.events.push_back(
-        {.id = next_id(feed.next), .ticket = ticket_view{.body = ticket_body{large}}});
+        {.id = next_id(feed.next.after), .ticket = ticket_view{.body = ticket_body{large}}});
   }
   const json page = json::from_msgpack(reply_with(feed).body);
   CHECK(page["events"].size() == 3);

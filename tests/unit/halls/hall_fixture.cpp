@@ -124,8 +124,10 @@ void hall_fixture::start_queues() {
   queues.clear();
   for (const auto& entry : book.rules()->queues) {
     const queue_id id = entry.second;
-    inline_halls& queue =
-        queues.try_emplace(id, book.assignment(id), book.last_hall_of(id)).first->second;
+    inline_halls& queue = queues
+                              .try_emplace(id, book.assignment(id),
+                                           id_run_start<hall_id>(++minted_ << minted_count_bits))
+                              .first->second;
     book.state().tickets.for_each([&](ticket_serial serial, const ticket_record&) {
       if (const auto event = book.introduction(id, serial)) queue.follow(*event, book.now());
     });

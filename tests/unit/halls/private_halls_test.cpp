@@ -1,3 +1,4 @@
+#include <cmath>
 #include <set>
 
 #include "core/halls/share_code.hpp"
@@ -12,7 +13,8 @@ struct friends : hall_fixture {
   std::string code;
   int tickets = 0;
 
-  friends() : hall_fixture{"same = [\"play\"]\nmin_stay = \"1m\""} {
+  explicit friends(const std::string& more_keys = "")
+      : hall_fixture{"same = [\"play\"]\nmin_stay = \"1m\"\n" + more_keys} {
     ticket_request opener = solo("ana", {"subaru"});
     opener.is_private = true;
     opener.attributes = {{"play", "2d"}};
@@ -31,9 +33,9 @@ struct friends : hall_fixture {
     return submit(by_code(player, std::move(idols))).refused;
   }
 
-  std::optional<refusal> guess(const std::string& player) {
+  std::optional<refusal> guess(const std::string& player, const std::string& wrong = "000000") {
     ticket_request request = by_code(player);
-    request.code = "000000";
+    request.code = wrong;
     return submit(request).refused;
   }
 
@@ -240,14 +242,54 @@ TEST_CASE_METHOD(friends, "a player who guesses is refused even a right code, fo
   CHECK_FALSE(enter("eve"));
 }
 
-TEST_CASE_METHOD(friends, "guesses under many names meet the cluster's limit, but members return") {
-  start("ana", 1);
-  for (int i = 0; i < 100; ++i) CHECK(guess("eve" + std::to_string(i)) == refusal::unknown_hall);
+TEST_CASE_METHOD(friends, "others' wrong codes never keep out a player with a right one") {
+  for (int i = 0; i < 1000; ++i) {
+    const std::string number = std::to_string(100'000 + i);
+    REQUIRE(guess("eve" + number, "000" + number) == refusal::unknown_hall);
+    guess("mal" + number, number);
+  }
 
-  CHECK(guess("ben") == refusal::rate_limited);
-  CHECK(enter("ben") == refusal::rate_limited);
-  CHECK_FALSE(enter("ana"));
+  CHECK_FALSE(enter("ben"));
   check_nothing_is_left();
+}
+
+TEST_CASE("a default code is harder to hit at any rate than six characters were at ten a second") {
+  constexpr double more_than_a_cluster_takes = 150'000;
+  const auto codes = [](double length) {
+    return std::pow(static_cast<double>(code_alphabet.size()), length);
+  };
+
+  CHECK(more_than_a_cluster_takes / codes(static_cast<double>(friends{}.code.size())) <
+        10 / codes(6));
+}
+
+TEST_CASE("guesses at short codes meet the cluster's limit, but a stale invitation counts once") {
+  friends hall{"code_length = 6"};
+  hall.start("ana", 1);
+  for (int i = 0; i < 200; ++i)
+    CHECK(hall.guess("fan" + std::to_string(i)) == refusal::unknown_hall);
+  CHECK_FALSE(hall.enter("cal"));
+
+  for (int i = 1; i < 100; ++i) {
+    CHECK(hall.guess("eve" + std::to_string(i), std::to_string(100'000 + i)) ==
+          refusal::unknown_hall);
+  }
+  hall.restart();
+  CHECK(hall.guess("ben") == refusal::rate_limited);
+  CHECK(hall.enter("ben") == refusal::rate_limited);
+  CHECK_FALSE(hall.enter("ana"));
+  hall.check_nothing_is_left();
+}
+
+TEST_CASE_METHOD(friends, "a restore ends a private hall, even in the middle of a round") {
+  enter("ben");
+  start("ana", 1);
+  enter("cal");
+
+  book = ledger{std::move(book).restored(7)};
+
+  CHECK(ticket("cal2").reason->code == "restored");
+  CHECK(count("open_halls") + count("codes") + count("kept_seats") == 0);
 }
 
 TEST_CASE_METHOD(friends, "a private request that contradicts itself is refused") {

@@ -10,15 +10,15 @@ TEST_CASE_METHOD(match_fixture, "the feed can be resumed until its events pass t
 
   pass(retention / 2);
   CHECK_FALSE(book.view_feed({}, 10));
-  const feed_view rest = book.view_feed(first.next, 10).value();
+  const feed_view rest = book.view_feed(first.next.after, 10).value();
   names told;
   for (const event_view& event : rest.events) told.emplace_back(to_string(event.kind));
   CHECK(told == names{"ticket_created", "ticket_matched", "ticket_matched", "match_started"});
   CHECK(book.story_of(ana).size() == 1);
 
   pass(retention);
-  CHECK_FALSE(book.view_feed(first.next, 10));
-  CHECK(book.view_feed(rest.next, 10).value().events.empty());
+  CHECK_FALSE(book.view_feed(first.next.after, 10));
+  CHECK(book.view_feed(rest.next.after, 10).value().events.empty());
   CHECK_FALSE(book.view_feed(event_id{99}, 10));
 }
 

@@ -46,4 +46,16 @@ TEST_CASE_METHOD(match_fixture,
   CHECK(create_large(taken).is_new);
 }
 
+TEST_CASE_METHOD(ledger_fixture,
+                 "while the journal is full, only what would add to it is refused") {
+  enqueue("ana");
+  book.apply(report_journal{{40, 100}, true});
+
+  CHECK(book.apply(creation("ben", {"ben"})).refused == refusal::overloaded);
+  CHECK_FALSE(book.apply(creation("ana", {"ana"})).refused);
+  CHECK_FALSE(book.apply(cancel_ticket{"ana"}).refused);
+  book.apply(report_journal{{10, 100}, false});
+  CHECK(book.apply(creation("ben", {"ben"})).is_new);
+}
+
 }  // namespace greenroom

@@ -4,6 +4,7 @@
 
 #include "messages/codec.hpp"
 #include "messages/commands.hpp"
+#include "messages/feed_cursor.hpp"
 #include "messages/link_frames.hpp"
 
 namespace greenroom {
@@ -67,7 +68,7 @@ TEST_CASE("every command survives its msgpack form") {
                         .match_timeout = 1h};
   check_round_trips<command>({
       pass_time{},
-      load_rules{{.retention = 1s, .modes = {{"duel", {}}}}, true, "seed"},
+      load_rules{{.retention = 1s, .modes = {{"duel", {}}}}, true, "seed", 77},
       apply_rules{{.modes = {{"duel", mode}}, .max_waiting = 7}, 3},
       create_ticket{
           ticket_body{full_request()}, 3, {queue_id{2}}, 5min, 15s, private_entry{"K7M2QX", 7}},
@@ -90,6 +91,7 @@ TEST_CASE("every command survives its msgpack form") {
           queue_id{2}, queue_epoch{3}, hall_id{5}, {{ticket_serial{4}, hall_id{6}, {"mao"}}}},
       start_round{hall_id{5}, "ana", 2},
       remove_member{hall_id{5}, "ana", "ben", 6},
+      report_journal{{5, 9}, true},
   });
 }
 
@@ -107,7 +109,7 @@ TEST_CASE("every link frame survives its msgpack form") {
             cluster_time{4s},
             node.token,
             mark,
-            {admit_node{node}, retire_node{node.token}, take_over{node}},
+            {admit_node{node}, retire_node{node.token}, take_over{node, 4}},
             {sent},
             true},
       relayed{node.token, queue_question{node_token{8}, 1, queue_id{2}, ticket_serial{3}}},
@@ -118,7 +120,7 @@ TEST_CASE("every link frame survives its msgpack form") {
 TEST_CASE("a record from before a field was added reads with that field's default") {
   const auto older = decode<node_info>(encode(std::tuple{7, "a"}));
 
-  CHECK((older == node_info{.token = node_token{7}, .name = "a"}));
+  CHECK((older == node_info{.token = node_token{7}, .name = "a", .newest_format = 1}));
 }
 
 TEST_CASE("bytes that are cut short, mistyped or overstated are an error") {
@@ -135,6 +137,24 @@ TEST_CASE("a match id has one spelling") {
   CHECK(to_string(id) == "m3-1042");
   CHECK(parse_match_id("m3-1042") == id);
   CHECK_FALSE(parse_match_id(GENERATE("", "m", "-", "m3", "h3-1042", "m03-1042", "m3-+1042")));
+}
+
+TEST_CASE("a cursor names its term, except one of format 1") {
+  const feed_cursor cursor{event_id{42}, 0x1e5};
+
+  CHECK(to_string(cursor) == "42-00000000000001e5");
+  CHECK((parse_feed_cursor(to_string(cursor)) == cursor));
+  CHECK((parse_feed_cursor("42") == feed_cursor{event_id{42}}));
+  CHECK_FALSE(parse_feed_cursor(GENERATE("", "-", "-1", "4.2", "42-xyz", "42-1-1")));
+}
+
+TEST_CASE("a run of ids starts clear of format 1's ids and of the end, whatever is drawn") {
+  const auto start =
+      id_run_start<match_id>(GENERATE(as<std::uint64_t>{}, 0, 1, UINT64_MAX / 2, UINT64_MAX));
+
+  CHECK(start > mint<match_id>(incarnation{1'000'000}, 0));
+  CHECK(UINT64_MAX - number_of(start) > 1'000'000'000'000'000);
+  CHECK(parse_match_id(to_string(start)) == start);
 }
 
 }  // namespace greenroom

@@ -243,10 +243,12 @@ TEST_CASE("a proof is good for one link, in one direction") {
 
 TEST_CASE("releases link only if they share a format") {
   link_handshake current{link_side::accepted, {"secret"}, "session", {1, 1}};
-  const link_handshake next{link_side::dialled, {"secret"}, "session", {1, 2}};
-  const link_handshake far_ahead{link_side::dialled, {"secret"}, "session", {2, 3}};
+  const link_handshake next{link_side::dialled, {"secret"}, "session", {2, 3}};
+  const link_handshake far_ahead{link_side::dialled, {"secret"}, "session", {3, 4}};
+  const link_handshake first_release{link_side::dialled, {"secret"}, "session", {1, 1}};
+  CHECK_THROWS_AS(current.take(first_release.hello()), handshake_error);
   CHECK_THROWS_WITH(current.take(far_ahead.hello()),
-                    "it speaks formats 2 to 3, and this node 1 to 1");
+                    "it speaks formats 3 to 4, and this node 2 to 2");
   CHECK(current.take(next.hello()));
 }
 

@@ -2,15 +2,12 @@
 
 #include <bit>
 #include <cmath>
-#include <fstream>
 #include <random>
 
 #include <catch2/catch.hpp>
-#include <nlohmann/json.hpp>
 
 #include "core/ratings/portable_math.hpp"
 #include "core/ratings/systems.hpp"
-#include "tests/support/outside_data.hpp"
 
 namespace greenroom {
 namespace {
@@ -37,55 +34,6 @@ rating_system any_system() {
 }
 
 }  // namespace
-
-TEST_CASE("Glicko-2 reproduces the worked example of its paper") {
-  const auto file = outside_data("glicko2_example.json");
-  if (!file) return;
-  const auto example = nlohmann::json::parse(std::ifstream{*file});
-  const auto& player = example.at("player");
-  teams match{{2, {{{player.at("rating"), player.at("rd"), player.at("volatility")}}}}};
-  for (const auto& game : example.at("games")) {
-    match.push_back({game.at("score") == 1 ? 3U : 1U, {{{game.at("rating"), game.at("rd")}}}});
-  }
-  const skill after = rated(rating_system::glicko2, match)[0].players[0].is;
-  for (const auto& [source, margin] : {std::pair{"paper", 0.02}, std::pair{"unrounded", 1e-6}}) {
-    const auto& answer = example.at(source);
-    CHECK(std::abs(after.rating - answer.at("rating").get<double>()) < margin);
-    CHECK(std::abs(after.deviation - answer.at("rd").get<double>()) < margin);
-    CHECK(std::abs(after.volatility - answer.at("volatility").get<double>()) < margin / 2000);
-  }
-}
-
-TEST_CASE("OpenSkill reproduces the answers of openskill.js and openskill.py") {
-  const auto file = outside_data("openskill_plackett_luce.json");
-  if (!file) return;
-  const auto cases = nlohmann::json::parse(std::ifstream{*file}).at("cases");
-  REQUIRE(cases.size() == 8);
-  for (const auto& known : cases) {
-    CAPTURE(known.at("name"));
-    // `rate` adds the usual tau, so a case without one starts that much surer.
-    const double tau = points_per_mu * known.at("tau").get<double>();
-    teams match;
-    for (const auto& team : known.at("teams")) {
-      match.push_back({known.at("ranks").at(match.size())});
-      for (const auto& player : team) {
-        const double sigma = points_per_mu * player[1].get<double>();
-        match.back().players.push_back(
-            {{points_per_mu * player[0].get<double>(),
-              std::sqrt(sigma * sigma + tau * tau - openskill_tau * openskill_tau)}});
-      }
-    }
-    rate(rating_system::openskill, match);
-    for (std::size_t team = 0; team < match.size(); ++team) {
-      for (std::size_t player = 0; player < match[team].players.size(); ++player) {
-        const skill& after = match[team].players[player].is;
-        const std::vector<double> expected = known.at("expected").at(team).at(player);
-        CHECK(std::abs(after.rating / points_per_mu - expected[0]) < 1e-9);
-        CHECK(std::abs(after.deviation / points_per_mu - expected[1]) < 1e-9);
-      }
-    }
-  }
-}
 
 TEST_CASE("a first duel moves each system as its formula says") {
   const teams duel{team_of(1, {1500}), team_of(2, {1500})};

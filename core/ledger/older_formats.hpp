@@ -1,0 +1,21 @@
+#pragma once
+
+// All that the ledger does differently for what an older format stored. Batches are replayed under
+// the format that they were written in, and have to come to the digest that they came to then.
+// tests/compatibility/killed has a journal of each format that depends on each of these.
+
+#include "messages/rules.hpp"
+
+namespace greenroom::older_formats {
+
+/// Format 1 held every wrong share code against the cluster's limit, and held every code to it.
+[[nodiscard]] constexpr bool limits_all_codes_together(format_number format) {
+  return format == 1;
+}
+
+/// Format 1 kept no checksum of the configuration file. This says whether the file that now reads
+/// as `offered` can be the one that it read as `stored`, given the defaults that have changed
+/// since.
+[[nodiscard]] bool could_be_same_file(const rulebook& stored, rulebook offered);
+
+}  // namespace greenroom::older_formats
