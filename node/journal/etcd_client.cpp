@@ -145,8 +145,10 @@ nlohmann::json etcd_client::post(std::string_view method, const std::string& bod
   if (!token_.empty()) call.headers.push_back("Authorization: " + token_);
   const http_reply reply = http_.send(call);
   nlohmann::json parsed = nlohmann::json::parse(reply.body, nullptr, false);
-  if (reply.status == http_ok &&
-      (parsed.contains("header") || parsed == nlohmann::json::object())) {
+  // etcd 3.4 sends no header with its replies about maintenance.
+  const bool is_etcds =
+      parsed.contains("header") || (method.starts_with("maintenance/") && parsed.is_object());
+  if (reply.status == http_ok && is_etcds) {
     return parsed;
   }
   const std::string cause = cause_of(reply, parsed);

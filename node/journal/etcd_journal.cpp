@@ -279,8 +279,7 @@ void etcd_journal::check_rights() {
     if (!absl::StrContains(error.what(), "permission denied")) throw;
     throw missing_right{
         "etcd does not let this user compact its history, so it would fill up. Grant the root "
-        "role, "
-        "with `etcdctl user grant-role USER root`"};
+        "role, with `etcdctl user grant-role USER root`"};
   }
 }
 
@@ -291,13 +290,18 @@ void etcd_journal::lift_space_alarm() {
   if (std::chrono::steady_clock::now() < lift_alarm_at_) return;
   lift_alarm_at_ = std::chrono::steady_clock::now() + between_alarm_lifts;
   read_quota_at_ = {};
-  compact(etcd_.call("kv/range", one_key(head_key_)).at("header").at("revision"));
+  // etcd's count of what is in use can lag until its next write. Defragmenting corrects it.
+  const std::string revision =
+      etcd_.call("kv/range", one_key(head_key_)).at("header").at("revision");
+  if (revision != defragmented_revision_) {
+    spdlog::warn("etcd has reached its quota; defragmenting it");
+    compact(revision);
+    etcd_.call_every_member("maintenance/defragment", defragment_timeout);
+    defragmented_revision_ = revision;
+  }
   const auto [used, quota] = space();
   if (static_cast<double>(used) > most_in_use * static_cast<double>(quota)) return;
 
-  spdlog::warn("etcd has reached its quota with {} of {} bytes in use; defragmenting it", used,
-               quota);
-  etcd_.call_every_member("maintenance/defragment", defragment_timeout);
   for (json alarm :
        etcd_.call("maintenance/alarm", json::object()).value("alarms", json::array())) {
     if (alarm.value("alarm", "") != "NOSPACE") continue;

@@ -51,6 +51,7 @@ private:
   std::uint64_t quota_ = 0;
   std::chrono::steady_clock::time_point read_quota_at_;
   std::chrono::steady_clock::time_point lift_alarm_at_;
+  std::string defragmented_revision_;
 };
 
 }  // namespace greenroom

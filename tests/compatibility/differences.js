@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 
-/** For people, or read off a clock or a key. Only their type is promised. */
+/** For people, or read off a clock, a disk or a key. Only their type is promised. */
 const alwaysVarying = `message summary expires_in cooldown ago retry_after retry-after recent_span
-  join_token token address position`;
+  join_token token address position bytes limit_bytes`;
 
 /** What a new cluster makes for itself. One that opens a journal must find them unchanged. */
 const madeAfresh = `version waited time wait cursor next kid x widens_in

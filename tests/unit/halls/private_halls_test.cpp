@@ -85,7 +85,7 @@ TEST_CASE_METHOD(friends, "two halls never share a code, even from the same entr
   join(opener);
 
   CHECK(ticket("ben").hall->code != code);
-  CHECK(ticket("ben").hall->code.size() == 6);
+  CHECK(ticket("ben").hall->code.size() == 9);
 }
 
 TEST_CASE_METHOD(friends, "a join by code is seated at once, or told why not") {

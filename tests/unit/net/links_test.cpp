@@ -242,7 +242,7 @@ TEST_CASE("a proof is good for one link, in one direction") {
 }
 
 TEST_CASE("releases link only if they share a format") {
-  link_handshake current{link_side::accepted, {"secret"}, "session", {1, 1}};
+  link_handshake current{link_side::accepted, {"secret"}, "session", {2, 2}};
   const link_handshake next{link_side::dialled, {"secret"}, "session", {2, 3}};
   const link_handshake far_ahead{link_side::dialled, {"secret"}, "session", {3, 4}};
   const link_handshake first_release{link_side::dialled, {"secret"}, "session", {1, 1}};
