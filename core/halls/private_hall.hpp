@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/ledger/hall_record.hpp"
+#include "core/ledger/tables/hall_table.hpp"
 #include "core/rules_in_force.hpp"
 #include "messages/lineup.hpp"
 #include "messages/refusal.hpp"

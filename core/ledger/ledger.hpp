@@ -15,7 +15,7 @@
 #include "core/by_name.hpp"
 #include "core/ledger/ledger_state.hpp"
 #include "core/ledger/outcome.hpp"
-#include "core/ledger/ticket_index.hpp"
+#include "core/ledger/tables/ticket_table.hpp"
 #include "messages/commands.hpp"
 
 namespace greenroom {

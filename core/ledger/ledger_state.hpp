@@ -10,12 +10,12 @@
 #include <string_view>
 #include <vector>
 
-#include "core/ledger/event_record.hpp"
-#include "core/ledger/feed_terms.hpp"
-#include "core/ledger/hall_record.hpp"
-#include "core/ledger/match_record.hpp"
-#include "core/ledger/paged_table.hpp"
-#include "core/ledger/player_records.hpp"
+#include "core/ledger/tables/event_feed.hpp"
+#include "core/ledger/tables/feed_terms.hpp"
+#include "core/ledger/tables/hall_table.hpp"
+#include "core/ledger/tables/match_table.hpp"
+#include "core/ledger/tables/paged_table.hpp"
+#include "core/ledger/tables/cooldown_table.hpp"
 #include "core/ledger/roster.hpp"
 #include "core/quality/quality_book.hpp"
 #include "core/rules_in_force.hpp"

@@ -6,7 +6,7 @@
 
 #include "core/by_name.hpp"
 #include "core/ledger/ledger_state.hpp"
-#include "core/ledger/name_index.hpp"
+#include "core/ledger/tables/name_index.hpp"
 
 namespace greenroom {
 

@@ -1,4 +1,4 @@
-#include "core/ledger/ticket_index.hpp"
+#include "core/ledger/tables/ticket_table.hpp"
 
 #include <algorithm>
 #include <utility>

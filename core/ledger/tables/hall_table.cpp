@@ -1,4 +1,4 @@
-#include "core/ledger/hall_record.hpp"
+#include "core/ledger/tables/hall_table.hpp"
 
 #include <algorithm>
 
