@@ -47,7 +47,7 @@ void hosted_queues::follow_placement(const ledger& copy, incarnation owner,
 
   server_needs inherited;
   for (const match_id claim : copy.awaiting_server()) {
-    const queue_id queue = copy.state().matches.at(claim).queue;
+    const queue_id queue = copy.queue_of(claim);
     if (added.contains(queue)) inherited.begun.push_back({queue, copy.view(claim), true});
   }
   if (!inherited.begun.empty()) tell(node_.coordinator, mail::servers_needed{std::move(inherited)});
@@ -59,8 +59,7 @@ void hosted_queues::pass_on_server_needs(const ledger& copy,
   for (const match_id claim : changed) {
     if (!copy.awaiting_server().contains(claim)) {
       needs.ceased.push_back(claim);
-    } else if (const queue_id queue = copy.state().matches.at(claim).queue;
-               queues_.contains(queue)) {
+    } else if (const queue_id queue = copy.queue_of(claim); queues_.contains(queue)) {
       needs.begun.push_back({queue, copy.view(claim)});
     }
   }
@@ -89,11 +88,11 @@ void hosted_queues::fill_slice(const ledger& copy) {
   // Slices are cut from the present state and share a mailbox with the events, so a queue never
   // hears that a ticket waits after it has heard that it left.
   std::vector<addressed_event> events;
-  const auto& tickets = copy.state().tickets;
   for (std::size_t seen = 0; filled_to_ && seen < tickets_per_slice; ++seen) {
-    filled_to_ = tickets.after(*filled_to_);
+    filled_to_ = copy.ticket_after(*filled_to_);
     if (!filled_to_) break;
-    for (const queue_id id : tickets.at(*filled_to_).queues) {
+    for (const ticket_summary ticket = *copy.summary_of(*filled_to_);
+         const queue_id id : ticket.queues) {
       const auto queue = queues_.find(id);
       if (queue == queues_.end() || !queue->second.filling) continue;
       if (auto event = copy.introduction(id, *filled_to_)) {

@@ -114,8 +114,8 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
                            ledger_changes changes) {
   applied_at_ = now();
   if (changes.placement) {
-    if (node_.setup.learn_key_seed && !copy().state().key_seed.empty()) {
-      node_.setup.learn_key_seed(copy().state().key_seed);
+    if (node_.setup.learn_key_seed && !copy().key_seed().empty()) {
+      node_.setup.learn_key_seed(copy().key_seed());
     }
     const cluster_member* member = copy().nodes().find(uplink_.self().token);
     change_membership(member != nullptr ? member->id : incarnation{});
@@ -133,7 +133,7 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
   if (status_.rules) view_changes(copy(), changes, news_.changes);
   history_.follow(copy(), changes.placement, replica_.is_current());
   if (is_trail_wanted() && outbox_.member() != incarnation{}) log_events(copy(), last_event_);
-  if (const event_id last = copy().state().last_event; std::exchange(last_event_, last) != last) {
+  if (const event_id last = copy().last_event(); std::exchange(last_event_, last) != last) {
     news_.last_event = last;
   }
   send_news();
@@ -155,15 +155,14 @@ void ledger_actor::tend_journal(const batch& latest) {
       break;
     case journal_upkeep::job::save:
       node_.run_job(*node_.setup.archiver, &node_context::ledger,
-                    [state = copy().state(), kept = upkeep_.snapshots_to_keep()](journal& store) {
-                      return save_ledger(store, state, kept);
-                    });
+                    [state = copy().snapshot(), kept = upkeep_.snapshots_to_keep()](
+                        journal& store) { return save_ledger(store, state, kept); });
       break;
     case journal_upkeep::job::none:
       break;
   }
 
-  const std::optional<report_journal> report = upkeep_.take_report(copy().state().journal);
+  const std::optional<report_journal> report = upkeep_.take_report(copy().journal_report());
   if (!report) return;
   if (report->is_full && !copy().is_journal_full()) {
     spdlog::warn(
@@ -179,7 +178,7 @@ void ledger_actor::save_if_last(const std::function<void()>& may_end) {
     return may_end();
   }
   node_.setup.archiver->post(
-      [state = copy().state(), kept = upkeep_.snapshots_to_keep(), may_end](journal& store) {
+      [state = copy().snapshot(), kept = upkeep_.snapshots_to_keep(), may_end](journal& store) {
         log_saved(save_ledger(store, state, kept), spdlog::level::info);
         return may_end;
       });

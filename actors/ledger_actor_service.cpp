@@ -12,7 +12,7 @@ namespace greenroom {
 void ledger_actor::submit(std::vector<command> commands, const sender& from) {
   if (commands.empty()) return;
   if (outbox_.member() == incarnation{}) return settle_as_lost(std::move(commands), from);
-  outbox_.add(std::move(commands), from, copy().state().format,
+  outbox_.add(std::move(commands), from, copy().format(),
               [&](const submission& sent) { uplink_.send(sent); });
 }
 
@@ -79,7 +79,8 @@ void ledger_actor::answer_reads() {
 void ledger_actor::ask_queues(const explain_query& query) {
   const std::optional<ticket_serial> serial = copy().find_ticket(query.ticket);
   if (!serial) return;
-  for (const queue_id queue : copy().state().tickets.at(*serial).queues) {
+  for (const ticket_summary ticket = *copy().summary_of(*serial);
+       const queue_id queue : ticket.queues) {
     const cluster_member* owner = copy().nodes().find(copy().nodes().queue(queue).owner);
     uplink_.send(relayed{owner->node.token,
                          queue_question{uplink_.self().token, query.number, queue, *serial}});

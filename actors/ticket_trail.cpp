@@ -18,8 +18,8 @@ std::string trail_match(match_id id) {
 
 /// Empty if the same batch has made the ledger forget it.
 std::string trail_ticket(const ledger& copy, ticket_serial serial) {
-  const ticket_record* ticket = copy.state().tickets.find(serial);
-  return ticket == nullptr ? "" : trail_text("ticket", ticket->body.id());
+  const std::optional<ticket_summary> ticket = copy.summary_of(serial);
+  return !ticket ? "" : trail_text("ticket", ticket->body.id());
 }
 
 std::string trail_tickets(const ledger& copy, const lineup& players) {
@@ -33,20 +33,20 @@ std::string trail_queue(const ledger& copy, queue_id queue) {
   return trail_text("queue", name.mode + '/' + name.region);
 }
 
-std::string trail_particulars(const ledger& copy, const event_record& event) {
+std::string trail_particulars(const ledger& copy, const event_view& event) {
   std::string fields;
-  if (event.details && !event.details->player.empty()) {
-    fields += trail_text("player", event.details->player);
+  if (!event.player.empty()) {
+    fields += trail_text("player", event.player);
   }
-  const ticket_record* ticket = copy.state().tickets.find(event.ticket);
-  if (ticket != nullptr && event.kind == event_kind::ticket_created) {
+  const std::optional<ticket_summary> ticket = copy.summary_of(event.serial);
+  if (ticket && event.kind == event_kind::ticket_created) {
     for (const std::string_view player : ticket->body.names().players) {
       fields += trail_text("player", player);
     }
   }
   const bool is_end =
       event.kind == event_kind::ticket_cancelled || event.kind == event_kind::ticket_expired;
-  if (ticket != nullptr && is_end) fields += trail_text("reason", ticket->reason->code);
+  if (ticket && is_end) fields += trail_text("reason", ticket->reason->code);
   return fields;
 }
 
@@ -97,10 +97,10 @@ bool is_trail_wanted() {
 }
 
 void log_events(const ledger& copy, event_id after) {
-  for (event_id id = std::max(after, copy.feed_start()); id < copy.state().last_event;) {
-    const event_record& event = copy.state().events.at(next_id(id));
-    spdlog::debug("{}{}{}{} event={}", to_string(event.kind), trail_ticket(copy, event.ticket),
-                  trail_match(event.match), trail_particulars(copy, event), number_of(id));
+  for (event_id id = std::max(after, copy.feed_start()); id < copy.last_event();) {
+    const event_view event = copy.view(next_id(id));
+    spdlog::debug("{}{}{}{} event={}", to_string(event.kind), trail_ticket(copy, event.serial),
+                  trail_match(event.about), trail_particulars(copy, event), number_of(id));
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// What gateways, queues and coordinators ask of the ledger. `core/ledger/ledger.hpp` says what each
-// one does when it is repeated, late or refused.
+// What gateways, queues and coordinators ask of the ledger. Each says what it does when it is
+// repeated, late or refused, and has a function `run` in `core/ledger/commands/`.
 
 #include <optional>
 #include <string>
@@ -22,6 +22,7 @@ struct pass_time {
 };
 
 /// Offers the rules of a node's configuration file.
+/// They are taken if there are none or, with `replace`, if the file has changed.
 struct load_rules {
   rulebook rules;
   bool replace = false;  ///< Otherwise they only seed a journal that has none.
@@ -36,6 +37,8 @@ struct load_rules {
 };
 
 /// An operator's new rules for the whole cluster.
+/// Every claim is released, every queue starts a new epoch, and tickets that are left with no queue
+/// expire. Rules that are in force already are no change, and so no conflict.
 struct apply_rules {
   rulebook rules;
   std::optional<std::uint32_t> replaces;  ///< The version that the operator was looking at.
@@ -53,6 +56,7 @@ struct private_entry {
   GREENROOM_FIELDS(code, entropy)
 };
 
+/// A repeat of the same id and body gives the first ticket, for as long as that is retained.
 struct create_ticket {
   ticket_body body;
   std::uint32_t rules_version = 0;  ///< Of the rules that chose the queues.
@@ -67,6 +71,8 @@ struct create_ticket {
   GREENROOM_FIELDS(body, rules_version, queues, timeout, lease, entry)
 };
 
+/// When a cancel races with a commit, journal order picks the winner. Safe to repeat. An unknown
+/// id is refused, and barred for the retention time. In a ready check it counts as declining.
 struct cancel_ticket {
   std::string id;
   std::string by;  ///< The player who asks, and must be in it. Empty for a backend.
@@ -86,6 +92,7 @@ struct renew_lease {
 
 /// A queue gives up on a ticket, and says why: its time has run out, or the queue's rules are new
 /// and cannot serve it.
+/// Expires the ticket if its time is up or this was its last queue.
 struct drop_ticket {
   queue_id queue{};
   queue_epoch epoch{};
@@ -96,6 +103,7 @@ struct drop_ticket {
   GREENROOM_FIELDS(queue, epoch, ticket, reason)
 };
 
+/// Takes all of the tickets or none. Refused if the queue has changed hands or rules since.
 struct claim_tickets {
   match_id match{};
   proposal proposed;
@@ -105,6 +113,8 @@ struct claim_tickets {
   GREENROOM_FIELDS(match, proposed, hold)
 };
 
+/// Refused once the claim has been released, even if its tickets were claimed again since, and
+/// while it lacks an answer or a server. A server that is not taken is reported as unused.
 struct commit_match {
   match_id match{};
   std::optional<game_server> server;
@@ -117,6 +127,7 @@ struct commit_match {
 };
 
 /// No server could be had.
+/// The tickets wait again, as old as they were. Refused once the match is committed.
 struct release_claim {
   match_id match{};
   bool may_have_server = false;  ///< A call's outcome is unknown.
@@ -127,6 +138,8 @@ struct release_claim {
 };
 
 /// One player's answer to a ready check.
+/// The last player to accept moves the claim on. Safe to repeat, and refused for any match but
+/// the one that the ticket was last offered.
 struct answer_check {
   std::string ticket;
   std::string player;
@@ -137,6 +150,7 @@ struct answer_check {
   GREENROOM_FIELDS(ticket, player, match, accept)
 };
 
+/// Frees the seat once, however often it is asked.
 struct leave_match {
   match_id match{};
   std::string player;
@@ -146,6 +160,7 @@ struct leave_match {
   GREENROOM_FIELDS(match, player, ticket)
 };
 
+/// Closing releases the claims on its seats, so nobody is seated after it.
 struct set_backfill {
   match_id match{};
   bool open = false;
@@ -154,6 +169,7 @@ struct set_backfill {
   GREENROOM_FIELDS(match, open)
 };
 
+/// Counts once. A repeat changes nothing, and another result is refused.
 struct report_result {
   match_id match{};
   match_result result;
@@ -181,6 +197,8 @@ struct hall_place {
 };
 
 /// Opens a public hall, adds to it, merges others into it, or deals its idols anew.
+/// Seats all of the tickets or none. Refused unless it names every member, finds each ticket
+/// where it says, keeps to the hall's size and has no idol twice.
 struct seat_tickets {
   queue_id queue{};
   queue_epoch epoch{};
@@ -192,6 +210,7 @@ struct seat_tickets {
 };
 
 /// A private hall's master starts a match with those who are present.
+/// A repeat of the last round gives its match.
 struct start_round {
   hall_id hall{};
   std::string player;
@@ -201,6 +220,7 @@ struct start_round {
   GREENROOM_FIELDS(hall, player, round)
 };
 
+/// Cancels the target's ticket, or frees the seat kept for them. Safe to repeat.
 struct remove_member {
   hall_id hall{};
   std::string player;  ///< Who asks: the target, or the master.

@@ -48,6 +48,15 @@ struct lineup {
     return serials;
   }
 
+  /// Team after team.
+  [[nodiscard]] std::vector<const seat*> seats() const {
+    std::vector<const seat*> all;
+    for (const team_lineup& team : teams) {
+      for (const seat& taken : team.seats) all.push_back(&taken);
+    }
+    return all;
+  }
+
   bool operator==(const lineup&) const = default;
   GREENROOM_FIELDS(region, attributes, teams)
 };

@@ -128,7 +128,23 @@ struct end_reason {
 };
 
 [[nodiscard]] constexpr bool has_ended(ticket_state state) {
-  return state >= ticket_state::matched;
+  switch (state) {  // With no default, so that a new state does not compile until it is listed.
+    case ticket_state::waiting:
+    case ticket_state::seated:
+    case ticket_state::accepting:
+    case ticket_state::reserved:
+      return false;
+    case ticket_state::matched:
+    case ticket_state::cancelled:
+    case ticket_state::expired:
+    case ticket_state::barred:
+      break;
+  }
+  return true;
+}
+
+[[nodiscard]] constexpr bool is_unclaimed(ticket_state state) {
+  return state == ticket_state::waiting || state == ticket_state::seated;
 }
 
 [[nodiscard]] std::string_view to_string(ticket_state state);

@@ -32,6 +32,7 @@ struct match_view {
   /// Whether its seats are filled. Empty in a mode without backfill.
   std::optional<bool> backfill;
   std::shared_ptr<const match_ending> ending;  ///< Once closed.
+  cluster_time due{};  ///< When it is released, closed or forgotten, if nothing comes first.
 
   [[nodiscard]] const ticket_body& ticket_in(const seat& taken) const;
   [[nodiscard]] std::string_view player_in(const seat& taken) const {
@@ -53,6 +54,7 @@ struct hall_view {
   std::string code;             ///< Empty in a public hall, which has no master or round either.
   std::string master;
   std::uint32_t round = 0;
+  queue_id queue{};
 };
 
 /// A ready check that is under way.
@@ -146,6 +148,7 @@ struct event_view {
   std::shared_ptr<const game_server> server;  ///< Null if no allocator's reply named it.
 
   std::uint64_t term = 0;
+  ticket_serial serial{};  ///< Of its ticket, if it has one.
 
   [[nodiscard]] feed_cursor cursor() const { return {id, term}; }
 };

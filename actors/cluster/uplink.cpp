@@ -121,7 +121,7 @@ duration uplink::stagger() const {
 
 void uplink::take_over() {
   drop();
-  term_start start{.self = self_, .from = copy().mark(), .format = copy().state().format};
+  term_start start{.self = self_, .from = copy().mark(), .format = copy().format()};
   for (const cluster_member& member : copy().nodes().members()) {
     if (member.node.token != self_.token && &member != copy().nodes().sequencer()) {
       start.members.push_back(member.node);

@@ -11,7 +11,7 @@ namespace greenroom {
 namespace {
 
 client_view look_up(const ledger& copy, ticket_serial serial) {
-  if (copy.state().tickets.find(serial) == nullptr) return no_such_ticket();
+  if (!copy.summary_of(serial)) return no_such_ticket();
   return copy.view(serial);
 }
 
@@ -49,7 +49,8 @@ client_view look_up(const ledger& copy, const explain_query& query) {
   explain_view seen{
       .ticket = copy.view(*serial), .story = copy.story_of(*serial), .now = copy.now()};
   if (seen.ticket.match) return seen;
-  for (const queue_id queue : copy.state().tickets.at(*serial).queues) {
+  for (const ticket_summary ticket = *copy.summary_of(*serial);
+       const queue_id queue : ticket.queues) {
     const queue_name& name = copy.nodes().queue(queue).name;
     const bool is_short = copy.is_short_of_servers(queue);
     seen.queues.push_back(
@@ -68,7 +69,7 @@ client_view look_up(const ledger& /*copy*/, std::monostate /*nothing*/) {
 }
 
 client_view look_up(const ledger& copy, const api::read_events& query) {
-  const event_id start = query.from_now ? copy.state().last_event : copy.feed_start();
+  const event_id start = query.from_now ? copy.last_event() : copy.feed_start();
   const feed_cursor cursor = query.after.value_or(copy.cursor_at(start));
   if (cursor == copy.cursor_at(cursor.after)) {
     if (auto page = copy.view_feed(cursor.after, query.limit)) return *std::move(page);
@@ -83,7 +84,7 @@ client_view look_up(const ledger& copy, const api::read_events& query) {
 client_view look_up(const ledger& copy, const api::export_ratings& query) {
   // A mode that no longer keeps ratings still has those that it kept.
   if (!copy.rules()->book.modes.contains(query.mode)) return keeps_no_ratings(query.mode);
-  return copy.view_ratings(query.mode, rating_id{query.after}, query.limit);
+  return copy.view_ratings(query.mode, query.after, query.limit);
 }
 
 client_view look_up(const ledger& copy, api::read_rules /*query*/) {
@@ -91,7 +92,7 @@ client_view look_up(const ledger& copy, api::read_rules /*query*/) {
 }
 
 client_view look_up(const ledger& copy, api::read_quality /*query*/) {
-  return quality_view{copy.state().quality.report(*copy.rules(), copy.now())};
+  return quality_view{copy.view_quality()};
 }
 
 }  // namespace
@@ -126,7 +127,7 @@ void view_changes(const ledger& copy, const ledger_changes& changes,
 
   views.reserve(views.size() + changes.tickets.size() + changes.matches.size());
   for (const ticket_serial serial : changes.tickets) {
-    const match_id match = copy.state().tickets.at(serial).match;
+    const match_id match = copy.summary_of(serial)->match;
     views.emplace_back(copy.view(serial, match == match_id{} ? nullptr : view_once(match)));
   }
   for (const match_id id : changes.matches) {

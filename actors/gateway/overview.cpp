@@ -59,14 +59,14 @@ queue_pulse pulse_of(const ledger& copy, queue_id queue, std::size_t most) {
   const auto& tickets = copy.tickets_in(queue);
   const std::vector<ticket_serial> sample = sample_of(tickets, most);
   const auto age_of = [&](ticket_serial serial) {
-    return copy.now() - copy.state().tickets.at(serial).created;
+    return copy.now() - copy.summary_of(serial)->created;
   };
   queue_pulse pulse{queue, tickets.size(), age_of(sample[sample.size() / 2]),
                     age_of(sample.front())};
 
   std::vector<double> ratings;
   for (std::size_t at = 0; at < sample.size();) {
-    const ticket_waiting waiting = copy.waiting_event(sample[at]);
+    const ticket_waiting waiting = copy.view_waiting(sample[at]);
     if (const auto rating =
             mean_rating_in(waiting.request(), copy.nodes().queue(queue).name.mode)) {
       ratings.push_back(*rating);
@@ -86,21 +86,20 @@ std::vector<hall_id> oldest_public_halls(const ledger& copy, queue_id queue) {
   std::size_t searched = 0;
   for (const ticket_serial serial : copy.tickets_in(queue)) {
     if (++searched > tickets_searched_for_halls) break;
-    const hall_id hall = copy.state().tickets.at(serial).hall;
-    if (hall == hall_id{} || copy.state().halls.at(hall).queue != queue) continue;
+    const hall_id hall = copy.summary_of(serial)->hall;
+    if (hall == hall_id{} || copy.view(hall)->queue != queue) continue;
     if (std::ranges::count(halls, hall) == 0) halls.push_back(hall);
   }
   return halls;
 }
 
 filling_hall view_filling(const ledger& copy, hall_id id) {
-  const hall_record& hall = copy.state().halls.at(id);
-  const queue_name& name = copy.nodes().queue(hall.queue).name;
-  const auto mode = copy.rules()->book.modes.find(name.mode);
-  filling_hall seen{copy.view(id), name.region, static_cast<std::uint16_t>(hall.members.size())};
-  if (mode != copy.rules()->book.modes.end()) seen.size = mode->second.hall.size;
-  if (!hall.room) {
-    seen.waited = copy.now() - copy.state().tickets.at(hall.members.front().ticket).created;
+  filling_hall seen{copy.view(id)};
+  const queue_id queue = seen.hall->queue;
+  seen.region = copy.nodes().queue(queue).name.region;
+  seen.size = copy.rules()->book.modes.at(seen.hall->mode).hall.size;
+  if (seen.hall->code.empty()) {
+    seen.waited = copy.view_player(seen.hall->members.front().id).ticket->waited;
   }
   return seen;
 }
@@ -124,14 +123,13 @@ std::vector<filling_hall> view_filling_halls(const ledger& copy) {
 std::vector<recent_match> view_recent_matches(const ledger& copy) {
   std::vector<recent_match> matches;
   std::map<queue_id, std::size_t> shown;
-  const std::uint64_t last = number_of(copy.state().last_event);
-  const std::size_t searched = std::min(events_searched, copy.state().events.size());
+  const std::uint64_t last = number_of(copy.last_event());
+  const std::size_t searched = std::min(events_searched, last - number_of(copy.feed_start()));
   for (std::size_t back = 0; back < searched && matches.size() < most_matches_shown; ++back) {
-    const event_record& event = copy.state().events.at(event_id{last - back});
+    const event_view event = copy.view(event_id{last - back});
     if (event.kind != event_kind::match_started) continue;
-    const match_record* match = copy.state().matches.find(event.match);
-    if (match == nullptr || ++shown[match->queue] > most_matches_of_a_queue) continue;
-    matches.push_back({event.at, copy.view(event.match)});
+    if (++shown[copy.queue_of(event.about)] > most_matches_of_a_queue) continue;
+    matches.push_back({event.time, copy.view(event.about)});
   }
   return matches;
 }
@@ -139,7 +137,7 @@ std::vector<recent_match> view_recent_matches(const ledger& copy) {
 }  // namespace
 
 cluster_moment view_moment(const ledger& copy, const quality_report& quality) {
-  cluster_moment moment{copy.now(), number_of(copy.state().last_serial)};
+  cluster_moment moment{copy.now(), copy.tickets_made()};
   for (const queue_quality& queue : quality.queues) moment.matches += queue.total.matches;
 
   std::vector<queue_id> in_use;
@@ -156,7 +154,7 @@ cluster_moment view_moment(const ledger& copy, const quality_report& quality) {
 }
 
 overview view_overview(const ledger& copy) {
-  const auto quality = copy.state().quality.report(*copy.rules(), copy.now());
+  const auto quality = copy.view_quality();
   return {.cluster = copy.view_cluster(),
           .rules = copy.rules(),
           .quality = quality,

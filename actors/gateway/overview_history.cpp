@@ -9,7 +9,7 @@ void overview_history::follow(const ledger& copy, bool placement_changed, bool i
   if (!is_current || copy.now() < next_moment_) return;
 
   next_moment_ = copy.now() - copy.now().time_since_epoch() % interval + interval;
-  const auto quality = copy.state().quality.report(*copy.rules(), copy.now());
+  const auto quality = copy.view_quality();
   moments_.push_back(std::make_shared<cluster_moment>(view_moment(copy, *quality)));
   const cluster_time oldest = copy.now() - kept_for;
   while (moments_.front()->time < oldest) moments_.pop_front();

@@ -62,7 +62,7 @@ error_view describe_match_refusal(const ledger& copy, const command& asked, refu
     case refusal::wrong_rank_count:
       return because(fmt::format("ranks has {} entries, but needs one for each of the {} teams.",
                                  std::get<report_result>(asked).result.ranks.size(),
-                                 copy.state().matches.at(id).players->teams.size()));
+                                 copy.view(id)->players->teams.size()));
     case refusal::not_in_match:
       return because(std::holds_alternative<leave_match>(asked)
                          ? "No seat of the match has that player and that ticket."

@@ -7,22 +7,6 @@
 namespace greenroom {
 namespace {
 
-/// New tables go at the end: a snapshot from before they existed simply stops short.
-template <class State, class Visitor>
-void for_each_table(State& state, Visitor visit) {
-  visit(state.tickets);
-  visit(state.leases);
-  visit(state.matches);
-  visit(state.meetings);
-  visit(state.halls);
-  visit(state.guesses);
-  visit(state.checks);
-  visit(state.backfills);
-  visit(state.cooldowns);
-  visit(state.ratings);
-  visit(state.events);
-}
-
 /// What has to hold before indexes can be built. The checksum vouches for the rest.
 void check_references(const ledger_state& state) {
   const auto require = [](bool holds, const char* otherwise) {
@@ -34,7 +18,7 @@ void check_references(const ledger_state& state) {
   require(state.rules != nullptr, "it has no rules");
   for (const auto& [name, queue] : state.rules->queues) require_queue(queue);
   state.tickets.for_each([&](ticket_serial serial, const ticket_record& ticket) {
-    require(serial != ticket_serial{} && serial <= state.last_serial, "a ticket was never made");
+    require(serial != ticket_serial{} && serial <= state.tickets.last, "a ticket was never made");
     std::ranges::for_each(ticket.queues, require_queue);
   });
 }
@@ -56,28 +40,30 @@ void encode_snapshot(const ledger_state& state, std::size_t part_size,
       take_part(std::string_view{bytes}.substr(0, part_size));
     }
   };
-  for_each_table(state, [&](const auto& table) {
+  const auto encode_rows = [&](const auto& table) {
     encode_to(bytes, table.size());
     table.for_each([&](auto id, const auto& record) {
       encode_to(bytes, id);
       encode_to(bytes, record);
       pass_on_full_parts();
     });
-  });
+  };
+  stored_tables::for_each_table(encode_rows, state);
   pass_on_full_parts();
   take_part(bytes);
 }
 
 ledger_state decode_snapshot(std::string_view bytes) {
   auto state = decode_next<ledger_state>(bytes);
-  for_each_table(state, [&]<class Id, class Record>(paged_table<Id, Record>& table) {
+  const auto decode_rows = [&]<class Id, class Record>(paged_table<Id, Record>& table) {
     if (bytes.empty()) return;
     for (auto left = decode_next<std::size_t>(bytes); left > 0; --left) {
       const auto id = decode_next<Id>(bytes);
       if (table.find(id) != nullptr) throw decode_error{"a record is there twice"};
       table.insert(id, decode_next<Record>(bytes));
     }
-  });
+  };
+  stored_tables::for_each_table(decode_rows, state);
   while (!bytes.empty()) {
     if (decode_next<std::size_t>(bytes) > 0) {
       throw unknown_field{"it has a table that this build does not know"};

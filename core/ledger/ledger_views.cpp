@@ -1,39 +1,42 @@
-#include <algorithm>
+#include "core/ledger/ledger_views.hpp"
 
-#include "core/ledger/ledger.hpp"
+#include <algorithm>
+#include <utility>
+
+#include "core/ledger/queue_events.hpp"
 
 namespace greenroom {
 
-queue_assignment ledger::assignment(queue_id queue) const {
+std::optional<ticket_summary> ledger_views::summary_of(ticket_serial serial) const {
+  const ticket_record* ticket = db_.tickets.find(serial);
+  if (ticket == nullptr) return std::nullopt;
+  return ticket_summary{ticket->body,  ticket->state, ticket->created, ticket->queues,
+                        ticket->match, ticket->hall,  ticket->reason};
+}
+
+ticket_waiting ledger_views::view_waiting(ticket_serial serial) const {
+  return waiting_event(db_, serial);
+}
+
+queue_assignment ledger_views::assignment(queue_id queue) const {
   const placed_queue& placed = nodes().queue(queue);
   return {queue, placed.epoch, placed.name, rules()};
 }
 
-cluster_time ledger::next_deadline() const {
-  return deadlines_.empty() ? never : deadlines_.begin()->at;
-}
-
-std::optional<ticket_serial> ledger::find_ticket(std::string_view id) const {
-  const ticket_serial known = holder_of(id);
-  if (known == ticket_serial{} || state_.tickets.at(known).state == ticket_state::barred) {
-    return std::nullopt;
-  }
-  return known;
-}
-
-ticket_view ledger::view(ticket_serial serial, std::shared_ptr<const match_view> match) const {
-  const ticket_record& ticket = state_.tickets.at(serial);
+ticket_view ledger_views::view(ticket_serial serial,
+                               std::shared_ptr<const match_view> match) const {
+  const ticket_record& ticket = db_.tickets.at(serial);
   ticket_view seen{.serial = serial,
                    .body = ticket.body,
                    .state = ticket.state,
                    .version = ticket.version,
                    .waited = (has_ended(ticket.state) ? ticket.ends : now()) - ticket.created,
-                   .leased = state_.leases.find(serial) != nullptr,
+                   .leased = db_.leases.find(serial) != nullptr,
                    .reason = ticket.reason,
                    .hall = ticket.state == ticket_state::seated ? view(ticket.hall) : nullptr};
   if (ticket.match == match_id{} || ticket.reason) return seen;
 
-  const match_record& claim = state_.matches.at(ticket.match);
+  const match_record& claim = db_.matches.at(ticket.match);
   seen.match = match ? std::move(match) : view(claim.offered_as(ticket.match));
   if (claim.fills != match_id{}) {
     // To those whom it has not yet taken, a match is still forming, and has no address.
@@ -42,17 +45,16 @@ ticket_view ledger::view(ticket_serial serial, std::shared_ptr<const match_view>
     offered->server = nullptr;
     seen.match = std::move(offered);
   }
-  if (const check_record* check = state_.checks.find(ticket.match)) {
-    const auto accepted = std::count(check->accepted.begin(), check->accepted.end(), true);
+  if (const check_record* check = db_.checks.find(ticket.match)) {
     seen.ready = {std::max(claim.due - now(), duration::zero()),
-                  static_cast<std::uint32_t>(accepted),
+                  static_cast<std::uint32_t>(check->accepted_count()),
                   static_cast<std::uint32_t>(check->accepted.size())};
   }
   return seen;
 }
 
-std::shared_ptr<const match_view> ledger::view(match_id id) const {
-  const match_record* match = state_.matches.find(id);
+std::shared_ptr<const match_view> ledger_views::view(match_id id) const {
+  const match_record* match = db_.matches.find(id);
   if (match == nullptr || match->fills != match_id{}) return nullptr;
   auto seen = std::make_shared<match_view>(match_view{.id = id,
                                                       .state = match->state,
@@ -60,20 +62,23 @@ std::shared_ptr<const match_view> ledger::view(match_id id) const {
                                                       .mode = nodes().queue(match->queue).name.mode,
                                                       .players = match->players,
                                                       .server = match->server,
-                                                      .ending = match->ending});
-  if (const backfill_record* backfill = state_.backfills.find(id)) seen->backfill = backfill->open;
+                                                      .ending = match->ending,
+                                                      .due = match->due});
+  if (const backfill_record* backfill = db_.backfills.find(id)) seen->backfill = backfill->open;
   for (const ticket_serial serial : match->players->tickets()) {
-    seen->tickets.emplace_back(serial, state_.tickets.at(serial).body);
+    seen->tickets.emplace_back(serial, db_.tickets.at(serial).body);
   }
   std::ranges::sort(seen->tickets, {}, &std::pair<ticket_serial, ticket_body>::first);
   return seen;
 }
 
-std::shared_ptr<const hall_view> ledger::view(hall_id id) const {
-  const hall_record* hall = state_.halls.find(id);
+std::shared_ptr<const hall_view> ledger_views::view(hall_id id) const {
+  const hall_record* hall = db_.halls.find(id);
   if (hall == nullptr) return nullptr;
-  auto seen = std::make_shared<hall_view>(
-      hall_view{.id = id, .version = hall->version, .mode = nodes().queue(hall->queue).name.mode});
+  auto seen = std::make_shared<hall_view>(hall_view{.id = id,
+                                                    .version = hall->version,
+                                                    .mode = nodes().queue(hall->queue).name.mode,
+                                                    .queue = hall->queue});
   for (const hall_member& member : hall->members) {
     seen->members.push_back({member.id, member.idol, member.is_playing()});
   }
@@ -85,88 +90,119 @@ std::shared_ptr<const hall_view> ledger::view(hall_id id) const {
   return seen;
 }
 
-player_view ledger::view_player(const std::string& id) const {
-  player_view seen{.id = id, .cooldown = cooldown_of(id)};
-  const auto [live, matched] = named_.of_player(state_.tickets, id);
+player_view ledger_views::view_player(const std::string& id) const {
+  player_view seen{.id = id,
+                   .ratings = db_.ratings.skills_of(id),
+                   .cooldown = db_.cooldowns.left_for(id, now())};
+  const auto [live, matched] = db_.tickets.of_player(id);
   if (live != ticket_serial{}) seen.ticket = view(live);
-  if (matched != ticket_serial{}) seen.last_match = view(state_.tickets.at(matched).match);
-  if (const auto rated = ratings_of_.find(id); rated != ratings_of_.end()) {
-    for (const rating_id each : rated->second) {
-      const rating_record& kept = state_.ratings.at(each);
-      seen.ratings.emplace(kept.mode, kept.is);
-    }
-  }
+  if (matched != ticket_serial{}) seen.last_match = view(db_.tickets.at(matched).match);
   return seen;
 }
 
-const absl::btree_set<ticket_serial>& ledger::tickets_in(queue_id queue) const {
-  static const absl::btree_set<ticket_serial> none;
-  const auto found = tickets_in_.find(queue);
-  return found == tickets_in_.end() ? none : found->second;
-}
-
-cluster_view ledger::view_cluster() const {
+cluster_view ledger_views::view_cluster() const {
   const auto name_of = [](const cluster_member* member) {
     return member != nullptr ? member->node.name : std::string{};
   };
   cluster_view seen{.sequencer = name_of(nodes().sequencer()),
                     .position = mark().position,
-                    .format = state_.format,
-                    .journal = state_.journal.space,
+                    .format = db_.format,
+                    .journal = db_.journal.space,
                     .journal_is_full = is_journal_full()};
   for (const cluster_member& member : nodes().members()) {
     seen.nodes.push_back(
         {member.node.name, member.node.address, member.node.draining, member.node.newest_format});
   }
-  for (const auto& [name, id] : state_.rules->queues) {
+  for (const auto& [name, id] : db_.rules->queues) {
     seen.queues.push_back({name.mode, name.region, name_of(nodes().find(nodes().queue(id).owner)),
                            tickets_in(id).size(), is_short_of_servers(id)});
   }
-  seen.counts = {{"tickets", state_.tickets.size()},
-                 {"ticket_ids", named_.ids()},
-                 {"ticket_bytes", named_.body_bytes()},
-                 {"players", named_.players()},
-                 {"leases", state_.leases.size()},
-                 {"matches", state_.matches.size()},
-                 {"ready_checks", state_.checks.size()},
-                 {"awaiting_server", awaiting_server_.size()},
-                 {"backfills", state_.backfills.size()},
-                 {"cooldowns", state_.cooldowns.size()},
-                 {"events", state_.events.size()},
-                 {"meetings", state_.meetings.size()},
-                 {"players_met", meetings_of_.size()},
-                 {"deadlines", deadlines_.size()},
-                 {"halls", state_.halls.size()},
-                 {"open_halls", open_halls_},
-                 {"codes", codes_.size()},
-                 {"private_halls", private_halls_.size()},
-                 {"kept_seats", kept_seats_.size()},
-                 {"wrong_codes", state_.guesses.size()},
-                 {"short_codes_tried", guesses_at_.size()},
-                 {"guessers", guesses_of_.size()}};
+  const auto count = [&](const auto& each) {
+    each.count(seen.counts);
+    seen.counts["deadlines"] += each.deadlines();
+  };
+  ledger_data::for_each_table(count, db_);
   return seen;
 }
 
-ticket_waiting ledger::waiting_event(ticket_serial serial) const {
-  const ticket_record& ticket = state_.tickets.at(serial);
-  ticket_waiting event{serial, ticket.body, ticket.created, ticket.ends};
-  if (!ticket.queues.empty()) event.first_queue = ticket.queues.front();
-  for (const queue_id queue : ticket.queues) add_kept_ratings(event, queue);
-  if (meetings_of_.empty()) return event;
-  for (const std::string_view player : ticket.body.names().players) {
-    if (const auto past = meetings_of_.find(player); past != meetings_of_.end()) {
-      event.met.insert(event.met.end(), past->second.begin(), past->second.end());
-    }
+event_view ledger_views::view(event_id id) const {
+  const event_record& event = db_.events.at(id);
+  event_view seen{.id = id,
+                  .kind = event.kind,
+                  .time = event.at,
+                  .about = event.match,
+                  .term = cursor_at(id).term,
+                  .serial = event.ticket};
+  if (!event.details) return seen;
+  seen.player = event.details->player;
+  seen.cooldown = event.details->cooldown;
+  if (event.kind == event_kind::server_unused) {
+    const queue_name& place = nodes().queue(event.details->queue).name;
+    seen.mode = place.mode;
+    seen.region = place.region;
+    seen.server = event.details->server;
   }
-  return event;
+  return seen;
 }
 
-std::optional<queue_event> ledger::introduction(queue_id queue, ticket_serial serial) const {
-  const ticket_record& ticket = state_.tickets.at(serial);
+std::optional<feed_view> ledger_views::view_feed(event_id after, std::size_t limit) const {
+  if (after < feed_start() || after > last_event()) return std::nullopt;
+  // A page of large matches is cut short, so that it holds up neither the ledger nor its reader.
+  constexpr std::size_t most_tickets_shown = 10'000;
+  feed_view page;
+  for (std::size_t shown = 0;
+       page.events.size() < limit && after < last_event() && shown < most_tickets_shown;) {
+    event_view& seen = page.events.emplace_back(view(next_id(after)));
+    if (seen.serial != ticket_serial{}) {
+      seen.ticket = view(seen.serial);
+    } else if (seen.kind != event_kind::server_unused) {
+      seen.match = view(seen.about);
+    }
+    const auto& match = seen.ticket ? seen.ticket->match : seen.match;
+    shown += match ? match->tickets.size() : 1;
+  }
+  page.next = cursor_at(after);
+  return page;
+}
+
+std::vector<event_view> ledger_views::story_of(ticket_serial serial) const {
+  constexpr std::size_t longest_story = 100;
+  std::vector<event_view> story;
+  for (event_id id = db_.tickets.at(serial).last_event;
+       id > feed_start() && story.size() < longest_story; id = db_.events.at(id).previous) {
+    story.push_back(view(id));
+  }
+  std::ranges::reverse(story);
+  return story;
+}
+
+std::optional<queue_event> ledger_views::introduction(queue_id queue, ticket_serial serial) const {
+  const ticket_record& ticket = db_.tickets.at(serial);
   if (std::ranges::count(ticket.queues, queue) == 0) return std::nullopt;
-  if (ticket.hall != hall_id{}) return hall_event(ticket.hall, queue);
-  if (ticket.state == ticket_state::waiting) return waiting_event(serial);
+  if (ticket.hall != hall_id{}) return hall_event(db_, ticket.hall, queue);
+  if (ticket.state == ticket_state::waiting) return view_waiting(serial);
   return std::nullopt;
+}
+
+std::vector<addressed_event> ledger_views::matches_with_room(queue_id queue) const {
+  std::vector<addressed_event> events;
+  db_.backfills.rows().for_each([&](match_id id, const backfill_record&) {
+    if (db_.matches.at(id).queue != queue) return;
+    if (std::optional<match_has_room> room = room_in(db_, id))
+      events.push_back({queue, *std::move(room)});
+  });
+  return events;
+}
+
+std::vector<hall_id> ledger_views::some_private_halls(std::size_t most) const {
+  const absl::btree_set<hall_id>& open = db_.halls.open_private();
+  std::vector<hall_id> halls;
+  auto place = open.upper_bound(db_.last_private_hall);
+  while (halls.size() < std::min(most, open.size())) {
+    if (place == open.begin()) place = open.end();
+    halls.push_back(*--place);
+  }
+  return halls;
 }
 
 }  // namespace greenroom

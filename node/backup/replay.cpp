@@ -86,7 +86,7 @@ replayed_journal replay_journal(journal& store) {
     if (const auto again = replay_to(*copy, store, stop->last_good))
       throw journal_error{again->why};
   }
-  result.state = copy->state();
+  result.state = copy->snapshot();
   return result;
 }
 

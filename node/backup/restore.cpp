@@ -11,7 +11,7 @@ namespace {
 /// The first batch is the claim: of two restores, or a restore and a node, only one gets it.
 bool claim_empty_journal(journal& store, const ledger_state& restored) {
   // The cursor's term is random, so no other restore writes the same bytes.
-  const node_token author{restored.terms.cursor_at(event_id{UINT64_MAX}).term};
+  const node_token author{restored.events.terms.cursor_at(event_id{UINT64_MAX}).term};
   const std::string claim = seal_batch(
       {.position = 1, .author = author, .format = restored.format, .begins_restore = true});
   return retrying([&] {

@@ -11,7 +11,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include "core/ledger/ledger.hpp"
+#include "core/ledger/restore.hpp"
 #include "node/backup/backup_file.hpp"
 #include "node/backup/replay.hpp"
 #include "node/backup/restore.hpp"
@@ -80,9 +80,9 @@ void give_to_owner_of_folder(const std::filesystem::path& file) {
 ledger_state state_to_restore(ledger_state saved, bool only_rules_and_ratings) {
   std::random_device device;
   const auto entropy = std::uniform_int_distribution<std::uint64_t>{1}(device);
-  if (only_rules_and_ratings) return ledger::rules_and_ratings_of(saved, entropy);
+  if (only_rules_and_ratings) saved = rules_and_ratings_of(saved);
   try {
-    return ledger{std::move(saved)}.restored(entropy);
+    return restored(std::move(saved), entropy);
   } catch (const broken_invariant& error) {
     throw std::runtime_error{fmt::format(
         "the backup's tickets do not fit together ({}). --rules-and-ratings leaves them out",

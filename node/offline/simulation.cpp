@@ -64,7 +64,7 @@ public:
                            static_cast<double>(rows.size()));
       }
     }
-    return {std::move(summary_), ledger_.state().quality.report(*rules_, ledger_.now())};
+    return {std::move(summary_), ledger_.view_quality()};
   }
 
 private:
@@ -158,7 +158,7 @@ private:
         ledger_.apply(claim_tickets{claim, std::move(proposed), simulated_hold}, simulated_node);
     invariant(!claimed.refused, "a lone node's claims are taken");
     if (mode.ready_check > 0ms) accept_all(id, tickets);
-    if (ledger_.state().tickets.find(tickets.front())->state != ticket_state::matched) {
+    if (ledger_.summary_of(tickets.front())->state != ticket_state::matched) {
       commit_match commit{.match = claim, .queue = place};
       if (!is_backfill && mode.allocator_in(queue.region) != nullptr) {
         commit.server = game_server{.id = "simulated", .host = "simulated.invalid"};
@@ -173,7 +173,7 @@ private:
       if (hooks_.on_match) waits.emplace(serial, waited);
     }
     if (game_.play && !is_backfill) {
-      const cluster_time last_moment = ledger_.state().matches.find(id)->due - 1ms;
+      const cluster_time last_moment = ledger_.view(id)->due - 1ms;
       results_.emplace(std::min(ledger_.now() + game_.length, last_moment), id);
     }
     if (hooks_.on_match) {
@@ -193,7 +193,7 @@ private:
 
   /// Returns how long the ticket waited.
   duration count_end(ticket_serial serial, const std::string& mode) {
-    const ticket_record& ticket = *ledger_.state().tickets.find(serial);
+    const ticket_summary ticket = *ledger_.summary_of(serial);
     const trace_row& row = *live_.extract(serial).mapped();
     if (row.cancel_after) cancels_.erase({ticket.created + *row.cancel_after, serial});
     const duration waited = ledger_.now() - ticket.created;
@@ -215,7 +215,7 @@ private:
     }
     for (const ticket_serial serial : changes.tickets) {
       const auto live = live_.find(serial);
-      if (live != live_.end() && has_ended(ledger_.state().tickets.find(serial)->state)) {
+      if (live != live_.end() && has_ended(ledger_.summary_of(serial)->state)) {
         count_end(serial, live->second->request.mode);
       }
     }

@@ -113,7 +113,7 @@ TEST_CASE("a stored rule with a field that a node does not know is refused by na
     REQUIRE(store.append(last.position, seal_batch(last)));
   }
   SECTION("in a snapshot") {
-    const ledger_state state{.mark = {head}, .last_loaded = std::make_shared<rulebook>(rules)};
+    const ledger_state state{{.mark = {head}, .last_loaded = std::make_shared<rulebook>(rules)}};
     store.save_part(head, 0, seal(lengthened(encode_snapshot(state))));
     REQUIRE(store.save_manifest({head, 1}));
   }

@@ -1,11 +1,12 @@
 #pragma once
 
-// What is kept of a player apart from their tickets.
-
-#include <cstdint>
+#include <algorithm>
+#include <optional>
 #include <string>
 
-#include "messages/result.hpp"
+#include "core/by_name.hpp"
+#include "core/ledger/tables/table.hpp"
+#include "messages/rules.hpp"
 
 namespace greenroom {
 
@@ -20,15 +21,43 @@ struct cooldown_record {
   GREENROOM_FIELDS(player, length, until, due)
 };
 
-enum class rating_id : std::uint64_t {};
+/// The players who have lately declined a match. A row is erased when it is due.
+class cooldown_table : public table<cooldown_id, cooldown_record> {
+public:
+  explicit cooldown_table(stored rows = {}) : table{std::move(rows)} {
+    rows_.for_each([this](cooldown_id id, const auto& kept) { by_player_[kept.player] = id; });
+  }
 
-/// The one kind of record that never expires.
-struct rating_record {
-  std::string mode;
-  std::string player;
-  skill is;
+  /// Starts the player's next cooldown, and returns its length.
+  duration start(std::string_view player, const cooldown_rules& rules, cluster_time now) {
+    cooldown_id& id = by_player_[player];
+    if (id == cooldown_id{}) {
+      id = unused_id();
+      rows_.insert(id, {.player = std::string{player}});
+    }
+    cooldown_record& cooldown = edit(id);
+    cooldown.length = std::min(std::max(rules.start, 2 * cooldown.length), rules.max);
+    cooldown.until = now + cooldown.length;
+    set_due(id, cooldown, cooldown.until + rules.forget_after);
+    return cooldown.length;
+  }
 
-  GREENROOM_FIELDS(mode, player, is)
+  /// Empty if the player may queue.
+  [[nodiscard]] std::optional<duration> left_for(std::string_view player, cluster_time now) const {
+    const auto found = by_player_.empty() ? by_player_.end() : by_player_.find(player);
+    if (found == by_player_.end() || at(found->second).until <= now) return std::nullopt;
+    return at(found->second).until - now;
+  }
+
+  void erase(cooldown_id id) {
+    by_player_.erase(at(id).player);
+    table::erase(id);
+  }
+
+  void count(table_counts& counts) const { counts["cooldowns"] = size(); }
+
+private:
+  by_name<cooldown_id> by_player_;
 };
 
 }  // namespace greenroom

@@ -3,6 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "core/ledger/tables/feed_terms.hpp"
+#include "core/ledger/tables/table.hpp"
 #include "messages/views.hpp"
 
 namespace greenroom {
@@ -27,6 +29,44 @@ struct event_record {
   std::shared_ptr<event_details> details;
 
   GREENROOM_FIELDS(kind, at, ticket, match, previous, details)
+};
+
+struct stored_events : paged_table<event_id, event_record> {
+  event_id last{};  ///< The rows are the latest events, without gaps.
+  feed_terms terms;
+};
+
+/// What has happened within the retention time, in order.
+class event_feed : public table<event_id, event_record, stored_events> {
+public:
+  using table::table;
+
+  /// The place that comes before the oldest event.
+  [[nodiscard]] event_id start() const { return event_id{number_of(last()) - size()}; }
+  [[nodiscard]] event_id last() const { return rows_.last; }
+  [[nodiscard]] feed_cursor cursor_at(event_id id) const { return rows_.terms.cursor_at(id); }
+
+  /// The events from now on are this term's. In a new journal, so is the place before the first.
+  void begin_term(std::uint64_t term, bool is_new_journal) {
+    const bool is_blank = is_new_journal && last() == event_id{};
+    rows_.terms.begin(term, event_id{is_blank ? 0 : number_of(last()) + 1}, start());
+  }
+
+  event_id add(event_record event) {
+    rows_.insert(next_id(rows_.last), std::move(event));
+    return last();
+  }
+
+  /// Drops the events of `time` or earlier, and those up to `place`.
+  void trim(cluster_time time, event_id place = {}) {
+    while (size() > 0) {
+      const event_id oldest{number_of(start()) + 1};
+      if (oldest > place && at(oldest).at > time) return;
+      erase(oldest);
+    }
+  }
+
+  void count(table_counts& counts) const { counts["events"] = size(); }
 };
 
 }  // namespace greenroom

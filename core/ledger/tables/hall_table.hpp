@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/by_name.hpp"
+#include "core/ledger/tables/table.hpp"
 #include "messages/ticket.hpp"
 
 namespace greenroom {
@@ -59,15 +61,41 @@ struct hall_record {
   GREENROOM_FIELDS(queue, version, due, members, room)
 };
 
-enum class guess_id : std::uint64_t {};
+/// Public and private halls, with the codes of the private ones and the seats that they keep.
+class hall_table : public table<hall_id, hall_record> {
+public:
+  using table::edit;
+  using table::erase;
+  using table::set_due;
 
-/// A wrong code, for as long as it counts against the limits on guessing.
-struct guess_record {
-  std::string player;
-  cluster_time due = never;
-  std::string short_code;  ///< Empty unless it counts against the cluster's limit.
+  explicit hall_table(stored rows = {});
 
-  GREENROOM_FIELDS(player, due, since<2>(short_code))
+  /// The halls that have not ended.
+  [[nodiscard]] const absl::btree_set<hall_id>& open() const { return open_; }
+  [[nodiscard]] const absl::btree_set<hall_id>& open_private() const { return open_private_; }
+  /// Zero if no open hall has it.
+  [[nodiscard]] hall_id with_code(std::string_view code) const;
+
+  /// It counts as open until `end` is called, so it must get members at once.
+  void add(hall_id id, hall_record hall);
+  /// For a hall that has lost its last member. Its code is free again, and its row due at `due`.
+  void end(hall_id id, cluster_time due);
+
+  /// The member, who is one of that hall's, has gone to play a round.
+  void keep_seat(hall_id id, hall_member& member, cluster_time until);
+  /// Stops keeping the player's seat, but leaves the members as they are. Returns its hall, or
+  /// zero.
+  hall_id take_kept_seat(std::string_view player);
+
+  void count(table_counts& counts) const;
+
+private:
+  void index(hall_id id, const hall_record& hall);
+
+  absl::btree_set<hall_id> open_;
+  absl::btree_set<hall_id> open_private_;
+  by_name<hall_id> by_code_;
+  by_name<hall_id> kept_seats_;  ///< By player.
 };
 
 }  // namespace greenroom

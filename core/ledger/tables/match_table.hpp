@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <vector>
 
+#include "core/ledger/tables/table.hpp"
 #include "messages/views.hpp"
 
 namespace greenroom {
@@ -41,40 +41,55 @@ struct match_record {
                    server, ending, departed, last_event)
 };
 
-/// A claim's ready check, while it is under way.
-struct check_record {
-  std::vector<bool> accepted;  ///< By seat, team after team.
-  bool is_excused = false;     ///< The cluster faltered meanwhile, so silence is nobody's fault.
-  duration hold{};             ///< The claim's, for the step after this.
+/// Claims, running matches, and closed ones for the retention time.
+class match_table : public table<match_id, match_record> {
+public:
+  using table::edit;
+  using table::set_due;
 
-  GREENROOM_FIELDS(accepted, is_excused, hold)
-};
+  explicit match_table(stored rows = {}) : table{std::move(rows)} {
+    rows_.for_each([this](match_id id, const match_record& match) {
+      if (match.state == match_state::forming) forming_.insert(id);
+      if (match.awaits_server) awaiting_server_.insert(id);
+    });
+  }
 
-/// The seats of a match in a mode with backfill, until it is closed.
-struct backfill_record {
-  bool open = true;
-  std::uint32_t roster_version = 0;
-  std::vector<std::uint16_t> seats;  ///< By team, as its server was told: later rules add none.
-  std::vector<match_id> claims;      ///< On its free seats, oldest first.
+  [[nodiscard]] const absl::btree_set<match_id>& forming() const { return forming_; }
+  [[nodiscard]] const absl::btree_set<match_id>& awaiting_server() const {
+    return awaiting_server_;
+  }
 
-  GREENROOM_FIELDS(open, roster_version, seats, claims)
-};
+  void add_claim(match_id id, match_record claim) {
+    rows_.insert(id, std::move(claim));
+    forming_.insert(id);
+  }
 
-/// A queue's allocations since its last that succeeded.
-struct server_shortage {
-  std::uint32_t failures = 0;
-  cluster_time last{};
+  void set_awaits_server(match_id id, bool awaits) {
+    edit(id).awaits_server = awaits;
+    awaits ? void(awaiting_server_.insert(id)) : void(awaiting_server_.erase(id));
+  }
 
-  GREENROOM_FIELDS(failures, last)
-};
+  match_record& start(match_id id) {
+    forming_.erase(id);
+    match_record& match = edit(id);
+    match.state = match_state::playing;
+    return match;
+  }
 
-/// Who met in a match, for as long as its mode avoids rematches. That may outlast the match.
-struct meeting_record {
-  cluster_time at{};
-  cluster_time due = never;
-  std::vector<std::vector<std::string>> teams;
+  void erase(match_id id) {
+    forming_.erase(id);
+    table::erase(id);
+  }
 
-  GREENROOM_FIELDS(at, due, teams)
+  void count(table_counts& counts) const {
+    counts.insert({{"matches", size()},
+                   {"claims", forming_.size()},
+                   {"awaiting_server", awaiting_server_.size()}});
+  }
+
+private:
+  absl::btree_set<match_id> forming_;
+  absl::btree_set<match_id> awaiting_server_;
 };
 
 }  // namespace greenroom

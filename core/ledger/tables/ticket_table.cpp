@@ -8,61 +8,84 @@
 namespace greenroom {
 namespace {
 
-auto has_id(const ticket_index::table& tickets, std::string_view id) {
+auto has_id(const ticket_table& tickets, std::string_view id) {
   return [&tickets, id](ticket_serial serial) { return tickets.at(serial).body.id() == id; };
 }
 
-auto belong_to(const ticket_index::table& tickets, std::string_view player) {
-  return [&tickets, player](const ticket_index::tickets_of_player& own) {
+auto belong_to(const ticket_table& tickets, std::string_view player) {
+  return [&tickets, player](const ticket_table::tickets_of_player& own) {
     return tickets.at(std::max(own.live, own.last_matched)).body.has_player(player);
   };
 }
 
-bool has_none(const ticket_index::tickets_of_player& own) {
+bool has_none(const ticket_table::tickets_of_player& own) {
   return own.live == ticket_serial{} && own.last_matched == ticket_serial{};
 }
 
 }  // namespace
 
-ticket_serial ticket_index::with_id(const table& tickets, std::string_view id) const {
-  const ticket_serial* found = by_id_.find(id, has_id(tickets, id));
+ticket_table::ticket_table(stored rows) : table{std::move(rows)} {
+  rows_.for_each([this](ticket_serial serial, const auto& ticket) { index(serial, ticket); });
+}
+
+ticket_serial ticket_table::with_id(std::string_view id) const {
+  const ticket_serial* found = by_id_.find(id, has_id(*this, id));
   return found == nullptr ? ticket_serial{} : *found;
 }
 
-ticket_index::tickets_of_player ticket_index::of_player(const table& tickets,
-                                                        std::string_view player) const {
-  const tickets_of_player* found = by_player_.find(player, belong_to(tickets, player));
+ticket_table::tickets_of_player ticket_table::of_player(std::string_view player) const {
+  const tickets_of_player* found = by_player_.find(player, belong_to(*this, player));
   return found == nullptr ? tickets_of_player{} : *found;
 }
 
-void ticket_index::expect(std::span<const std::string_view> players) const {
+void ticket_table::expect(std::span<const std::string_view> players) const {
   for (const std::string_view player : players) by_player_.expect(player);
 }
 
-ticket_serial ticket_index::add(const table& tickets, ticket_serial serial) {
-  const ticket_record& ticket = tickets.at(serial);
+const absl::btree_set<ticket_serial>& ticket_table::in_queue(queue_id queue) const {
+  static const absl::btree_set<ticket_serial> none;
+  const auto found = by_queue_.find(queue);
+  return found == by_queue_.end() ? none : found->second;
+}
+
+ticket_serial ticket_table::add(ticket_record ticket) {
+  const ticket_serial serial = next_id(rows_.last);
+  index(serial, rows_.insert(serial, std::move(ticket)));
+  return serial;
+}
+
+void ticket_table::index(ticket_serial serial, const ticket_record& ticket) {
   const ticket_body::ids names = ticket.body.names();
   body_bytes_ += ticket.body.size();
-  const ticket_serial displaced =
-      ticket.has_lost_id
-          ? ticket_serial{}
-          : std::exchange(by_id_.insert(names.ticket, has_id(tickets, names.ticket)), serial);
-  if (ticket.state > ticket_state::matched) return displaced;
+  for (const queue_id queue : ticket.queues) by_queue_[queue].insert(serial);
+  if (!ticket.has_lost_id) {
+    const ticket_serial displaced =
+        std::exchange(by_id_.insert(names.ticket, has_id(*this, names.ticket)), serial);
+    if (displaced != ticket_serial{}) edit(displaced).has_lost_id = true;
+  }
+  const bool is_matched = ticket.state == ticket_state::matched;
+  if (has_ended(ticket.state) && !is_matched) return;
   for (const std::string_view player : names.players) {
-    tickets_of_player& own = by_player_.insert(player, belong_to(tickets, player));
-    if (ticket.state == ticket_state::matched) {
+    tickets_of_player& own = by_player_.insert(player, belong_to(*this, player));
+    if (is_matched) {
       note_matched(player, own, serial);
     } else {
       own.live = serial;
     }
   }
-  return displaced;
 }
 
-void ticket_index::has_ended(const table& tickets, ticket_serial serial) {
-  const ticket_record& ticket = tickets.at(serial);
+void ticket_table::leave_queue(ticket_serial serial, queue_id queue) {
+  queue_list& queues = edit(serial).queues;
+  queues.erase(std::ranges::find(queues, queue));
+  by_queue_[queue].erase(serial);
+}
+
+void ticket_table::end(ticket_serial serial, ticket_record& ticket) {
+  for (const queue_id queue : ticket.queues) by_queue_[queue].erase(serial);
+  ticket.queues.clear();
   for (const std::string_view player : ticket.body.names().players) {
-    tickets_of_player* own = by_player_.find(player, belong_to(tickets, player));
+    tickets_of_player* own = by_player_.find(player, belong_to(*this, player));
     invariant(own != nullptr && own->live == serial, "a player has one live ticket");
     own->live = {};
     if (ticket.state == ticket_state::matched) note_matched(player, *own, serial);
@@ -70,8 +93,8 @@ void ticket_index::has_ended(const table& tickets, ticket_serial serial) {
   }
 }
 
-void ticket_index::remove(const table& tickets, ticket_serial serial) {
-  const ticket_record& ticket = tickets.at(serial);
+void ticket_table::erase(ticket_serial serial) {
+  const ticket_record& ticket = at(serial);
   const ticket_body::ids names = ticket.body.names();
   body_bytes_ -= ticket.body.size();
   expect(names.players);
@@ -79,22 +102,31 @@ void ticket_index::remove(const table& tickets, ticket_serial serial) {
   if (const ticket_serial* listed = by_id_.find(names.ticket, is_it)) {
     by_id_.erase(names.ticket, *listed);
   }
-  if (ticket.state != ticket_state::matched) return;
-  for (const std::string_view player : names.players) {
-    tickets_of_player* own = by_player_.find(player, belong_to(tickets, player));
-    invariant(own != nullptr, "a matched ticket is listed under its players");
-    forget_matched(player, *own, serial);
-    if (has_none(*own)) by_player_.erase(player, *own);
+  if (ticket.state == ticket_state::matched) {
+    for (const std::string_view player : names.players) {
+      tickets_of_player* own = by_player_.find(player, belong_to(*this, player));
+      invariant(own != nullptr, "a matched ticket is listed under its players");
+      forget_matched(player, *own, serial);
+      if (has_none(*own)) by_player_.erase(player, *own);
+    }
   }
+  table::erase(serial);
 }
 
-void ticket_index::note_matched(std::string_view player, tickets_of_player& own,
+void ticket_table::count(table_counts& counts) const {
+  counts.insert({{"tickets", size()},
+                 {"ticket_ids", by_id_.size()},
+                 {"ticket_bytes", body_bytes_},
+                 {"players", by_player_.size() + earlier_.size()}});
+}
+
+void ticket_table::note_matched(std::string_view player, tickets_of_player& own,
                                 ticket_serial serial) {
   if (own.last_matched != ticket_serial{}) earlier_[player].push_back(own.last_matched);
   own.last_matched = serial;
 }
 
-void ticket_index::forget_matched(std::string_view player, tickets_of_player& own,
+void ticket_table::forget_matched(std::string_view player, tickets_of_player& own,
                                   ticket_serial serial) {
   const auto earlier = earlier_.find(player);
   if (earlier == earlier_.end()) {

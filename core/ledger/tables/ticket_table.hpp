@@ -1,20 +1,45 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "core/by_name.hpp"
-#include "core/ledger/ledger_state.hpp"
 #include "core/ledger/tables/name_index.hpp"
+#include "core/ledger/tables/table.hpp"
+#include "messages/lineup.hpp"
 
 namespace greenroom {
 
-/// Finds tickets by their ids and by their players. The names stay in the tickets' bodies, so each
-/// call needs the table, and a ticket is removed here before it is erased there.
-class ticket_index {
+struct ticket_record {
+  ticket_body body;
+  ticket_state state{};
+  bool has_lost_id = false;  ///< To a later ticket, while its match or its bar still keeps it.
+  std::uint32_t version = 0;
+  cluster_time created{};
+  cluster_time ends{};  ///< When it times out, or when it did end.
+  /// When the ledger expires or forgets it. A match decides for its own.
+  cluster_time due = never;
+  queue_list queues;  ///< Until it ends.
+  match_id match{};   ///< Its claim, then its match. Once declined, the match that it declined.
+  std::shared_ptr<end_reason> reason;
+  hall_id hall{};  ///< From its seating until it ends.
+  event_id last_event{};
+
+  GREENROOM_FIELDS(body, state, version, created, ends, due, queues, match, reason, hall,
+                   last_event, has_lost_id)
+};
+
+struct stored_tickets : paged_table<ticket_serial, ticket_record> {
+  ticket_serial last{};
+};
+
+/// Live tickets, and ended ones for the retention time: by id, by player and by queue.
+class ticket_table : public table<ticket_serial, ticket_record, stored_tickets> {
 public:
-  using table = paged_table<ticket_serial, ticket_record>;
+  using table::edit;
+  using table::set_due;
 
   /// Each is zero if there is none.
   struct tickets_of_player {
@@ -22,22 +47,32 @@ public:
     ticket_serial last_matched{};  ///< Of those that are still kept.
   };
 
+  explicit ticket_table(stored rows = {});
+
   /// The newest ticket with this id, or zero.
-  [[nodiscard]] ticket_serial with_id(const table& tickets, std::string_view id) const;
-  [[nodiscard]] tickets_of_player of_player(const table& tickets, std::string_view player) const;
+  [[nodiscard]] ticket_serial with_id(std::string_view id) const;
+  [[nodiscard]] tickets_of_player of_player(std::string_view player) const;
   /// Lets the wait for memory that `of_player` would have overlap with other work.
   void expect(std::span<const std::string_view> players) const;
-
-  /// Tickets are added oldest first, in any state. Returns the one that had its id, or zero.
-  ticket_serial add(const table& tickets, ticket_serial serial);
-  void has_ended(const table& tickets, ticket_serial serial);
-  void remove(const table& tickets, ticket_serial serial);
-
+  /// Its live tickets, claimed ones included, oldest first.
+  [[nodiscard]] const absl::btree_set<ticket_serial>& in_queue(queue_id queue) const;
+  [[nodiscard]] std::string_view player_in(const seat& taken) const {
+    return at(taken.ticket).body.player_id(taken.player);
+  }
   [[nodiscard]] std::uint64_t body_bytes() const { return body_bytes_; }
-  [[nodiscard]] std::size_t ids() const { return by_id_.size(); }
-  [[nodiscard]] std::size_t players() const { return by_player_.size() + earlier_.size(); }
+
+  /// It takes its id from any earlier ticket that has it. Its players must have no live ticket.
+  ticket_serial add(ticket_record ticket);
+  void leave_queue(ticket_serial serial, queue_id queue);
+  /// For a ticket whose state has just become a final one: it leaves its queues and its players.
+  void end(ticket_serial serial, ticket_record& ticket);
+  /// For one that has ended.
+  void erase(ticket_serial serial);
+
+  void count(table_counts& counts) const;
 
 private:
+  void index(ticket_serial serial, const ticket_record& ticket);
   void note_matched(std::string_view player, tickets_of_player& own, ticket_serial serial);
   void forget_matched(std::string_view player, tickets_of_player& own, ticket_serial serial);
 
@@ -46,6 +81,7 @@ private:
   /// Matched tickets before the last, oldest first, for the few players who have any. A match that
   /// runs long is kept after later ones.
   by_name<std::vector<ticket_serial>> earlier_;
+  std::map<queue_id, absl::btree_set<ticket_serial>> by_queue_;
   std::uint64_t body_bytes_ = 0;
 };
 

@@ -42,7 +42,7 @@ batch read_step(const ledger& book, std::string_view& rest) {
     return batch_of(book, with_parsed_rules(decode_next<command>(rest)));
   auto next = decode_next<batch>(rest);
   next.position = book.mark().position + 1;
-  next.format = book.state().format;
+  next.format = book.format();
   next.time = std::clamp(next.time, book.now(), book.now() + longest_pause);
   return next;
 }
@@ -51,7 +51,7 @@ void read_changes(ledger& book, event_id& cursor) {
   const ledger_changes changes = book.take_changes();
   for (const ticket_serial serial : changes.tickets) {
     const ticket_view seen = book.view(serial);
-    must_hold(book.story_of(serial).size() <= number_of(book.state().last_event),
+    must_hold(book.story_of(serial).size() <= number_of(book.last_event()),
               "a story is part of the feed");
     for (const std::string_view player : seen.body.names().players) {
       const player_view own = book.view_player(std::string{player});
@@ -94,7 +94,7 @@ bool apply_batches(std::string_view rest) {
     read_changes(book, cursor);
   }
 
-  ledger reloaded{decode_snapshot(encode_snapshot(book.state()))};
+  ledger reloaded{decode_snapshot(encode_snapshot(book.snapshot()))};
   must_hold(reloaded.view_cluster().counts == book.view_cluster().counts,
             "a snapshot gives the same tables and indexes");
   event_id same_cursor = cursor;

@@ -30,7 +30,7 @@ bool load_snapshot(std::string_view input) {
   } catch (const decode_error&) {
     return false;
   }
-  const std::string saved = encode_snapshot(book->state());
+  const std::string saved = encode_snapshot(book->snapshot());
   must_hold(encode_snapshot(decode_snapshot(saved)) == saved, "what was loaded can be saved again");
   must_hold(book->view_cluster().queues.size() == book->rules()->queues.size(),
             "each queue is shown");
@@ -43,7 +43,7 @@ std::vector<std::string> snapshot_seeds() {
     ledger book = fresh_ledger();
     for (std::size_t told = 0; told < story.size(); ++told) {
       book.apply(batch_of(book, story[told]));
-      if (told % 4 == 0) seeds.push_back(encode_snapshot(book.state()));
+      if (told % 4 == 0) seeds.push_back(encode_snapshot(book.snapshot()));
     }
   }
   seeds.push_back(seal(encode_snapshot({})));

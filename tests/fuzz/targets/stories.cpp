@@ -81,7 +81,7 @@ public:
 
   match_id claim(proposal proposed, match_id fills = {}) {
     if (fills != match_id{}) {
-      proposed.backfill = {fills, book_.state().backfills.at(fills).roster_version};
+      proposed.backfill = {fills, book_.snapshot().backfills.at(fills).roster_version};
     }
     const auto id = mint<match_id>(incarnation{1}, steps.size());
     tell(claim_tickets{id, std::move(proposed), 10s});
@@ -182,7 +182,7 @@ ledger fresh_ledger() {
     ledger book;
     book.apply(batch{.position = 1, .roster = {take_over{{node_token{1}, "n1"}}}});
     book.apply(load_rules{parse_rules(fuzzed_rules, "rules"), true});
-    return book.state();
+    return book.snapshot();
   }();
   return ledger{start};
 }

@@ -59,18 +59,18 @@ plant_bug(no_epoch_check "No broken rule" core/ledger/roster.cpp
   [[ && (epoch <= queue(id).epoch)]])
 
 set(skip_some [[
-  if (number_of(serial) % 50 == 0 && mode_of(state_.matches.at(id).queue)->ready_check == 0s) continue]])
-plant_bug(part_of_a_match_claimed "No double booking" core/ledger/ledger_claims.cpp
+  if (number_of(serial) % 50 == 0 && db.mode_of(db.matches.at(id).queue)->ready_check == 0s) continue]])
+plant_bug(part_of_a_match_claimed "No double booking" core/ledger/transitions/claims.cpp
   [[ticket.match = id;]]
   "${skip_some}; ticket.match = id;"
-  [[set_state(serial, ticket, state);]]
-  "${skip_some}; set_state(serial, ticket, state);"
+  [[set_state(db, serial, ticket, state);]]
+  "${skip_some}; set_state(db, serial, ticket, state);"
   [[ticket.match = match;]]
   "${skip_some}; ticket.match = match;")
 
-plant_bug(age_reset_on_release "No lost place" core/ledger/ledger_claims.cpp
+plant_bug(age_reset_on_release "No lost place" core/ledger/transitions/claims.cpp
   [[ticket.match = {};]]
-  [[ticket.match = {}; ticket.created = now();]])
+  [[ticket.match = {}; ticket.created = db.now();]])
 
 plant_bug(stale_read "went back from version" actors/cluster/replica.cpp
   [[return raised_ = started_ + 1;]]
@@ -80,13 +80,13 @@ plant_bug(idol_taken_twice "an idol is there twice" core/halls/private_hall.cpp
   [[if (!member->idol.empty()) wishes]]
   [[if (member->idol == "none") wishes]])
 
-plant_bug(server_not_reported "and never reported" core/ledger/ledger_feed.cpp
-  [[if (number_of(queue) >= nodes().queues().size()) return;]]
+plant_bug(server_not_reported "and never reported" core/ledger/transitions/news.cpp
+  [[if (number_of(queue) >= db.nodes.queues().size()) return;]]
   [[if (!server) return;]])
 
-plant_bug(result_counted_twice "times for" core/ledger/ledger_matches.cpp
+plant_bug(result_counted_twice "times for" core/ledger/commands/matches.cpp
   [[if (match.ending->result != result)]]
-  [[if (!result.is_void) rate_match(match, result); if (match.ending->result != result)]])
+  [[if (!result.is_void) rate_match(db, match, result); if (match.ending->result != result)]])
 
 plant_bug(format_raised_early "every member knows the format" actors/cluster/sequencer.cpp
   [[std::min(known_to_all, subject.node.newest_format)]]

@@ -114,7 +114,7 @@ void hall_fixture::change_rules(const std::string& keys) {
 }
 
 void hall_fixture::restart() {
-  book = ledger{decode_snapshot(encode_snapshot(book.state()))};
+  book = ledger{decode_snapshot(encode_snapshot(book.snapshot()))};
   in_flight.clear();
   start_queues();
 }
@@ -128,7 +128,7 @@ void hall_fixture::start_queues() {
                               .try_emplace(id, book.assignment(id),
                                            id_run_start<hall_id>(++minted_ << minted_count_bits))
                               .first->second;
-    book.state().tickets.for_each([&](ticket_serial serial, const ticket_record&) {
+    book.snapshot().tickets.for_each([&](ticket_serial serial, const ticket_record&) {
       if (const auto event = book.introduction(id, serial)) queue.follow(*event, book.now());
     });
   }

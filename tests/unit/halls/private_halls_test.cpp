@@ -286,7 +286,7 @@ TEST_CASE_METHOD(friends, "a restore ends a private hall, even in the middle of 
   start("ana", 1);
   enter("cal");
 
-  book = ledger{std::move(book).restored(7)};
+  book = ledger{restored(book.snapshot(), 7)};
 
   CHECK(ticket("cal2").reason->code == "restored");
   CHECK(count("open_halls") + count("codes") + count("kept_seats") == 0);

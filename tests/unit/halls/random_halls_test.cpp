@@ -68,7 +68,7 @@ bool could_play(const std::vector<ticket_request>& tickets) {
 
 void check_no_two_halls_hold_a_match(const hall_fixture& halls) {
   std::map<hall_id, std::vector<ticket_serial>> open;
-  halls.book.state().tickets.for_each([&](ticket_serial serial, const ticket_record& ticket) {
+  halls.book.snapshot().tickets.for_each([&](ticket_serial serial, const ticket_record& ticket) {
     REQUIRE(ticket.state != ticket_state::waiting);
     if (ticket.state == ticket_state::seated) open[ticket.hall].push_back(serial);
   });

@@ -20,7 +20,7 @@ struct match_with_room : match_fixture {
   }
 
   [[nodiscard]] std::uint32_t roster_version() const {
-    return book.state().backfills.at(match).roster_version;
+    return book.snapshot().backfills.at(match).roster_version;
   }
 
   claim_tickets filling(const std::vector<ticket_serial>& tickets) {
@@ -129,7 +129,7 @@ TEST_CASE_METHOD(match_with_room,
   answer("dee", claim({enqueue("dee")}), false);
   answer("eve", claim({enqueue("eve")}));
 
-  ledger copy{decode_snapshot(encode_snapshot(book.state()))};
+  ledger copy{decode_snapshot(encode_snapshot(book.snapshot()))};
   CHECK(copy.view_cluster().counts == book.view_cluster().counts);
   CHECK(copy.view_player("zoe").ratings.size() == 1);
   CHECK(copy.view_player("dee").cooldown == cooldown_of("dee"));
@@ -138,7 +138,7 @@ TEST_CASE_METHOD(match_with_room,
     REQUIRE(copy.next_deadline() == book.next_deadline());
     copy.advance(copy.next_deadline());
     book.advance(book.next_deadline());
-    REQUIRE(encode_snapshot(copy.state()) == encode_snapshot(book.state()));
+    REQUIRE(encode_snapshot(copy.snapshot()) == encode_snapshot(book.snapshot()));
   }
 }
 

@@ -116,7 +116,7 @@ TEST_CASE_METHOD(ledger_fixture, "who met whom outlasts the match, then goes too
   const match_id match = play({enqueue("ana"), enqueue("ben")});
   pass(retention);
 
-  const ticket_waiting again = book.waiting_event(enqueue("ben"));
+  const ticket_waiting again = book.view_waiting(enqueue("ben"));
 
   REQUIRE(again.met.size() == 1);
   CHECK(again.met[0].match == match);

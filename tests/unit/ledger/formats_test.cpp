@@ -32,7 +32,7 @@ TEST_CASE_METHOD(upgrading_ledger, "the format rises only when every member know
   }
   SECTION("all do, and then it never falls") {
     apply_in(format_version + 1, {upgraded(2)});
-    CHECK(decode_snapshot(encode_snapshot(book.state())).format == format_version + 1);
+    CHECK(decode_snapshot(encode_snapshot(book.snapshot())).format == format_version + 1);
     CHECK_THROWS_AS(apply_in(format_version), broken_invariant);
   }
 }
@@ -90,7 +90,7 @@ TEST_CASE_METHOD(ledger_fixture,
 TEST_CASE_METHOD(
     ledger_fixture,
     "a snapshot with a table that this build does not know is refused, unless that is empty") {
-  const std::string known = encode_snapshot(book.state());
+  const std::string known = encode_snapshot(book.snapshot());
 
   CHECK(encode_snapshot(decode_snapshot(known + encode(0))) == known);
   CHECK_THROWS_AS(decode_snapshot(known + encode(1) + encode(7) + encode("a party")),

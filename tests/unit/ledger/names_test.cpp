@@ -10,7 +10,7 @@ TEST_CASE_METHOD(match_fixture, "an id that a later ticket took stays lost after
   book.apply(cancel_ticket{"ana"});
   pass(retention);
 
-  ledger restored{decode_snapshot(encode_snapshot(book.state()))};
+  ledger restored{decode_snapshot(encode_snapshot(book.snapshot()))};
   rulebook longer = book.rules()->book;
   longer.retention = 1h;
   for (ledger* each : {&book, &restored}) {

@@ -1,3 +1,4 @@
+#include "core/ledger/restore.hpp"
 #include "match_fixture.hpp"
 
 namespace greenroom {
@@ -36,10 +37,10 @@ struct backed_up_ledger : match_fixture {
 TEST_CASE_METHOD(
     backed_up_ledger,
     "a restore ends every live ticket, blames nobody, and keeps what is being played") {
-  const feed_cursor read_so_far = book.cursor_at(book.state().last_event);
+  const feed_cursor read_so_far = book.cursor_at(book.last_event());
   const create_ticket repeat = creation("gus", {"gus"}, 30s);
 
-  book = ledger{std::move(book).restored(7)};
+  book = ledger{restored(book.snapshot(), 7)};
 
   for (const ticket_serial ticket : live) CHECK(book.view(ticket).reason->code == "restored");
   CHECK((book.apply(repeat).subject == outcome::subject_id{live.back()}));
@@ -58,7 +59,7 @@ TEST_CASE_METHOD(
 TEST_CASE_METHOD(backed_up_ledger, "a restore of rules and ratings keeps nothing else") {
   const rulebook before = book.rules()->book;
 
-  book = ledger{ledger::rules_and_ratings_of(book.state(), 7)};
+  book = ledger{restored(rules_and_ratings_of(book.snapshot()), 7)};
 
   CHECK((book.rules()->book == before));
   CHECK(book.view_player("ana").ratings.at("duel").rating == 1700);

@@ -76,7 +76,7 @@ TEST_CASE_METHOD(rated_duels,
   CHECK(book.apply(import_ratings{"other", {{"ana", {1800}}}}).refused == refusal::invalid_request);
   book.apply(import_ratings{"duel", {{"ana", {1800}}, {"ben", {1200}}, {"cal", {1300}}}});
 
-  CHECK(book.waiting_event(enqueue("ana")).request().players[0].ratings.at("duel") == 1800);
+  CHECK(book.view_waiting(enqueue("ana")).request().players[0].ratings.at("duel") == 1800);
   const ratings_view first = book.view_ratings("duel", {}, 2);
   const ratings_view rest = book.view_ratings("duel", rating_id{first.next.value()}, 2);
   CHECK(first.players.size() == 2);

@@ -79,7 +79,7 @@ TEST_CASE_METHOD(match_fixture, "a server is reported unused unless it may be th
     CHECK(reports() == 1);
   }
   SECTION("a node that has lost the queue cannot know that there is none") {
-    const incarnation owner = book.nodes().queue(book.state().matches.at(match).queue).owner;
+    const incarnation owner = book.nodes().queue(book.queue_of(match)).owner;
     const bool has_lost_it = GENERATE(false, true);
     book.apply(release_claim{match}, has_lost_it ? incarnation{number_of(owner) + 1} : owner);
     CHECK(reports() == (has_lost_it ? 1 : 0));

@@ -19,7 +19,7 @@ struct busy_ledger : ledger_fixture {
 }  // namespace
 
 TEST_CASE_METHOD(busy_ledger, "a ledger from a snapshot does what the original does") {
-  ledger copy{decode_snapshot(encode_snapshot(book.state()))};
+  ledger copy{decode_snapshot(encode_snapshot(book.snapshot()))};
 
   CHECK(copy.view_cluster().counts == book.view_cluster().counts);
   CHECK(copy.apply(creation("again", {"eve"})).refused ==
@@ -29,30 +29,30 @@ TEST_CASE_METHOD(busy_ledger, "a ledger from a snapshot does what the original d
     REQUIRE(copy.next_deadline() == book.next_deadline());
     copy.advance(copy.next_deadline());
     book.advance(book.next_deadline());
-    REQUIRE(encode_snapshot(copy.state()) == encode_snapshot(book.state()));
+    REQUIRE(encode_snapshot(copy.snapshot()) == encode_snapshot(book.snapshot()));
   }
   book = std::move(copy);
   check_nothing_is_left();
 }
 
 TEST_CASE_METHOD(busy_ledger, "a copy of the state stays as it was while the ledger goes on") {
-  const ledger_state copy = book.state();
+  const ledger_state copy = book.snapshot();
   const std::string before = encode_snapshot(copy);
 
   enqueue("gus");
   pass(1h);
 
   CHECK(encode_snapshot(copy) == before);
-  CHECK(encode_snapshot(book.state()) != before);
+  CHECK(encode_snapshot(book.snapshot()) != before);
 }
 
 TEST_CASE_METHOD(busy_ledger, "a snapshot's parts add up to the whole, and none is too large") {
-  const std::string whole = encode_snapshot(book.state());
+  const std::string whole = encode_snapshot(book.snapshot());
   const std::size_t part_size =
       GENERATE_COPY(as<std::size_t>{}, 1, 100, whole.size() - 1, whole.size());
 
   std::string joined;
-  encode_snapshot(book.state(), part_size, [&](std::string_view part) {
+  encode_snapshot(book.snapshot(), part_size, [&](std::string_view part) {
     REQUIRE((!part.empty() && part.size() <= part_size));
     joined += part;
   });

@@ -1,3 +1,4 @@
+#include "core/ledger/transitions/transitions.hpp"
 #include "ledger_fixture.hpp"
 
 namespace greenroom {
@@ -58,7 +59,7 @@ TEST_CASE_METHOD(ledger_fixture, "a queue's reason ends a ticket whose time is u
 TEST_CASE_METHOD(ledger_fixture, "a ticket that no queue drops expires all the same") {
   const auto ana = enqueue("ana");
 
-  pass(timeout + ledger::timeout_grace);
+  pass(timeout + timeout_grace);
 
   CHECK(book.view(ana).reason->code == "timeout");
 }
@@ -91,7 +92,7 @@ TEST_CASE_METHOD(ledger_fixture, "a create that makes no sense is refused") {
 TEST_CASE_METHOD(ledger_fixture, "a burst of deadlines is spread over batches") {
   for (std::size_t i = 0; i <= ledger::deadlines_per_batch; ++i) enqueue(std::to_string(i));
 
-  pass(timeout + ledger::timeout_grace);
+  pass(timeout + timeout_grace);
   CHECK(book.view_cluster().queues.front().waiting == 1);
   pass(0s);
   CHECK(book.view_cluster().queues.front().waiting == 0);

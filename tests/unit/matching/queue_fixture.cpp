@@ -43,7 +43,7 @@ void queue_fixture::change_rules(std::string_view keys) {
 }
 
 void queue_fixture::fail_over() {
-  ledger_ = ledger{decode_snapshot(encode_snapshot(ledger_.state()))};
+  ledger_ = ledger{decode_snapshot(encode_snapshot(ledger_.snapshot()))};
   rebuild_queues();
 }
 
@@ -59,8 +59,8 @@ void queue_fixture::rebuild_queues() {
       queue.follow(told.event, ledger_.now());
     }
   }
-  for (ticket_serial serial{}; serial < ledger_.state().last_serial;) {
-    const ticket_record* ticket = ledger_.state().tickets.find(next_id(serial));
+  for (ticket_serial serial{}; number_of(serial) < ledger_.tickets_made();) {
+    const auto ticket = ledger_.summary_of(next_id(serial));
     if (ticket == nullptr || ticket->state != ticket_state::waiting) continue;
     for (const queue_id queue : ticket->queues) {
       queues_.at(queue).follow(ledger_.waiting_event(serial), ledger_.now());
@@ -254,7 +254,7 @@ bool queue_fixture::waits(const std::string& id) const {
 }
 
 explanation queue_fixture::explain(const std::string& id) const {
-  const queue_id first = ledger_.state().tickets.find(serials_.at(id))->queues.at(0);
+  const queue_id first = ledger_.summary_of(serials_.at(id))->queues.at(0);
   return queues_.at(first).explain(serials_.at(id), ledger_.now()).value();
 }
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/ledger/ledger_state.hpp"
+#include "core/ledger/outcome.hpp"
+
+namespace greenroom {
+
+/// The ledger's state with its indexes, which its commands, transitions and views all work on.
+/// Nothing outside this folder sees it.
+struct ledger_data : ledger_header, indexed_tables {
+  ledger_data() = default;
+  explicit ledger_data(ledger_state state);
+  [[nodiscard]] ledger_state snapshot() const;
+
+  [[nodiscard]] cluster_time now() const { return mark.time; }
+  [[nodiscard]] const rulebook& book() const { return rules->book; }
+  /// Null if the rules no longer have the queue's mode.
+  [[nodiscard]] const mode_rules* mode_of(queue_id queue) const;
+  /// Null unless the queue is in force, and its mode is one of halls.
+  [[nodiscard]] const mode_rules* hall_mode_of(queue_id queue) const;
+
+  /// Zero for an id that is free. A matched ticket's is, after the retention time, even while its
+  /// match keeps the ticket.
+  [[nodiscard]] ticket_serial holder_of(std::string_view id) const;
+  /// Empty for an id that is unknown, forgotten or barred.
+  [[nodiscard]] std::optional<ticket_serial> find_ticket(std::string_view id) const;
+
+  [[nodiscard]] bool is_at_max_tickets() const { return tickets.size() >= book().max_tickets; }
+  [[nodiscard]] bool is_at_max_ticket_mib() const {
+    return tickets.body_bytes() >> 20 >= book().max_ticket_mib;
+  }
+  [[nodiscard]] bool is_short_of_servers(queue_id queue) const;
+
+  /// Opens a sequencer's term. See `take_over::entropy`.
+  void begin_term(std::uint64_t entropy);
+  /// Adds a fact to the digest, by which nodes find out that they differ.
+  void absorb(std::uint64_t fact);
+
+  ledger_changes changes;
+  incarnation sender{};  ///< Of the command in hand.
+};
+
+}  // namespace greenroom

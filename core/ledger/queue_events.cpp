@@ -1,0 +1,87 @@
+#include "core/ledger/queue_events.hpp"
+
+#include <algorithm>
+
+#include "core/ratings/ratings.hpp"
+
+namespace greenroom {
+
+ticket_waiting waiting_event(const ledger_data& db, ticket_serial serial) {
+  const ticket_record& ticket = db.tickets.at(serial);
+  ticket_waiting event{serial, ticket.body, ticket.created, ticket.ends};
+  if (!ticket.queues.empty()) event.first_queue = ticket.queues.front();
+  for (const queue_id queue : ticket.queues) add_kept_ratings(db, event, queue);
+  if (db.meetings.size() == 0) return event;
+  for (const std::string_view player : ticket.body.names().players) {
+    db.meetings.add_meetings_of(player, event.met);
+  }
+  return event;
+}
+
+void add_kept_ratings(const ledger_data& db, ticket_waiting& event, queue_id queue) {
+  const mode_rules* rules = db.mode_of(queue);
+  if (rules == nullptr || rules->ratings == rating_system::none) return;
+  const std::string& mode = db.nodes.queue(queue).name.mode;
+  const auto [entry, is_new] = event.kept_ratings.try_emplace(mode);
+  if (!is_new) return;
+  for (const std::string_view player : event.body.names().players) {
+    const skill* kept = db.ratings.skill_of(player, mode);
+    entry->second.push_back((kept != nullptr ? *kept : newcomer(rules->ratings)).rating);
+  }
+}
+
+bool is_starting(const ledger_data& db, const hall_record& hall) {
+  return !hall.has_ended() && db.tickets.at(hall.members.front().ticket).match != match_id{};
+}
+
+bool is_full(const ledger_data& db, const hall_record& hall) {
+  const mode_rules* mode = db.hall_mode_of(hall.queue);
+  return mode != nullptr && hall.members.size() >= mode->hall.size;
+}
+
+hall_changed hall_event(const ledger_data& db, hall_id id, queue_id listener) {
+  const hall_record& hall = db.halls.at(id);
+  hall_changed event{id, hall.queue, hall.version, is_starting(db, hall), is_full(db, hall)};
+  for (const hall_member& member : hall.members) {
+    if (std::ranges::count(db.tickets.at(member.ticket).queues, listener) == 0) continue;
+    if (event.places.empty() || event.places.back().ticket.serial != member.ticket) {
+      event.places.push_back({waiting_event(db, member.ticket)});
+    }
+    event.places.back().idols.push_back(member.idol);
+  }
+  return event;
+}
+
+lineup roster_of(const ledger_data& db, match_id id) {
+  const backfill_record& backfill = db.backfills.at(id);
+  lineup roster = *db.matches.at(id).players;
+  for (const match_id claim : backfill.claims) {
+    backfill.add_newcomers(roster, *db.matches.at(claim).players);
+  }
+  return roster;
+}
+
+std::optional<match_has_room> room_in(const ledger_data& db, match_id id) {
+  const backfill_record& backfill = db.backfills.at(id);
+  const queue_id queue = db.matches.at(id).queue;
+  const mode_rules* mode = db.mode_of(queue);
+  if (!backfill.open || mode == nullptr || !mode->backfill ||
+      !std::ranges::equal(backfill.seats, mode->teams, {}, {}, &team_rules::max)) {
+    return std::nullopt;
+  }
+  match_has_room room{id, backfill.roster_version, roster_of(db, id)};
+  const auto is_taken_up = [](std::size_t seats, const team_lineup& team) {
+    return team.seats.size() >= seats;
+  };
+  if (std::ranges::equal(backfill.seats, room.players.teams, is_taken_up)) return std::nullopt;
+
+  for (const ticket_serial serial : room.players.tickets()) {
+    ticket_waiting& sitting = room.tickets.emplace_back(waiting_event(db, serial));
+    const ticket_record& ticket = db.tickets.at(serial);
+    if (has_ended(ticket.state)) sitting.since += db.now() - ticket.ends;
+    add_kept_ratings(db, sitting, queue);
+  }
+  return room;
+}
+
+}  // namespace greenroom

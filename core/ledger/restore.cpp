@@ -1,0 +1,48 @@
+#include "core/ledger/restore.hpp"
+
+#include <algorithm>
+
+#include "core/ledger/transitions/transitions.hpp"
+
+namespace greenroom {
+
+ledger_state restored(ledger_state saved, std::uint64_t entropy) {
+  const end_reason reason{"restored", "The cluster was restored from a backup. Queue again."};
+  ledger_data db{std::move(saved)};
+  db.mark.position = 1;
+  db.format = std::max(db.format, oldest_shared_format);
+  db.journal = {};
+  db.shortages.clear();
+  db.nodes.retire_all();
+  db.begin_term(entropy);
+
+  // Their servers are not reported as unused: the match may have begun since, and be under way.
+  const absl::btree_set<match_id>& awaiting = db.matches.awaiting_server();
+  while (!awaiting.empty()) stop_awaiting_server(db, *awaiting.begin());
+  for (auto id = db.backfills.rows().after({}); id; id = db.backfills.rows().after(*id)) {
+    if (!db.backfills.at(*id).open) continue;
+    ++db.matches.edit(*id).version;
+    stop_backfill(db, *id);
+  }
+  const absl::btree_set<hall_id>& halls = db.halls.open_private();
+  while (!halls.empty()) close_private_hall(db, *halls.begin(), reason);
+  for (auto next = db.tickets.rows().after({}); next; next = db.tickets.rows().after(*next)) {
+    if (has_ended(db.tickets.at(*next).state)) continue;
+    withdraw(db, *next, ticket_state::expired, reason);
+    db.changes = {};
+  }
+  return db.snapshot();
+}
+
+ledger_state rules_and_ratings_of(const ledger_state& saved) {
+  ledger_state kept{{.nodes = saved.nodes,
+                     .rules = saved.rules,
+                     .last_loaded = saved.last_loaded,
+                     .file_checksum = saved.file_checksum,
+                     .key_seed = saved.key_seed,
+                     .format = saved.format}};
+  kept.ratings = saved.ratings;
+  return kept;
+}
+
+}  // namespace greenroom

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <type_traits>
+
+#include "core/ledger/tables/backfill_table.hpp"
+#include "core/ledger/tables/cooldown_table.hpp"
+#include "core/ledger/tables/event_feed.hpp"
+#include "core/ledger/tables/hall_table.hpp"
+#include "core/ledger/tables/lease_table.hpp"
+#include "core/ledger/tables/match_table.hpp"
+#include "core/ledger/tables/meeting_table.hpp"
+#include "core/ledger/tables/rating_table.hpp"
+#include "core/ledger/tables/ready_check_table.hpp"
+#include "core/ledger/tables/ticket_table.hpp"
+#include "core/ledger/tables/wrong_code_table.hpp"
+
+namespace greenroom {
+
+/// The one list of the ledger's tables. Loading, snapshots, deadlines and counts all follow it.
+template <template <class Table> class As>
+struct all_tables {
+  As<ticket_table> tickets;
+  As<lease_table> leases;
+  As<match_table> matches;
+  As<meeting_table> meetings;
+  As<hall_table> halls;
+  As<wrong_code_table> wrong_codes;
+  As<ready_check_table> checks;
+  As<backfill_table> backfills;
+  As<cooldown_table> cooldowns;
+  As<rating_table> ratings;
+  As<event_feed> events;
+
+  /// Calls `visit` once for each table, with that table of each of `sets`. This order is stored, so
+  /// a new table goes at the end: a snapshot from before it existed simply stops short.
+  static void for_each_table(auto visit, auto&... sets) {
+    visit(sets.tickets...);
+    visit(sets.leases...);
+    visit(sets.matches...);
+    visit(sets.meetings...);
+    visit(sets.halls...);
+    visit(sets.wrong_codes...);
+    visit(sets.checks...);
+    visit(sets.backfills...);
+    visit(sets.cooldowns...);
+    visit(sets.ratings...);
+    visit(sets.events...);
+  }
+};
+
+template <class Table>
+using rows_of = typename Table::stored;
+
+using indexed_tables = all_tables<std::type_identity_t>;
+using stored_tables = all_tables<rows_of>;
+
+}  // namespace greenroom

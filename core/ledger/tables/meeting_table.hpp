@@ -1,0 +1,79 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/by_name.hpp"
+#include "core/ledger/tables/table.hpp"
+#include "messages/events.hpp"
+
+namespace greenroom {
+
+/// Who met in a match, for as long as its mode avoids rematches. That may outlast the match.
+struct meeting_record {
+  cluster_time at{};
+  cluster_time due = never;
+  std::vector<std::vector<std::string>> teams;
+
+  GREENROOM_FIELDS(at, due, teams)
+};
+
+/// Who has lately played with whom. A row is erased when it is due.
+class meeting_table : public table<match_id, meeting_record> {
+public:
+  explicit meeting_table(stored rows = {}) : table{std::move(rows)} {
+    rows_.for_each([this](match_id id, const meeting_record& met) { index(id, met); });
+  }
+
+  /// A backfill records the match again, which renews the meeting. Those who have left stay in it.
+  void record(match_id id, const std::vector<std::vector<std::string_view>>& teams,
+              cluster_time now, duration kept_for) {
+    meeting_record renewed{.at = now};
+    if (const meeting_record* before = find(id)) {
+      renewed.teams = before->teams;
+      erase(id);
+    }
+    renewed.teams.resize(teams.size());
+    for (std::size_t team = 0; team < teams.size(); ++team) {
+      for (const std::string_view player : teams[team]) {
+        for (std::vector<std::string>& names : renewed.teams) std::erase(names, player);
+        renewed.teams[team].emplace_back(player);
+      }
+    }
+    meeting_record& met = rows_.insert(id, std::move(renewed));
+    set_due(id, met, now + kept_for);
+    index(id, met);
+  }
+
+  void add_meetings_of(std::string_view player, std::vector<meeting>& into) const {
+    const auto past = by_player_.find(player);
+    if (past != by_player_.end()) into.insert(into.end(), past->second.begin(), past->second.end());
+  }
+
+  void erase(match_id id) {
+    for (const std::vector<std::string>& names : at(id).teams) {
+      for (const std::string& name : names) {
+        std::vector<meeting>& past = by_player_.at(name);
+        std::erase_if(past, [&](const meeting& one) { return one.match == id; });
+        if (past.empty()) by_player_.erase(name);
+      }
+    }
+    table::erase(id);
+  }
+
+  void count(table_counts& counts) const {
+    counts.insert({{"meetings", size()}, {"players_met", by_player_.size()}});
+  }
+
+private:
+  void index(match_id id, const meeting_record& met) {
+    for (std::uint16_t team = 0; const std::vector<std::string>& names : met.teams) {
+      for (const std::string& name : names) by_player_[name].push_back({id, team, met.at});
+      ++team;
+    }
+  }
+
+  by_name<std::vector<meeting>> by_player_;
+};
+
+}  // namespace greenroom

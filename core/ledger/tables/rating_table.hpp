@@ -1,0 +1,89 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include <absl/container/inlined_vector.h>
+
+#include "core/by_name.hpp"
+#include "core/ledger/tables/table.hpp"
+#include "messages/views.hpp"
+
+namespace greenroom {
+
+enum class rating_id : std::uint64_t {};
+
+/// The one kind of record that never expires.
+struct rating_record {
+  std::string mode;
+  std::string player;
+  skill is;
+
+  GREENROOM_FIELDS(mode, player, is)
+};
+
+/// Each player's rating in each mode that keeps them.
+class rating_table : public table<rating_id, rating_record> {
+public:
+  explicit rating_table(stored rows = {}) : table{std::move(rows)} {
+    rows_.for_each([this](auto id, const auto& kept) { by_player_[kept.player].push_back(id); });
+  }
+
+  /// Null if there is none.
+  [[nodiscard]] const skill* skill_of(std::string_view player, const std::string& mode) const {
+    for (const rating_id id : ids_of(player)) {
+      if (const rating_record& kept = at(id); kept.mode == mode) return &kept.is;
+    }
+    return nullptr;
+  }
+
+  /// By mode.
+  [[nodiscard]] std::map<std::string, skill> skills_of(std::string_view player) const {
+    std::map<std::string, skill> skills;
+    for (const rating_id id : ids_of(player)) skills.emplace(at(id).mode, at(id).is);
+    return skills;
+  }
+
+  void store(std::string_view player, const std::string& mode, const skill& is) {
+    id_list& ids = by_player_[player];
+    for (const rating_id id : ids) {
+      if (at(id).mode != mode) continue;
+      edit(id).is = is;
+      return;
+    }
+    ids.push_back(rating_id{size() + 1});
+    rows_.insert(ids.back(), {mode, std::string{player}, is});
+  }
+
+  /// The work is in proportion to `limit`, however few of the ratings are that mode's.
+  [[nodiscard]] ratings_view page(const std::string& mode, std::uint64_t after,
+                                  std::size_t limit) const {
+    constexpr std::size_t looks_per_rating = 16;
+    ratings_view found;
+    for (std::size_t looks = 0; after < size(); ++looks) {
+      if (found.players.size() == limit || looks == limit * looks_per_rating) {
+        found.next = after;
+        break;
+      }
+      const rating_record& kept = at(rating_id{++after});
+      if (kept.mode == mode) found.players.push_back({kept.player, kept.is});
+    }
+    return found;
+  }
+
+  /// They are left out, because the counts show what is still to be cleared away.
+  static void count(table_counts& /*counts*/) {}
+
+private:
+  using id_list = absl::InlinedVector<rating_id, 2>;
+
+  [[nodiscard]] std::span<const rating_id> ids_of(std::string_view player) const {
+    const auto found = by_player_.find(player);
+    return found == by_player_.end() ? std::span<const rating_id>{} : std::span{found->second};
+  }
+
+  by_name<id_list> by_player_;
+};
+
+}  // namespace greenroom

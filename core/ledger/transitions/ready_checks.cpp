@@ -1,0 +1,81 @@
+#include <utility>
+#include <vector>
+
+#include "core/ledger/transitions/transitions.hpp"
+
+namespace greenroom {
+namespace {
+
+void penalise(ledger_data& db, ticket_serial serial, std::string_view player,
+              const cooldown_rules& rules) {
+  if (rules.start <= duration::zero()) return;
+  const duration length = db.cooldowns.start(player, rules, db.now());
+  db.absorb(static_cast<std::uint64_t>(length.count()));
+  publish(db, event_kind::cooldown_started, serial, db.tickets.edit(serial), {},
+          std::make_shared<event_details>(event_details{std::string{player}, length}));
+}
+
+}  // namespace
+
+void decline(ledger_data& db, ticket_serial serial, std::string_view by) {
+  ticket_record& ticket = db.tickets.edit(serial);
+  const match_record& claim = db.matches.at(ticket.match);
+  const match_id offered = claim.offered_as(ticket.match);
+  const cooldown_rules& rules = db.mode_of(claim.queue)->cooldown;
+  db.quality.ready_check_ended(claim.queue, false, db.now());
+
+  withdraw(db, serial, ticket_state::cancelled, {"declined", "The match was declined."});
+  ticket.match = offered;
+  for (const std::string_view player : ticket.body.names().players) {
+    if (by.empty() || by == player) penalise(db, serial, player, rules);
+  }
+}
+
+void run_out(ledger_data& db, match_id id) {
+  const check_record& check = db.checks.at(id);
+  if (check.is_excused) return release(db, id);
+
+  const match_record& claim = db.matches.at(id);
+  const cooldown_rules& rules = db.mode_of(claim.queue)->cooldown;
+  db.quality.ready_check_ended(claim.queue, false, db.now());
+  std::vector<std::pair<ticket_serial, std::string_view>> silent;
+  std::vector<ticket_serial> ending;
+  for (std::size_t index = 0; const seat* taken : claim.players->seats()) {
+    if (check.accepted[index++]) continue;
+    silent.emplace_back(taken->ticket, db.tickets.player_in(*taken));
+    if (ending.empty() || ending.back() != taken->ticket) ending.push_back(taken->ticket);
+  }
+
+  release(db, id, ending);
+  for (const ticket_serial serial : ending) {
+    withdraw(db, serial, ticket_state::expired,
+             {"no_answer", "The ready check was not answered in time."});
+  }
+  for (const auto& [serial, player] : silent) penalise(db, serial, player, rules);
+}
+
+void on_due(ledger_data& db, lease_table& leases) {
+  const ticket_serial serial = leases.first_due();
+  const match_id id = db.tickets.at(serial).match;
+  const check_record* check = db.checks.find(id);
+  std::vector<std::string_view> silent;
+  cooldown_rules rules;
+  if (check != nullptr && !check->is_excused) {
+    const match_record& claim = db.matches.at(id);
+    const mode_rules& mode = *db.mode_of(claim.queue);
+    rules = mode.cooldown;
+    db.quality.ready_check_ended(claim.queue, false, db.now());
+    // Hanging up on an offer is dodging it. Whoever had gone before it never saw it.
+    const lease_record& lease = db.leases.at(serial);
+    const bool saw_it = lease.due - lease.length >= claim.due - mode.ready_check;
+    for (std::size_t index = 0; const seat* taken : claim.players->seats()) {
+      const bool is_silent = !check->accepted[index++] && taken->ticket == serial;
+      if (is_silent && saw_it) silent.push_back(db.tickets.player_in(*taken));
+    }
+  }
+  withdraw(db, serial, ticket_state::expired,
+           {"lease_expired", "Nobody followed or read the ticket within its lease."});
+  for (const std::string_view player : silent) penalise(db, serial, player, rules);
+}
+
+}  // namespace greenroom

@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "core/ledger/transitions/transitions.hpp"
+
+namespace greenroom {
+namespace {
+
+void tell_queues_of(ledger_data& db, ticket_serial serial) {
+  for (const queue_id queue : db.tickets.at(serial).queues) {
+    db.changes.events.push_back({queue, waiting_event(db, serial)});
+  }
+}
+
+}  // namespace
+
+ticket_serial add_ticket(ledger_data& db, const create_ticket& asked, queue_list queues) {
+  const ticket_serial serial = db.tickets.add({.body = asked.body,
+                                               .created = db.now(),
+                                               .ends = db.now() + asked.timeout,
+                                               .queues = std::move(queues)});
+  publish(db, event_kind::ticket_created, serial, db.tickets.edit(serial));
+  if (asked.lease > duration::zero()) db.leases.open(serial, asked.lease, db.now());
+  return serial;
+}
+
+void set_state(ledger_data& db, ticket_serial serial, ticket_record& ticket, ticket_state state) {
+  invariant(!has_ended(ticket.state), "a ticket ends once");
+  const bool leaves_queues = ticket.hall != hall_id{}
+                                 ? has_ended(state)
+                                 : ticket.state == ticket_state::waiting && state != ticket.state;
+  if (leaves_queues) {
+    for (const queue_id queue : ticket.queues) {
+      db.changes.events.push_back({queue, ticket_left{serial}});
+    }
+  }
+  ticket.state = state;
+  ++ticket.version;
+  db.changes.tickets.push_back(serial);
+  db.absorb(number_of(serial));
+  db.absorb(number_of(state));
+}
+
+void start_waiting(ledger_data& db, ticket_serial serial, ticket_record& ticket) {
+  set_state(db, serial, ticket, ticket_state::waiting);
+  watch_timeout(db, serial, ticket);
+  tell_queues_of(db, serial);
+}
+
+void watch_timeout(ledger_data& db, ticket_serial serial, ticket_record& ticket) {
+  db.tickets.set_due(serial, ticket, std::max(ticket.ends, db.now()) + timeout_grace);
+}
+
+void leave_queue(ledger_data& db, ticket_serial serial, queue_id queue, end_reason reason) {
+  ticket_record& ticket = db.tickets.edit(serial);
+  if (ticket.queues.size() == 1)
+    return withdraw(db, serial, ticket_state::expired, std::move(reason));
+  const bool was_first = ticket.queues.front() == queue;
+  if (ticket.state == ticket_state::seated && db.halls.at(ticket.hall).queue == queue) {
+    disband(db, ticket.hall);
+  }
+  db.tickets.leave_queue(serial, queue);
+  db.changes.events.push_back({queue, ticket_left{serial}});
+  if (was_first && ticket.state == ticket_state::waiting) tell_queues_of(db, serial);
+}
+
+void time_out(ledger_data& db, ticket_serial serial, end_reason reason) {
+  std::vector<std::string_view> starved;
+  for (const queue_id queue : db.tickets.at(serial).queues) {
+    if (db.is_short_of_servers(queue)) starved.emplace_back(db.nodes.queue(queue).name.region);
+  }
+  if (!starved.empty()) {
+    reason = {"no_capacity",
+              fmt::format("There was no capacity: no game server could be had in {}.",
+                          fmt::join(starved, " or "))};
+  }
+  withdraw(db, serial, ticket_state::expired, std::move(reason));
+}
+
+void withdraw(ledger_data& db, ticket_serial serial, ticket_state state, end_reason reason) {
+  ticket_record& ticket = db.tickets.edit(serial);
+  if (ticket.match != match_id{}) release(db, ticket.match, {&serial, 1});
+  ticket.reason = std::make_shared<end_reason>(std::move(reason));
+  const hall_id hall = ticket.hall;
+  const queue_id queue = hall != hall_id{} ? db.halls.at(hall).queue : ticket.queues.front();
+  db.quality.ticket_ended(queue, state, db.now() - ticket.created, db.now());
+  end_ticket(db, serial, ticket, state);
+  publish(
+      db,
+      state == ticket_state::cancelled ? event_kind::ticket_cancelled : event_kind::ticket_expired,
+      serial, ticket);
+  if (hall != hall_id{}) vacate(db, hall, serial);
+  db.tickets.set_due(serial, ticket, db.now() + db.book().retention);
+}
+
+void end_ticket(ledger_data& db, ticket_serial serial, ticket_record& ticket, ticket_state state) {
+  set_state(db, serial, ticket, state);
+  ticket.ends = db.now();
+  ticket.hall = {};
+  db.tickets.end(serial, ticket);
+  if (db.leases.find(serial) != nullptr) db.leases.erase(serial);
+}
+
+void forget_ticket(ledger_data& db, ticket_serial serial) {
+  db.events.trim(db.now() - db.book().retention, db.tickets.at(serial).last_event);
+  db.tickets.erase(serial);
+}
+
+void on_due(ledger_data& db, ticket_table& tickets) {
+  const ticket_serial serial = tickets.first_due();
+  if (has_ended(tickets.at(serial).state)) return forget_ticket(db, serial);
+  time_out(db, serial, {"timeout", "No match was found in time."});
+}
+
+}  // namespace greenroom

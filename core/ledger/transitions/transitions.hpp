@@ -1,0 +1,92 @@
+#pragma once
+
+// Every step in the life of a ticket, a claim and a match. A command checks that it may, and then
+// takes these steps, none of which can be refused.
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "core/ledger/queue_events.hpp"
+
+namespace greenroom {
+
+/// How long after its timeout the ledger expires a ticket that its queue has not dropped. The queue
+/// goes first because it can say what held the ticket back.
+inline constexpr duration timeout_grace = 3s;
+
+// Tickets. A ticket's version rises with every change, and it ends once.
+
+/// The caller gives it its first state.
+ticket_serial add_ticket(ledger_data& db, const create_ticket& asked, queue_list queues);
+void set_state(ledger_data& db, ticket_serial serial, ticket_record& ticket, ticket_state state);
+void start_waiting(ledger_data& db, ticket_serial serial, ticket_record& ticket);
+void watch_timeout(ledger_data& db, ticket_serial serial, ticket_record& ticket);
+/// Expires the ticket if that was its last queue.
+void leave_queue(ledger_data& db, ticket_serial serial, queue_id queue, end_reason reason);
+void time_out(ledger_data& db, ticket_serial serial, end_reason reason);
+/// Ends a ticket without a match. Its claim is released, and its seat freed.
+void withdraw(ledger_data& db, ticket_serial serial, ticket_state state, end_reason reason);
+void end_ticket(ledger_data& db, ticket_serial serial, ticket_record& ticket, ticket_state state);
+void forget_ticket(ledger_data& db, ticket_serial serial);
+
+// Claims: added, checked for readiness, reserved, and then committed or released.
+
+void add_claim(ledger_data& db, match_id id, const proposal& proposed);
+void mark_tickets(ledger_data& db, match_id id, ticket_state state);
+/// The step after the ready check. False if the claim needs no server, and can be committed.
+bool reserve(ledger_data& db, match_id id, duration hold);
+void stop_awaiting_server(ledger_data& db, match_id id);
+void commit(ledger_data& db, match_id id);
+/// `leaving` are those of its tickets that the caller is about to end.
+void release(ledger_data& db, match_id id, std::span<const ticket_serial> leaving = {});
+
+// Ready checks that fail.
+
+/// Ends the ticket. `by` is the player who pays for that; if it is empty, all of them do.
+void decline(ledger_data& db, ticket_serial serial, std::string_view by);
+void run_out(ledger_data& db, match_id id);
+
+// Matches.
+
+void start_match(ledger_data& db, match_id id);
+/// Makes a backfill's claim a part of the match that it fills.
+void merge_claim(ledger_data& db, match_id claim);
+/// Tells the queue of a match with backfill, after any change to its roster.
+void offer_seats(ledger_data& db, match_id id);
+/// Releases the claims on its seats, so nobody is seated afterwards.
+void stop_backfill(ledger_data& db, match_id id);
+void close_match(ledger_data& db, match_id id, match_ending ending);
+
+// Seats in halls.
+
+[[nodiscard]] bool must_stay(const ledger_data& db, const ticket_record& ticket);
+void vacate(ledger_data& db, hall_id id, ticket_serial serial);
+void keep_seats(ledger_data& db, hall_id id, match_id round);
+void free_kept_seat(ledger_data& db, std::string_view player);
+/// The members of a public hall wait again.
+void disband(ledger_data& db, hall_id id);
+void close_private_hall(ledger_data& db, hall_id id, const end_reason& reason);
+
+// News. `announce` follows every change to a match or a hall, and raises its version.
+
+void announce(ledger_data& db, hall_id id);
+void announce(ledger_data& db, match_id id, event_kind what,
+              std::shared_ptr<event_details> details = {});
+void publish(ledger_data& db, event_kind what, ticket_serial serial, ticket_record& ticket,
+             match_id about = {}, std::shared_ptr<event_details> details = {});
+void report_unused(ledger_data& db, match_id id, queue_id queue,
+                   const std::optional<game_server>& server);
+
+// What happens when a table's first row is due. A table that is not named here erases the row.
+
+void on_due(ledger_data& db, ticket_table& tickets);
+/// A lease that ends in a ready check is silence to the end, or hanging up would be a free decline.
+void on_due(ledger_data& db, lease_table& leases);
+void on_due(ledger_data& db, match_table& matches);
+void on_due(ledger_data& db, hall_table& halls);
+void on_due(ledger_data& /*db*/, auto& table) {
+  table.erase(table.first_due());
+}
+
+}  // namespace greenroom
