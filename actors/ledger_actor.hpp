@@ -64,7 +64,7 @@ private:
   void settle_as_lost(std::vector<command> commands, const sender& from);
   void change_membership(incarnation member);
   void answer_reads();
-  void ask_queues(const explain_query& query);
+  void ask_queues(const api::explain_ticket& query);
   void take_relayed(const relayed& passed);
   void send_news();
   /// Whether some other member is not draining.

@@ -69,15 +69,15 @@ void ledger_actor::answer_reads() {
     for (const ledger_query& query : queries) {
       news_.reads.push_back(can_answer ? answer(copy(), history_, query)
                                        : unavailable("it cannot read the journal"));
-      const auto* explain = std::get_if<explain_query>(&query);
+      const auto* explain = std::get_if<api::explain_ticket>(std::get_if<api::query>(&query));
       if (can_answer && explain != nullptr) ask_queues(*explain);
     }
     reads_.pop_front();
   }
 }
 
-void ledger_actor::ask_queues(const explain_query& query) {
-  const std::optional<ticket_serial> serial = copy().find_ticket(query.ticket);
+void ledger_actor::ask_queues(const api::explain_ticket& query) {
+  const std::optional<ticket_serial> serial = copy().find_ticket(query.id);
   if (!serial) return;
   for (const ticket_summary ticket = *copy().summary_of(*serial);
        const queue_id queue : ticket.queues) {

@@ -39,12 +39,19 @@ client_view look_up(const ledger& copy, const subject& what) {
   return copy.view_player(what.id);
 }
 
-client_view look_up(const ledger& copy, cluster_query /*query*/) {
+/// For `read`, `follow` and `unfollow`.
+template <class Query>
+  requires requires(Query query) { query.what; }
+client_view look_up(const ledger& copy, const Query& query) {
+  return look_up(copy, query.what);
+}
+
+client_view look_up(const ledger& copy, api::read_cluster /*query*/) {
   return copy.view_cluster();
 }
 
-client_view look_up(const ledger& copy, const explain_query& query) {
-  const std::optional<ticket_serial> serial = copy.find_ticket(query.ticket);
+client_view look_up(const ledger& copy, const api::explain_ticket& query) {
+  const std::optional<ticket_serial> serial = copy.find_ticket(query.id);
   if (!serial) return no_such_ticket();
   explain_view seen{
       .ticket = copy.view(*serial), .story = copy.story_of(*serial), .now = copy.now()};
@@ -98,11 +105,14 @@ client_view look_up(const ledger& copy, api::read_quality /*query*/) {
 }  // namespace
 
 client_view answer(const ledger& copy, const overview_history& history, const ledger_query& query) {
+  const overloaded answer_to{
+      [&](const api::read_overview& asked) -> client_view {
+        return overview_view{history.view(copy, asked.history_after)};
+      },
+      [&](const auto& asked) -> client_view { return look_up(copy, asked); }};
   return std::visit(
-      overloaded{[&](const api::read_overview& asked) -> client_view {
-                   return overview_view{history.view(copy, asked.history_after)};
-                 },
-                 [&](const auto& asked) -> client_view { return look_up(copy, asked); }},
+      overloaded{[&](const api::query& asked) { return std::visit(answer_to, asked); },
+                 [&](const auto& id) { return answer_to(id); }},
       query);
 }
 

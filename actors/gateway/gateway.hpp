@@ -90,31 +90,11 @@ private:
   };
 
   void take(incoming& call, api::create_ticket& asked);
-  void take(incoming& call, api::cancel_ticket& asked);
-  void take(incoming& call, api::answer_check& asked);
-  void take(incoming& call, api::read& asked);
-  void take(incoming& call, api::follow& asked);
-  void take(incoming& call, api::unfollow& asked);
-  void take(incoming& call, api::explain_ticket& asked);
-  void take(incoming& call, api::start_hall& asked);
-  void take(incoming& call, api::remove_from_hall& asked);
-  void take(incoming& call, api::leave_match& asked);
-  void take(incoming& call, api::set_backfill& asked);
-  void take(incoming& call, api::report_result& asked);
-  void take(incoming& call, api::read_events& asked);
-  void take(incoming& call, api::import_ratings& asked);
-  void take(incoming& call, api::export_ratings& asked);
-  void take(incoming& call, api::read_rules& asked);
-  void take(incoming& call, api::apply_rules& asked);
-  void take(incoming& call, api::read_quality& asked);
-  void take(incoming& call, api::read_overview& asked);
-  void take(incoming& call, api::read_cluster& asked);
-  void take(incoming& call, api::read_health& asked);
-  void take(incoming& call, api::drain& asked);
+  void take(incoming& call, command& asked);
+  void take(incoming& call, api::query& asked);
 
   void write(command asked, errand purpose);
-  void write(command asked, incoming& call);
-  void read(ledger_query query, incoming& call, errand purpose);
+
   void read(ledger_query query, errand purpose);
   void count(errand& purpose);
   void finish(std::deque<errand>& errands, client_view seen, bool is_new, local_time now);

@@ -9,33 +9,24 @@
 #include "actors/gateway/gateway.hpp"
 #include "actors/gateway/refusals.hpp"
 #include "core/hidden_passwords.hpp"
+#include "messages/overloaded.hpp"
 
 namespace greenroom {
-namespace {
-
-// An id that is not even spelt like one is unknown, like any other.
-
-match_id match_named(const std::string& id) {
-  return parse_match_id(id).value_or(match_id{});
-}
-
-hall_id hall_named(const std::string& id) {
-  return parse_hall_id(id).value_or(hall_id{});
-}
-
-}  // namespace
 
 void gateway::called(client_call call, local_time now) {
-  const caller from{call.client, call.number};
-  if (!std::holds_alternative<api::read_health>(call.operation) &&
-      !std::holds_alternative<api::drain>(call.operation)) {
-    if (!status_.rules) return reply(from, unavailable(status_.trouble));
-    if (calls_in_flight_ >= room_for(call.operation)) {
-      return reply(from, no_room_for(call.operation, random_()));
-    }
-  }
-  incoming taken{from, std::move(call.player), now};
-  std::visit([&](auto& asked) { take(taken, asked); }, call.operation);
+  incoming taken{{call.client, call.number}, std::move(call.player), now};
+  std::visit(overloaded{[&](api::read_health&) { reply(taken.from, health()); },
+                        [&](api::drain&) {
+                          if (!std::exchange(draining_, true)) output_.drain = true;
+                          reply(taken.from, health());
+                        },
+                        [&](auto& asked) {
+                          if (!status_.rules)
+                            return reply(taken.from, unavailable(status_.trouble));
+                          if (calls_in_flight_ < room_for(call)) return take(taken, asked);
+                          reply(taken.from, no_room_for(call, random_()));
+                        }},
+             call.operation);
 }
 
 void gateway::take(incoming& call, api::create_ticket& asked) {
@@ -65,112 +56,48 @@ void gateway::take(incoming& call, api::create_ticket& asked) {
                .is_ticket = true});
 }
 
-void gateway::take(incoming& call, api::cancel_ticket& asked) {
-  write(cancel_ticket{std::move(asked.id), call.player}, call);
+void gateway::take(incoming& call, command& asked) {
+  if (status_.journal_is_full && std::holds_alternative<import_ratings>(asked)) {
+    return reply(call.from, journal_is_full());
+  }
+  if (auto* change = std::get_if<apply_rules>(&asked)) {
+    if (const auto unknown = fill_in_passwords(change->rules, status_.rules->book)) {
+      return reply(call.from, error_view{refusal::invalid_request, *unknown, {{"field", "text"}}});
+    }
+  }
+  write(std::move(asked), {.from = call.from, .player = std::move(call.player)});
 }
 
-void gateway::take(incoming& call, api::answer_check& asked) {
-  write(answer_check{std::move(asked.ticket), std::move(asked.player), match_named(asked.match),
-                     asked.accept},
-        call);
-}
-
-void gateway::take(incoming& call, api::read& asked) {
-  const bool waits = asked.after_version && asked.wait > duration::zero();
-  read(std::move(asked.what), call,
-       {.next = waits ? errand::then::hold : errand::then::reply,
-        .after_version = asked.after_version.value_or(0),
-        .until = call.now + asked.wait});
-}
-
-void gateway::take(incoming& call, api::follow& asked) {
-  if (audience_.present().count_for(call.from.client) >= most_watched_by_a_client) {
+void gateway::take(incoming& call, api::query& asked) {
+  if (std::holds_alternative<api::follow>(asked) &&
+      audience_.present().count_for(call.from.client) >= most_watched_by_a_client) {
     return reply(call.from, error_view{refusal::overloaded,
                                        fmt::format("A connection can follow at most {} things.",
                                                    most_watched_by_a_client)});
   }
-  read(std::move(asked.what), call, {errand::then::follow});
-}
-
-void gateway::take(incoming& call, api::unfollow& asked) {
-  read(std::move(asked.what), {errand::then::unfollow, call.from});
-}
-
-void gateway::take(incoming& call, api::explain_ticket& asked) {
-  const std::uint64_t question = ++last_question_;
-  read(explain_query{std::move(asked.id), question}, call,
-       {.next = errand::then::explain, .question = question});
-}
-
-void gateway::take(incoming& call, api::start_hall& asked) {
-  write(start_round{hall_named(asked.hall), std::move(asked.player), asked.round}, call);
-}
-
-void gateway::take(incoming& call, api::remove_from_hall& asked) {
-  write(remove_member{hall_named(asked.hall), std::move(asked.player), std::move(asked.target),
-                      asked.version},
-        call);
-}
-
-void gateway::take(incoming& call, api::leave_match& asked) {
-  write(leave_match{match_named(asked.match), std::move(asked.player), std::move(asked.ticket)},
-        call);
-}
-
-void gateway::take(incoming& call, api::set_backfill& asked) {
-  write(set_backfill{match_named(asked.match), asked.open}, call);
-}
-
-void gateway::take(incoming& call, api::report_result& asked) {
-  write(report_result{match_named(asked.match), std::move(asked.result)}, call);
-}
-
-void gateway::take(incoming& call, api::read_events& asked) {
-  read(asked, call,
-       {.next = errand::then::hold_for_events,
-        .until = call.now + asked.wait,
-        .most_events = asked.limit});
-}
-
-void gateway::take(incoming& call, api::import_ratings& asked) {
-  if (status_.journal_is_full) return reply(call.from, journal_is_full());
-  write(import_ratings{std::move(asked.mode), std::move(asked.players)}, call);
-}
-
-void gateway::take(incoming& call, api::export_ratings& asked) {
-  read(std::move(asked), call, {});
-}
-
-void gateway::take(incoming& call, api::read_rules& asked) {
-  read(asked, call, {});
-}
-
-void gateway::take(incoming& call, api::apply_rules& asked) {
-  if (const auto unknown = fill_in_passwords(asked.rules, status_.rules->book)) {
-    return reply(call.from, error_view{refusal::invalid_request, *unknown, {{"field", "text"}}});
-  }
-  write(apply_rules{std::move(asked.rules), asked.replaces}, call);
-}
-
-void gateway::take(incoming& call, api::read_quality& asked) {
-  read(asked, call, {});
-}
-
-void gateway::take(incoming& call, api::read_overview& asked) {
-  read(asked, call, {});
-}
-
-void gateway::take(incoming& call, api::read_cluster& /*asked*/) {
-  read(cluster_query{}, call, {});
-}
-
-void gateway::take(incoming& call, api::read_health& /*asked*/) {
-  reply(call.from, health());
-}
-
-void gateway::take(incoming& call, api::drain& /*asked*/) {
-  if (!std::exchange(draining_, true)) output_.drain = true;
-  reply(call.from, health());
+  // Most queries are simply answered. These go on after the ledger's answer.
+  using enum errand::then;
+  errand purpose = std::visit(
+      overloaded{
+          [&](api::read& poll) -> errand {
+            if (!poll.after_version || poll.wait == duration::zero()) return {};
+            return {
+                .next = hold, .after_version = *poll.after_version, .until = call.now + poll.wait};
+          },
+          [&](api::read_events& poll) -> errand {
+            return {
+                .next = hold_for_events, .until = call.now + poll.wait, .most_events = poll.limit};
+          },
+          [&](api::explain_ticket& why) -> errand {
+            return {.next = explain, .question = why.number = ++last_question_};
+          },
+          [](api::follow&) -> errand { return {follow}; },
+          [](api::unfollow&) -> errand { return {unfollow}; }, [](auto&) -> errand { return {}; }},
+      asked);
+  purpose.from = call.from;
+  // A player stops following even what they have no part in any more.
+  if (purpose.next != unfollow) purpose.player = std::move(call.player);
+  read(std::move(asked), std::move(purpose));
 }
 
 health_view gateway::health() const {
@@ -179,16 +106,6 @@ health_view gateway::health() const {
           .draining = draining_,
           .drained = draining_ && (!able || status_.dispensable),
           .message = draining_ ? "it is draining" : status_.trouble};
-}
-
-void gateway::write(command asked, incoming& call) {
-  write(std::move(asked), errand{.from = call.from, .player = std::move(call.player)});
-}
-
-void gateway::read(ledger_query query, incoming& call, errand purpose) {
-  purpose.from = call.from;
-  purpose.player = std::move(call.player);
-  read(std::move(query), std::move(purpose));
 }
 
 void gateway::count(errand& purpose) {

@@ -23,11 +23,12 @@ bool is_unavailable(const client_view& seen) {
 }
 
 ledger_query query_for(const watch_key& key) {
-  return std::visit(overloaded{[](const player_key& player) -> ledger_query {
-                                 return subject{subject::kind::player, std::string{player.id()}};
-                               },
-                               [](auto id) -> ledger_query { return id; }},
-                    key);
+  return std::visit(
+      overloaded{[](const player_key& player) -> ledger_query {
+                   return api::read{{subject::kind::player, std::string{player.id()}}};
+                 },
+                 [](auto id) -> ledger_query { return id; }},
+      key);
 }
 
 }  // namespace

@@ -13,18 +13,9 @@
 
 namespace greenroom {
 
-struct cluster_query {};
-
-/// Answered with an `explain_view` that has a blank for each queue. The queues' owners are asked,
-/// and each sends a `queue_answer` with this number.
-struct explain_query {
-  std::string ticket;
-  std::uint64_t number = 0;
-};
-
-using ledger_query = std::variant<subject, ticket_serial, match_id, hall_id, cluster_query,
-                                  explain_query, api::read_events, api::export_ratings,
-                                  api::read_rules, api::read_quality, api::read_overview>;
+/// A client's query, or the gateway's own look at what is watched. An `explain_ticket` is answered
+/// with a blank for each queue, whose owner then sends a `queue_answer`.
+using ledger_query = std::variant<api::query, ticket_serial, match_id, hall_id>;
 
 struct write_answer {
   client_view view;

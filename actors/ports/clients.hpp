@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/rules_in_force.hpp"
+#include "messages/commands.hpp"
 #include "messages/explanation.hpp"
 #include "messages/views.hpp"
 
@@ -38,10 +39,6 @@ struct create_ticket {
   bool follow = false;  ///< Push the ticket's changes to this client.
 };
 
-struct cancel_ticket {
-  std::string id;
-};
-
 /// With `after_version`, a long poll: answered once the version is higher, or after `wait`.
 struct read {
   subject what;
@@ -61,43 +58,7 @@ struct unfollow {
 
 struct explain_ticket {
   std::string id;
-};
-
-struct start_hall {
-  std::string hall;
-  std::string player;
-  std::uint32_t round = 0;
-};
-
-struct remove_from_hall {
-  std::string hall;
-  std::string player;
-  std::string target;
-  std::uint32_t version = 0;
-};
-
-/// Accepts or declines a ready check.
-struct answer_check {
-  std::string ticket;
-  std::string player;
-  std::string match;
-  bool accept = false;
-};
-
-struct leave_match {
-  std::string match;
-  std::string player;
-  std::string ticket;
-};
-
-struct set_backfill {
-  std::string match;
-  bool open = false;
-};
-
-struct report_result {
-  std::string match;
-  match_result result;
+  std::uint64_t number = 0;  ///< The gateway sets it, to know the queues' answers by.
 };
 
 /// The events after a cursor. If there are none, it waits up to `wait` for some.
@@ -108,12 +69,6 @@ struct read_events {
   duration wait{};
 };
 
-/// Answered with a `nothing_view`.
-struct import_ratings {
-  std::string mode;
-  std::vector<rated_player> players;
-};
-
 struct export_ratings {
   std::string mode;
   std::uint64_t after = 0;  ///< The `next` of the page before.
@@ -121,12 +76,6 @@ struct export_ratings {
 };
 
 struct read_rules {};
-
-/// Answered with the rules then in force.
-struct apply_rules {
-  rulebook rules;
-  std::optional<std::uint32_t> replaces;
-};
 
 struct read_quality {};
 
@@ -144,13 +93,21 @@ struct read_health {};
 /// can have them. Answered at once, like `read_health`. Safe to repeat.
 struct drain {};
 
-using operation =
-    std::variant<create_ticket, cancel_ticket, read, follow, unfollow, explain_ticket, start_hall,
-                 remove_from_hall, read_cluster, read_health, drain, answer_check, leave_match,
-                 set_backfill, report_result, read_events, import_ratings, export_ratings,
-                 read_rules, apply_rules, read_quality, read_overview>;
+/// What the ledger answers from its present state. `actors/gateway/answers.cpp` looks each one up.
+using query = std::variant<read, follow, unfollow, explain_ticket, read_events, export_ratings,
+                           read_rules, read_quality, read_overview, read_cluster>;
+
+/// A `command` is answered with a view of its outcome's subject, or else with a `nothing_view`.
+using operation = std::variant<create_ticket, command, query, read_health, drain>;
 
 }  // namespace api
+
+/// Which calls a node refuses first when too many wait.
+enum class call_priority : std::uint8_t {
+  new_ticket,
+  normal,
+  urgent  ///< Cancels, accepts, results and the like, which end work, and what an operator needs.
+};
 
 /// Gets exactly one reply, unless its client goes first.
 struct client_call {
@@ -160,6 +117,7 @@ struct client_call {
   /// Set for a player's own token: what this player has no part in is `forbidden`, and the attempt
   /// changes nothing, not even a lease.
   std::string player;
+  call_priority priority = call_priority::normal;
 };
 
 struct health_view {

@@ -6,8 +6,25 @@
 namespace greenroom {
 
 /// Keeps a player's call to that player, and a server's to its match, or throws a `forbidden`
-/// `request_error`. A player's ticket gets the token's ratings and attributes. Whether a player has
-/// a part in a ticket, match or hall is for the gateway to say.
-void confine(api::operation& operation, const token_claims& claims);
+/// `request_error`. It is not called for any other role.
+using confinement = void (*)(api::operation& operation, const token_claims& claims);
+
+/// For a new ticket, which also gets the token's ratings and attributes.
+void to_own_ticket(api::operation& operation, const token_claims& claims);
+
+/// For a query. Whether a player has a part in a ticket, match or hall is for the gateway to say.
+void to_own_part(api::operation& operation, const token_claims& claims);
+
+/// An empty `player` becomes the token's.
+void require_own(std::string& player, const token_claims& claims);
+void require_own(match_id match, const token_claims& claims);
+
+/// For a command, given its field that names the player who acts, or the server's match.
+template <auto Field>
+void to_own(api::operation& operation, const token_claims& claims) {
+  [&]<class Command, class Value>(Value Command::*) {
+    require_own(std::get<Command>(std::get<command>(operation)).*Field, claims);
+  }(Field);
+}
 
 }  // namespace greenroom

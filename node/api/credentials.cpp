@@ -41,7 +41,7 @@ token_claims read_claims(const record& given, wall_time now) {
   if (const auto start = given.find("nbf"); start && read_date(*start) > now + clock_leeway) {
     throw input_error{"its time has not come yet"};
   }
-  if (claims.role < client_role::backend || given.find("sub")) {
+  if (!is_studio(claims.role) || given.find("sub")) {
     claims.subject = given.need("sub").name();
   }
   if (const auto rating = given.find("rating")) claims.rating = rating->number();

@@ -1,6 +1,8 @@
 #pragma once
 
-// Tokens are JWTs signed with HS256.
+// Tokens are JWTs signed with HS256. The HMAC is OpenSSL's, and no JWT library is used: cpp-jwt 1.4
+// does not compare signatures in constant time, and libjwt 1.10 takes twice as long for a check,
+// which every HTTP request needs on the thread that limits them.
 
 #include <array>
 #include <chrono>
@@ -20,6 +22,11 @@ enum class client_role : std::uint8_t { player, server, backend, cluster_operato
 
 inline constexpr std::array<std::string_view, 4> role_names{"player", "server", "backend",
                                                             "operator"};
+
+/// Whether it is one of the studio's own services, which no rate and no confinement holds.
+[[nodiscard]] constexpr bool is_studio(client_role role) {
+  return role == client_role::backend || role == client_role::cluster_operator;
+}
 
 [[nodiscard]] std::string_view to_string(client_role role);
 [[nodiscard]] std::optional<client_role> parse_role(std::string_view name);

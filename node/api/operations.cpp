@@ -31,6 +31,10 @@ struct addressed_call {
     return named ? name("player_id") : std::string{own_player};
   }
 
+  // An id that is not even spelt like one is unknown, like any other.
+  [[nodiscard]] match_id match() const { return parse_match_id(id).value_or(match_id{}); }
+  [[nodiscard]] hall_id hall() const { return parse_hall_id(id).value_or(hall_id{}); }
+
   record fields;
   std::string id;
   std::string_view own_player;
@@ -86,32 +90,34 @@ api::operation read_subject(const call_arguments& given) {
 
 api::operation read_start(const call_arguments& given) {
   const addressed_call call{given, {"player_id", "round"}};
-  return api::start_hall{
-      .hall = call.id, .player = call.player(), .round = call.fields.need("round").whole_number()};
+  return start_round{.hall = call.hall(),
+                     .player = call.player(),
+                     .round = call.fields.need("round").whole_number()};
 }
 
 api::operation read_removal(const call_arguments& given) {
   const addressed_call call{given, {"player_id", "target_id", "version"}};
-  return api::remove_from_hall{.hall = call.id,
-                               .player = call.player(),
-                               .target = call.name("target_id"),
-                               .version = call.fields.need("version").whole_number()};
+  return remove_member{.hall = call.hall(),
+                       .player = call.player(),
+                       .target = call.name("target_id"),
+                       .version = call.fields.need("version").whole_number()};
 }
 
 template <bool Accept>
 api::operation read_answer(const call_arguments& given) {
   const addressed_call call{given, {"player_id", "match_id"}};
-  return api::answer_check{call.id, call.player(), call.name("match_id"), Accept};
+  return answer_check{call.id, call.player(),
+                      parse_match_id(call.name("match_id")).value_or(match_id{}), Accept};
 }
 
 api::operation read_leave(const call_arguments& given) {
   const addressed_call call{given, {"player_id", "ticket_id"}};
-  return api::leave_match{call.id, call.name("player_id"), call.name("ticket_id")};
+  return leave_match{call.match(), call.name("player_id"), call.name("ticket_id")};
 }
 
 api::operation read_backfill(const call_arguments& given) {
   const addressed_call call{given, {"open"}};
-  return api::set_backfill{call.id, call.fields.need("open").flag()};
+  return set_backfill{call.match(), call.fields.need("open").flag()};
 }
 
 api::operation read_result(const call_arguments& given) {
@@ -129,7 +135,7 @@ api::operation read_result(const call_arguments& given) {
   if (result.is_void && !(result.ranks.empty() && result.leavers.empty())) {
     call.fields.need("void").refuse("counts for nothing, so it takes no ranks or leavers");
   }
-  return api::report_result{call.id, std::move(result)};
+  return report_result{call.match(), std::move(result)};
 }
 
 /// A query turns a cursor's digits into a number, so both forms come here.
@@ -179,7 +185,7 @@ api::operation read_export(const call_arguments& given) {
 
 api::operation read_import(const call_arguments& given) {
   const addressed_call call{given, {"players"}, "mode"};
-  api::import_ratings asked{.mode = call.id};
+  import_ratings asked{.mode = call.id};
   call.fields.need("players").each_item(limits::page_entries, [&](const field& player) {
     asked.players.push_back(read_rated_player(player));
   });
@@ -189,7 +195,7 @@ api::operation read_import(const call_arguments& given) {
 api::operation read_new_rules(const call_arguments& given) {
   const record fields{given.body, {"text", "version"}};
   const std::string_view text = fields.need("text").text(limits::body_bytes);
-  api::apply_rules asked;
+  apply_rules asked;
   if (const auto version = fields.find("version")) asked.replaces = version->whole_number();
   try {
     asked.rules = parse_rules(text, "text");
@@ -212,40 +218,51 @@ api::operation read_overview_query(const call_arguments& given) {
 std::span<const operation_spec> all_operations() {
   using enum subject::kind;
   using enum open_to;
+  using enum call_priority;
   static constexpr auto table = std::to_array<operation_spec>({
-      {"create_ticket", "POST", "/v1/tickets", players, read_create},
-      {"get_ticket", "GET", "/v1/tickets/{id}", players, read_poll<ticket>},
-      {"cancel_ticket", "DELETE", "/v1/tickets/{id}", players, read_id_only<api::cancel_ticket>},
-      {"accept_ticket", "POST", "/v1/tickets/{id}/accept", players, read_answer<true>},
-      {"decline_ticket", "POST", "/v1/tickets/{id}/decline", players, read_answer<false>},
-      {"explain_ticket", "GET", "/v1/tickets/{id}/explain", players,
-       read_id_only<api::explain_ticket>},
-      {"get_player", "GET", "/v1/players/{id}", players, read_player_query},
-      {"get_match", "GET", "/v1/matches/{id}", players_and_servers, read_poll<match>},
-      {"leave_match", "POST", "/v1/matches/{id}/leave", servers, read_leave},
-      {"set_backfill", "POST", "/v1/matches/{id}/backfill", servers, read_backfill},
-      {"report_result", "POST", "/v1/matches/{id}/result", servers, read_result},
-      {"get_hall", "GET", "/v1/halls/{id}", players, read_poll<hall>},
-      {"start_hall", "POST", "/v1/halls/{id}/start", players, read_start},
-      {"remove_from_hall", "POST", "/v1/halls/{id}/remove", players, read_removal},
-      {"follow", "", "", players_and_servers, read_subject<api::follow>},
-      {"unfollow", "", "", players_and_servers, read_subject<api::unfollow>},
-      {"get_events", "GET", "/v1/events", backends, read_feed_query},
-      {"export_ratings", "GET", "/v1/ratings/{id}", backends, read_export},
-      {"import_ratings", "POST", "/v1/ratings/{id}", backends, read_import},
-      {"get_cluster", "GET", "/v1/cluster", operators, read_nothing<api::read_cluster>},
-      {"get_quality", "GET", "/v1/quality", operators, read_nothing<api::read_quality>},
-      {"get_overview", "GET", "/v1/overview", operators, read_overview_query},
-      {"get_rules", "GET", "/v1/rules", operators, read_nothing<api::read_rules>},
-      {"apply_rules", "PUT", "/v1/rules", operators, read_new_rules},
-      {"drain", "POST", "/v1/drain", operators, read_nothing<api::drain>},
+      {"create_ticket", "POST", "/v1/tickets", read_create, new_ticket, players, to_own_ticket},
+      {"get_ticket", "GET", "/v1/tickets/{id}", read_poll<ticket>, normal, players, to_own_part},
+      {"cancel_ticket", "DELETE", "/v1/tickets/{id}", read_id_only<cancel_ticket>, urgent, players,
+       to_own<&cancel_ticket::by>},
+      {"accept_ticket", "POST", "/v1/tickets/{id}/accept", read_answer<true>, urgent, players,
+       to_own<&answer_check::player>},
+      {"decline_ticket", "POST", "/v1/tickets/{id}/decline", read_answer<false>, urgent, players,
+       to_own<&answer_check::player>},
+      {"explain_ticket", "GET", "/v1/tickets/{id}/explain", read_id_only<api::explain_ticket>,
+       normal, players, to_own_part},
+      {"get_player", "GET", "/v1/players/{id}", read_player_query, normal, players, to_own_part},
+      {"get_match", "GET", "/v1/matches/{id}", read_poll<match>, normal, players_and_servers,
+       to_own_part},
+      {"leave_match", "POST", "/v1/matches/{id}/leave", read_leave, urgent, servers,
+       to_own<&leave_match::match>},
+      {"set_backfill", "POST", "/v1/matches/{id}/backfill", read_backfill, normal, servers,
+       to_own<&set_backfill::match>},
+      {"report_result", "POST", "/v1/matches/{id}/result", read_result, urgent, servers,
+       to_own<&report_result::match>},
+      {"get_hall", "GET", "/v1/halls/{id}", read_poll<hall>, normal, players, to_own_part},
+      {"start_hall", "POST", "/v1/halls/{id}/start", read_start, urgent, players,
+       to_own<&start_round::player>},
+      {"remove_from_hall", "POST", "/v1/halls/{id}/remove", read_removal, urgent, players,
+       to_own<&remove_member::player>},
+      {"follow", "", "", read_subject<api::follow>, normal, players_and_servers, to_own_part},
+      {"unfollow", "", "", read_subject<api::unfollow>, normal, players_and_servers, to_own_part},
+      {"get_events", "GET", "/v1/events", read_feed_query, normal, backends},
+      {"export_ratings", "GET", "/v1/ratings/{id}", read_export, normal, backends},
+      {"import_ratings", "POST", "/v1/ratings/{id}", read_import, normal, backends},
+      {"get_cluster", "GET", "/v1/cluster", read_nothing<api::read_cluster>, urgent, operators},
+      {"get_quality", "GET", "/v1/quality", read_nothing<api::read_quality>, normal, operators},
+      {"get_overview", "GET", "/v1/overview", read_overview_query, urgent, operators},
+      {"get_rules", "GET", "/v1/rules", read_nothing<api::read_rules>, urgent, operators},
+      {"apply_rules", "PUT", "/v1/rules", read_new_rules, urgent, operators},
+      {"drain", "POST", "/v1/drain", read_nothing<api::drain>, urgent, operators},
   });
   return table;
 }
 
 bool is_long_poll(const api::operation& operation) {
-  if (const auto* feed = std::get_if<api::read_events>(&operation)) return feed->wait > duration{};
-  const auto* read = std::get_if<api::read>(&operation);
+  const auto* query = std::get_if<api::query>(&operation);
+  if (const auto* feed = std::get_if<api::read_events>(query)) return feed->wait > duration{};
+  const auto* read = std::get_if<api::read>(query);
   return read != nullptr && read->after_version && read->wait > duration{};
 }
 

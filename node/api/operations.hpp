@@ -6,6 +6,7 @@
 
 #include "actors/ports/clients.hpp"
 #include "node/api/access_policy.hpp"
+#include "node/api/confinement.hpp"
 #include "node/api/field.hpp"
 
 namespace greenroom {
@@ -18,13 +19,34 @@ struct call_arguments {
   std::string_view player;  ///< Whose token it is, if a player's. That player need not be named.
 };
 
-/// One thing that a client can ask for, as an HTTP route and as a socket's `op`.
+/// One thing that a client can ask for, as an HTTP route and as a socket's `op`: all that the
+/// server has to be told of it.
 struct operation_spec {
+  using reader = api::operation (*)(const call_arguments&);
+
+  /// For the studio's own services only.
+  consteval operation_spec(std::string_view name, std::string_view verb, std::string_view route,
+                           reader reads, call_priority rank, open_to roles)
+      : operation_spec{name, verb, route, reads, rank, roles, nullptr} {
+    if (roles != open_to::backends && roles != open_to::operators) throw "it needs a confinement";
+  }
+  consteval operation_spec(std::string_view name, std::string_view verb, std::string_view route,
+                           reader reads, call_priority rank, open_to roles, confinement confines)
+      : op{name},
+        method{verb},
+        path{route},
+        read{reads},
+        priority{rank},
+        allowed{roles},
+        confine{confines} {}
+
   std::string_view op;
   std::string_view method;  ///< Empty, like the path, if it is for sockets only.
   std::string_view path;    ///< One segment may be `{id}`.
-  open_to allowed{};
-  api::operation (*read)(const call_arguments&) = nullptr;  ///< Throws `request_error`.
+  reader read;              ///< Throws `request_error`.
+  call_priority priority;
+  open_to allowed;
+  confinement confine;
 };
 
 [[nodiscard]] std::span<const operation_spec> all_operations();

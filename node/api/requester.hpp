@@ -22,8 +22,7 @@ struct requester {
   connection_facts from;  ///< With the address that trusted proxies vouch for.
   std::optional<token_claims> claims;
 
-  /// Whether this is one of the studio's own services, to which no rate applies.
-  [[nodiscard]] bool is_studio() const { return claims && claims->role >= client_role::backend; }
+  [[nodiscard]] bool is_studio() const { return claims && greenroom::is_studio(claims->role); }
   [[nodiscard]] bool is_player() const { return claims && claims->role == client_role::player; }
 };
 

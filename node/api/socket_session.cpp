@@ -137,7 +137,7 @@ packed_reply socket_session::greet(const field& body) {
   board_.access().authorise({who_.from, claims}, open_to::players_and_servers);
 
   // What the socket follows and waits for was allowed to whoever asked for it.
-  const bool both_studio = who_.is_studio() && claims.role >= client_role::backend;
+  const bool both_studio = who_.is_studio() && is_studio(claims.role);
   if (has_called() && !both_studio &&
       (claims.role != who_.claims->role || claims.subject != who_.claims->subject)) {
     throw request_error{errors::forbidden,

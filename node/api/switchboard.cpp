@@ -8,13 +8,8 @@
 
 namespace greenroom {
 
-switchboard::switchboard(const api_setup& setup, std::function<void()> flush_soon)
-    : access_{setup.access},
-      keys_{setup.keys},
-      meters_{setup.meters},
-      throttle_{setup.rates},
-      join_tokens_{setup.keys, setup.access.clock},
-      flush_soon_{std::move(flush_soon)} {}
+switchboard::switchboard(api_context& node, std::function<void()> flush_soon)
+    : node_{node}, join_tokens_{node.keys, node.access.clock}, flush_soon_{std::move(flush_soon)} {}
 
 void switchboard::flush() {
   if (gateway_ != nullptr && !calls_.empty()) gateway_->called(std::exchange(calls_, {}));
@@ -28,8 +23,7 @@ void switchboard::deliver(const std::vector<delivery>& deliveries) {
   }
 }
 
-client_session::client_session(switchboard& board)
-    : board_{board}, id_{next_id(board.last_client_)} {
+client_session::client_session(switchboard& board) : board_{board}, id_{++board.node_.last_client} {
   board_.sessions_.emplace(id_, this);
 }
 
@@ -41,9 +35,11 @@ client_session::~client_session() {
   board_.gateway_->gone(id_);
 }
 
-std::uint64_t client_session::call(api::operation operation, std::string_view player) {
+std::uint64_t client_session::call(api::operation operation, call_priority priority,
+                                   std::string_view player) {
   if (board_.calls_.empty()) board_.flush_soon_();
-  board_.calls_.push_back({id_, ++calls_made_, std::move(operation), std::string{player}});
+  board_.calls_.push_back(
+      {id_, ++calls_made_, std::move(operation), std::string{player}, priority});
   return calls_made_;
 }
 
@@ -51,18 +47,19 @@ std::uint64_t client_session::call_for(const requester& who, const operation_spe
                                        call_arguments given, call_notes& notes) {
   if (who.is_player()) given.player = who.claims->subject;
   api::operation operation = spec.read(given);
-  confine(operation, *who.claims);
+  if (!who.is_studio()) spec.confine(operation, *who.claims);
 
   const auto* creation = std::get_if<api::create_ticket>(&operation);
   notes.tries_code = who.is_player() && creation != nullptr && !creation->request.code.empty() &&
                      read_share_code(creation->request.code).size() < long_code_length;
-  if (notes.tries_code) board_.throttle_.admit_share_code(who.from.address);
+  if (notes.tries_code) board_.rates().admit_share_code(who.from.address);
   notes.long_poll = is_long_poll(operation);
   if (!notes.long_poll) notes.began = std::chrono::steady_clock::now();
   // A page of events can show thousands of matches that nobody means to join.
-  notes.wants_tokens = given.on_socket ? std::holds_alternative<api::read>(operation)
-                                       : !std::holds_alternative<api::read_events>(operation);
-  return call(std::move(operation), given.player);
+  const auto* query = std::get_if<api::query>(&operation);
+  notes.wants_tokens = given.on_socket ? std::get_if<api::read>(query) != nullptr
+                                       : std::get_if<api::read_events>(query) == nullptr;
+  return call(std::move(operation), spec.priority, given.player);
 }
 
 packed_reply client_session::reply_for(const requester& who, const call_notes& notes,
@@ -71,20 +68,20 @@ packed_reply client_session::reply_for(const requester& who, const call_notes& n
   const bool is_new_guess =
       error != nullptr && error->why == refusal::unknown_hall && delivered.created;
   if (notes.tries_code && !is_new_guess) {
-    board_.throttle_.forgive_share_code(who.from.address);
+    board_.rates().forgive_share_code(who.from.address);
   }
   return reply_with(delivered.view, delivered.created, viewer_for(who, notes.wants_tokens));
 }
 
 void client_session::count(const call_notes& notes, unsigned status) {
-  if (board_.meters_ == nullptr) return;
+  if (board_.meters() == nullptr) return;
   std::optional<std::chrono::nanoseconds> took;
   if (notes.began) took = std::chrono::steady_clock::now() - *notes.began;
-  board_.meters_->count_request(notes.op, status, took);
+  board_.meters()->count_request(notes.op, status, took);
 }
 
 viewer client_session::viewer_for(const requester& who, bool wants_tokens) {
-  join_tokens* tokens = board_.keys_ == nullptr ? nullptr : &board_.join_tokens_;
+  join_tokens* tokens = board_.keys() == nullptr ? nullptr : &board_.join_tokens_;
   if (who.is_player()) return {who.claims->subject, tokens, true};
   return {.tokens = who.is_studio() ? tokens : nullptr, .wants_tokens = wants_tokens};
 }

@@ -5,6 +5,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <atomic>
 #include "actors/ports/clients.hpp"
 #include "node/api/access_policy.hpp"
 #include "node/api/encoding.hpp"
@@ -18,7 +19,7 @@ namespace greenroom {
 class client_session;
 class node_meters;
 
-/// What the API needs besides the gateway. Whatever it points to outlives the switchboard.
+/// What the API needs besides the gateway. Whatever it points to outlives the `api_context`.
 struct api_setup {
   access_policy access;
   const keyring* keys = nullptr;  ///< Without it there are no join tokens.
@@ -26,12 +27,20 @@ struct api_setup {
   node_meters* meters = nullptr;  ///< Without it there are no metrics.
 };
 
+/// What all of a node's sessions share, on whichever thread: its limits, and its clients' ids.
+struct api_context : api_setup {
+  explicit api_context(const api_setup& setup) : api_setup{setup}, limiter{rates} {}
+
+  throttle limiter;
+  std::atomic<std::uint64_t> last_client = 0;
+};
+
 /// Joins one thread's sessions to the gateway. Calls are collected, so that the gateway gets one
 /// message for all that arrived together. It outlives its sessions.
 class switchboard {
 public:
   /// `flush_soon` arranges for `flush` to be called once the input at hand has been read.
-  switchboard(const api_setup& setup, std::function<void()> flush_soon);
+  switchboard(api_context& node, std::function<void()> flush_soon);
 
   /// Null cuts the gateway off: it hears nothing more.
   void connect(client_listener* gateway) { gateway_ = gateway; }
@@ -39,25 +48,22 @@ public:
   void flush();
   void deliver(const std::vector<delivery>& deliveries);
 
-  [[nodiscard]] const access_policy& access() const { return access_; }
-  [[nodiscard]] const keyring* keys() const { return keys_; }
-  [[nodiscard]] node_meters* meters() const { return meters_; }
-  [[nodiscard]] throttle& rates() { return throttle_; }
+  [[nodiscard]] const access_policy& access() const { return node_.access; }
+  [[nodiscard]] const keyring* keys() const { return node_.keys; }
+  [[nodiscard]] node_meters* meters() const { return node_.meters; }
+  [[nodiscard]] throttle& rates() { return node_.limiter; }
   /// Shared, so that an idle session holds no memory for parsing.
   [[nodiscard]] document_parser& parser() { return parser_; }
 
 private:
   friend client_session;
 
-  access_policy access_;
-  const keyring* keys_;
-  node_meters* meters_;
-  throttle throttle_;
+  api_context& node_;
   join_tokens join_tokens_;
   std::function<void()> flush_soon_;
   client_listener* gateway_ = nullptr;
   document_parser parser_;
-  client_id last_client_{};
+
   absl::flat_hash_map<client_id, client_session*> sessions_;
   std::vector<client_call> calls_;
 };
@@ -86,7 +92,8 @@ protected:
   explicit client_session(switchboard& board);
 
   /// Makes a call as the node itself, or as a player. Returns the number that the reply will carry.
-  std::uint64_t call(api::operation operation, std::string_view player = {});
+  std::uint64_t call(api::operation operation, call_priority priority = call_priority::urgent,
+                     std::string_view player = {});
 
   /// Makes a call for a client who has been authorised for its kind. Throws `request_error` if the
   /// arguments are bad or go beyond the token.

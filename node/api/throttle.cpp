@@ -76,6 +76,7 @@ double throttle::wait_for(const allowance& of, double now) {
 }
 
 std::optional<request_error> throttle::objection_to(const requester& who) {
+  const std::scoped_lock held{mutex_};
   const double now = seconds_now();
   for (const allowance& each : allowances_of(who)) {
     if (const double wait = wait_for(each, now); wait > 0) {
@@ -89,6 +90,7 @@ std::optional<request_error> throttle::objection_to(const requester& who) {
 }
 
 void throttle::charge(const requester& who, std::size_t requests, std::size_t bytes) {
+  const std::scoped_lock held{mutex_};
   const double now = seconds_now();
   const std::size_t cost = requests + bytes / limits::kibibyte;
   for (const allowance& each : allowances_of(who)) {
@@ -103,6 +105,7 @@ void throttle::admit(const requester& who, std::size_t bytes) {
 }
 
 void throttle::admit_share_code(const ip_address& address) {
+  const std::scoped_lock held{mutex_};
   const allowance codes = share_codes_of(address);
   if (const double wait = wait_for(codes, seconds_now()); wait > 0) {
     throw too_often(fmt::format("the players at one address may try {} wrong share codes a second "
@@ -114,6 +117,7 @@ void throttle::admit_share_code(const ip_address& address) {
 }
 
 void throttle::forgive_share_code(const ip_address& address) {
+  const std::scoped_lock held{mutex_};
   const allowance codes = share_codes_of(address);
   if (codes.rate > 0) paid_off_at(codes, seconds_now()) -= 1 / codes.rate;
 }

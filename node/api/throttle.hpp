@@ -8,6 +8,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <mutex>
 #include "node/api/request_error.hpp"
 #include "node/api/requester.hpp"
 
@@ -21,7 +22,7 @@ struct request_limits {
   std::function<std::chrono::steady_clock::time_point()> clock = std::chrono::steady_clock::now;
 };
 
-/// Holds players, game servers and strangers to their rates, on one thread. A caller may run
+/// Holds players, game servers and strangers to their rates, across all threads. A caller may run
 /// `limits::burst` ahead of its rate, and one request may take it further, into debt.
 class throttle {
 public:
@@ -64,6 +65,7 @@ private:
   [[nodiscard]] double wait_for(const allowance& of, double now);
 
   request_limits rates_;
+  std::mutex mutex_;
   absl::flat_hash_map<std::size_t, double> recent_;
   absl::flat_hash_map<std::size_t, double> older_;
 };

@@ -82,17 +82,20 @@ private:
   std::string& bytes_;
 };
 
-/// Writes an object of up to fifteen fields, counting them as they come.
+/// Writes an object, counting its fields as they come. Of two that write to one string, the later
+/// must be finished before the earlier gets another field.
 class record_writer {
 public:
   explicit record_writer(writer& out) : out_{out}, header_{out.bytes().size()} { out.map_of(0); }
 
   /// To be followed by one value.
   writer& key(std::string_view name) {
-    constexpr char full = '\x8f';
-    char& header = out_.bytes()[header_];
-    invariant(header != full, "a record has at most fifteen fields");
-    ++header;
+    constexpr std::uint32_t most_in_one_byte = 15;
+    if (++fields_ <= most_in_one_byte) {
+      ++out_.bytes()[header_];
+    } else {
+      out_.bytes().replace(header_, header_of(fields_ - 1).size(), header_of(fields_));
+    }
     out_.value(name);
     return out_;
   }
@@ -124,8 +127,15 @@ public:
   }
 
 private:
+  static std::string header_of(std::uint32_t fields) {
+    std::string header;
+    writer{header}.map_of(fields);
+    return header;
+  }
+
   writer& out_;
   std::size_t header_;
+  std::uint32_t fields_ = 0;
 };
 
 }  // namespace greenroom

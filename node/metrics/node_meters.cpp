@@ -25,6 +25,7 @@ double resident_bytes() {
 
 void node_meters::count_request(std::string_view operation, unsigned status,
                                 std::optional<std::chrono::nanoseconds> took) {
+  const std::scoped_lock held{mutex_};
   requests& counted = requests_[operation];
   ++counted.by_status[status];
   if (!took) return;
@@ -51,6 +52,7 @@ void node_meters::expose(exposition& out) const {
 }
 
 void node_meters::expose_requests(exposition& out) const {
+  const std::scoped_lock held{mutex_};
   auto counts = out.counter("greenroom_node_requests_total",
                             "Requests that this node has answered, over HTTP and sockets.");
   auto times = out.open("greenroom_node_request_seconds",

@@ -11,12 +11,13 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <mutex>
 
 namespace greenroom {
 
 class exposition;
 
-/// What one process counts of its own work. Once the web thread runs, it alone may call this.
+/// What one process counts of its own work. Any thread may count, and expose.
 class node_meters {
 public:
   enum class kind : std::uint8_t { gauge, counter };
@@ -55,6 +56,7 @@ private:
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
   absl::flat_hash_map<std::string_view, requests> requests_;
   std::vector<watched> watched_;
+  mutable std::mutex mutex_;  ///< For the requests.
 };
 
 }  // namespace greenroom

@@ -43,7 +43,8 @@ struct web_port {
 
 struct web_server::parts {
   explicit parts(const web_options& options)
-      : shared{.board = {options.api, [this] { post([this] { shared.board.flush(); }); }},
+      : context{options.api},
+        shared{.board = {context, [this] { post([this] { shared.board.flush(); }); }},
                .timeouts = options.timeouts,
                .most_buffered = options.most_buffered} {
     if (options.tls) certificate.emplace(*options.tls);
@@ -117,6 +118,7 @@ struct web_server::parts {
     for (const auto& connection : connections()) connection->drop();
   }
 
+  api_context context;
   web_context shared;  // Before the thread, whose handlers hold sessions.
   own_session own{shared.board};
   std::optional<served_certificate> certificate;

@@ -46,7 +46,7 @@ TEST_CASE("a thousand tickets made and cancelled during searches leave nothing b
     const std::string id = "p" + std::to_string(i);
     backend.send(api::create_ticket{sim_cluster::duel_request(id, 1000 + i % 10 * 60), true});
     cluster.world.time.after(cluster.world.time.between({}, 30ms),
-                             [&canceller, id] { canceller.send(api::cancel_ticket{id}); });
+                             [&canceller, id] { canceller.send(cancel_ticket{id}); });
     cluster.run_for(1ms);
   }
   cluster.run_for(1s);
@@ -148,7 +148,7 @@ TEST_CASE("reading a ticket keeps its lease") {
 TEST_CASE("a create that arrives after its cancel, at another node, never waits") {
   sim_cluster cluster{{}};
 
-  CHECK(error_of(cluster.node(0).ask(api::cancel_ticket{"ana"})) == "unknown_ticket");
+  CHECK(error_of(cluster.node(0).ask(cancel_ticket{"ana"})) == "unknown_ticket");
   CHECK(error_of(cluster.node(1).ask(api::create_ticket{sim_cluster::duel_request("ana", 1500)})) ==
         "id_in_use");
   CHECK(error_of(cluster.node(2).ask(api::read{ticket_named("ana")})) == "unknown_ticket");
@@ -178,7 +178,7 @@ TEST_CASE("a socket that follows a player hears once of each state of tickets ma
   cluster.run_for(100ms);
 
   cluster.node(1).enqueue("ana", 1500);
-  cluster.node(2).ask(api::cancel_ticket{"ana"});
+  cluster.node(2).ask(cancel_ticket{"ana"});
   ticket_request again = sim_cluster::duel_request("ana", 1500);
   again.id = "ana again";
   cluster.node(1).ask(api::create_ticket{again});

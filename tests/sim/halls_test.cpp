@@ -113,14 +113,13 @@ TEST_CASE("a last member who leaves as another joins leaves a working hall, or n
   for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     hall_cluster cluster{seed};
     const hall_view hall = cluster.open_private("ana");
-    std::vector<api::operation> both{api::cancel_ticket{"ana"},
-                                     hall_cluster::by_code("ben", hall.code)};
+    std::vector<api::operation> both{cancel_ticket{"ana"}, hall_cluster::by_code("ben", hall.code)};
     if (seed % 2 == 0) std::swap(both[0], both[1]);
     const std::string error = error_of(cluster.race(both).at(seed % 2));
     outcomes.insert(error);
 
     CHECK(error_of(cluster.read_hall(2, hall.id)) == error);
-    CHECK(error_of(cluster.node(2).ask(api::start_hall{to_string(hall.id), "ben", 1})) == error);
+    CHECK(error_of(cluster.node(2).ask(start_round{hall.id, "ben", 1})) == error);
   }
   CHECK(outcomes == std::set<std::string>{"", "unknown_hall"});
 }
@@ -128,7 +127,7 @@ TEST_CASE("a last member who leaves as another joins leaves a working hall, or n
 TEST_CASE("a public hall's last member leaves as another joins, who gets a working hall") {
   hall_cluster cluster{GENERATE(range(1U, 7U))};
   cluster.seat(0, hall_cluster::player("ana"));
-  cluster.race({hall_cluster::player("ben"), api::cancel_ticket{"ana"}});
+  cluster.race({hall_cluster::player("ben"), cancel_ticket{"ana"}});
 
   CHECK(members_of(*cluster.ticket("ben").hall) == "ben");
   for (const char* id : {"cal", "dee", "eve", "fay"}) cluster.seat(2, hall_cluster::player(id));
@@ -160,9 +159,9 @@ TEST_CASE("a private hall's code, master and round outlive every node") {
   hall_cluster cluster;
   const hall_view hall = cluster.open_private("ana");
   cluster.seat(1, hall_cluster::by_code("ben", hall.code));
-  const api::start_hall start{to_string(hall.id), "ana", 1};
+  const start_round start{hall.id, "ana", 1};
   const match_id first = std::get<match_view>(cluster.node(2).ask(start)).id;
-  cluster.node(0).ask(api::remove_from_hall{to_string(hall.id), "ana", "ana", hall.version});
+  cluster.node(0).ask(remove_member{hall.id, "ana", "ana", hall.version});
 
   for (const std::size_t machine : {0, 1, 2}) cluster.crash(machine);
   cluster.start(1);
@@ -170,7 +169,7 @@ TEST_CASE("a private hall's code, master and round outlive every node") {
 
   CHECK(std::get<match_view>(cluster.node(1).ask(start)).id == first);
   CHECK(cluster.ticket("cal").hall->master == "ben");
-  CHECK(error_of(cluster.node(1).ask(api::start_hall{to_string(hall.id), "ben", 2})).empty());
+  CHECK(error_of(cluster.node(1).ask(start_round{hall.id, "ben", 2})).empty());
   CHECK(cluster.match_of("cal") != first);
 }
 
@@ -182,7 +181,7 @@ TEST_CASE("followers of a ticket and of its hall see arrivals, leavers and the e
   socket.send(api::follow{{subject::kind::hall, to_string(cluster.ticket("ana").hall->id)}});
   cluster.run_for(200ms);
   cluster.seat(2, hall_cluster::player("ben"));
-  for (const char* id : {"ben", "ana"}) cluster.node(0).ask(api::cancel_ticket{id});
+  for (const char* id : {"ben", "ana"}) cluster.node(0).ask(cancel_ticket{id});
   cluster.run_for(200ms);
 
   std::vector<std::string> by_ticket;

@@ -22,11 +22,11 @@ std::set<std::string> names_minted(sim_cluster& cluster, const std::string& pref
   cluster.node(0).enqueue(prefix + "ana", 1500);
   cluster.node(0).enqueue(prefix + "ben", 1500);
   const std::string lobby = seat(prefix + "cal", true);
-  cluster.node(0).ask(api::start_hall{lobby, prefix + "cal", 1});
+  cluster.node(0).ask(start_round{*parse_hall_id(lobby), prefix + "cal", 1});
 
   std::set names{lobby, seat(prefix + "dee", false), to_string(cluster.match_of(prefix + "ana")),
                  to_string(cluster.match_of(prefix + "cal"))};
-  cluster.node(0).ask(api::cancel_ticket{prefix + "dee"});
+  cluster.node(0).ask(cancel_ticket{prefix + "dee"});
   const auto page = std::get<feed_view>(cluster.ask_any(api::read_events{start}));
   for (const event_view& event : page.events) names.insert(to_string(event.cursor()));
   REQUIRE(names.size() > 10);

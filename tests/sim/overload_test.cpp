@@ -74,7 +74,7 @@ TEST_CASE("a node with too many tickets in hand refuses more, and still takes a 
   other.send(api::read_health{});
   cluster.world.weather(0).unreachable_until = cluster.world.time.now() + 1s;
 
-  CHECK(error_of(cluster.node(0).ask(api::cancel_ticket{ana})).empty());
+  CHECK(error_of(cluster.node(0).ask(cancel_ticket{ana})).empty());
   CHECK(std::ranges::count(other.replies, "", error_of) == 2);
   CHECK(std::ranges::count(flood.replies, "overloaded", error_of) ==
         9000 - ticket_intake::most_credit / 2);
@@ -82,11 +82,13 @@ TEST_CASE("a node with too many tickets in hand refuses more, and still takes a 
 
 TEST_CASE("as a mailbox fills, tickets give way first, then reads, and a health check never") {
   const auto refused_at = [](std::size_t unread) {
-    std::vector<client_call> calls{{.number = 1, .operation = api::create_ticket{}},
-                                   {.number = 2, .operation = api::read{}},
-                                   {.number = 3, .operation = api::cancel_ticket{}},
-                                   {.number = 4, .operation = api::answer_check{}},
-                                   {.number = 5, .operation = api::read_health{}}};
+    using enum call_priority;
+    std::vector<client_call> calls{
+        {.number = 1, .operation = api::create_ticket{}, .priority = new_ticket},
+        {.number = 2, .operation = api::read{}},
+        {.number = 3, .operation = cancel_ticket{}, .priority = urgent},
+        {.number = 4, .operation = answer_check{}, .priority = urgent},
+        {.number = 5, .operation = api::read_health{}}};
     std::vector<delivery> refusals;
     const std::size_t weight = refuse_excess(calls, unread, refusals);
     CHECK(weight == calls.size());

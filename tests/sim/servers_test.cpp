@@ -27,8 +27,8 @@ void wait_until(sim_cluster& cluster, const std::string& ticket, ticket_state st
   REQUIRE(cluster.state_of(ticket) == state);
 }
 
-api::answer_check acceptance(sim_cluster& cluster, const std::string& player) {
-  return {player, player, to_string(cluster.ticket(player).match->id), true};
+answer_check acceptance(sim_cluster& cluster, const std::string& player) {
+  return {player, player, cluster.ticket(player).match->id, true};
 }
 
 std::vector<event_view> feed_of(sim_cluster& cluster, event_kind kind) {
@@ -240,7 +240,7 @@ TEST_CASE("a private hall's round waits for its server, and can be started again
   opener.is_private = true;
   const auto hall = std::get<ticket_view>(cluster.ask_any(api::create_ticket{opener})).hall;
   const auto start = [&] {
-    return std::get<match_view>(cluster.ask_any(api::start_hall{to_string(hall->id), "ana", 1})).id;
+    return std::get<match_view>(cluster.ask_any(start_round{hall->id, "ana", 1})).id;
   };
 
   const match_id failed = start();
@@ -261,7 +261,7 @@ TEST_CASE("of five who queue for a six-seat match that holds two, four are seate
   for (const char* player : {"ana", "ben", "cal"}) cluster.node(0).enqueue(player, 1500);
   cluster.run_for(2s);
   const match_id match = cluster.match_of("ana");
-  carry_out(cluster, api::leave_match{to_string(match), "cal", "cal"});
+  carry_out(cluster, leave_match{match, "cal", "cal"});
   if (GENERATE(false, true)) cluster.crash(cluster.owner_of("duel"));
 
   const std::vector<std::string> five{"dee", "eve", "fay", "gus", "hal"};
@@ -288,7 +288,7 @@ TEST_CASE("a long poll of the feed wakes at the next event, and its cursor outli
   const auto page = std::get<feed_view>(backend.replies.at(0));
   CHECK(page.events.at(0).ticket->body.id() == "ben");
 
-  cluster.node(0).ask(api::cancel_ticket{"ana"});
+  cluster.node(0).ask(cancel_ticket{"ana"});
   cluster.run_for(5s);
   for (std::size_t machine = 0; machine < 3; ++machine) cluster.crash(machine);
   cluster.start(2);
@@ -308,7 +308,7 @@ TEST_CASE("a player's token shows nothing of others, and keeps no lease of their
   eve.send(api::follow{{subject::kind::player, "ana"}});
   eve.send(api::read{{subject::kind::ticket, "ana"}, 1, 30s});
   eve.send(api::explain_ticket{"ana"});
-  eve.send(api::cancel_ticket{"ana"});
+  eve.send(cancel_ticket{"ana", "eve"});
   cluster.run_for(3s);
 
   REQUIRE(eve.replies.size() == 5);
@@ -327,9 +327,9 @@ TEST_CASE("a player who has left a match hears no more of it") {
   ana.send(api::follow{{subject::kind::match, match}});
   cluster.run_for(1s);
 
-  carry_out(cluster, api::leave_match{match, "ana", "ana"});
+  carry_out(cluster, leave_match{*parse_match_id(match), "ana", "ana"});
   cluster.run_for(1s);
-  carry_out(cluster, api::report_result{match, {{1, 2}}});
+  carry_out(cluster, report_result{*parse_match_id(match), {{1, 2}}});
   cluster.run_for(1s);
 
   REQUIRE(ana.pushes.size() == 2);
@@ -350,7 +350,7 @@ TEST_CASE("larger teams in new rules add no seat to a match that is being filled
   for (const char* player : {"cal", "dee"}) cluster.node(0).enqueue(player, 1500);
   wait_until(cluster, "cal", ticket_state::accepting);
 
-  carry_out(cluster, api::apply_rules{rules_with("6")});
+  carry_out(cluster, apply_rules{rules_with("6")});
   cluster.run_for(3s);
 
   CHECK(cluster.world.failures.empty());

@@ -162,7 +162,7 @@ TEST_CASE("a journal never outgrows its store, and takes tickets again once old 
   CHECK(replies[""] > 100);
   CHECK(replies[""] + replies["overloaded"] == 1000);
   CHECK(cluster.status().journal_is_full);
-  CHECK(error_of(cluster.node(0).ask(api::cancel_ticket{"1"})).empty());
+  CHECK(error_of(cluster.node(0).ask(cancel_ticket{"1"})).empty());
 
   cluster.run_for(80s);
   CHECK(enqueue().empty());

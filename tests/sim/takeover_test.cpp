@@ -159,7 +159,7 @@ TEST_CASE("a draining node hands over its work, refuses new tickets and still an
   CHECK(cluster.sequencer() != leaving);
   CHECK(cluster.owner_of("duel") != leaving);
   CHECK_THROWS_WITH(cluster.node(leaving).enqueue("ben", 1500), Catch::Contains("draining"));
-  CHECK(error_of(cluster.node(leaving).ask(api::cancel_ticket{ana})).empty());
+  CHECK(error_of(cluster.node(leaving).ask(cancel_ticket{ana})).empty());
 }
 
 }  // namespace greenroom

@@ -21,6 +21,18 @@ struct recording_gateway final : client_listener {
   mailbox<client_id> departures;
 };
 
+/// The command, the query or the ticket that a call holds.
+template <class Asked>
+Asked held_in(const client_call& call) {
+  if constexpr (std::is_constructible_v<command, Asked>) {
+    return std::get<Asked>(std::get<command>(call.operation));
+  } else if constexpr (std::is_constructible_v<api::query, Asked>) {
+    return std::get<Asked>(std::get<api::query>(call.operation));
+  } else {
+    return std::get<Asked>(call.operation);
+  }
+}
+
 inline delivery answer_to(const client_call& call, client_view view, bool created = false) {
   return {call.client, call.number, created, std::move(view)};
 }

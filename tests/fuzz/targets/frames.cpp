@@ -103,7 +103,8 @@ bool send_request(switchboard& board, admitting_gateway& gateway, std::string_vi
 bool send_as_client(std::string_view input) {
   if (input.empty()) return false;
   admitting_gateway gateway;
-  switchboard board{{.access = {.clock = [] { return wall_time{}; }}}, [] {}};
+  api_context context{{.access = {.clock = [] { return wall_time{}; }}}};
+  switchboard board{context, [] {}};
   board.connect(&gateway);
   const int manner = static_cast<unsigned char>(input.front());
   return (manner & over_http) != 0 ? send_request(board, gateway, input.substr(1))

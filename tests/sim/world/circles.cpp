@@ -51,9 +51,9 @@ void circles::gather(const seen_hall& hall, const std::vector<std::string>& frie
 
 void circles::act_as_master(const seen_hall& hall) {
   const std::string& target = hall.members.at(world_.time.below(hall.members.size())).id;
-  api::operation act = api::start_hall{hall.id, hall.master, hall.round};
+  api::operation act = start_round{*parse_hall_id(hall.id), hall.master, hall.round};
   if (world_.time.one_in(3))
-    act = api::remove_from_hall{hall.id, hall.master, target, hall.version};
+    act = remove_member{*parse_hall_id(hall.id), hall.master, target, hall.version};
   ask(hall.id, act);
   later(world_.time.between({}, 1s), [this, act, id = hall.id] { ask(id, act); });
 }
@@ -65,26 +65,26 @@ void circles::ask(const std::string& hall, const api::operation& operation,
   world_.time.after(friend_gives_up, [&node, connection] { node.disconnect(connection); });
 
   ++busy_;
-  node.call(connection, operation,
-            [=, this, &node, asked = world_.time.now()](const std::optional<delivery>& reply) {
-              node.disconnect(connection);
-              --busy_;
-              const auto* error = reply ? std::get_if<error_view>(&reply->view) : nullptr;
-              if (!reply || (error != nullptr && error->why == refusal::unavailable)) {
-                return later(world_.time.between(20ms, 300ms),
-                             [=, this] { ask(hall, operation, next); });
-              }
-              const moment now = world_.time.now();
-              if (const auto* match = std::get_if<match_view>(&reply->view)) {
-                // A round that gets no server is started again, as another match.
-                if (match->state == match_state::forming) return;
-                const std::uint32_t round = std::get<api::start_hall>(operation).round;
-                seen_.hall_exchanges.push_back({hall, round, asked, now, as_seen(*match)});
-              } else if (const auto* state = std::get_if<hall_view>(&reply->view)) {
-                seen_.hall_exchanges.push_back({hall, 0, asked, now, as_seen(*state)});
-                if (next) next(as_seen(*state));
-              }
-            });
+  node.call(
+      connection, operation,
+      [=, this, &node, asked = world_.time.now()](const std::optional<delivery>& reply) {
+        node.disconnect(connection);
+        --busy_;
+        const auto* error = reply ? std::get_if<error_view>(&reply->view) : nullptr;
+        if (!reply || (error != nullptr && error->why == refusal::unavailable)) {
+          return later(world_.time.between(20ms, 300ms), [=, this] { ask(hall, operation, next); });
+        }
+        const moment now = world_.time.now();
+        if (const auto* match = std::get_if<match_view>(&reply->view)) {
+          // A round that gets no server is started again, as another match.
+          if (match->state == match_state::forming) return;
+          const std::uint32_t round = std::get<start_round>(std::get<command>(operation)).round;
+          seen_.hall_exchanges.push_back({hall, round, asked, now, as_seen(*match)});
+        } else if (const auto* state = std::get_if<hall_view>(&reply->view)) {
+          seen_.hall_exchanges.push_back({hall, 0, asked, now, as_seen(*state)});
+          if (next) next(as_seen(*state));
+        }
+      });
 }
 
 void circles::later(moment delay, std::function<void()> action) {

@@ -22,8 +22,12 @@ void sim_clients::call(client_id client, api::operation operation, on_reply repl
   const auto open = connections_.find(client);
   if (open == connections_.end()) return time_.after({}, [=] { replied(std::nullopt); });
   open->second.calls.emplace(++last_call_, std::move(replied));
-  to_gateway([sent = client_call{client, last_call_, std::move(operation), std::move(player)}](
-                 client_listener& to) { to.called({sent}); });
+  const call_priority priority =
+      std::holds_alternative<api::create_ticket>(operation) ? call_priority::new_ticket
+      : std::holds_alternative<command>(operation)          ? call_priority::urgent
+                                                            : call_priority::normal;
+  to_gateway([sent = client_call{client, last_call_, std::move(operation), std::move(player),
+                                 priority}](client_listener& to) { to.called({sent}); });
 }
 
 void sim_clients::disconnect(client_id client) {

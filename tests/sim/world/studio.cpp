@@ -57,19 +57,19 @@ void studio::host(const match_view& match) {
     outcome.ranks.push_back(static_cast<std::uint32_t>(1 + chance.below(2)));
     for (const seen_player& player : team.players) {
       if (!match.backfill || !chance.one_in(3)) continue;
-      const api::leave_match leaving{began.id, player.id, player.ticket};
+      const leave_match leaving{*parse_match_id(began.id), player.id, player.ticket};
       report(at_some_time(), leave, leaving);
       report(at_some_time(), leave, leaving);
       if (chance.one_in(2)) outcome.leavers.push_back(player.id);
     }
   }
   if (match.backfill && chance.one_in(3))
-    report(at_some_time(), stop_backfill, api::set_backfill{began.id, false});
+    report(at_some_time(), stop_backfill, set_backfill{*parse_match_id(began.id), false});
   report(at_some_time(), read, api::read{{subject::kind::match, began.id}});
   if (chance.one_in(5)) return;
   const moment ends = at_some_time();
-  report(ends, result, api::report_result{began.id, outcome});
-  report(ends, result, api::report_result{began.id, outcome});
+  report(ends, result, report_result{*parse_match_id(began.id), outcome});
+  report(ends, result, report_result{*parse_match_id(began.id), outcome});
 }
 
 void studio::report(moment delay, match_exchange::kind is, const api::operation& operation) {

@@ -39,7 +39,7 @@ void visitors::create(visitor& who) {
 }
 
 void visitors::cancel(visitor& who) {
-  ask(who, kind::cancel, api::cancel_ticket{who.ticket}, {}, [this, &who](bool is_definite) {
+  ask(who, kind::cancel, cancel_ticket{who.ticket}, {}, [this, &who](bool is_definite) {
     if (!is_definite) later(backoff(), &visitors::cancel, who);
   });
 }
@@ -61,7 +61,8 @@ void visitors::consider(visitor& who, const std::string& match) {
 void visitors::answer(visitor& who, std::size_t number) {
   const answer_sent& sent = seen_.answers[number];
   ask(
-      who, kind::read, api::answer_check{sent.ticket, sent.player, sent.match, sent.accept}, {},
+      who, kind::read,
+      answer_check{sent.ticket, sent.player, *parse_match_id(sent.match), sent.accept}, {},
       [this, &who, number](bool is_definite) {
         if (is_definite) return;
         ++busy_;

@@ -73,7 +73,7 @@ TEST_CASE("a player's ticket has the token's identity, ratings and attributes, a
   node.request("POST", "/v1/tickets", R"({"code": "K7M2QX"})");
   CHECK(node.next_call<api::create_ticket>().request.players.at(0).id == "ana");
   node.request("POST", "/v1/tickets/t1/accept", R"({"match_id": "m3-9"})");
-  CHECK(node.next_call<api::answer_check>().player == "ana");
+  CHECK(node.next_call<answer_check>().player == "ana");
 }
 
 TEST_CASE("a player cannot make a ticket for another, for a party, or with a backend's id") {

@@ -12,7 +12,7 @@ namespace greenroom {
 struct sessions {
   explicit sessions(const std::string& secret = {}, connection_facts facts = {},
                     request_limits rates = {})
-      : from{facts}, keys{{.cluster = secret}}, board{setup_with(secret, std::move(rates)), [] {}} {
+      : from{facts}, keys{{.cluster = secret}}, context{setup_with(secret, std::move(rates))} {
     keys.learn_seed("a seed");
     board.connect(&gateway);
   }
@@ -53,7 +53,7 @@ struct sessions {
   template <class Operation>
   Operation next_call() {
     REQUIRE(gateway.calls.size() > 0);
-    return std::get<Operation>(gateway.calls.take().operation);
+    return held_in<Operation>(gateway.calls.take());
   }
 
   std::string token_for(client_role role, const std::string& subject = {}) const {
@@ -80,7 +80,8 @@ struct sessions {
   keyring keys;
   node_meters meters;
   recording_gateway gateway;
-  switchboard board;
+  api_context context;
+  switchboard board{context, [] {}};
   std::string authorization;
   std::string origin;
   std::string forwarded_for;

@@ -19,29 +19,63 @@ TEST_CASE("a path, its query and a body become one operation") {
   node.request("GET", "/v1/players/7");
   CHECK(node.next_call<api::read>().what == subject{subject::kind::player, "7"});
   node.request("DELETE", "/v1/tickets/t1");
-  CHECK(node.next_call<api::cancel_ticket>().id == "t1");
+  CHECK(node.next_call<cancel_ticket>().id == "t1");
   node.request("GET", "/v1/tickets/explain/explain");
   CHECK(node.next_call<api::explain_ticket>().id == "explain");
 
-  node.request("POST", "/v1/halls/h1/start", R"({"player_id": "ana", "round": 2})");
-  const auto start = node.next_call<api::start_hall>();
-  CHECK(std::tie(start.hall, start.player, start.round) == std::tuple{"h1", "ana", 2U});
-  node.request("POST", "/v1/halls/h1/remove", R"({"player_id":"a","target_id":"b","version":6})");
-  const auto removal = node.next_call<api::remove_from_hall>();
-  CHECK(std::tie(removal.hall, removal.player, removal.target, removal.version) ==
-        std::tuple{"h1", "a", "b", 6U});
+  node.request("POST", "/v1/halls/h1-1/start", R"({"player_id": "ana", "round": 2})");
+  const auto start = node.next_call<start_round>();
+  CHECK(std::tuple{to_string(start.hall), start.player, start.round} ==
+        std::tuple{"h1-1", "ana", 2U});
+  node.request("POST", "/v1/halls/h1-1/remove", R"({"player_id":"a","target_id":"b","version":6})");
+  const auto removal = node.next_call<remove_member>();
+  CHECK(std::tuple{to_string(removal.hall), removal.player, removal.target, removal.version} ==
+        std::tuple{"h1-1", "a", "b", 6U});
+}
+
+TEST_CASE("a call carries its row's priority, and a player's cancel their id") {
+  sessions node{"a secret"};
+  node.sign_in(client_role::player, "ana");
+  node.request("POST", "/v1/tickets", R"({"mode": "duel"})");
+  CHECK(node.gateway.calls.take().priority == call_priority::new_ticket);
+  node.request("GET", "/v1/tickets/t1");
+  CHECK(node.gateway.calls.take().priority == call_priority::normal);
+  node.request("DELETE", "/v1/tickets/t1");
+  const client_call cancel = node.gateway.calls.take();
+  CHECK(cancel.priority == call_priority::urgent);
+  CHECK(held_in<cancel_ticket>(cancel).by == "ana");
+}
+
+TEST_CASE("the sessions of two threads share a node's ids and its rates") {
+  sessions node{"a secret", {}, {.per_player = 1}};
+  switchboard other_board{node.context, [] {}};
+  other_board.connect(&node.gateway);
+  unsigned status = 0;
+  http_session other{other_board, {}, [&](const http_response& given) { status = given.status; }};
+  node.sign_in(client_role::player, "ana");
+  const http_request request{
+      .method = "GET", .target = "/v1/players/ana", .authorization = node.authorization};
+
+  other.handle(request);
+  other_board.flush();
+  node.request(request.method, request.target);
+  CHECK(node.gateway.calls.take().client != node.gateway.calls.take().client);
+
+  for (int more = 0; more < 100; ++more) node.request(request.method, request.target);
+  other.handle(request);
+  CHECK(status == 429);
 }
 
 TEST_CASE("the calls of a match's life carry their arguments") {
   sessions node;
   node.request("POST", "/v1/tickets/t1/decline", R"({"player_id": "ana", "match_id": "m1-1"})");
-  const auto answer = node.next_call<api::answer_check>();
-  CHECK(std::tie(answer.ticket, answer.player, answer.match, answer.accept) ==
+  const auto answer = node.next_call<answer_check>();
+  CHECK(std::tuple{answer.ticket, answer.player, to_string(answer.match), answer.accept} ==
         std::tuple{"t1", "ana", "m1-1", false});
   node.request("POST", "/v1/matches/m1-1/result", R"({"ranks": [2, 1], "leavers": ["ben"]})");
-  CHECK(node.next_call<api::report_result>().result == match_result{{2, 1}, {"ben"}});
+  CHECK(node.next_call<report_result>().result == match_result{{2, 1}, {"ben"}});
   node.request("POST", "/v1/matches/m1-1/result", R"({"void": true})");
-  CHECK(node.next_call<api::report_result>().result == match_result{.is_void = true});
+  CHECK(node.next_call<report_result>().result == match_result{.is_void = true});
 
   node.request("GET", "/v1/events?cursor=123456789012&wait=2&limit=7");
   const auto page = node.next_call<api::read_events>();
@@ -59,7 +93,7 @@ TEST_CASE("the calls of a match's life carry their arguments") {
   node.say(
       message(1, "import_ratings",
               R"({"mode": "duel", "players": [{"id": "ana", "rating": 9, "games": 2}]})"_json));
-  const auto imported = node.next_call<api::import_ratings>();
+  const auto imported = node.next_call<import_ratings>();
   CHECK(imported.mode == "duel");
   CHECK(imported.players == std::vector<rated_player>{{"ana", {.rating = 9, .games = 2}}});
 }
@@ -86,7 +120,7 @@ TEST_CASE("a bad request gets its status, and never reaches the gateway") {
       {"POST", "/v1/tickets", "mode=duel", 400, "malformed JSON"},
       {"POST", "/v1/tickets", R"({"players": [{"id": "ana"}]})", 400, "mode is missing"},
       {"POST", "/v1/tickets?mode=duel", "{}", 400, "mode is not a known field"},
-      {"POST", "/v1/halls/h1/start", R"({"player_id": "ana"})", 400, "round is missing"},
+      {"POST", "/v1/halls/h1-1/start", R"({"player_id": "ana"})", 400, "round is missing"},
       {"POST", "/v1/matches/m1/result", "{}", 400, "ranks is missing"},
       {"POST", "/v1/matches/m1/result", R"({"void": true, "ranks": [1]})", 400, "takes no ranks"},
       {"POST", "/v1/matches/m1/leave", R"({"player_id": "ana"})", 400, "ticket_id is missing"},
@@ -126,7 +160,7 @@ TEST_CASE("a frame's calls reach the gateway together, and their answers share a
   const client_call first = node.gateway.calls.take();
   const client_call second = node.gateway.calls.take();
   CHECK(std::get<api::create_ticket>(first.operation).follow);
-  CHECK(std::get<api::follow>(second.operation).what == subject{subject::kind::hall, "h1"});
+  CHECK(held_in<api::follow>(second).what == subject{subject::kind::hall, "h1"});
 
   node.board.deliver({answer_to(second, error_view{refusal::unavailable, "later"}),
                       answer_to(first, waiting_ticket("t1"), true),

@@ -14,6 +14,22 @@ json shown(const client_view& view) {
   return body;
 }
 
+TEST_CASE("a record takes any number of fields, and so does one inside it") {
+  const int fields = GENERATE(15, 16, 17, 70'000);
+  std::string packed;
+  writer out{packed};
+  record_writer outer{out};
+  record_writer inner{outer.key("inner")};
+  for (record_writer* each : {&inner, &outer}) {
+    for (int field = 0; field < fields; ++field) each->add(std::to_string(field), field);
+  }
+
+  const auto read = nlohmann::json::from_msgpack(packed);
+  CHECK(std::ssize(read) == fields + 1);
+  CHECK(std::ssize(read.at("inner")) == fields);
+  CHECK(read.at("inner").at("14") == 14);
+}
+
 TEST_CASE("a matched ticket shows its match, with each player's ticket and data") {
   const ticket_body party{
       ticket_request{.id = "t1", .players = {{.id = "ana", .data = "\x81\xa4skin\x07"}, {"ben"}}}};
