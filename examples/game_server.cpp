@@ -61,25 +61,25 @@ public:
   }
 
   answer join(const httplib::Request& call) {
-    const std::optional<json> claims = claims_in(call);
+    const auto claims = claims_in(call);
     const std::scoped_lock held{mutex_};
-    const auto found = claims ? games_.find(claims->at("match")) : games_.end();
+    const auto found = claims ? games_.find(claims->match_id) : games_.end();
     if (found == games_.end()) return {403, {{"error", "no such player is expected here"}}};
     game& joined = found->second;
     if (!std::exchange(joined.has_begun, true)) joined.ends = steady::now() + options_.game_length;
-    joined.leavers.erase(claims->at("sub").get<std::string>());
-    note(found->first, claims->at("sub").dump() + " joined");
-    return {200, {{"player", claims->at("sub")}, {"team", claims->at("team")}}};
+    joined.leavers.erase(claims->player_id);
+    note(found->first, json(claims->player_id).dump() + " joined");
+    return {200, {{"player", claims->player_id}, {"team", claims->team}}};
   }
 
   answer quit(const httplib::Request& call) {
-    const std::optional<json> claims = claims_in(call);
+    const auto claims = claims_in(call);
     std::unique_lock held{mutex_};
-    const auto found = claims ? games_.find(claims->at("match")) : games_.end();
+    const auto found = claims ? games_.find(claims->match_id) : games_.end();
     if (found == games_.end()) return {403, {{"error", "no such player is expected here"}}};
     const std::string id = found->first;
     const std::string token = found->second.token;
-    const std::string player = claims->at("sub");
+    const std::string player = claims->player_id;
     found->second.leavers.insert(player);
     held.unlock();
 
@@ -113,7 +113,7 @@ private:
     std::osyncstream{std::cout} << match << ' ' << what << std::endl;
   }
 
-  std::optional<json> claims_in(const httplib::Request& call) {
+  std::optional<greenroom::client::join_claims> claims_in(const httplib::Request& call) {
     json body = json::parse(call.body, nullptr, false);
     if (!body.is_object() || !body["join_token"].is_string()) return std::nullopt;
     return verifier_.claims_of(body["join_token"]);

@@ -15,7 +15,7 @@ struct game_options {
 };
 
 /// A webhook allocator and the game server that it hands out, in one. It holds no secret, and uses
-/// none of Greenroom's code. Runs until the process ends; throws if it cannot listen.
+/// none of the server's code. Runs until the process ends; throws if it cannot listen.
 ///
 ///     POST /allocate   Greenroom's call for a server
 ///     POST /join       {"join_token"}: a player arrives

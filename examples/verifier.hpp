@@ -2,11 +2,12 @@
 
 #include <chrono>
 #include <functional>
-#include <map>
+
 #include <mutex>
 #include <optional>
 #include <string>
 
+#include <greenroom/signatures.hpp>
 #include <nlohmann/json.hpp>
 
 namespace example {
@@ -24,16 +25,15 @@ public:
                                      const std::string& signature, const std::string& body);
 
   /// The claims of a join token that is genuine and has not expired.
-  [[nodiscard]] std::optional<nlohmann::json> claims_of(const std::string& join_token);
+  [[nodiscard]] std::optional<greenroom::client::join_claims> claims_of(
+      const std::string& join_token);
 
 private:
-  [[nodiscard]] bool is_signed(const std::string& key_id, const std::string& text,
-                               const std::string& signature);
-  [[nodiscard]] std::string public_key(const std::string& key_id);
+  [[nodiscard]] greenroom::client::public_keys keys_with(const std::string& key_id);
 
   std::function<nlohmann::json()> fetch_keys_;
   std::mutex mutex_;
-  std::map<std::string, std::string> keys_;
+  greenroom::client::public_keys keys_;
   std::chrono::steady_clock::time_point next_fetch_;
 };
 

@@ -73,8 +73,8 @@ std::optional<grpc_status> read_grpc_status(const std::string& body) {
 
 }  // namespace
 
-pooled_call agones_call(const allocator_rules& rules, const match_view& match, const keyring& keys,
-                        wall_time now) {
+http_call agones_call(const allocator_rules& rules, const match_view& match, const keyring& keys,
+                      wall_time now) {
   std::string packed;
   writer out{packed};
   record_writer request{out};

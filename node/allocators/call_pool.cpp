@@ -7,7 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "node/allocators/transfer.hpp"
+#include "node/system/http_transfer.hpp"
 
 namespace greenroom {
 
@@ -15,7 +15,7 @@ class call_pool::worker {
 public:
   struct order {
     std::chrono::steady_clock::time_point deadline;
-    std::function<pooled_call()> make;
+    std::function<http_call()> make;
     std::function<void(call_outcome)> finish;
   };
 
@@ -43,6 +43,7 @@ private:
   static constexpr int longest_poll_ms = 60'000;
 
   struct open_transfer {
+    std::unique_ptr<CURL, void (*)(CURL*)> handle{curl_easy_init(), curl_easy_cleanup};
     std::unique_ptr<transfer> call;
     std::function<void(call_outcome)> finish;
   };
@@ -67,14 +68,18 @@ private:
     for (order& next : taken) {
       const auto left =
           std::chrono::ceil<duration>(next.deadline - std::chrono::steady_clock::now());
-      // To curl, a timeout of zero is none.
-      auto call = std::make_unique<transfer>(next.make(), std::max<duration>(left, 1ms));
-      CURL* handle = call->handle();
+      http_call call = next.make();
+      call.method = "POST";
+      call.timeout = std::max<duration>(left, 1ms);  // To curl, a timeout of zero is none.
+      call.is_sent_once = call.may_use_proxy = true;
+      open_transfer open{.finish = std::move(next.finish)};
+      CURL* handle = open.handle.get();
+      open.call = std::make_unique<transfer>(handle, std::move(call));
       if (const CURLMcode code = curl_multi_add_handle(multi_.get(), handle); code != CURLM_OK) {
-        next.finish({.cause = curl_multi_strerror(code)});
+        open.finish({.cause = curl_multi_strerror(code)});
         continue;
       }
-      open_[handle] = {std::move(call), std::move(next.finish)};
+      open_.emplace(handle, std::move(open));
     }
   }
 
@@ -99,7 +104,7 @@ call_pool::call_pool() : worker_{std::make_unique<worker>()} {}
 
 call_pool::~call_pool() = default;
 
-void call_pool::start(duration timeout, std::function<pooled_call()> make,
+void call_pool::start(duration timeout, std::function<http_call()> make,
                       std::function<void(call_outcome)> finish) {
   worker_->add({std::chrono::steady_clock::now() + timeout, std::move(make), std::move(finish)});
 }

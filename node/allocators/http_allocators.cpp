@@ -13,7 +13,7 @@ void http_allocators::allocate(const allocator_rules& rules,
                                std::function<void(allocation)> done) {
   const bool is_agones = rules.kind == allocator_kind::agones;
   auto make = [this, rules, is_agones, match = std::move(match)] {
-    pooled_call call = (is_agones ? agones_call : webhook_call)(rules, *match, keys_, wall_now());
+    http_call call = (is_agones ? agones_call : webhook_call)(rules, *match, keys_, wall_now());
     call.tls = {rules.ca_file, rules.cert_file, rules.key_file};
     return call;
   };

@@ -9,12 +9,12 @@
 
 namespace greenroom {
 
-[[nodiscard]] pooled_call webhook_call(const allocator_rules& rules, const match_view& match,
-                                       const keyring& keys, wall_time now);
+[[nodiscard]] http_call webhook_call(const allocator_rules& rules, const match_view& match,
+                                     const keyring& keys, wall_time now);
 [[nodiscard]] allocation read_webhook_reply(const call_outcome& reply);
 
-[[nodiscard]] pooled_call agones_call(const allocator_rules& rules, const match_view& match,
-                                      const keyring& keys, wall_time now);
+[[nodiscard]] http_call agones_call(const allocator_rules& rules, const match_view& match,
+                                    const keyring& keys, wall_time now);
 [[nodiscard]] allocation read_agones_reply(const allocator_rules& rules, const call_outcome& reply);
 
 /// The verdict on any reply, or lack of one, whose status has no meaning of its own in the

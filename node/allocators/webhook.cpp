@@ -33,8 +33,8 @@ game_server read_webhook_server(const record& reply) {
 
 }  // namespace
 
-pooled_call webhook_call(const allocator_rules& rules, const match_view& match, const keyring& keys,
-                         wall_time now) {
+http_call webhook_call(const allocator_rules& rules, const match_view& match, const keyring& keys,
+                       wall_time now) {
   std::string packed;
   writer out{packed};
   record_writer fields{out};
@@ -42,7 +42,7 @@ pooled_call webhook_call(const allocator_rules& rules, const match_view& match, 
   add_fields(fields, match, {.tokens = &tokens, .is_allocator = true});
   fields.add("token", keys.server_token(match.id, now));
 
-  pooled_call call{
+  http_call call{
       .url = rules.url, .body = to_json(packed), .most_reply_bytes = largest_webhook_reply};
   const auto seconds = now.time_since_epoch().count();
   const ed25519_signature signed_call = keys.sign(fmt::format("{}.{}", seconds, call.body));

@@ -143,7 +143,7 @@ nlohmann::json etcd_client::post(std::string_view method, const std::string& bod
                  .headers = {"Grpc-Metadata-Hasleader: true"},
                  .timeout = timeout};
   if (!token_.empty()) call.headers.push_back("Authorization: " + token_);
-  const http_reply reply = http_.send(call);
+  const http_reply reply = http_.send(std::move(call));
   nlohmann::json parsed = nlohmann::json::parse(reply.body, nullptr, false);
   // etcd 3.4 sends no header with its replies about maintenance.
   const bool is_etcds =

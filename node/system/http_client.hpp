@@ -33,6 +33,27 @@ struct http_call {
   std::string body;                  ///< Sent as JSON, unless `headers` name another type.
   std::vector<std::string> headers;  ///< Each as "Name: value".
   duration timeout = 10s;            ///< For the whole call.
+  tls_files tls;
+  std::size_t most_reply_bytes = SIZE_MAX;  ///< Headers and body together.
+  bool is_sent_once = false;   ///< Even if a connection that was kept open turns out to be dead.
+  bool may_use_proxy = false;  ///< The one that the environment names, and never for loopback.
+};
+
+struct call_outcome {
+  enum class ending : std::uint8_t {
+    replied,
+    unsent,     ///< The server cannot have got the request.
+    lost,       ///< The reply never began, or broke off.
+    too_large,  ///< The reply is past `most_reply_bytes`.
+    endless,    ///< The reply began, and had not ended in time.
+    not_http
+  };
+
+  ending is = ending::unsent;
+  int status = 0;  ///< Set once the reply has begun.
+  std::string body;
+  std::string cause;  ///< Unless it replied. Of the URL it names at most the host and the port.
+  duration retry_after{};  ///< Zero without that header.
 };
 
 struct http_reply {
@@ -42,13 +63,13 @@ struct http_reply {
 };
 
 /// Makes blocking HTTP and HTTPS calls, from one thread at a time, and keeps connections open
-/// between them. It uses no proxy and follows no redirect.
+/// between them. It follows no redirect.
 class http_client {
 public:
   explicit http_client(tls_files tls = {});
 
-  /// Any status is a reply. Throws `http_error`.
-  http_reply send(const http_call& call);
+  /// Any status is a reply. Throws `http_error`. The call's `tls` is replaced by this client's.
+  http_reply send(http_call call);
 
 private:
   tls_files tls_;

@@ -64,9 +64,9 @@ TEST_CASE_METHOD(asking, "a webhook gets the match, signed, with tokens that ver
   const json& players = sent.at("teams").at(0).at("players");
   CHECK(players.at(1).at("id") == "b\"\r\nX-Evil: 1\\");
   for (const json& player : players) {
-    const json claims = receiver.claims_of(player.at("join_token")).value_or(json{});
-    CHECK(claims.at("sub") == player.at("id"));
-    CHECK(claims.at("match") == "m3-7");
+    const auto claims = receiver.claims_of(player.at("join_token")).value();
+    CHECK(claims.player_id == player.at("id").get<std::string>());
+    CHECK(claims.match_id == "m3-7");
   }
 }
 

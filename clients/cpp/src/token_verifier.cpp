@@ -59,7 +59,10 @@ std::optional<reply<join_claims>> token_verifier::answer(const question& open,
   // A key that is new to us may have come with a new secret, so only a later list can refute it.
   const std::string key_id = key_id_of(open.token);
   if (key_id.empty() || keys_.contains(key_id) || keys_as_of_ >= open.asked) {
-    return check_join_token(open.token, keys_, open.match_id, std::chrono::system_clock::now());
+    auto read = read_join_token(open.token, keys_, std::chrono::system_clock::now());
+    if (!read || read->match_id == open.match_id) return read;
+    return reply<join_claims>{
+        .error = {std::string{error::bad_join_token}, "it is for another match"}};
   }
   if (now < open.asked + patience_) return std::nullopt;
   return reply<join_claims>{

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "join_token.hpp"
+#include <greenroom/signatures.hpp>
+
 #include "node_list.hpp"
 
 namespace greenroom::client {

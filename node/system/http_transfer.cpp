@@ -1,10 +1,12 @@
-#include "node/allocators/transfer.hpp"
+#include "node/system/http_transfer.hpp"
 
 #include <arpa/inet.h>
 
+#include <algorithm>
 #include <utility>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <fmt/format.h>
 
 namespace greenroom {
@@ -21,27 +23,34 @@ bool names_loopback(const std::string& url) {
 
 }  // namespace
 
-transfer::transfer(pooled_call call, duration timeout) : call_{std::move(call)} {
+transfer::transfer(CURL* curl, http_call call) : curl_{curl}, call_{std::move(call)} {
   // Without the empty "Expect", curl spends a round trip asking leave to send a large body.
-  call_.headers.insert(call_.headers.end(), {"Content-Type: application/json", "Expect:"});
+  call_.headers.emplace_back("Expect:");
+  const auto is_type = [](const std::string& header) {
+    return absl::StartsWithIgnoreCase(header, "Content-Type:");
+  };
+  if (std::ranges::none_of(call_.headers, is_type)) {
+    call_.headers.emplace_back("Content-Type: application/json");
+  }
   for (const std::string& header : call_.headers) {
     headers_.reset(curl_slist_append(headers_.release(), header.c_str()));
   }
 
-  const auto set = [&](CURLoption option, auto value) {
-    curl_easy_setopt(handle(), option, value);
-  };
+  const auto set = [&](CURLoption option, auto value) { curl_easy_setopt(curl_, option, value); };
   set(CURLOPT_URL, call_.url.c_str());
   set(CURLOPT_PROTOCOLS_STR, "http,https");
   set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
   set(CURLOPT_USERAGENT, "greenroom");
   set(CURLOPT_NOSIGNAL, 1L);
-  // Otherwise a name lookup that outlasts its call is waited for, which holds up all other calls.
+  // Otherwise a name lookup is waited for to its end, however short the timeout.
   set(CURLOPT_QUICK_EXIT, 1L);
-  set(CURLOPT_TIMEOUT_MS, static_cast<long>(timeout.count()));
+  set(CURLOPT_TIMEOUT_MS, static_cast<long>(call_.timeout.count()));
   set(CURLOPT_HTTPHEADER, headers_.get());
-  set(CURLOPT_POSTFIELDSIZE, static_cast<long>(call_.body.size()));
-  set(CURLOPT_POSTFIELDS, call_.body.data());
+  set(CURLOPT_CUSTOMREQUEST, call_.method.c_str());
+  if (call_.method == "POST" || !call_.body.empty()) {
+    set(CURLOPT_POSTFIELDSIZE, static_cast<long>(call_.body.size()));
+    set(CURLOPT_POSTFIELDS, call_.body.data());
+  }
   set(CURLOPT_PREREQFUNCTION, before_request);
   set(CURLOPT_PREREQDATA, this);
   set(CURLOPT_HEADERFUNCTION, take_header);
@@ -49,23 +58,22 @@ transfer::transfer(pooled_call call, duration timeout) : call_{std::move(call)} 
   set(CURLOPT_WRITEFUNCTION, take_body);
   set(CURLOPT_WRITEDATA, this);
   set(CURLOPT_ERRORBUFFER, cause_.data());
-  if (names_loopback(call_.url)) set(CURLOPT_PROXY, "");
+  if (!call_.may_use_proxy || names_loopback(call_.url)) set(CURLOPT_PROXY, "");
   if (!call_.tls.ca.empty()) {
     set(CURLOPT_CAINFO, call_.tls.ca.c_str());
     set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
   }
-  if (!call_.tls.certificate.empty()) {
-    set(CURLOPT_SSLCERT, call_.tls.certificate.c_str());
-    set(CURLOPT_SSLKEY, call_.tls.key.c_str());
-  }
+  if (!call_.tls.certificate.empty()) set(CURLOPT_SSLCERT, call_.tls.certificate.c_str());
+  if (!call_.tls.key.empty()) set(CURLOPT_SSLKEY, call_.tls.key.c_str());
 }
 
 /// When a reused connection closes without a reply, curl sends the request again by itself. That
 /// could allocate a second server without anybody hearing of the first.
 int transfer::before_request(void* self, char* /*to*/, char* /*from*/, int /*to_port*/,
                              int /*from_port*/) {
-  return ++static_cast<transfer*>(self)->requests_ == 1 ? CURL_PREREQFUNC_OK
-                                                        : CURL_PREREQFUNC_ABORT;
+  transfer& open = *static_cast<transfer*>(self);
+  return ++open.requests_ > 1 && open.call_.is_sent_once ? CURL_PREREQFUNC_ABORT
+                                                         : CURL_PREREQFUNC_OK;
 }
 
 std::size_t transfer::take_header(char* /*data*/, std::size_t /*one*/, std::size_t size,
@@ -84,13 +92,16 @@ std::size_t transfer::take_body(char* data, std::size_t one, std::size_t size, v
 call_outcome transfer::outcome(CURLcode result) {
   using enum call_outcome::ending;
   long code = 0;
-  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &code);
+  curl_easy_getinfo(curl_, CURLINFO_RESPONSE_CODE, &code);
   const auto status = static_cast<int>(code);
-  if (result == CURLE_OK) return {replied, status, std::move(body_)};
+  curl_off_t wait = 0;
+  curl_easy_getinfo(curl_, CURLINFO_RETRY_AFTER, &wait);
+  if (result == CURLE_OK)
+    return {replied, status, std::move(body_), "", std::chrono::seconds{wait}};
 
   const std::string cause = cause_.front() != '\0' ? cause_.data() : curl_easy_strerror(result);
   if (requests_ == 0) return {.is = unsent, .cause = cause};
-  if (requests_ > 1) return {.is = lost, .cause = "the connection closed"};
+  if (requests_ > 1 && call_.is_sent_once) return {.is = lost, .cause = "the connection closed"};
   if (reply_bytes_ > call_.most_reply_bytes) {
     return {too_large, status, "", fmt::format("it is over {} bytes", call_.most_reply_bytes)};
   }

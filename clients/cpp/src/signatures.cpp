@@ -1,4 +1,4 @@
-#include "join_token.hpp"
+#include <greenroom/signatures.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -40,22 +40,6 @@ nlohmann::json token_part(std::string_view text) {
   return nlohmann::json::parse(from_base64url(text.substr(0, text.find('.'))), nullptr, false);
 }
 
-/// The algorithm is Ed25519, whatever a token's header says.
-bool is_signed(std::string_view text, std::string_view signature, std::string_view raw_key) {
-  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key{
-      EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, as_unsigned(raw_key), raw_key.size()),
-      EVP_PKEY_free};
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> check{EVP_MD_CTX_new(),
-                                                                      EVP_MD_CTX_free};
-  const bool is_good =
-      key && check &&
-      EVP_DigestVerifyInit(check.get(), nullptr, nullptr, nullptr, key.get()) == 1 &&
-      EVP_DigestVerify(check.get(), as_unsigned(signature), signature.size(), as_unsigned(text),
-                       text.size()) == 1;
-  ERR_clear_error();
-  return is_good;
-}
-
 reply<join_claims> refuse_join_token(const char* why) {
   return {.error = {std::string{error::bad_join_token}, why}};
 }
@@ -73,20 +57,38 @@ std::optional<public_keys> read_public_keys(std::string_view json) {
   return keys;
 }
 
+/// The algorithm is Ed25519, whatever a token's header says.
+bool is_signed(std::string_view text, std::string_view signature, const public_keys& keys,
+               const std::string& key_id) {
+  if (!keys.contains(key_id)) return false;
+  const std::string& raw_key = keys.at(key_id);
+  const std::string raw = from_base64url(signature);
+  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key{
+      EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, as_unsigned(raw_key), raw_key.size()),
+      EVP_PKEY_free};
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> check{EVP_MD_CTX_new(),
+                                                                      EVP_MD_CTX_free};
+  const bool is_good =
+      key && check &&
+      EVP_DigestVerifyInit(check.get(), nullptr, nullptr, nullptr, key.get()) == 1 &&
+      EVP_DigestVerify(check.get(), as_unsigned(raw), raw.size(), as_unsigned(text), text.size()) ==
+          1;
+  ERR_clear_error();
+  return is_good;
+}
+
 std::string key_id_of(std::string_view token) {
   if (token.size() > longest_join_token || std::ranges::count(token, '.') != 2) return {};
   return string_at(token_part(token), "kid");
 }
 
-reply<join_claims> check_join_token(std::string_view token, const public_keys& keys,
-                                    std::string_view match_id,
-                                    std::chrono::system_clock::time_point now) {
+reply<join_claims> read_join_token(std::string_view token, const public_keys& keys,
+                                   std::chrono::system_clock::time_point now) {
   const std::string key_id = key_id_of(token);
   if (key_id.empty()) return refuse_join_token("it is not a join token");
-  const auto key = keys.find(key_id);
+
   const std::size_t last_dot = token.rfind('.');
-  if (key == keys.end() || !is_signed(token.substr(0, last_dot),
-                                      from_base64url(token.substr(last_dot + 1)), key->second)) {
+  if (!is_signed(token.substr(0, last_dot), token.substr(last_dot + 1), keys, key_id)) {
     return refuse_join_token("this cluster did not sign it");
   }
 
@@ -97,7 +99,6 @@ reply<join_claims> check_join_token(std::string_view token, const public_keys& k
     claims.expires += std::chrono::seconds{expiry->get<std::int64_t>()};
   }
   if (claims.expires <= now) return refuse_join_token("it has expired");
-  if (claims.match_id != match_id) return refuse_join_token("it is for another match");
   return {.value = std::move(claims)};
 }
 
