@@ -80,7 +80,7 @@ std::variant<hall_ticket, misfit> hall_policy::enrol(const ticket_waiting& waiti
 std::string_view hall_policy::obstacle(const hall_group& group, const hall_ticket& ticket,
                                        cluster_time now, bool insists) const {
   if (players_of(group) + ticket.size() > size()) return "size";
-  if (ticket.playable_from() > now) return latency_rule.name;
+  if (ticket.playable_from() > now) return "max_latency";
   const candidate newcomer{ticket};
   for (const hall_ticket* member : group) {
     if (!member->fill || !ticket.fill) return "fill";
@@ -89,7 +89,7 @@ std::string_view hall_policy::obstacle(const hall_group& group, const hall_ticke
     }
   }
   const hall_group joined = with(group, ticket);
-  if (!rules_.allow_group(candidates_of(joined))) return overlap_rule.name;
+  if (const hard_rule* rule = rules_.objection(candidates_of(joined))) return rule->name;
   if (!deal(joined, now, insists ? &ticket : nullptr)) return "idols";
   return {};
 }
@@ -147,19 +147,15 @@ lineup hall_policy::line_up(const hall_group& group, const idol_deal& idols,
 }
 
 cluster_time hall_policy::next_change(const hall_ticket& ticket, cluster_time now) const {
-  cluster_time next = never;
+  cluster_time next = rules_.next_change(ticket, now);
   const auto consider = [&](cluster_time time) {
     if (time > now) next = std::min(next, time);
   };
-  consider(ticket.playable_from());
+
   if (std::ranges::any_of(ticket.idols, [](const auto& list) { return list.size() > 1; })) {
     consider(ticket.since + mode_->hall.idol_patience);
   }
   if (ticket.details().pings.size() > 1) consider(ticket.since + region_patience);
-  if (mode_->window) consider(next_widening(*mode_->window, ticket.since, now));
-  for (const auto& [name, bound] : mode_->distance)
-    consider(next_widening(bound, ticket.since, now));
-  for (const meeting& met : ticket.details().met) consider(met.at + mode_->avoid_rematch);
   return next;
 }
 

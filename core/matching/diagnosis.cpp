@@ -51,8 +51,7 @@ std::string diagnosis::team_obstacles() const {
   if (ticket_.size() > 1 || std::ranges::any_of(findings_, is_party)) {
     obstacles.emplace_back("party sizes");
   }
-  if (!mode_.counts.empty()) obstacles.emplace_back("counts");
-  if (mode_.max_team_gap) obstacles.emplace_back("max_team_gap");
+  std::ranges::copy(rules_.beyond_pairs(), std::back_inserter(obstacles));
   if (seats_.total > 2) obstacles.emplace_back("the rules between each two of them");
   return fmt::to_string(fmt::join(obstacles, ", "));
 }

@@ -28,13 +28,6 @@ std::optional<misfit> vet_party(const mode_rules& mode, int largest,
     return misfit{"fill",
                   fmt::format("a party of {} is not a whole team, and must take fill", size)};
   }
-  if (!mode.max_party_gap || mode.bots) return std::nullopt;
-  const int smallest = std::ranges::min_element(mode.teams, {}, &team_rules::max)->max;
-  if (size > smallest + *mode.max_party_gap) {
-    return misfit{"players",
-                  fmt::format("a team of {} can hold no party within {} of a party of {}", smallest,
-                              *mode.max_party_gap, size)};
-  }
   return std::nullopt;
 }
 

@@ -129,6 +129,23 @@ struct candidate {
 };
 
 using candidates = std::span<const candidate>;
+
+[[nodiscard]] inline int players_in(candidates tickets) {
+  int players = 0;
+  for (const candidate& member : tickets) players += member.size();
+  return players;
+}
+
+/// Over their players.
+[[nodiscard]] inline double total_rating(candidates tickets) {
+  double total = 0;
+  for (const candidate& member : tickets) total += member.rating() * member.size();
+  return total;
+}
+
+[[nodiscard]] inline double mean_rating(candidates tickets) {
+  return total_rating(tickets) / players_in(tickets);
+}
 using region_places = absl::InlinedVector<std::size_t, 4>;
 
 struct hard_rule;

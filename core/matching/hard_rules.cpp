@@ -2,53 +2,100 @@
 
 #include <array>
 
-#include "core/matching/rules/rematch.hpp"
-
 namespace greenroom {
+
+// Each is in its file in `rules/`.
+extern const hard_rule same_rule, bands_rule, blocks_rule, crossplay_consent_rule, overlap_rule,
+    distinct_rule, counts_rule, rematch_rule, latency_rule, distance_rule, window_rule,
+    party_gap_rule, team_gap_rule;
+
 namespace {
 
 /// An explanation blames the first that objects, so those that never widen come first.
 constexpr std::array every_hard_rule{
-    &same_rule,    &bands_rule,    &blocks_rule, &crossplay_consent_rule,
-    &overlap_rule, &distinct_rule, &counts_rule, &rematch_rule,
-    &latency_rule, &distance_rule, &window_rule};
+    &same_rule,     &bands_rule,     &blocks_rule,  &crossplay_consent_rule, &overlap_rule,
+    &distinct_rule, &counts_rule,    &rematch_rule, &latency_rule,           &distance_rule,
+    &window_rule,   &party_gap_rule, &team_gap_rule};
 
 }  // namespace
 
 hard_rules::hard_rules(const mode_rules& mode) : mode_{&mode}, all_{hard_rules_of(mode)} {
   for (const hard_rule* rule : all_) {
-    if (rule->allows_from != nullptr && rule != &window_rule) on_particulars_.push_back(rule);
+    if (rule->allows_group != nullptr) on_groups_.push_back(rule);
+    if (rule->allows_teams_from != nullptr) on_teams_.push_back(rule);
+    if (rule->allows_from == nullptr) continue;
+    if (!rule->reads_only_particulars) on_plain_pairs_.push_back(rule->allows_from);
+    // Those that read particulars are the slow ones.
+    on_pairs_.insert(rule->reads_only_particulars ? on_pairs_.end() : on_pairs_.begin(),
+                     rule->allows_from);
   }
 }
 
 std::string hard_rules::key_of(const entrant& ticket) const {
-  std::string key;
+  std::string key = broad_key_of(ticket);
   for (const hard_rule* rule : all_) {
-    if (rule->add_to_key != nullptr) rule->add_to_key(*mode_, ticket, key);
+    if (rule->add_to_key != nullptr && rule->agree == nullptr)
+      rule->add_to_key(*mode_, ticket, key);
   }
   return key;
 }
 
 std::string hard_rules::broad_key_of(const entrant& ticket) const {
-  static_assert(every_hard_rule.front() == &same_rule);
   std::string key;
-  same_rule.add_to_key(*mode_, ticket, key);
+  for (const hard_rule* rule : all_) {
+    if (rule->add_to_key != nullptr && rule->agree != nullptr)
+      rule->add_to_key(*mode_, ticket, key);
+  }
   return key;
 }
 
 cluster_time hard_rules::allow_in(match_id match, candidate a, candidate b) const {
-  cluster_time from = mode_->window ? window_allows_from(*mode_, a, b) : always;
-  for (const hard_rule* rule : on_particulars_) {
-    from = std::max(from, rule == &rematch_rule ? rematch_allowed_from(*mode_, a, b, match)
-                                                : rule->allows_from(*mode_, a, b));
+  cluster_time from = always;
+  for (const hard_rule* rule : all_) {
+    if (rule->allows_in_match_from != nullptr) {
+      from = std::max(from, rule->allows_in_match_from(*mode_, a, b, match));
+    } else if (rule->allows_from != nullptr) {
+      from = std::max(from, rule->allows_from(*mode_, a, b));
+    }
   }
   return from;
 }
 
-bool hard_rules::allow_group(candidates tickets) const {
-  return std::ranges::all_of(all_, [&](const hard_rule* rule) {
-    return rule->allows_group == nullptr || rule->allows_group(*mode_, tickets);
-  });
+const hard_rule* hard_rules::objection(candidates group) const {
+  for (const hard_rule* rule : on_groups_) {
+    if (!rule->allows_group(*mode_, group)) return rule;
+  }
+  return nullptr;
+}
+
+cluster_time hard_rules::allow_teams_from(const match_teams& match, bool is_balanced) const {
+  cluster_time from = always;
+  for (const hard_rule* rule : on_teams_) {
+    if (rule->follows_balancing && !is_balanced) continue;
+    from = std::max(from, rule->allows_teams_from(*mode_, match));
+  }
+  return from;
+}
+
+bool hard_rules::needs_balancing() const {
+  return std::ranges::any_of(on_teams_, &hard_rule::follows_balancing);
+}
+
+std::vector<std::string_view> hard_rules::beyond_pairs() const {
+  std::vector<std::string_view> names;
+  for (const hard_rule* rule : all_) {
+    const bool is_on_pairs = rule->allows_from != nullptr || rule->add_to_key != nullptr;
+    if (!is_on_pairs || rule->allows_teams_from != nullptr) names.push_back(rule->name);
+  }
+  return names;
+}
+
+cluster_time hard_rules::next_change(const entrant& ticket, cluster_time now) const {
+  cluster_time next = never;
+  for (const hard_rule* rule : all_) {
+    if (rule->next_change != nullptr) next = std::min(next, rule->next_change(*mode_, ticket, now));
+  }
+  return next;
 }
 
 const hard_rule* hard_rules::objection(candidate a, candidate b, cluster_time now) const {

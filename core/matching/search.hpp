@@ -58,6 +58,14 @@ struct match_search {
     return waiting.arrivals.dried_up_from() <= now ? always : worth_making_from(mode, tickets);
   }
 
+  /// Whether the rules between teams allow these now. See `hard_rules::allow_teams_from`.
+  bool allows(const team_split& split, bool is_balanced) {
+    if (!rules.has_team_rules()) return true;
+    match_teams match;
+    for (const team_members& team : split.teams) match.teams.push_back({team});
+    return reached(rules.allow_teams_from(match, is_balanced));
+  }
+
   bool may_meet(candidate a, candidate b) {
     ++work;
     return a.ticket != b.ticket && reached(rules.allow_from(a, b));

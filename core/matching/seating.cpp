@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include "core/matching/hard_rules.hpp"
 
 namespace greenroom {
 namespace {
@@ -48,7 +49,7 @@ int seats_of(const mode_rules& mode) {
 bool is_duel(const mode_rules& mode) {
   const auto is_plain = [](const team_rules& team) { return team.max == 1 && team.roles.empty(); };
   return mode.teams.size() == 2 && std::ranges::all_of(mode.teams, is_plain) && !mode.bots &&
-         mode.counts.empty() && !mode.max_team_gap;
+         hard_rules{mode}.beyond_pairs().empty();
 }
 
 std::vector<std::string> roles_of(const mode_rules& mode) {

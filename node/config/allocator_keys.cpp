@@ -4,7 +4,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
-#include "node/config/mode_keys.hpp"
+#include "node/config/value_readers.hpp"
 #include "node/system/http_client.hpp"
 
 namespace greenroom {
@@ -106,6 +106,24 @@ std::optional<allocator_rules> read_allocator(const allocator_table& table) {
   return rules;
 }
 
+void print_allocator(const std::string& prefix, const allocator_rules* rules, printed_keys& out) {
+  if (rules == nullptr) return out.add(prefix + "kind", "none");
+  out.add(prefix + "kind", rules->kind == allocator_kind::agones ? "agones" : "webhook");
+  out.add(prefix + "url", rules->url);
+  const std::string origin = parse_http_url(rules->url).value_or(http_url{}).origin;
+  out.back().public_value = toml_string(origin == rules->url ? origin : origin + "/...");
+  out.add(prefix + "timeout", rules->timeout);
+  out.add(prefix + "start_timeout", rules->start_timeout);
+  out.add(prefix + "max_calls", rules->max_calls);
+  out.add(prefix + "ca_file", rules->ca_file);
+  out.add(prefix + "cert_file", rules->cert_file);
+  out.add(prefix + "key_file", rules->key_file);
+  if (rules->kind != allocator_kind::agones) return;
+  out.add(prefix + "namespace", rules->agones_namespace);
+  out.add(prefix + "selector", rules->selector);
+  out.add(prefix + "no_server_status", rules->no_server_status);
+}
+
 }  // namespace
 
 void read_allocators(const setting& table, mode_rules& mode) {
@@ -123,6 +141,20 @@ void read_allocators(const setting& table, mode_rules& mode) {
           R"(has nothing for the region "{}"; kind = "none" gives it no servers)", region));
     }
     if (const auto rules = read_allocator(keys)) mode.allocators[region] = *rules;
+  }
+}
+
+void print_allocators(const mode_rules& mode, printed_keys& out) {
+  if (mode.allocators.empty()) return;
+  const allocator_rules& first = mode.allocators.begin()->second;
+  const bool is_shared = std::ranges::all_of(mode.regions, [&](const std::string& region) {
+    const allocator_rules* own = mode.allocator_in(region);
+    // A shared selector would be read as the keys of a region of that name.
+    return own != nullptr && *own == first && region != "selector";
+  });
+  if (is_shared) return print_allocator("allocator.", &first, out);
+  for (const std::string& region : mode.regions) {
+    print_allocator(fmt::format("allocator.{}.", toml_key(region)), mode.allocator_in(region), out);
   }
 }
 

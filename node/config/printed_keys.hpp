@@ -1,14 +1,102 @@
 #pragma once
 
-// The reverse of mode_keys.hpp: rules as the keys and values of a file.
+// Rules as the keys and values of a file.
 
+#include <algorithm>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include <absl/strings/ascii.h>
+#include <absl/time/time.h>
+#include <fmt/format.h>
+
 #include "messages/rules.hpp"
+#include "node/config/setting.hpp"
 
 namespace greenroom {
+
+/// A name as TOML needs it for a key: in quotes unless it is plain.
+[[nodiscard]] inline std::string toml_key(std::string_view name) {
+  const auto is_plain = [](char letter) {
+    return absl::ascii_isalnum(letter) || letter == '_' || letter == '-';
+  };
+  return std::ranges::all_of(name, is_plain) ? std::string{name} : toml_string(name);
+}
+
+/// Writes any value of the rules as TOML.
+struct toml_value {
+  static std::string of(bool flag) { return flag ? "true" : "false"; }
+  static std::string of(double number) { return fmt::format("{}", number); }
+  static std::string of(std::integral auto number) { return std::to_string(number); }
+  static std::string of(const std::string& text) { return toml_string(text); }
+  static std::string of(const char* word) { return toml_string(word); }
+  static std::string of(duration span) {
+    return toml_string(span == 0ms ? "0s" : absl::FormatDuration(absl::FromChrono(span)));
+  }
+  static std::string of(const scalar& any) {
+    return std::visit([](const auto& held) { return of(held); }, any);
+  }
+
+  static std::string of(const widening& bound) {
+    if (bound == widening{.start = bound.max, .max = bound.max}) return of(bound.max);
+    return table("start", bound.start, "step", bound.step, "every", bound.every, "max", bound.max);
+  }
+  static std::string of(const bot_rules& bots) {
+    return table("after", bots.after, "min_humans", bots.min_humans);
+  }
+  static std::string of(const crossplay_rule& rule) {
+    return table("platform", rule.platform, "allow", rule.allow);
+  }
+  static std::string of(const count_rule& rule) {
+    return table("attribute", rule.attribute, "value", rule.value, "min", rule.min, "max", rule.max,
+                 "per", rule.per_team ? "team" : "match");
+  }
+  static std::string of(const preference_weights& prefer) {
+    return table("latency", prefer.latency, "party_size", prefer.party_size);
+  }
+  static std::string of(const cooldown_rules& rules) {
+    return table("start", rules.start, "max", rules.max, "forget_after", rules.forget_after);
+  }
+  static std::string of(const guess_limits& codes) {
+    return table("per_player", codes.per_player, "per_cluster", codes.per_cluster, "within",
+                 codes.within);
+  }
+  static std::string of(const team_rules& team) {
+    return fmt::format("{{ name = {}, size = {}{} }}", of(team.name), size_of(team),
+                       team.roles.empty() ? "" : ", roles = " + of(team.roles));
+  }
+  static std::string size_of(const team_rules& team) {
+    if (team.multiple_of != 1) {
+      return table("min", team.min, "max", team.max, "multiple_of", team.multiple_of, "after",
+                   team.after);
+    }
+    if (team.min == team.max && team.after == 0ms) return of(team.max);
+    return table("min", team.min, "max", team.max, "after", team.after);
+  }
+
+  template <class Item>
+  static std::string of(const std::vector<Item>& items) {
+    std::string list;
+    for (const Item& item : items) list.append(list.empty() ? "" : ", ").append(of(item));
+    return "[" + list + "]";
+  }
+  template <class Item>
+  static std::string of(const std::map<std::string, Item>& items) {
+    std::string list;
+    for (const auto& [name, item] : items) {
+      list += fmt::format("{}{} = {}", list.empty() ? "" : ", ", toml_key(name), of(item));
+    }
+    return "{ " + list + " }";
+  }
+
+  /// Takes each key, followed by its value.
+  static std::string table(const auto&... pairs) { return "{ " + entries(pairs...) + " }"; }
+  static std::string entries(const char* key, const auto& value, const auto&... more) {
+    std::string first = fmt::format("{} = {}", key, of(value));
+    if constexpr (sizeof...(more) > 0) first += ", " + entries(more...);
+    return first;
+  }
+};
 
 struct printed_key {
   std::string key;  ///< Dotted, where the value lies in a table of its own.
@@ -16,13 +104,17 @@ struct printed_key {
   std::string public_value;  ///< Set if `value` may hold credentials.
 };
 
-using printed_keys = std::vector<printed_key>;
-
-/// A name as TOML needs it for a key: in quotes unless it is plain.
-[[nodiscard]] std::string toml_key(std::string_view name);
-
-/// Every key that has a value, but for the modes.
-[[nodiscard]] printed_keys top_level_keys(const rulebook& book);
-[[nodiscard]] printed_keys keys_of_mode(const mode_rules& mode);
+struct printed_keys : std::vector<printed_key> {
+  /// What is unset or empty is left out.
+  void add(const std::string& key, const auto& value) {
+    if constexpr (requires { value.has_value(); }) {
+      if (value) add(key, *value);
+    } else if constexpr (requires { value.empty(); }) {
+      if (!value.empty()) push_back({key, toml_value::of(value)});
+    } else {
+      push_back({key, toml_value::of(value)});
+    }
+  }
+};
 
 }  // namespace greenroom

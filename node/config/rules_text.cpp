@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "node/config/printed_keys.hpp"
+#include "node/config/keys.hpp"
 
 namespace greenroom {
 namespace {

@@ -176,9 +176,9 @@ duration setting::span(duration shortest) const {
   return value;
 }
 
-std::size_t setting::one_of(std::initializer_list<std::string_view> words) const {
+std::size_t setting::one_of(const std::vector<std::string>& words) const {
   if (const auto* text = std::get_if<std::string>(&value_)) {
-    const auto* found = std::ranges::find(words, absl::AsciiStrToLower(*text));
+    const auto found = std::ranges::find(words, absl::AsciiStrToLower(*text));
     if (found != words.end()) return static_cast<std::size_t>(found - words.begin());
   }
   reject(fmt::format("must be \"{}\"", fmt::join(words, "\" or \"")));

@@ -46,7 +46,7 @@ public:
   /// Such as "500ms", "10s" or "1h30m".
   [[nodiscard]] duration span(duration shortest = 0ms) const;
   /// The place of the value among `words`, in any letter case.
-  [[nodiscard]] std::size_t one_of(std::initializer_list<std::string_view> words) const;
+  [[nodiscard]] std::size_t one_of(const std::vector<std::string>& words) const;
   [[nodiscard]] const std::vector<setting>& list() const;
 
   /// A table's values, in the order of the file, where the user chooses the keys.

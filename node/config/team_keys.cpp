@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/matching/seating.hpp"
-#include "node/config/mode_keys.hpp"
+#include "node/config/value_readers.hpp"
 
 namespace greenroom {
 namespace {
@@ -92,9 +92,36 @@ void read_named_teams(const setting& list, const setting* size, const setting* r
   if (mode.teams.empty()) list.reject("can never make a match: there is no team");
 }
 
+void read_hall_size(const setting& size, team_rules& team) {
+  if (!size.is_table()) {
+    team.min = team.max = size.players(2);
+    return;
+  }
+  team.min = size.require("min").players(1);
+  team.max = size.require("max").players(2);
+  team.after = size.require("after").span();
+  size.reject_unknown_keys();
+  if (team.min > team.max) size.reject("can never make a match: min is above max");
+}
+
+bool are_alike_and_numbered(const std::vector<team_rules>& teams) {
+  team_rules expected = teams.front();
+  int number = 0;
+  return std::ranges::all_of(teams, [&](const team_rules& team) {
+    expected.name = std::to_string(++number);
+    return team == expected;
+  });
+}
+
 }  // namespace
 
-void read_team_keys(const setting& table, mode_rules& mode) {
+void read_teams(const setting& table, mode_rules& mode) {
+  if (mode.kind == mode_kind::hall) {
+    mode.teams = {{.name = "1", .min = mode.hall.size, .max = mode.hall.size}};
+    if (const setting* size = table.find("size")) read_hall_size(*size, mode.teams.front());
+    mode.hall.size = mode.teams.front().max;
+    return;
+  }
   const setting* teams = table.find("teams");
   const setting* size = table.find("team_size");
   const setting* roles = table.find("roles");
@@ -109,13 +136,15 @@ void read_team_keys(const setting& table, mode_rules& mode) {
   if (roles_of(mode).size() > max_mode_roles) {
     (roles ? *roles : *teams).reject(fmt::format("a mode has at most {} roles", max_mode_roles));
   }
+}
 
-  if (const setting* gap = table.find("max_size_gap")) mode.max_size_gap = gap->players(0);
-  if (const setting* gap = table.find("max_party_gap")) mode.max_party_gap = gap->players(0);
-  if (const setting* gap = table.find("max_team_gap")) mode.max_team_gap = read_widening(*gap, {});
-  if (const setting* fill = table.find("fill")) {
-    mode.fill_required = fill->one_of({"optional", "required"}) == 1;
-  }
+void print_teams(const mode_rules& mode, printed_keys& out) {
+  if (mode.kind == mode_kind::hall)
+    return out.push_back({"size", toml_value::size_of(mode.teams.front())});
+  if (!are_alike_and_numbered(mode.teams)) return out.add("teams", mode.teams);
+  out.add("teams", mode.teams.size());
+  out.push_back({"team_size", toml_value::size_of(mode.teams.front())});
+  out.add("roles", mode.teams.front().roles);
 }
 
 }  // namespace greenroom

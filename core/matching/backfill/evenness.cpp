@@ -8,42 +8,6 @@
 namespace greenroom {
 namespace {
 
-double total_rating(candidates tickets) {
-  double total = 0;
-  for (const candidate& member : tickets) total += member.rating() * member.size();
-  return total;
-}
-
-double mean_rating(candidates tickets) {
-  return total_rating(tickets) / players_in(tickets);
-}
-
-double largest_party(candidates tickets) {
-  return std::ranges::max(tickets, {}, &candidate::size).size();
-}
-
-struct team_gap {
-  double before = 0;  ///< Without the newcomers.
-  double after = 0;
-};
-
-/// Between the highest and the lowest `measure` of the teams that have players.
-team_gap gap_in(const open_match& match, double (*measure)(candidates)) {
-  const auto gap = [&](bool with_newcomers) {
-    double lowest = unreachable;
-    double highest = -unreachable;
-    for (const open_match::team& side : match.teams()) {
-      const candidates members{side.members.data(),
-                               with_newcomers ? side.members.size() : side.sitting};
-      if (members.empty()) continue;
-      lowest = std::min(lowest, measure(members));
-      highest = std::max(highest, measure(members));
-    }
-    return std::max(0.0, highest - lowest);
-  };
-  return {gap(false), gap(true)};
-}
-
 bool has_allowed_size(const match_search& search, const open_match& match, std::size_t index) {
   const mode_rules& mode = search.mode;
   const auto plays_short = [&](std::size_t team) {
@@ -80,15 +44,10 @@ bool is_even_enough(match_search& search, const open_match& match) {
   for (std::size_t index = 0; index < mode.teams.size(); ++index) {
     if (!has_allowed_size(search, match, index)) return false;
   }
-  if (mode.max_party_gap) {
-    const auto [before, after] = gap_in(match, largest_party);
-    if (after > before && after > *mode.max_party_gap) return false;
-  }
-  if (!mode.max_team_gap) return true;
-  const auto [before, after] = gap_in(match, mean_rating);
-  const auto since = [](candidate member) { return member.ticket->since; };
-  const cluster_time oldest = since(std::ranges::min(match.everyone(), {}, since));
-  return after <= before || search.reached(includes_from(*mode.max_team_gap, after, oldest));
+  match_teams filled;
+  for (const open_match::team& side : match.teams())
+    filled.teams.push_back({side.members, side.sitting});
+  return search.reached(search.rules.allow_teams_from(filled, true));
 }
 
 std::vector<std::size_t> teams_to_join(match_search& search, const open_match& match,

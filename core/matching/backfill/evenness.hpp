@@ -11,8 +11,8 @@
 namespace greenroom {
 
 /// Whether the newcomers, all together, are even enough. A team that grows must end at a
-/// `multiple_of`, and within `max_size_gap` of the smallest of its kind. The gaps between parties
-/// and between team means must be within their bounds, or no wider than they were.
+/// `multiple_of`, and within `max_size_gap` of the smallest of its kind. The rules between teams
+/// must allow them too.
 [[nodiscard]] bool is_even_enough(match_search& search, const open_match& match);
 
 /// The teams with a seat for the ticket, best first: the emptiest, then the one with most bots,

@@ -154,7 +154,8 @@ bool open_match::welcomes(match_search& search, candidate ticket) const {
     from = std::max(from, rules_.allow_in(id_, ticket, other));
     if (from >= search.next_chance) return false;
   }
-  if (!mode_.overlap.empty() && !rules_.allow_group(joined_by(with_terms_, ticket))) return false;
+  if (rules_.has_group_rules() && rules_.objection(joined_by(with_terms_, ticket)) != nullptr)
+    return false;
   return search.reached(from);
 }
 

@@ -62,8 +62,8 @@ std::vector<vacancy_index::opening> vacancy_index::openings_for(match_search& se
       return wanted > 0 && refusals_left > 0 && search.work < work_limit;
     });
   };
-  const auto look_under = [&](const std::string& key) {
-    const auto of_key = shelves_.find(key);
+  const auto look_under = [&](const std::string& wanted) {
+    const auto of_key = shelves_.find(wanted);
     if (of_key == shelves_.end()) return;
     for (std::size_t i = 0; i < ticket.stance_count(); ++i) {
       const candidate as{ticket, i};
@@ -73,8 +73,9 @@ std::vector<vacancy_index::opening> vacancy_index::openings_for(match_search& se
       }
     }
   };
-  look_under(search.rules.key_of(ticket));
-  if (!mode.bands.empty()) look_under(search.rules.broad_key_of(ticket));
+  const std::string key = search.rules.key_of(ticket);
+  look_under(key);
+  if (const std::string broad = search.rules.broad_key_of(ticket); broad != key) look_under(broad);
 
   std::ranges::stable_sort(scored, {}, &std::pair<double, opening>::first);
   std::vector<opening> best;

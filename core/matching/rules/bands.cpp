@@ -16,7 +16,7 @@ void add_bands_to_key(const mode_rules& mode, const entrant& ticket, std::string
 
 }  // namespace
 
-const hard_rule bands_rule{
+extern const hard_rule bands_rule{
     .name = "bands",
     .phrase = "the bands",
     .applies = [](const mode_rules& mode) { return !mode.bands.empty(); },

@@ -37,12 +37,13 @@ cluster_time blocks_allow_from(const mode_rules& /*mode*/, candidate a, candidat
 
 }  // namespace
 
-const hard_rule blocks_rule{
+extern const hard_rule blocks_rule{
     .name = "blocks",
     .phrase = "players' blocks",
     .applies = [](const mode_rules& /*mode*/) { return true; },
     .vet = vet_blocks,
     .allows_from = blocks_allow_from,
+    .reads_only_particulars = true,
 };
 
 }  // namespace greenroom

@@ -48,7 +48,7 @@ int counted_players(const count_rule& rule, const entrant& ticket) {
   return count_among(ticket.find(rule.attribute), rule.value, ticket.size());
 }
 
-const hard_rule counts_rule{
+extern const hard_rule counts_rule{
     .name = "counts",
     .phrase = "the counts of players by attribute",
     .applies = [](const mode_rules& mode) { return !mode.counts.empty(); },

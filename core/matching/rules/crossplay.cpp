@@ -44,12 +44,13 @@ void agree_on_platforms(const mode_rules& mode, candidates tickets, attribute_ma
 
 }  // namespace
 
-const hard_rule crossplay_consent_rule{
+extern const hard_rule crossplay_consent_rule{
     .name = "crossplay",
     .phrase = "cross-play consent",
     .applies = [](const mode_rules& mode) { return mode.crossplay.has_value(); },
     .vet = vet_crossplay,
     .allows_from = crossplay_allows_from,
+    .reads_only_particulars = true,
     .agree = agree_on_platforms,
 };
 

@@ -23,15 +23,25 @@ cluster_time distance_allows_from(const mode_rules& mode, candidate a, candidate
   return from;
 }
 
+cluster_time next_distance_change(const mode_rules& mode, const entrant& ticket, cluster_time now) {
+  cluster_time next = never;
+  for (const auto& [name, bound] : mode.distance) {
+    next = std::min(next, next_widening(bound, ticket.since, now));
+  }
+  return next;
+}
+
 }  // namespace
 
-const hard_rule distance_rule{
+extern const hard_rule distance_rule{
     .name = "distance",
     .phrase = "the distance between attributes",
     .applies = [](const mode_rules& mode) { return !mode.distance.empty(); },
     .vet = [](const mode_rules& mode,
               const ticket_request& request) { return vet_numbers(mode.distance, request); },
     .allows_from = distance_allows_from,
+    .reads_only_particulars = true,
+    .next_change = next_distance_change,
 };
 
 }  // namespace greenroom

@@ -26,12 +26,13 @@ cluster_time distinct_allows_from(const mode_rules& mode, candidate a, candidate
 
 }  // namespace
 
-const hard_rule distinct_rule{
+extern const hard_rule distinct_rule{
     .name = "distinct",
     .phrase = "the attributes that must differ",
     .applies = [](const mode_rules& mode) { return !mode.distinct.empty(); },
     .vet = vet_distinct,
     .allows_from = distinct_allows_from,
+    .reads_only_particulars = true,
 };
 
 }  // namespace greenroom

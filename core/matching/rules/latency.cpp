@@ -11,11 +11,16 @@ cluster_time latency_allows_from(const mode_rules& /*mode*/, candidate a, candid
 
 }  // namespace
 
-const hard_rule latency_rule{
+extern const hard_rule latency_rule{
     .name = "max_latency",
     .phrase = "the latency cap",
     .applies = [](const mode_rules& mode) { return mode.max_latency.has_value(); },
     .allows_from = latency_allows_from,
+    .reads_only_particulars = true,
+    .next_change =
+        [](const mode_rules& /*mode*/, const entrant& ticket, cluster_time now) {
+          return ticket.playable_from() > now ? ticket.playable_from() : never;
+        },
 };
 
 }  // namespace greenroom

@@ -58,12 +58,13 @@ void agree_on_overlap(const mode_rules& mode, candidates tickets, attribute_map&
 
 }  // namespace
 
-const hard_rule overlap_rule{
+extern const hard_rule overlap_rule{
     .name = "overlap",
     .phrase = "the attributes that must overlap",
     .applies = [](const mode_rules& mode) { return !mode.overlap.empty(); },
     .vet = vet_overlap,
     .allows_from = overlap_allows_from,
+    .reads_only_particulars = true,
     .allows_group = overlap_allows_group,
     .agree = agree_on_overlap,
 };

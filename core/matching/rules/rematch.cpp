@@ -1,11 +1,13 @@
 // Opponents do not meet again for a while. In a mode of one team, nor do team-mates.
 
-#include "core/matching/rules/rematch.hpp"
+#include <algorithm>
 
 #include "core/matching/rules/rule.hpp"
 
 namespace greenroom {
+namespace {
 
+/// To have met in `excused` keeps nobody from coming back to it.
 cluster_time rematch_allowed_from(const mode_rules& mode, candidate a, candidate b,
                                   match_id excused) {
   cluster_time from = always;
@@ -20,12 +22,25 @@ cluster_time rematch_allowed_from(const mode_rules& mode, candidate a, candidate
   return from;
 }
 
-const hard_rule rematch_rule{
+cluster_time next_rematch_change(const mode_rules& mode, const entrant& ticket, cluster_time now) {
+  cluster_time next = never;
+  for (const meeting& met : ticket.details().met) {
+    if (met.at + mode.avoid_rematch > now) next = std::min(next, met.at + mode.avoid_rematch);
+  }
+  return next;
+}
+
+}  // namespace
+
+extern const hard_rule rematch_rule{
     .name = "avoid_rematch",
     .phrase = "rematch avoidance",
     .applies = [](const mode_rules& mode) { return mode.avoid_rematch > 0ms; },
     .allows_from = [](const mode_rules& mode, candidate a,
                       candidate b) { return rematch_allowed_from(mode, a, b, {}); },
+    .allows_in_match_from = rematch_allowed_from,
+    .reads_only_particulars = true,
+    .next_change = next_rematch_change,
 };
 
 }  // namespace greenroom

@@ -11,8 +11,40 @@
 
 namespace greenroom {
 
-/// A rule on who may share a match. It fills in the functions that it needs. To add one, write a
-/// file beside this, declare the rule below, and list it in hard_rules.cpp.
+/// The teams of a match that is about to be made or added to, as in the mode. Some may be empty.
+struct match_teams {
+  struct team {
+    candidates members;
+    std::size_t playing = 0;  ///< How many of the first are there already, in a backfill.
+  };
+  absl::InlinedVector<team, 4> teams;
+
+  /// From when the teams' `measure` differs by no more than `bound`, which widens with the oldest
+  /// ticket's wait. Leavers can break any bound, so a backfill only must not make it worse.
+  template <class Measure>
+  [[nodiscard]] cluster_time within_from(const widening& bound, Measure measure) const {
+    cluster_time oldest = never;
+    const auto gap = [&](bool with_newcomers) {
+      double lowest = unreachable;
+      double highest = -unreachable;
+      for (const team& side : teams) {
+        const candidates members = with_newcomers ? side.members : side.members.first(side.playing);
+        if (members.empty()) continue;
+        const double value = measure(members);
+        lowest = std::min(lowest, value);
+        highest = std::max(highest, value);
+        for (const candidate& member : members) oldest = std::min(oldest, member.ticket->since);
+      }
+      return std::max(0.0, highest - lowest);
+    };
+    const double after = gap(true);
+    return after <= gap(false) ? always : includes_from(bound, after, oldest);
+  }
+};
+
+/// A rule on who may share a match, or on how its teams may differ. It fills in the functions that
+/// it needs. Those named `_from` give `always`, a time, or `never`, and waiting never takes back
+/// what was allowed. docs/architecture.md has the recipe for a new one.
 struct hard_rule {
   std::string_view name;    ///< Its key in the configuration, and in an explanation.
   std::string_view phrase;  ///< Its name in a sentence.
@@ -25,29 +57,27 @@ struct hard_rule {
   /// For a rule that sorts tickets into classes: adds bytes that are equal within a class.
   void (*add_to_key)(const mode_rules&, const entrant&, std::string& key) = nullptr;
 
-  /// From when two tickets may share a match: `always`, a time, or `never`. The order of the two
-  /// does not matter, and waiting never takes back what was allowed. Only the window is asked about
-  /// two tickets that have no `particulars`.
+  /// From when two tickets may share a match. Their order does not matter.
   cluster_time (*allows_from)(const mode_rules&, candidate, candidate) = nullptr;
+  /// In its place when one of the two would join this running match, if that makes a difference.
+  cluster_time (*allows_in_match_from)(const mode_rules&, candidate, candidate, match_id) = nullptr;
+  /// Lets a search skip the rule for two tickets that have no `particulars`.
+  bool reads_only_particulars = false;
+  /// For a rule that gives way with time: when it next does for this ticket, or `never`. A hall
+  /// waits for that, where a search has the times that pairs gave it.
+  cluster_time (*next_change)(const mode_rules&, const entrant&, cluster_time now) = nullptr;
 
   /// For a rule that pairs do not settle. What it refuses stays refused when a ticket is added.
   bool (*allows_group)(const mode_rules&, candidates) = nullptr;
 
+  /// For a rule between teams: from when it allows these.
+  cluster_time (*allows_teams_from)(const mode_rules&, const match_teams&) = nullptr;
+  /// Balancing the teams' ratings works towards it, so it is not asked until that is done.
+  bool follows_balancing = false;
+
   /// Adds what the tickets of a match agree on.
   void (*agree)(const mode_rules&, candidates, attribute_map& agreed) = nullptr;
 };
-
-extern const hard_rule bands_rule;
-extern const hard_rule blocks_rule;
-extern const hard_rule counts_rule;
-extern const hard_rule crossplay_consent_rule;
-extern const hard_rule distance_rule;
-extern const hard_rule distinct_rule;
-extern const hard_rule latency_rule;
-extern const hard_rule overlap_rule;
-extern const hard_rule rematch_rule;
-extern const hard_rule same_rule;
-extern const hard_rule window_rule;
 
 /// An attribute as a list: a single value is a list of one, and a missing one is empty.
 class value_list {

@@ -22,7 +22,7 @@ void agree_on_same(const mode_rules& mode, candidates tickets, attribute_map& ag
 
 }  // namespace
 
-const hard_rule same_rule{
+extern const hard_rule same_rule{
     .name = "same",
     .phrase = "the attributes that must be the same",
     .applies = [](const mode_rules& mode) { return !mode.same.empty(); },

@@ -115,10 +115,11 @@ private:
       if (!figures) return false;
       figures_[team] = *figures;
     }
-    return keeps_party_gap(search_.mode, split_);
+    return search_.allows(split_, false);
   }
 
   void keep() {
+    if (!search_.allows(split_, false)) return;
     split_figures whole{.regret = total_regret()};
     double lowest = unreachable;
     double highest = -unreachable;
@@ -269,7 +270,7 @@ private:
     std::swap(ours, theirs);
     const std::optional<team_figures> new_a = appraise(one);
     const std::optional<team_figures> new_b = new_a ? appraise(other) : std::nullopt;
-    if (!new_b || rank(*new_a, *new_b) >= rank(a, b)) {
+    if (!new_b || rank(*new_a, *new_b) >= rank(a, b) || !search_.allows(split_, false)) {
       std::swap(ours, theirs);
       return false;
     }
@@ -290,14 +291,15 @@ private:
 }  // namespace
 
 std::optional<team_split> balance(match_search& search, const team_split& playable) {
+  // Only for speed: deals beyond `max_team_gap` are dropped before their roles are looked at.
   const std::optional<widening>& cap = search.mode.max_team_gap;
-  if (!cap) return balancer{search, playable}.best(unreachable);
-
   cluster_time oldest = search.now;
   for (const candidate& member : playable.tickets())
     oldest = std::min(oldest, member.ticket->since);
-  auto balanced = balancer{search, playable}.best(width_after(*cap, search.now - oldest));
-  if (!balanced) search.reached(next_widening(*cap, oldest, search.now));
+  auto balanced =
+      balancer{search, playable}.best(cap ? width_after(*cap, search.now - oldest) : unreachable);
+  if (!balanced && cap) search.reached(next_widening(*cap, oldest, search.now));
+  if (balanced && !search.allows(*balanced, true)) balanced.reset();
   return balanced;
 }
 

@@ -13,7 +13,7 @@ namespace greenroom {
 /// are strongest, which spreads the best over the teams. That is exact for two teams of up to
 /// twelve tickets in all, and for three of up to nine; beyond, it is a greedy deal and swaps.
 ///
-/// Empty only if it finds no split within `max_team_gap`.
+/// Empty only if it finds no split that the rules between teams allow.
 [[nodiscard]] std::optional<team_split> balance(match_search& search, const team_split& playable);
 
 }  // namespace greenroom

@@ -94,7 +94,8 @@ std::optional<team_split> selection::find(const match_shape& shape, double wides
   const std::optional<std::uint16_t> gap = search_.mode.max_party_gap;
   if (!gap) return try_parties_up_to(max_match_players) ? std::move(found_) : std::nullopt;
 
-  // Fixing the match's largest party turns the gap into something that every team needs.
+  // Only for speed: fixing the match's largest party turns the gap into something that every team
+  // needs.
   std::set<int> sizes;
   for (const candidate& other : field_) {
     sizes.insert(std::max({other.size(), field_.front().size(), *gap + 1}));
@@ -153,7 +154,7 @@ bool selection::take(std::uint32_t pick, std::span<const std::uint32_t> rest) {
   for (const draft::place team : draft_->places_for(field_[pick])) {
     if (exhausted() || !draft_->add(field_[pick], team)) continue;
     if (!open) {
-      if (!search_.rules.allow_group(draft_->tickets())) {
+      if (search_.rules.objection(draft_->tickets()) != nullptr) {
         draft_->remove_last();
         break;
       }
@@ -186,7 +187,7 @@ bool selection::extend(std::span<const std::uint32_t> open) {
 bool selection::finish() {
   found_ = draft_->split();
   if (!is_playable(search_.mode, search_.seats, *shape_, *found_)) return false;
-  if (!search_.mode.max_team_gap) return true;
+  if (!search_.rules.needs_balancing() && search_.allows(*found_, false)) return true;
   if (exhausted()) return false;
   found_ = balance(search_, *found_);
   return found_.has_value();

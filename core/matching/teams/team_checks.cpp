@@ -36,12 +36,6 @@ bool keeps_sizes(const mode_rules& mode, const seating& seats, const match_shape
 
 }  // namespace
 
-int players_in(candidates tickets) {
-  int players = 0;
-  for (const candidate& member : tickets) players += member.size();
-  return players;
-}
-
 bool is_closed(candidates team) {
   return team.size() == 1 && !team.front().ticket->fill;
 }
@@ -67,19 +61,6 @@ bool keeps_counts(const mode_rules& mode, bool per_team, candidates tickets, int
   return true;
 }
 
-bool keeps_party_gap(const mode_rules& mode, const team_split& split) {
-  if (!mode.max_party_gap) return true;
-  int smallest = max_match_players;
-  int largest = 0;
-  for (const team_members& team : split.teams) {
-    if (team.empty()) continue;
-    const int party = std::ranges::max(team, {}, &candidate::size).size();
-    smallest = std::min(smallest, party);
-    largest = std::max(largest, party);
-  }
-  return largest - smallest <= *mode.max_party_gap;
-}
-
 bool is_playable(const mode_rules& mode, const seating& seats, const match_shape& shape,
                  const team_split& split) {
   int all_bots = 0;
@@ -90,8 +71,7 @@ bool is_playable(const mode_rules& mode, const seating& seats, const match_shape
   }
   const candidate_list tickets = split.tickets();
   if (shape.with_bots && players_in(tickets) < mode.bots->min_humans) return false;
-  return keeps_counts(mode, false, tickets, all_bots) && keeps_party_gap(mode, split) &&
-         keeps_sizes(mode, seats, shape, split);
+  return keeps_counts(mode, false, tickets, all_bots) && keeps_sizes(mode, seats, shape, split);
 }
 
 }  // namespace greenroom

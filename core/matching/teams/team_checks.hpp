@@ -1,13 +1,11 @@
 #pragma once
 
-// The hard rules that depend on who is in which team, apart from roles.
+// What a team can hold: its size, its bots and its `counts`.
 
 #include "core/matching/search.hpp"
 #include "core/matching/teams/shapes.hpp"
 
 namespace greenroom {
-
-[[nodiscard]] int players_in(candidates tickets);
 
 /// Whether the team is a party that takes no strangers, and no bots either.
 [[nodiscard]] bool is_closed(candidates team);
@@ -20,9 +18,7 @@ namespace greenroom {
 [[nodiscard]] bool keeps_counts(const mode_rules& mode, bool per_team, candidates tickets,
                                 int spare);
 
-[[nodiscard]] bool keeps_party_gap(const mode_rules& mode, const team_split& split);
-
-/// All of these, and the sizes of the teams.
+/// The counts, and the sizes of the teams.
 [[nodiscard]] bool is_playable(const mode_rules& mode, const seating& seats,
                                const match_shape& shape, const team_split& split);
 

@@ -170,8 +170,8 @@ std::optional<team_split> find_teams(match_search& search, const entrant& ticket
       break;
     }
   }
-  // A cap on the gap has had the teams balanced already.
-  if (found) return search.mode.max_team_gap ? found : balance(search, *found);
+  if (found && search.rules.needs_balancing()) return found;  // That has been done already.
+  if (found) return balance(search, *found).value_or(*found);
 
   // Chances come all the time in a crowd, and the others who wait take theirs too.
   constexpr duration rest_per_seat = 20ms;

@@ -1,0 +1,37 @@
+#pragma once
+
+// The readers of those values of `keys.cpp` that are more than a number or a name.
+
+#include <optional>
+
+#include "node/config/printed_keys.hpp"
+
+namespace greenroom {
+
+/// The most that a rating, a ping or an attribute's distance can be configured as.
+inline constexpr double largest_bound = 1e12;
+
+/// A number, for a fixed bound, or `{ start, step, every, max }`. Keys that the table leaves out
+/// come from `defaults`; without those, only `every` may be left out.
+[[nodiscard]] widening read_widening(const setting& value, const std::optional<widening>& defaults);
+[[nodiscard]] std::vector<double> read_cuts(const setting& list);
+[[nodiscard]] std::optional<crossplay_rule> read_crossplay(const setting& value);
+[[nodiscard]] preference_weights read_preferences(const setting& table);
+[[nodiscard]] cooldown_rules read_cooldown(const setting& value);
+[[nodiscard]] guess_limits read_guess_limits(const setting& table);
+
+// These are held against the keys that the mode has been given before them.
+void read_regions(const setting& list, mode_rules& mode);
+void read_bots(const setting& table, mode_rules& mode);
+void read_counts(const setting& list, mode_rules& mode);
+void read_distinct(const setting& list, mode_rules& mode);
+
+/// `teams`, `team_size` and `roles`; or a hall mode's `size`, which gives it one team.
+void read_teams(const setting& table, mode_rules& mode);
+void print_teams(const mode_rules& mode, printed_keys& out);
+
+/// The value of `allocator`: keys for every region, and under a region's name those that differ.
+void read_allocators(const setting& table, mode_rules& mode);
+void print_allocators(const mode_rules& mode, printed_keys& out);
+
+}  // namespace greenroom
