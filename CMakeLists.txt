@@ -71,13 +71,14 @@ target_precompile_headers(common_headers PRIVATE
   <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
   <absl/container/inlined_vector.h> <msgpack.hpp> <spdlog/spdlog.h>)
 
-# Dependencies point one way: node -> actors -> core -> messages.
+# Dependencies point one way: tools -> node -> actors -> core -> messages.
 greenroom_library(messages messages USES Boost::headers PkgConfig::xxhash PkgConfig::zstd)
 greenroom_library(core core APART core/halls core/ledger USES messages)
 # Every node must work out the same ratings, whether or not its processor fuses multiply and add.
 target_compile_options(core PRIVATE -ffp-contract=off)
 greenroom_library(actors actors APART actors/cluster USES core CAF::core)
 add_subdirectory(node)
+add_subdirectory(tools program)  # build/tools is for what the scripts unpack.
 
 if(GREENROOM_TESTS)
   enable_testing()

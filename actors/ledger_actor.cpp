@@ -6,7 +6,7 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/gateway/answers.hpp"
-#include "actors/ticket_trail.hpp"
+#include "actors/ticket_log.hpp"
 
 namespace greenroom {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "actors/gateway/answers.hpp"
 #include "actors/ledger_actor.hpp"
-#include "actors/ticket_trail.hpp"
+#include "actors/ticket_log.hpp"
 #include "messages/overloaded.hpp"
 
 namespace greenroom {

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "actors/basic_queue_actor.hpp"
-#include "core/matching/match_queue.hpp"
+#include "core/matching/queue/match_queue.hpp"
 
 namespace greenroom {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <caf/actor_system_config.hpp>
 
-#include "actors/gateway/call_room.hpp"
+#include "actors/gateway/call_limits.hpp"
 #include "actors/node_context.hpp"
 
 namespace greenroom {

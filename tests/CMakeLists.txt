@@ -16,7 +16,7 @@ target_sources(test_support PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/places.cpp")
 greenroom_library(test_promises tests/promises USES test_support)
 greenroom_library(test_world tests/sim/world USES actors node_config test_promises)
 greenroom_library(test_processes tests/processes
-  USES node_client node_journal node_local test_support)
+  USES tools_load node_api node_journal tools_local test_support)
 
 # greenroom_test(<folder> <label> <targets>...): a Catch2 program of the sources in tests/<folder>.
 # Each of its cases is a test to ctest, which shows one that says "Skipped:" as skipped.
@@ -48,10 +48,10 @@ greenroom_test(unit/matching unit core node_config rapidcheck)
 greenroom_test(unit/halls unit core node_config rapidcheck)
 greenroom_test(unit/ratings unit core)
 greenroom_test(unit/config unit node_config)
-greenroom_test(unit/offline unit node_offline)
+greenroom_test(unit/simulate unit tools_simulate)
 greenroom_test(unit/api unit node_api)
 greenroom_test(unit/net unit node_net)
-greenroom_test(unit/client unit node_client)
+greenroom_test(unit/load unit tools_load)
 greenroom_test(unit/overview unit node_api)
 greenroom_test(unit/checkers unit test_promises)
 greenroom_test(sim sim test_world)

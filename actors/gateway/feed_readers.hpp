@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "actors/gateway/audience.hpp"
+#include "actors/gateway/subscriptions.hpp"
 
 namespace greenroom {
 

@@ -11,11 +11,11 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "actors/gateway/audience.hpp"
 #include "actors/gateway/feed_readers.hpp"
 #include "actors/gateway/ledger_news.hpp"
+#include "actors/gateway/subscriptions.hpp"
 #include "actors/gateway/ticket_intake.hpp"
-#include "core/matching/admission.hpp"
+#include "core/matching/tickets/admission.hpp"
 #include "messages/commands.hpp"
 #include "messages/link_frames.hpp"
 

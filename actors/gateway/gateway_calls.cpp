@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "actors/gateway/answers.hpp"
-#include "actors/gateway/call_room.hpp"
+#include "actors/gateway/call_limits.hpp"
 #include "actors/gateway/gateway.hpp"
 #include "actors/gateway/refusals.hpp"
 #include "core/hidden_passwords.hpp"

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "actors/gateway/overview.hpp"
-#include "core/ledger/roster.hpp"
+#include "core/ledger/membership.hpp"
 
 namespace greenroom {
 

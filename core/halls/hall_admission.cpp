@@ -7,7 +7,7 @@
 
 #include "core/halls/hall_policy.hpp"
 #include "core/halls/share_code.hpp"
-#include "core/matching/regions.hpp"
+#include "core/matching/tickets/regions.hpp"
 
 namespace greenroom {
 namespace {

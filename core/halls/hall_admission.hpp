@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "core/matching/entrant.hpp"
+#include "core/matching/tickets/entrant.hpp"
 #include "core/rules_in_force.hpp"
 #include "messages/commands.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "core/matching/regions.hpp"
+#include "core/matching/tickets/regions.hpp"
 
 namespace greenroom {
 namespace {

@@ -9,7 +9,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include "core/halls/idols.hpp"
-#include "core/matching/hard_rules.hpp"
+#include "core/matching/rules/hard_rules.hpp"
 #include "core/rules_in_force.hpp"
 #include "messages/lineup.hpp"
 

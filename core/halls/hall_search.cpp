@@ -4,7 +4,7 @@
 
 #include "core/halls/hall_queue.hpp"
 #include "core/halls/merging.hpp"
-#include "core/matching/diagnosis.hpp"
+#include "core/matching/explain/diagnosis.hpp"
 
 namespace greenroom {
 namespace {

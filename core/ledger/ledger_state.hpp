@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/ledger/roster.hpp"
+#include "core/ledger/membership.hpp"
 #include "core/ledger/tables/all_tables.hpp"
 #include "core/quality/quality_book.hpp"
 #include "messages/commands.hpp"

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "node/allocators/protocols.hpp"
-#include "node/api/encoding.hpp"
+#include "node/codec/encoding.hpp"
 
 namespace greenroom {
 namespace {

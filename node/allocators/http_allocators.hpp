@@ -2,7 +2,7 @@
 
 #include "actors/ports/allocators.hpp"
 #include "node/allocators/call_pool.hpp"
-#include "node/api/keyring.hpp"
+#include "node/auth/keyring.hpp"
 
 namespace greenroom {
 

@@ -4,8 +4,8 @@
 
 #include "actors/ports/allocators.hpp"
 #include "node/allocators/call_pool.hpp"
-#include "node/api/field.hpp"
-#include "node/api/keyring.hpp"
+#include "node/auth/keyring.hpp"
+#include "node/codec/field.hpp"
 
 namespace greenroom {
 

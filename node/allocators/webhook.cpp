@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include "node/allocators/protocols.hpp"
-#include "node/api/encoding.hpp"
-#include "node/api/join_tokens.hpp"
-#include "node/api/limits.hpp"
-#include "node/api/match_writer.hpp"
+#include "node/auth/join_tokens.hpp"
+#include "node/codec/encoding.hpp"
+#include "node/codec/limits.hpp"
+#include "node/views/match_writer.hpp"
 
 namespace greenroom {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "node/api/request_error.hpp"
+#include "node/codec/request_error.hpp"
 
 namespace greenroom {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/ports/clients.hpp"
-#include "node/api/credentials.hpp"
+#include "node/auth/credentials.hpp"
 
 namespace greenroom {
 

@@ -3,9 +3,9 @@
 #include <functional>
 #include <optional>
 
-#include "node/api/http_messages.hpp"
-#include "node/api/request_target.hpp"
-#include "node/api/switchboard.hpp"
+#include "node/api/session_hub.hpp"
+#include "node/codec/http_messages.hpp"
+#include "node/codec/request_target.hpp"
 
 namespace greenroom {
 

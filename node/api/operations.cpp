@@ -5,9 +5,9 @@
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
-#include "node/api/limits.hpp"
-#include "node/api/rated_players.hpp"
-#include "node/api/ticket_requests.hpp"
+#include "node/codec/limits.hpp"
+#include "node/codec/rated_players.hpp"
+#include "node/codec/ticket_requests.hpp"
 #include "node/config/rules_file.hpp"
 
 namespace greenroom {

@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "actors/ports/clients.hpp"
-#include "node/api/access_policy.hpp"
 #include "node/api/confinement.hpp"
-#include "node/api/field.hpp"
+#include "node/auth/access_policy.hpp"
+#include "node/codec/field.hpp"
 
 namespace greenroom {
 

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "node/api/limits.hpp"
-#include "node/api/view_writers.hpp"
+#include "node/codec/limits.hpp"
+#include "node/views/view_writers.hpp"
 
 namespace greenroom {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "node/api/field.hpp"
-#include "node/api/frame_queue.hpp"
-#include "node/api/replies.hpp"
-#include "node/api/switchboard.hpp"
+#include "node/api/session_hub.hpp"
+#include "node/codec/field.hpp"
+#include "node/codec/frame_queue.hpp"
+#include "node/views/replies.hpp"
 
 namespace greenroom {
 

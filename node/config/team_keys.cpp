@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/matching/seating.hpp"
+#include "core/matching/tickets/seating.hpp"
 #include "node/config/value_readers.hpp"
 
 namespace greenroom {

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "core/matching/seating.hpp"
+#include "core/matching/tickets/seating.hpp"
 
 namespace greenroom {
 namespace {

@@ -7,7 +7,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "messages/views.hpp"
-#include "node/api/ip_address.hpp"
+#include "node/auth/ip_address.hpp"
 
 namespace greenroom {
 

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "node/api/http_session.hpp"
-#include "node/api/limits.hpp"
-#include "node/api/replies.hpp"
+#include "node/codec/limits.hpp"
 #include "node/net/web_connection.hpp"
+#include "node/views/replies.hpp"
 
 #include <boost/asio/write.hpp>
 #include <boost/beast/http/parser.hpp>

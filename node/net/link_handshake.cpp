@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "messages/codec.hpp"
-#include "node/api/signature.hpp"
+#include "node/auth/signature.hpp"
 
 namespace greenroom {
 namespace {

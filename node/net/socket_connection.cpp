@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "node/api/limits.hpp"
 #include "node/api/socket_session.hpp"
+#include "node/codec/limits.hpp"
 #include "node/net/web_connection.hpp"
 #include "node/net/websocket_stream.hpp"
 

@@ -7,7 +7,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "node/api/switchboard.hpp"
+#include "node/api/session_hub.hpp"
 #include "node/net/connection_census.hpp"
 #include "node/net/net_stream.hpp"
 #include "node/net/web_counts.hpp"

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "actors/ports/clients.hpp"
-#include "node/api/switchboard.hpp"
+#include "node/api/session_hub.hpp"
 #include "node/net/address.hpp"
 #include "node/net/connection_census.hpp"
 #include "node/net/served_certificate.hpp"

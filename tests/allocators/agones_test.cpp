@@ -1,6 +1,6 @@
 #include "agones_stand_in.hpp"
 #include "asking.hpp"
-#include "node/api/writer.hpp"
+#include "node/codec/writer.hpp"
 #include "tests/processes/scripted_server.hpp"
 #include "tests/processes/secured_etcd.hpp"
 

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "node/allocators/http_allocators.hpp"
-#include "node/api/encoding.hpp"
+#include "node/codec/encoding.hpp"
 
 namespace greenroom {
 

@@ -2,7 +2,7 @@
 add_executable(bench_search)
 greenroom_sources(bench_search search.cpp ../quality/workloads.cpp)
 target_include_directories(bench_search PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(bench_search PRIVATE node_offline heap)
+target_link_libraries(bench_search PRIVATE tools_simulate heap)
 target_precompile_headers(bench_search REUSE_FROM common_headers)
 
 add_executable(bench_crowd crowd.cpp)

@@ -10,11 +10,11 @@
 
 #include "core/invariant.hpp"
 #include "core/ledger/ledger.hpp"
-#include "core/matching/admission.hpp"
-#include "core/matching/match_queue.hpp"
+#include "core/matching/queue/match_queue.hpp"
+#include "core/matching/tickets/admission.hpp"
 #include "node/config/rules_file.hpp"
-#include "node/offline/simulation.hpp"
 #include "tests/quality/workloads.hpp"
+#include "tools/simulate/simulation.hpp"
 
 namespace greenroom {
 namespace {

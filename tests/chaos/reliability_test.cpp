@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
 
-#include "node/system/progress_bar.hpp"
-#include "node/system/text_table.hpp"
 #include "tests/chaos/harness/faults.hpp"
 #include "tests/chaos/harness/stories.hpp"
+#include "tools/terminal/progress_bar.hpp"
+#include "tools/terminal/text_table.hpp"
 
 namespace greenroom {
 namespace {

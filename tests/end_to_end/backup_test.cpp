@@ -9,10 +9,10 @@
 #include "messages/codec.hpp"
 #include "messages/envelope.hpp"
 #include "node/journal/open_journal.hpp"
-#include "node/local/local_etcd.hpp"
 #include "playing.hpp"
 #include "tests/processes/patient_journal.hpp"
 #include "tests/processes/secured_etcd.hpp"
+#include "tools/local/local_etcd.hpp"
 
 namespace greenroom {
 namespace {

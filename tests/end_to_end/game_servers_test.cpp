@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "node/api/credentials.hpp"
+#include "node/auth/credentials.hpp"
 #include "playing.hpp"
 #include "tests/processes/scripted_server.hpp"
 

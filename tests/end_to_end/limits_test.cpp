@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "node/api/limits.hpp"
+#include "node/codec/limits.hpp"
 #include "playing.hpp"
 #include "tests/processes/tokens.hpp"
 

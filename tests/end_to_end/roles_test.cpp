@@ -5,9 +5,9 @@
 #include <absl/strings/str_replace.h>
 
 #include "node/api/operations.hpp"
-#include "node/system/reserved_port.hpp"
 #include "playing.hpp"
 #include "tests/processes/tokens.hpp"
+#include "tools/local/reserved_port.hpp"
 
 namespace greenroom {
 namespace {

@@ -7,9 +7,9 @@
 #include <catch2/catch.hpp>
 
 #include "node/journal/open_journal.hpp"
-#include "node/local/local_etcd.hpp"
 #include "tests/processes/patient_journal.hpp"
 #include "tests/processes/programs.hpp"
+#include "tools/local/local_etcd.hpp"
 
 namespace {
 

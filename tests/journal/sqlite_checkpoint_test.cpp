@@ -7,7 +7,7 @@
 #include <catch2/catch.hpp>
 
 #include "node/journal/open_journal.hpp"
-#include "node/system/temporary_folder.hpp"
+#include "tools/local/temporary_folder.hpp"
 
 namespace greenroom {
 namespace {

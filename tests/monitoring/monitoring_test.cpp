@@ -5,13 +5,13 @@
 #include <absl/strings/str_split.h>
 #include <catch2/catch.hpp>
 
-#include "node/local/local_etcd.hpp"
 #include "tests/processes/eventually.hpp"
 #include "tests/processes/programs.hpp"
 #include "tests/processes/scripted_server.hpp"
 #include "tests/processes/solo_ticket.hpp"
 #include "tests/processes/test_cluster.hpp"
 #include "tests/support/places.hpp"
+#include "tools/local/local_etcd.hpp"
 
 namespace greenroom {
 namespace {

@@ -136,7 +136,7 @@ story("it and the manual have every operation, and every error", async ({ talk, 
 
   // Those that follow `unavailable` never leave the node.
   const refusals = /\{\s*(invalid_request,.*?unavailable),/s.exec(sourceOf("messages/refusal.hpp"));
-  const others = sourceOf("node/api/request_error.hpp").matchAll(/\{\d+, "(\w+)"\}/g);
+  const others = sourceOf("node/codec/request_error.hpp").matchAll(/\{\d+, "(\w+)"\}/g);
   const errors = [...refusals[1].match(/\w+/g), ...Array.from(others, ([, name]) => name)];
   assert.deepEqual(
     errors.filter((name) => !text.includes(name)),

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "node/system/child_process.hpp"
-#include "node/system/temporary_folder.hpp"
+#include "tools/local/child_process.hpp"
+#include "tools/local/temporary_folder.hpp"
 
 namespace greenroom {
 

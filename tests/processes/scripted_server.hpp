@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "messages/time.hpp"
-#include "node/system/reserved_port.hpp"
+#include "tools/local/reserved_port.hpp"
 
 namespace greenroom {
 

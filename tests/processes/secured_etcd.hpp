@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "node/local/local_etcd.hpp"
+#include "tools/local/local_etcd.hpp"
 
 namespace greenroom {
 

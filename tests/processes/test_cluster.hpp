@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "node/local/local_cluster.hpp"
+#include "tools/local/local_cluster.hpp"
 
 namespace greenroom {
 

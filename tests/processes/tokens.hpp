@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "node/api/credentials.hpp"
+#include "node/auth/credentials.hpp"
 
 namespace greenroom {
 

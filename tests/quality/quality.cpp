@@ -7,12 +7,12 @@
 #include <CLI/CLI.hpp>
 
 #include "node/config/rules_file.hpp"
-#include "node/offline/simulation.hpp"
 #include "node/system/input_error.hpp"
-#include "node/system/text_table.hpp"
 #include "tests/quality/clairvoyant/clairvoyant.hpp"
 #include "tests/quality/workloads.hpp"
 #include "tests/support/rule_checker.hpp"
+#include "tools/simulate/simulation.hpp"
+#include "tools/terminal/text_table.hpp"
 
 namespace greenroom {
 namespace {

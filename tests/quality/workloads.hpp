@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "node/offline/trace.hpp"
+#include "tools/simulate/trace.hpp"
 
 namespace greenroom {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
 
-#include "actors/gateway/call_room.hpp"
+#include "actors/gateway/call_limits.hpp"
 #include "actors/gateway/ticket_intake.hpp"
 #include "tests/sim/world/sim_cluster.hpp"
 

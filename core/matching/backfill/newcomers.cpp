@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "core/matching/backfill/evenness.hpp"
-#include "core/matching/patience.hpp"
+#include "core/matching/search/patience.hpp"
 
 namespace greenroom {
 namespace {

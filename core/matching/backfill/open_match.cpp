@@ -5,7 +5,7 @@
 
 #include "core/invariant.hpp"
 #include "core/matching/backfill/sitting.hpp"
-#include "core/matching/lineups.hpp"
+#include "core/matching/search/lineups.hpp"
 #include "core/matching/teams/team_checks.hpp"
 
 namespace greenroom {

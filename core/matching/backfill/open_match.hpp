@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/matching/search.hpp"
+#include "core/matching/search/search.hpp"
 
 namespace greenroom {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/matching/stances.hpp"
+#include "core/matching/tickets/role_options.hpp"
 
 namespace greenroom {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "core/matching/entrant.hpp"
+#include "core/matching/tickets/entrant.hpp"
 
 namespace greenroom {
 

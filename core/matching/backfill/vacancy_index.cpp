@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/matching/outward_walk.hpp"
-#include "core/matching/patience.hpp"
+#include "core/matching/queue/outward_walk.hpp"
+#include "core/matching/search/patience.hpp"
 
 namespace greenroom {
 namespace {

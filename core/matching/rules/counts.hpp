@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/matching/entrant.hpp"
+#include "core/matching/tickets/entrant.hpp"
 
 namespace greenroom {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/matching/entrant.hpp"
-#include "core/matching/widening.hpp"
+#include "core/matching/rules/widening.hpp"
+#include "core/matching/tickets/entrant.hpp"
 #include "messages/overloaded.hpp"
 
 namespace greenroom {

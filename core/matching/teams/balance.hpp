@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/matching/search.hpp"
+#include "core/matching/search/search.hpp"
 
 namespace greenroom {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/matching/search.hpp"
+#include "core/matching/search/search.hpp"
 
 namespace greenroom {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/matching/search.hpp"
+#include "core/matching/search/search.hpp"
 #include "core/matching/teams/shapes.hpp"
 
 namespace greenroom {

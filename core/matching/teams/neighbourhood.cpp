@@ -4,7 +4,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "core/matching/supply.hpp"
+#include "core/matching/queue/supply.hpp"
 
 namespace greenroom {
 namespace {

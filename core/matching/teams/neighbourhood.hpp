@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/matching/search.hpp"
+#include "core/matching/search/search.hpp"
 
 namespace greenroom {
 

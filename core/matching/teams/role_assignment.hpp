@@ -6,7 +6,7 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include "core/matching/entrant.hpp"
+#include "core/matching/tickets/entrant.hpp"
 
 namespace greenroom {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/matching/queue/supply.hpp"
 #include "core/matching/rules/counts.hpp"
-#include "core/matching/supply.hpp"
 #include "core/matching/teams/balance.hpp"
 #include "core/matching/teams/team_checks.hpp"
 

@@ -7,7 +7,7 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include "core/matching/search.hpp"
+#include "core/matching/search/search.hpp"
 #include "core/matching/teams/draft.hpp"
 #include "core/matching/teams/shapes.hpp"
 

@@ -2,7 +2,7 @@
 
 // What a team can hold: its size, its bots and its `counts`.
 
-#include "core/matching/search.hpp"
+#include "core/matching/search/search.hpp"
 #include "core/matching/teams/shapes.hpp"
 
 namespace greenroom {

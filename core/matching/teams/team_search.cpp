@@ -2,8 +2,8 @@
 #include <tuple>
 #include <utility>
 
-#include "core/matching/patience.hpp"
-#include "core/matching/search.hpp"
+#include "core/matching/search/patience.hpp"
+#include "core/matching/search/search.hpp"
 #include "core/matching/teams/balance.hpp"
 #include "core/matching/teams/neighbourhood.hpp"
 #include "core/matching/teams/selection.hpp"

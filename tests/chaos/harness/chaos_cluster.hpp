@@ -3,10 +3,10 @@
 #include <deque>
 #include <optional>
 
-#include "node/local/local_etcd.hpp"
 #include "tests/chaos/harness/crowd.hpp"
 #include "tests/chaos/harness/link_relay.hpp"
 #include "tests/processes/test_cluster.hpp"
+#include "tools/local/local_etcd.hpp"
 
 namespace greenroom {
 

@@ -6,9 +6,9 @@
 #include <random>
 #include <set>
 
-#include "node/client/connections.hpp"
-#include "node/client/generated_players.hpp"
 #include "tests/chaos/harness/recorder.hpp"
+#include "tools/load/connections.hpp"
+#include "tools/load/generated_players.hpp"
 
 namespace greenroom {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "node/system/reserved_port.hpp"
+#include "tools/local/reserved_port.hpp"
 
 namespace greenroom {
 

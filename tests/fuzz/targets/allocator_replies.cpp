@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "node/allocators/protocols.hpp"
-#include "node/api/encoding.hpp"
+#include "node/codec/encoding.hpp"
 #include "tests/fuzz/targets/fuzz_target.hpp"
 
 namespace greenroom {

@@ -5,11 +5,11 @@
 #include "messages/codec.hpp"
 #include "node/config/rules_file.hpp"
 #include "node/config/rules_text.hpp"
-#include "node/offline/ratings_file.hpp"
-#include "node/offline/simulation.hpp"
 #include "node/system/input_error.hpp"
 #include "tests/fuzz/targets/fuzz_target.hpp"
 #include "tests/fuzz/targets/stories.hpp"
+#include "tools/simulate/ratings_file.hpp"
+#include "tools/simulate/simulation.hpp"
 
 namespace greenroom {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/matching/admission.hpp"
-#include "core/matching/entrant.hpp"
+#include "core/matching/tickets/admission.hpp"
+#include "core/matching/tickets/entrant.hpp"
 #include "node/api/http_session.hpp"
 #include "node/api/socket_session.hpp"
 #include "tests/fuzz/targets/fuzz_target.hpp"

@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets/stories.hpp"
 
-#include "core/matching/admission.hpp"
+#include "core/matching/tickets/admission.hpp"
 #include "messages/codec.hpp"
 #include "node/config/rules_file.hpp"
 #include "tests/fuzz/targets/fuzz_target.hpp"

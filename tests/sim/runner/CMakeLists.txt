@@ -54,7 +54,7 @@ plant_bug(reply_before_the_append "was acknowledged, then unknown" actors/cluste
   [[in_flight_ = form_batch(now);
     for (const auto& [token, to] : members_) if (to.link) world_.send_frame(*to.link, *in_flight_);]])
 
-plant_bug(no_epoch_check "No broken rule" core/ledger/roster.cpp
+plant_bug(no_epoch_check "No broken rule" core/ledger/membership.cpp
   [[ && queue(id).epoch == epoch]]
   [[ && (epoch <= queue(id).epoch)]])
 

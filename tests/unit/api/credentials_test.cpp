@@ -1,9 +1,9 @@
 #include <jwt/jwt.hpp>
 
 #include "messages/codec.hpp"
-#include "node/api/access_policy.hpp"
-#include "node/api/keyring.hpp"
-#include "node/api/signature.hpp"
+#include "node/auth/access_policy.hpp"
+#include "node/auth/keyring.hpp"
+#include "node/auth/signature.hpp"
 #include "reading.hpp"
 
 namespace greenroom {

@@ -1,4 +1,4 @@
-#include "node/api/limits.hpp"
+#include "node/codec/limits.hpp"
 #include "sessions.hpp"
 
 namespace greenroom {

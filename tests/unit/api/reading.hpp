@@ -7,8 +7,8 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
-#include "node/api/encoding.hpp"
-#include "node/api/ticket_requests.hpp"
+#include "node/codec/encoding.hpp"
+#include "node/codec/ticket_requests.hpp"
 
 namespace greenroom {
 

@@ -1,5 +1,5 @@
 #include "sessions.hpp"
-#include "node/api/limits.hpp"
+#include "node/codec/limits.hpp"
 
 namespace greenroom {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "node/api/limits.hpp"
+#include "node/codec/limits.hpp"
 #include "reading.hpp"
 
 namespace greenroom {

@@ -1,5 +1,5 @@
-#include "node/api/limits.hpp"
-#include "node/api/replies.hpp"
+#include "node/codec/limits.hpp"
+#include "node/views/replies.hpp"
 #include "reading.hpp"
 #include "tests/support/recording_gateway.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/matching/admission.hpp"
+#include "core/matching/tickets/admission.hpp"
 #include "node/config/rules_file.hpp"
 #include "tests/support/rule_checker.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "core/matching/arrival_history.hpp"
+#include "core/matching/queue/arrival_history.hpp"
 #include "queue_fixture.hpp"
 
 namespace greenroom {

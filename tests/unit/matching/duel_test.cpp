@@ -1,6 +1,6 @@
 #include <catch2/catch.hpp>
 
-#include "core/matching/admission.hpp"
+#include "core/matching/tickets/admission.hpp"
 #include "node/config/rules_file.hpp"
 #include "queue_fixture.hpp"
 

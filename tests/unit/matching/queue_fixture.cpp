@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
 
-#include "core/matching/admission.hpp"
+#include "core/matching/tickets/admission.hpp"
 #include "node/config/rules_file.hpp"
 
 namespace greenroom {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/ledger/ledger.hpp"
-#include "core/matching/match_queue.hpp"
+#include "core/matching/queue/match_queue.hpp"
 #include "tests/support/rule_checker.hpp"
 
 namespace greenroom {

@@ -6,9 +6,9 @@
 #include "node/net/link_handshake.hpp"
 #include "node/net/net_stream.hpp"
 #include "node/net/tcp_links.hpp"
-#include "node/system/reserved_port.hpp"
 #include "tests/support/mailbox.hpp"
 #include "tests/support/wire_client.hpp"
+#include "tools/local/reserved_port.hpp"
 
 namespace greenroom {
 namespace {

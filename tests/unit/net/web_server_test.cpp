@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
 
-#include "node/api/limits.hpp"
+#include "node/codec/limits.hpp"
 #include "served.hpp"
 
 namespace greenroom {

@@ -3,8 +3,8 @@
 #include "../ledger/ledger_fixture.hpp"
 #include "actors/gateway/overview_history.hpp"
 #include "messages/codec.hpp"
-#include "node/api/encoding.hpp"
-#include "node/api/overview_writer.hpp"
+#include "node/codec/encoding.hpp"
+#include "node/views/overview_writer.hpp"
 
 namespace greenroom {
 namespace {

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+
+#include "core/matching/queue/pool.hpp"
+#include "core/matching/rules/hard_rules.hpp"
+
+namespace greenroom {
+
+struct kept_pool : pool {
+  using pool::pool;
+
+  const std::string* key = nullptr;
+  std::uint64_t number = 0;  ///< Unique in its room.
+  std::size_t tickets = 0;   ///< Those that are set aside too.
+  bool listed_idle = false;
+  absl::btree_set<ticket_serial> holding_out;
+  cluster_time check_arrivals_at = never;  ///< Set while any ticket holds out.
+};
+
+/// A ticket in a queue. The small fields come first, to fill the entrant's padding.
+struct waiter : entrant {
+  /// A `held` ticket is promised a seat in a running match, and waits for its turn to be proposed.
+  enum class stage : std::uint8_t { to_search, resting, proposed, held, dropped };
+
+  stage at : 3 = stage::proposed;
+  std::uint8_t effort : 4 = 0;
+  bool holds_out : 1 = false;
+  rule_mark held_back_by;
+  kept_pool* home = nullptr;
+  cluster_time due{};  ///< Of its next search, or of its expiry.
+
+  [[nodiscard]] bool is_aside() const { return at >= stage::proposed; }
+};
+
+/// The tickets of one queue, the pools that they are in, and whose turn it is to search.
+class waiting_room {
+public:
+  /// Empty pools that are kept for what they have learnt of arrivals.
+  static constexpr std::size_t idle_pools_kept = 256;
+
+  /// Both must outlive it.
+  waiting_room(const mode_rules& mode, const seating& seats) : mode_{mode}, seats_{seats} {}
+
+  /// The ticket must be new here. It starts set aside.
+  waiter& add(entrant&& ticket, const std::string& key);
+  void remove(ticket_serial serial);
+
+  /// Null if there is none.
+  [[nodiscard]] waiter* find(ticket_serial serial) const;
+  [[nodiscard]] waiter* oldest() const;
+  [[nodiscard]] const std::map<std::string, kept_pool>& pools() const { return pools_; }
+
+  /// Puts a ticket that was set aside into its pool, and gives it a turn to search.
+  void bring_back(waiter& subject);
+  void set_aside(waiter& subject, waiter::stage why);
+  void search_again(waiter& subject, int effort = 0);
+  /// A ticket that `holds_out` also wakes if its pool's arrivals dry up.
+  void rest(waiter& subject, cluster_time until, bool holds_out);
+
+  /// Null if it is nobody's turn.
+  [[nodiscard]] waiter* next_to_search() const;
+  /// When a ticket next wakes or expires, or may be woken by a lack of arrivals.
+  [[nodiscard]] cluster_time next_timer() const;
+  /// Sees to the next timer, whose time must have come. Returns its ticket if that has expired,
+  /// which the caller must then set aside.
+  [[nodiscard]] waiter* take_timer(cluster_time now);
+
+private:
+  void schedule(waiter& subject, waiter::stage at, cluster_time due, int effort = 0);
+  void stop_holding_out(waiter& subject);
+  void check_arrivals_at(cluster_time due, kept_pool& home);
+  void retire(kept_pool& home);
+
+  const mode_rules& mode_;
+  const seating& seats_;
+  absl::btree_map<ticket_serial, std::unique_ptr<waiter>> waiters_;
+  std::map<std::string, kept_pool> pools_;
+  std::uint64_t pools_made_ = 0;
+  std::deque<kept_pool*> idle_pools_;
+  absl::btree_set<std::pair<cluster_time, ticket_serial>> timers_;
+  absl::btree_map<std::pair<cluster_time, std::uint64_t>, kept_pool*> arrival_checks_;
+  /// By effort and then by age, so that long searches never hold up a newcomer's.
+  absl::btree_map<std::uint64_t, waiter*> to_search_;
+};
+
+}  // namespace greenroom

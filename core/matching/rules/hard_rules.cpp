@@ -1,0 +1,136 @@
+#include "core/matching/rules/hard_rules.hpp"
+
+#include <array>
+
+namespace greenroom {
+
+// Each is in its file in `rules/`.
+extern const hard_rule same_rule, bands_rule, blocks_rule, crossplay_consent_rule, overlap_rule,
+    distinct_rule, counts_rule, rematch_rule, latency_rule, distance_rule, window_rule,
+    party_gap_rule, team_gap_rule;
+
+namespace {
+
+/// An explanation blames the first that objects, so those that never widen come first.
+constexpr std::array every_hard_rule{
+    &same_rule,     &bands_rule,     &blocks_rule,  &crossplay_consent_rule, &overlap_rule,
+    &distinct_rule, &counts_rule,    &rematch_rule, &latency_rule,           &distance_rule,
+    &window_rule,   &party_gap_rule, &team_gap_rule};
+
+}  // namespace
+
+hard_rules::hard_rules(const mode_rules& mode) : mode_{&mode}, all_{hard_rules_of(mode)} {
+  for (const hard_rule* rule : all_) {
+    if (rule->allows_group != nullptr) on_groups_.push_back(rule);
+    if (rule->allows_teams_from != nullptr) on_teams_.push_back(rule);
+    if (rule->allows_from == nullptr) continue;
+    if (!rule->reads_only_particulars) on_plain_pairs_.push_back(rule->allows_from);
+    // Those that read particulars are the slow ones.
+    on_pairs_.insert(rule->reads_only_particulars ? on_pairs_.end() : on_pairs_.begin(),
+                     rule->allows_from);
+  }
+}
+
+std::string hard_rules::key_of(const entrant& ticket) const {
+  std::string key = broad_key_of(ticket);
+  for (const hard_rule* rule : all_) {
+    if (rule->add_to_key != nullptr && rule->agree == nullptr)
+      rule->add_to_key(*mode_, ticket, key);
+  }
+  return key;
+}
+
+std::string hard_rules::broad_key_of(const entrant& ticket) const {
+  std::string key;
+  for (const hard_rule* rule : all_) {
+    if (rule->add_to_key != nullptr && rule->agree != nullptr)
+      rule->add_to_key(*mode_, ticket, key);
+  }
+  return key;
+}
+
+cluster_time hard_rules::allow_in(match_id match, candidate a, candidate b) const {
+  cluster_time from = always;
+  for (const hard_rule* rule : all_) {
+    if (rule->allows_in_match_from != nullptr) {
+      from = std::max(from, rule->allows_in_match_from(*mode_, a, b, match));
+    } else if (rule->allows_from != nullptr) {
+      from = std::max(from, rule->allows_from(*mode_, a, b));
+    }
+  }
+  return from;
+}
+
+const hard_rule* hard_rules::objection(candidates group) const {
+  for (const hard_rule* rule : on_groups_) {
+    if (!rule->allows_group(*mode_, group)) return rule;
+  }
+  return nullptr;
+}
+
+cluster_time hard_rules::allow_teams_from(const match_teams& match, bool is_balanced) const {
+  cluster_time from = always;
+  for (const hard_rule* rule : on_teams_) {
+    if (rule->follows_balancing && !is_balanced) continue;
+    from = std::max(from, rule->allows_teams_from(*mode_, match));
+  }
+  return from;
+}
+
+bool hard_rules::needs_balancing() const {
+  return std::ranges::any_of(on_teams_, &hard_rule::follows_balancing);
+}
+
+std::vector<std::string_view> hard_rules::beyond_pairs() const {
+  std::vector<std::string_view> names;
+  for (const hard_rule* rule : all_) {
+    const bool is_on_pairs = rule->allows_from != nullptr || rule->add_to_key != nullptr;
+    if (!is_on_pairs || rule->allows_teams_from != nullptr) names.push_back(rule->name);
+  }
+  return names;
+}
+
+cluster_time hard_rules::next_change(const entrant& ticket, cluster_time now) const {
+  cluster_time next = never;
+  for (const hard_rule* rule : all_) {
+    if (rule->next_change != nullptr) next = std::min(next, rule->next_change(*mode_, ticket, now));
+  }
+  return next;
+}
+
+const hard_rule* hard_rules::objection(candidate a, candidate b, cluster_time now) const {
+  for (const hard_rule* rule : all_) {
+    if (rule->allows_from != nullptr && rule->allows_from(*mode_, a, b) > now) return rule;
+    if (rule->add_to_key == nullptr) continue;
+    std::string ours;
+    std::string theirs;
+    rule->add_to_key(*mode_, *a.ticket, ours);
+    rule->add_to_key(*mode_, *b.ticket, theirs);
+    if (ours != theirs) return rule;
+  }
+  return nullptr;
+}
+
+attribute_map hard_rules::agreed(candidates tickets) const {
+  attribute_map values;
+  for (const hard_rule* rule : all_) {
+    if (rule->agree != nullptr) rule->agree(*mode_, tickets, values);
+  }
+  return values;
+}
+
+std::vector<const hard_rule*> hard_rules_of(const mode_rules& mode) {
+  std::vector<const hard_rule*> rules{every_hard_rule.begin(), every_hard_rule.end()};
+  std::erase_if(rules, [&](const hard_rule* rule) { return !rule->applies(mode); });
+  return rules;
+}
+
+rule_mark::rule_mark(const hard_rule& rule)
+    : number_{static_cast<std::uint8_t>(1 + std::ranges::find(every_hard_rule, &rule) -
+                                        every_hard_rule.begin())} {}
+
+const hard_rule* rule_mark::get() const {
+  return number_ == 0 ? nullptr : every_hard_rule[number_ - 1U];
+}
+
+}  // namespace greenroom

@@ -1,0 +1,55 @@
+#include <array>
+#include <cmath>
+
+#include "core/matching/search/search.hpp"
+
+namespace greenroom {
+namespace {
+
+/// How many of the nearest allowed opponents are compared.
+constexpr int opponents_compared = 16;
+
+std::optional<team_split> best_duel(match_search& search, candidate lead, candidates opponents) {
+  const candidate* best = nullptr;
+  double lowest = 0;
+  for (const candidate& other : opponents) {
+    const double score = std::abs(lead.rating() - other.rating()) + reluctance(search, lead, other);
+    const bool is_better = best == nullptr || std::pair{score, other.ticket->serial} <
+                                                  std::pair{lowest, best->ticket->serial};
+    if (is_better && search.reached(search.worth_making(std::array{lead, other}))) {
+      best = &other;
+      lowest = score;
+    }
+  }
+  // With an opponent in sight, the wait is by choice, and looking further would not end it.
+  if (!opponents.empty()) {
+    search.cut_short = false;
+    search.holds_out = true;
+  }
+  if (best == nullptr) return std::nullopt;
+  const auto [older, younger] =
+      std::ranges::minmax(lead, *best, {}, [](candidate side) { return side.ticket->serial; });
+  std::optional<team_split> duel{std::in_place};
+  duel->teams.emplace_back().push_back(older);
+  duel->teams.emplace_back().push_back(younger);
+  return duel;
+}
+
+}  // namespace
+
+std::optional<team_split> find_duel(match_search& search, const entrant& ticket) {
+  candidate lead{ticket};
+  candidate_list opponents = scout(search, lead, opponents_compared);
+  if (search.mode.strategy == match_strategy::oldest_first && !opponents.empty()) {
+    const candidate oldest =
+        std::ranges::min(opponents, {}, [](candidate other) { return other.ticket->serial; });
+    if (oldest.ticket->serial < ticket.serial) {
+      opponents = scout(search, oldest, opponents_compared);
+      // In a crowd, the oldest ticket may not see the one that found it.
+      opponents.push_back(std::exchange(lead, oldest));
+    }
+  }
+  return best_duel(search, lead, opponents);
+}
+
+}  // namespace greenroom

@@ -1,0 +1,120 @@
+#include "core/matching/tickets/entrant.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include "core/matching/rules/hard_rules.hpp"
+#include "core/matching/rules/widening.hpp"
+#include "core/matching/tickets/regions.hpp"
+#include "core/matching/tickets/role_options.hpp"
+
+namespace greenroom {
+namespace {
+
+std::optional<misfit> vet_party(const mode_rules& mode, int largest,
+                                const ticket_request& request) {
+  const auto size = static_cast<int>(request.players.size());
+  if (size == 0) return misfit{"players", "a ticket needs a player"};
+  if (size > largest) {
+    return misfit{"players", fmt::format("a party of {} is larger than a team, which holds {}",
+                                         size, largest)};
+  }
+  const auto is_whole = [&](const team_rules& team) {
+    return size >= team.min && size <= team.max && size % team.multiple_of == 0;
+  };
+  if (!request.fill && mode.fill_required && std::ranges::none_of(mode.teams, is_whole)) {
+    return misfit{"fill",
+                  fmt::format("a party of {} is not a whole team, and must take fill", size)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+player_hash hash_of_player(std::string_view id) {
+  return player_hash{XXH3_64bits(id.data(), id.size())};
+}
+
+const entrant::particulars entrant::no_particulars;
+
+void entrant::keep(particulars&& more) {
+  if (!more.attributes.empty() || !more.blocks.empty() || !more.met.empty() ||
+      !more.pings.empty() || !more.party.empty() || !more.later_stances.empty()) {
+    rare = std::make_unique<particulars>(std::move(more));
+  }
+}
+
+const attribute* entrant::find(const std::string& name) const {
+  const attribute_map& attributes = details().attributes;
+  const auto found = attributes.find(name);
+  return found == attributes.end() ? nullptr : &found->second;
+}
+
+enrolment::enrolment(std::string mode_name, const mode_rules& mode)
+    : name_{std::move(mode_name)}, mode_{&mode}, seats_{mode}, vetting_{hard_rules_of(mode)} {
+  std::erase_if(vetting_, [](const hard_rule* rule) { return rule->vet == nullptr; });
+}
+
+std::optional<misfit> enrolment::read(const ticket_request& request, entrant& into,
+                                      entrant::particulars& details) const {
+  if (auto wrong = vet_party(*mode_, seats_.largest_team, request)) return wrong;
+  for (const hard_rule* rule : vetting_) {
+    if (auto wrong = rule->vet(*mode_, request)) return wrong;
+  }
+  if (auto wrong = read_stances(name_, *mode_, seats_, request, into, details)) return wrong;
+
+  into.fill = request.fill;
+  for (const player_request& player : request.players) {
+    std::ranges::transform(player.blocks, std::back_inserter(details.blocks), hash_of_player);
+  }
+  std::ranges::sort(details.blocks);
+  return std::nullopt;
+}
+
+std::variant<region_places, misfit> enrolment::regions_for(const ticket_request& request) const {
+  entrant subject;
+  entrant::particulars details;
+  if (auto wrong = read(request, subject, details)) return *std::move(wrong);
+  auto reached = reach_regions(name_, *mode_, request);
+  if (auto* wrong = std::get_if<misfit>(&reached)) return std::move(*wrong);
+
+  region_places regions;
+  const auto& pings = std::get<reach>(reached).pings;
+  for (std::size_t region = 0; region < pings.size(); ++region) {
+    if (pings[region] != unreachable) regions.push_back(region);
+  }
+  return regions;
+}
+
+std::variant<entrant, misfit> enrolment::enrol(const ticket_waiting& waiting,
+                                               const std::string& region) const {
+  ticket_request request = waiting.request();
+  entrant subject{.serial = waiting.serial, .since = waiting.since, .expires = waiting.expires};
+  entrant::particulars details;
+  if (auto wrong = read(request, subject, details)) return *std::move(wrong);
+  auto reached = reach_regions(name_, *mode_, request);
+  if (auto* wrong = std::get_if<misfit>(&reached)) return std::move(*wrong);
+
+  auto& [pings, measured] = std::get<reach>(reached);
+  const auto place = std::ranges::find(mode_->regions, region) - mode_->regions.begin();
+  const double ping = pings.at(static_cast<std::size_t>(place));
+  if (ping == unreachable) {
+    return misfit{"region", fmt::format("the ticket cannot play in {}", region)};
+  }
+
+  if (measured) {
+    if (mode_->max_latency) {
+      details.playable_from = includes_from(*mode_->max_latency, ping, waiting.since);
+    }
+    details.pings.assign(pings.begin(), pings.end());
+    details.player_pings = pings_by_player(*mode_, request);
+  }
+  if (mode_->avoid_rematch > 0ms) details.met = waiting.met;
+  details.attributes = std::move(request.attributes);
+  subject.keep(std::move(details));
+  return subject;
+}
+
+}  // namespace greenroom

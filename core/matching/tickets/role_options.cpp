@@ -1,0 +1,189 @@
+#include "core/matching/tickets/role_options.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace greenroom {
+namespace {
+
+constexpr std::size_t usual_party = 5;
+
+using role_order = absl::InlinedVector<std::uint8_t, max_mode_roles>;
+using offer_list = absl::InlinedVector<offer, usual_party>;
+
+std::optional<double> rating_as(const player_request& player, const std::string& mode,
+                                const std::string& role) {
+  if (player.ratings.empty() || role.empty()) return player.rating_in(mode);
+  const auto for_role = player.ratings.find(mode + ':' += role);
+  return for_role == player.ratings.end() ? player.rating_in(mode) : for_role->second;
+}
+
+/// Roles that the mode lacks may be meant for another of the ticket's modes. A team without roles
+/// takes anybody, as their last choice.
+role_order listed_roles(const player_request& player, const seating& seats) {
+  role_order order;
+  for (const std::string& role : player.roles) {
+    const auto found = std::ranges::find(seats.roles, role);
+    const auto index = static_cast<std::uint8_t>(found - seats.roles.begin());
+    if (found != seats.roles.end() && std::ranges::count(order, index) == 0) order.push_back(index);
+  }
+  if (!player.roles.empty() && seats.roles.front().empty() && std::ranges::count(order, 0) == 0) {
+    order.push_back(0);
+  }
+  return order;
+}
+
+entrant::player player_of(const player_request& asked, const role_order& order) {
+  entrant::player player{.id = hash_of_player(asked.id)};
+  for (std::uint64_t rank = 0; rank < order.size(); ++rank) {
+    player.ranks |= rank << (entrant::player::bits_per_rank * order[rank]);
+  }
+  return player;
+}
+
+/// The player's roles, grouped by the rating that goes with them, best first.
+offer_list offers_of(const player_request& asked, const role_order& order,
+                     const std::string& mode_name, const mode_rules& mode, const seating& seats) {
+  offer_list grouped;
+  bool rated = true;
+  for (std::size_t i = 0; i < (order.empty() ? seats.roles.size() : order.size()); ++i) {
+    const std::size_t role = order.empty() ? i : order[i];
+    const std::optional<double> rating = rating_as(asked, mode_name, seats.roles[role]);
+    // Who names no roles offers those that they have a rating for.
+    if (!rating && must_bring_rating(mode) && order.empty()) continue;
+    rated = rated && rating;
+    auto* alike = std::ranges::find(grouped, rating.value_or(0), &offer::rating);
+    if (alike == grouped.end()) alike = &grouped.emplace_back(offer{rating.value_or(0)});
+    alike->roles |= role_set{1} << role;
+  }
+  for (offer& each : grouped) each.rated = rated;
+  return grouped;
+}
+
+bool fits_a_team(const seating& seats, std::span<const role_set> roles) {
+  for (std::size_t i = 0; i < seats.teams.size(); ++i) {
+    if (seats.teams[i].first_alike == i && can_seat(roles, seats.teams[i].seats)) return true;
+  }
+  return false;
+}
+
+/// Picks an offer for each player in every way that fits a team. Those who have not picked yet
+/// count with all of their roles, so no branch is a dead end.
+struct stance_search {
+  struct choice {
+    offer_list offers;
+    role_set first_choice = 0;
+  };
+  struct way {
+    offer_list offers;
+    int concessions = 0;
+  };
+
+  const seating& seats;
+  std::span<const choice> choices;
+  std::span<role_set> roles;
+  offer_list picked;
+  absl::InlinedVector<way, 1> found;  ///< Best first.
+
+  void pick(int concessions) {
+    const std::size_t player = picked.size();
+    if (player == choices.size()) {
+      found.insert(std::ranges::upper_bound(found, concessions, {}, &way::concessions),
+                   way{picked, concessions});
+      return;
+    }
+    const role_set all = roles[player];
+    for (const offer& option : choices[player].offers) {
+      if (found.size() == most_stances) break;
+      roles[player] = option.roles;
+      if (option.roles != all && !fits_a_team(seats, roles)) continue;
+      picked.push_back(option);
+      pick(concessions + ((option.roles & choices[player].first_choice) == 0 ? 1 : 0));
+      picked.pop_back();
+    }
+    roles[player] = all;
+  }
+};
+
+}  // namespace
+
+void add_players(entrant& ticket, entrant::particulars& details,
+                 std::span<const entrant::player> players) {
+  ticket.player_count = static_cast<std::uint8_t>(players.size());
+  if (players.size() == 1) {
+    ticket.solo = players.front();
+  } else {
+    details.party.assign(players.begin(), players.end());
+  }
+}
+
+void add_stance(const mode_rules& mode, entrant& ticket, entrant::particulars& details,
+                std::span<const offer> offers, int concessions) {
+  // Every offer has a role, so a stance without one has not been set.
+  const bool is_first = ticket.best_stance.roles == 0;
+  stance& added = is_first ? ticket.best_stance : details.later_stances.emplace_back();
+  added = {offers.front(), static_cast<std::uint8_t>(concessions),
+           static_cast<std::uint8_t>(details.later_stances.size())};
+  if (offers.size() == 1) return;
+
+  double total = 0;
+  double highest = offers.front().rating;
+  for (const offer& player : offers) {
+    total += player.rating;
+    highest = std::max(highest, player.rating);
+    added.roles |= player.roles;
+  }
+  const auto size = static_cast<double>(offers.size());
+  added.rating = (mode.party_rating == party_measure::max ? highest : total / size) +
+                 mode.premade_bonus * (size - 1);
+  details.party_offers.insert(details.party_offers.end(), offers.begin(), offers.end());
+}
+
+std::optional<misfit> read_stances(const std::string& mode_name, const mode_rules& mode,
+                                   const seating& seats, const ticket_request& request,
+                                   entrant& into, entrant::particulars& details) {
+  absl::InlinedVector<entrant::player, usual_party> players;
+  absl::InlinedVector<stance_search::choice, usual_party> choices;
+  absl::InlinedVector<role_set, usual_party> roles;
+  for (const player_request& asked : request.players) {
+    const auto field = [index = players.size()](std::string_view name) {
+      return fmt::format("players[{}].{}", index, name);
+    };
+    const role_order order = listed_roles(asked, seats);
+    if (order.empty() && !asked.roles.empty()) {
+      return misfit{field("roles"), fmt::format("{} needs one of the roles {}", field("roles"),
+                                                fmt::join(seats.roles, ", "))};
+    }
+    players.push_back(player_of(asked, order));
+    choices.push_back({offers_of(asked, order, mode_name, mode, seats),
+                       order.empty() ? any_role : role_set{1} << order.front()});
+    const offer_list& own = choices.back().offers;
+    if (must_bring_rating(mode) && (own.empty() || !own.front().rated)) {
+      return misfit{field("rating"), field("rating") + " is needed, to match by rating"};
+    }
+    role_set& all = roles.emplace_back();
+    for (const offer& option : own) all |= option.roles;
+  }
+  add_players(into, details, players);
+
+  // Every role has a seat somewhere, so a solo player fits in each stance.
+  if (choices.size() == 1) {
+    for (const offer& option : choices.front().offers) {
+      add_stance(mode, into, details, {&option, 1},
+                 (option.roles & choices.front().first_choice) == 0 ? 1 : 0);
+    }
+    return std::nullopt;
+  }
+  if (!fits_a_team(seats, roles)) {
+    return misfit{"players", "no team has seats for the roles that this party asks for"};
+  }
+  stance_search search{seats, choices, roles};
+  search.pick(0);
+  for (const auto& [offers, concessions] : search.found) {
+    add_stance(mode, into, details, offers, concessions);
+  }
+  return std::nullopt;
+}
+
+}  // namespace greenroom

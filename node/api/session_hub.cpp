@@ -1,0 +1,89 @@
+#include "node/api/session_hub.hpp"
+
+#include <utility>
+
+#include "core/halls/share_code.hpp"
+#include "node/api/confinement.hpp"
+#include "node/metrics/node_meters.hpp"
+
+namespace greenroom {
+
+switchboard::switchboard(api_context& node, std::function<void()> flush_soon)
+    : node_{node}, join_tokens_{node.keys, node.access.clock}, flush_soon_{std::move(flush_soon)} {}
+
+void switchboard::flush() {
+  if (gateway_ != nullptr && !calls_.empty()) gateway_->called(std::exchange(calls_, {}));
+}
+
+void switchboard::deliver(const std::vector<delivery>& deliveries) {
+  for (const delivery& each : deliveries) {
+    if (const auto found = sessions_.find(each.client); found != sessions_.end()) {
+      found->second->take(each);
+    }
+  }
+}
+
+client_session::client_session(switchboard& board) : board_{board}, id_{++board.node_.last_client} {
+  board_.sessions_.emplace(id_, this);
+}
+
+client_session::~client_session() {
+  board_.sessions_.erase(id_);
+  if (calls_made_ == 0 || board_.gateway_ == nullptr) return;
+  // A call that reached the gateway after this news would never be freed.
+  board_.flush();
+  board_.gateway_->gone(id_);
+}
+
+std::uint64_t client_session::call(api::operation operation, call_priority priority,
+                                   std::string_view player) {
+  if (board_.calls_.empty()) board_.flush_soon_();
+  board_.calls_.push_back(
+      {id_, ++calls_made_, std::move(operation), std::string{player}, priority});
+  return calls_made_;
+}
+
+std::uint64_t client_session::call_for(const requester& who, const operation_spec& spec,
+                                       call_arguments given, call_notes& notes) {
+  if (who.is_player()) given.player = who.claims->subject;
+  api::operation operation = spec.read(given);
+  if (!who.is_studio()) spec.confine(operation, *who.claims);
+
+  const auto* creation = std::get_if<api::create_ticket>(&operation);
+  notes.tries_code = who.is_player() && creation != nullptr && !creation->request.code.empty() &&
+                     read_share_code(creation->request.code).size() < long_code_length;
+  if (notes.tries_code) board_.rates().admit_share_code(who.from.address);
+  notes.long_poll = is_long_poll(operation);
+  if (!notes.long_poll) notes.began = std::chrono::steady_clock::now();
+  // A page of events can show thousands of matches that nobody means to join.
+  const auto* query = std::get_if<api::query>(&operation);
+  notes.wants_tokens = given.on_socket ? std::get_if<api::read>(query) != nullptr
+                                       : std::get_if<api::read_events>(query) == nullptr;
+  return call(std::move(operation), spec.priority, given.player);
+}
+
+packed_reply client_session::reply_for(const requester& who, const call_notes& notes,
+                                       const delivery& delivered) {
+  const auto* error = std::get_if<error_view>(&delivered.view);
+  const bool is_new_guess =
+      error != nullptr && error->why == refusal::unknown_hall && delivered.created;
+  if (notes.tries_code && !is_new_guess) {
+    board_.rates().forgive_share_code(who.from.address);
+  }
+  return reply_with(delivered.view, delivered.created, viewer_for(who, notes.wants_tokens));
+}
+
+void client_session::count(const call_notes& notes, unsigned status) {
+  if (board_.meters() == nullptr) return;
+  std::optional<std::chrono::nanoseconds> took;
+  if (notes.began) took = std::chrono::steady_clock::now() - *notes.began;
+  board_.meters()->count_request(notes.op, status, took);
+}
+
+viewer client_session::viewer_for(const requester& who, bool wants_tokens) {
+  join_tokens* tokens = board_.keys() == nullptr ? nullptr : &board_.join_tokens_;
+  if (who.is_player()) return {who.claims->subject, tokens, true};
+  return {.tokens = who.is_studio() ? tokens : nullptr, .wants_tokens = wants_tokens};
+}
+
+}  // namespace greenroom

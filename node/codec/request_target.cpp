@@ -1,0 +1,67 @@
+#include "node/codec/request_target.hpp"
+
+#include <charconv>
+#include <vector>
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+
+#include "node/codec/request_error.hpp"
+#include "node/codec/writer.hpp"
+
+namespace greenroom {
+namespace {
+
+/// Stricter than libcurl, which passes a stray '%' through and so gives two spellings to one id.
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t mark = text.find('%'); mark != std::string_view::npos; mark = text.find('%')) {
+    const std::string_view digits = text.substr(mark + 1, 2);
+    unsigned char byte = 0;
+    if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2) {
+      throw request_error{errors::invalid_request, "in a URL, % needs two hex digits after it"};
+    }
+    decoded.append(text.substr(0, mark)).push_back(static_cast<char>(byte));
+    text.remove_prefix(mark + 1 + digits.size());
+  }
+  return decoded.append(text);
+}
+
+}  // namespace
+
+request_target::request_target(std::string_view target)
+    : path_{target.substr(0, target.find('?'))},
+      query_{target.substr(std::min(path_.size() + 1, target.size()))} {}
+
+std::optional<std::string> request_target::match(std::string_view pattern) const {
+  constexpr std::string_view placeholder = "{id}";
+  const std::size_t start = pattern.find(placeholder);
+  if (start == std::string_view::npos) {
+    return path_ == pattern ? std::optional<std::string>{""} : std::nullopt;
+  }
+  if (!path_.starts_with(pattern.substr(0, start))) return std::nullopt;
+  const std::string_view id = path_.substr(start, path_.find('/', start) - start);
+  if (id.empty() || path_.substr(start + id.size()) != pattern.substr(start + placeholder.size())) {
+    return std::nullopt;
+  }
+  return percent_decoded(id);
+}
+
+std::string request_target::packed_query() const {
+  const std::vector<std::string> parameters =
+      absl::StrSplit(std::string{query_}, '&', absl::SkipEmpty{});
+  std::string packed;
+  writer out{packed};
+  out.map_of(parameters.size());
+  for (const std::string& parameter : parameters) {
+    const std::pair<std::string, std::string> parts =
+        absl::StrSplit(parameter, absl::MaxSplits('=', 1));
+    out.value(percent_decoded(parts.first));
+    const std::string text = percent_decoded(parts.second);
+    double number = 0;
+    absl::SimpleAtod(text, &number) ? out.value(exact_float{number}) : out.value(text);
+  }
+  return packed;
+}
+
+}  // namespace greenroom

@@ -1,5 +1,0 @@
-#include "node/commands/command_line.hpp"
-
-int main(int argc, char** argv) {
-  return greenroom::run_command_line(argc, argv);
-}

@@ -1,0 +1,162 @@
+#include "node/server/serve_node.hpp"
+
+#include <csignal>
+#include <cstdlib>
+#include <future>
+#include <random>
+#include <thread>
+
+#include <spdlog/spdlog.h>
+
+#include "actors/running_node.hpp"
+#include "core/hidden_passwords.hpp"
+#include "messages/envelope.hpp"
+#include "node/allocators/http_allocators.hpp"
+#include "node/codec/encoding.hpp"
+#include "node/codec/limits.hpp"
+#include "node/config/rules_file.hpp"
+#include "node/journal/journal_thread.hpp"
+#include "node/metrics/node_meters.hpp"
+#include "node/server/serve_logging.hpp"
+#include "node/server/serve_ports.hpp"
+#include "node/system/input_error.hpp"
+
+namespace greenroom {
+namespace {
+
+constexpr std::string_view default_journal = "sqlite:greenroom.db";
+constexpr duration drain_patience = 10s;
+constexpr duration reply_patience = 5s;
+constexpr duration between_drain_calls = 10ms;
+
+/// Threads that start later inherit this, so the signals arrive only where they are waited for.
+sigset_t hold_stop_signals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+/// Runs no destructor, since other threads are still at work. All that matters is in the journal.
+[[noreturn]] void end_process(const std::string& reason) {
+  spdlog::critical("{}", reason);
+  std::_Exit(EXIT_FAILURE);
+}
+
+std::jthread end_on_next_signal(const sigset_t& signals) {
+  return std::jthread{[signals](const std::stop_token& stopping) {
+    constexpr timespec slice{.tv_nsec = std::chrono::nanoseconds{10ms}.count()};
+    while (!stopping.stop_requested()) {
+      if (sigtimedwait(&signals, nullptr, &slice) > 0)
+        end_process("Stopped at once, by a second signal");
+    }
+  }};
+}
+
+load_rules read_configuration(const std::string& file) {
+  const std::string text = read_rules_text(file);
+  load_rules offered{.rules = parse_rules(text, file),
+                     .key_seed = draw_key_seed(),
+                     .file_checksum = checksum(text)};
+  if (const auto hidden = fill_in_passwords(offered.rules, {})) {
+    throw input_error{fmt::format("{}: {}", file, *hidden)};
+  }
+  return offered;
+}
+
+[[nodiscard]] bool drain_gateway(web_server& web) {
+  const auto deadline = std::chrono::steady_clock::now() + drain_patience;
+  while (std::chrono::steady_clock::now() < deadline) {
+    std::future<client_view> answer = web.ask(api::drain{});
+    if (answer.wait_until(deadline) != std::future_status::ready) break;
+    const client_view view = answer.get();
+    if (const auto* health = std::get_if<health_view>(&view); health && health->drained)
+      return true;
+    std::this_thread::sleep_for(between_drain_calls);
+  }
+  return false;
+}
+
+}  // namespace
+
+void serve_node(const serve_options& options) {
+  const sigset_t stop_signals = hold_stop_signals();
+  const secrets known = secrets_from_environment();
+  port_plan ports = plan_ports(options.ports, known, options.journal.url);
+  if (options.name.size() > limits::name_bytes || !is_utf8(options.name)) {
+    throw input_error{fmt::format("--name takes at most {} bytes of UTF-8", limits::name_bytes)};
+  }
+  load_rules offered = read_configuration(options.config);
+
+  keyring keys{known};
+  node_meters meters;
+  ports.web.api.keys = &keys;
+  ports.web.api.meters = &meters;
+  web_server web{ports.web};
+  tcp_links peers{ports.peers, ports.link_secrets};
+  meter_ports(meters, ports, web, peers);
+  const std::string name = options.name.empty()
+                               ? fmt::format("{}-{}", this_host_name(), web.address().port)
+                               : options.name;
+  start_logging(options.log_level, options.log_format == "json", name);
+
+  journal_options journal = options.journal;
+  if (journal.url.empty()) journal.url = default_journal;
+  offered.replace = journal_file_of(journal.url).has_value();
+  journal_thread appender{open_journal(journal)};
+  journal_thread reader{open_journal(journal)};
+  journal_thread archiver{open_journal(journal)};
+
+  const std::string own_address = address_to_dial(ports, peers.address());
+  spdlog::info("Starting as {} at {}, on the journal {}", name, own_address, journal.url);
+  log_ports(ports, web, peers);
+
+  http_allocators servers{keys};
+  std::random_device entropy;
+  running_node node{{.name = name,
+                     .address = own_address,
+                     .seed = std::uniform_int_distribution<std::uint64_t>{}(entropy),
+                     .rules = std::move(offered),
+                     .snapshots = options.snapshots,
+                     .ticket_rate = options.ticket_rate,
+                     .appender = &appender,
+                     .reader = &reader,
+                     .archiver = &archiver,
+                     .peers = &peers,
+                     .callers = &web,
+                     .servers = &servers,
+                     .learn_key_seed = [&keys](const std::string& seed) { keys.learn_seed(seed); },
+                     .draw_secret =
+                         [] {
+                           std::random_device device;
+                           return std::uniform_int_distribution<std::uint64_t>{}(device);
+                         },
+                     .fail = end_process}};
+  peers.start(node);
+  web.start(node);
+
+  int first_signal = 0;
+  sigwait(&stop_signals, &first_signal);
+  spdlog::info("Draining; a second signal stops at once");
+  const std::jthread second_signal = end_on_next_signal(stop_signals);
+  if (!drain_gateway(web)) {
+    spdlog::warn("Not drained after {} s; other nodes will take over", to_seconds(drain_patience));
+  }
+
+  // Whatever calls the actors stops before they do.
+  web.stop(reply_patience);
+  peers.stop();
+  servers.stop();
+  appender.stop();
+  std::promise<void> saved;
+  node.save_if_last([&saved] { saved.set_value(); });
+  saved.get_future().wait();
+  reader.stop();
+  archiver.stop();
+  spdlog::info("Stopped");
+}
+
+}  // namespace greenroom

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "messages/views.hpp"
+#include "node/codec/writer.hpp"
+#include "node/views/viewer.hpp"
+
+namespace greenroom {
+
+/// Adds a match's fields to an object, which the caller may add more to. A player who has no seat
+/// in it, or none yet, gets only its id, state and version.
+///
+///     std::string packed;
+///     writer out{packed};
+///     record_writer line{out};
+///     line.add("time", 4.2);
+///     add_fields(line, match);
+///     file << to_json(packed);
+void add_fields(record_writer& out, const match_view& match, const viewer& reader = {});
+
+void add_fields(record_writer& out, const game_server& server);
+
+}  // namespace greenroom

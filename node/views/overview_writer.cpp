@@ -1,0 +1,105 @@
+#include "node/views/overview_writer.hpp"
+
+#include <cmath>
+
+#include "actors/gateway/overview.hpp"
+#include "node/views/quality_writer.hpp"
+
+namespace greenroom {
+namespace {
+
+/// A pulse is a bare list, because a history holds thousands.
+void add_moment(record_writer& out, const cluster_moment& moment) {
+  out.add("time", moment.time.time_since_epoch());
+  out.add("tickets", moment.tickets);
+  out.add("matches", moment.matches);
+  writer& list = out.key("queues");
+  list.list_of(moment.queues.size());
+  for (const queue_pulse& pulse : moment.queues) {
+    list.list_of(pulse.ratings ? 7 : 4);
+    list.value(number_of(pulse.queue));
+    list.value(pulse.waiting);
+    list.value(pulse.median_wait);
+    list.value(pulse.longest_wait);
+    if (!pulse.ratings) continue;
+    for (const double rating : *pulse.ratings) list.value(std::round(rating));
+  }
+}
+
+void add_filling_hall(record_writer& out, const filling_hall& filling) {
+  out.add("id", to_string(filling.hall->id));
+  out.add("mode", filling.hall->mode);
+  out.add("region", filling.region);
+  out.add("private", !filling.hall->code.empty());
+  out.add("size", filling.size);
+  out.add("waited", filling.waited);
+  out.add_records("members", filling.hall->members, [](record_writer& each, const auto& member) {
+    each.add("id", member.id);
+    each.add_unless_empty("idol", member.idol);
+  });
+}
+
+void add_recent_match(record_writer& out, const recent_match& recent) {
+  const match_view& match = *recent.match;
+  out.add("id", to_string(match.id));
+  out.add("mode", match.mode);
+  out.add("region", match.players->region);
+  out.add("time", recent.time.time_since_epoch());
+  if (match.server)
+    out.add("server", match.server->id.empty() ? match.server->host : match.server->id);
+  if (match.ending) out.add_unless_empty("ranks", match.ending->result.ranks);
+
+  const auto add_seat = [&](record_writer& each, const seat& taken) {
+    const ticket_body::ids names = match.ticket_in(taken).names();
+    each.add("id", names.players.at(taken.player));
+    each.add("ticket_id", names.ticket);
+    each.add("rating", taken.rating);
+    each.add_unless_empty("role", taken.role);
+    each.add_unless_empty("idol", taken.idol);
+  };
+  out.add_records("teams", match.players->teams, [&](record_writer& each, const team_lineup& team) {
+    each.add("name", team.name);
+    each.add("bots", team.bots);
+    each.add_records("players", team.seats, add_seat);
+  });
+}
+
+void add_members(record_writer& out, const overview& seen) {
+  out.add("node", seen.node);
+  out.add("sequencer", seen.cluster.sequencer);
+  out.add_records("nodes", seen.cluster.nodes, [](record_writer& each, const auto& node) {
+    each.add("name", node.name);
+    each.add("address", node.address);
+    each.add("draining", node.draining);
+  });
+  out.add_records("departures", seen.departures, [](record_writer& each, const auto& departure) {
+    each.add("time", departure.time.time_since_epoch());
+    each.add("node", departure.node);
+    each.add("drained", departure.drained);
+  });
+}
+
+}  // namespace
+
+void add_fields(record_writer& out, const overview& seen) {
+  add_members(out, seen);
+  out.add_records("queues", seen.cluster.queues, [&](record_writer& each, const auto& queue) {
+    each.add("id", number_of(seen.rules->queues.at({queue.mode, queue.region})));
+    each.add("mode", queue.mode);
+    each.add("region", queue.region);
+    each.add("node", queue.node);
+    each.add("waiting", queue.waiting);
+    each.add("short_of_servers", queue.short_of_servers);
+  });
+  record_writer present{out.key("present")};
+  add_moment(present, seen.present);
+  out.add_records("history", seen.history,
+                  [](record_writer& each, const auto& moment) { add_moment(each, *moment); });
+  out.add("open_halls", seen.cluster.counts.at("open_halls"));
+  out.add_records("halls", seen.halls, add_filling_hall);
+  out.add_records("matches", seen.matches, add_recent_match);
+  record_writer quality{out.key("quality")};
+  add_fields(quality, *seen.quality);
+}
+
+}  // namespace greenroom

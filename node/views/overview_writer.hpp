@@ -1,0 +1,12 @@
+#pragma once
+
+#include "node/codec/writer.hpp"
+
+namespace greenroom {
+
+struct overview;
+
+/// The body of GET /v1/overview. It has no share code, no token and none of the players' `data`.
+void add_fields(record_writer& out, const overview& seen);
+
+}  // namespace greenroom

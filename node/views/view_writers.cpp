@@ -1,0 +1,229 @@
+#include "node/views/view_writers.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/hidden_passwords.hpp"
+#include "node/codec/limits.hpp"
+#include "node/codec/ticket_requests.hpp"
+#include "node/config/rules_text.hpp"
+#include "node/views/overview_writer.hpp"
+#include "node/views/quality_writer.hpp"
+
+namespace greenroom {
+namespace {
+
+/// Adds each kind of view's fields to an object, as one reader may see them.
+class view_writer {
+public:
+  explicit view_writer(const viewer& reader) : reader_{reader} {}
+
+  void add(record_writer& out, const match_view& match) const { add_fields(out, match, reader_); }
+  void add(record_writer& out, const game_server& server) const { add_fields(out, server); }
+  void add(record_writer& out, const health_view& health) const { add_fields(out, health); }
+  void add(record_writer& out, const quality_view& seen) const { add_fields(out, *seen.report); }
+  void add(record_writer& out, const overview_view& view) const { add_fields(out, *view.seen); }
+  void add(record_writer& /*out*/, nothing_view /*nothing*/) const {}
+
+  /// A player who is not in the hall, having just left it, is shown it as if it had ended.
+  void add(record_writer& out, const hall_view& hall) const {
+    out.add("id", to_string(hall.id));
+    out.add("version", hall.version);
+    out.add("mode", hall.mode);
+    if (is_player() &&
+        std::ranges::count(hall.members, reader_.player, &hall_view::member::id) == 0) {
+      return out.key("members").list_of(0);
+    }
+    if (!hall.code.empty()) {
+      out.add("code", hall.code);
+      out.add("master", hall.master);
+      out.add("round", hall.round);
+    }
+    out.add_records("members", hall.members, [](record_writer& each, const auto& member) {
+      each.add("id", member.id);
+      each.add_unless_empty("idol", member.idol);
+      each.add("state", std::string_view{member.playing ? "playing" : "present"});
+    });
+  }
+
+  void add(record_writer& out, const end_reason& reason) const {
+    out.add("code", reason.code);
+    out.add("message", reason.message);
+  }
+
+  void add(record_writer& out, const ready_view& ready) const {
+    out.add("expires_in", ready.expires_in);
+    out.add("accepted", ready.accepted);
+    out.add("needed", ready.needed);
+  }
+
+  void add(record_writer& out, const ticket_view& ticket) const {
+    out.add("id", ticket.body.id());
+    out.add("state", to_string(ticket.state));
+    out.add("version", ticket.version);
+    out.add("waited", ticket.waited);
+    add_if_there(out, "hall", ticket.hall);
+    add_if_there(out, "ready", ticket.ready);
+    if (ticket.match && is_player() && ticket.state != ticket_state::matched) {
+      record_writer{out.key("match")}.add("id", to_string(ticket.match->id));
+    } else {
+      add_if_there(out, "match", ticket.match);
+    }
+    add_if_there(out, "reason", ticket.reason);
+  }
+
+  void add(record_writer& out, const skill& is) const {
+    out.add("rating", is.rating);
+    if (is.deviation > 0) out.add("deviation", is.deviation);
+    if (is.volatility > 0) out.add("volatility", is.volatility);
+    out.add("games", is.games);
+  }
+
+  void add(record_writer& out, const player_view& player) const {
+    out.add("id", player.id);
+    add_or_null(out, "ticket", player.ticket);
+    add_or_null(out, "last_match", player.last_match);
+    writer& ratings = out.key("ratings");
+    ratings.map_of(player.ratings.size());
+    for (const auto& [mode, is] : player.ratings) {
+      ratings.value(mode);
+      record_writer each{ratings};
+      add(each, is);
+    }
+    player.cooldown ? out.add("cooldown", *player.cooldown) : out.add("cooldown", nullptr);
+  }
+
+  void add(record_writer& out, const explain_view& explained) const {
+    add_if_there(out, "ticket", &explained.ticket);
+    out.add_records("queues", explained.queues, [](record_writer& each, const explanation& queue) {
+      each.add("mode", queue.mode);
+      each.add("region", queue.region);
+      each.add("candidates", queue.candidates);
+      each.add("turned_away", queue.turned_away);
+      each.add("window", queue.window);
+      each.add("widens_in", queue.widens_in);
+      each.add("expected_wait", queue.expected_wait);
+      each.add("short_of_servers", queue.short_of_servers);
+      each.add("summary", queue.summary);
+    });
+    out.add_records("story", explained.story, [&](record_writer& each, const event_view& event) {
+      add_what_happened(each, event);
+      each.add("ago", explained.now - event.time);
+    });
+  }
+
+  /// Each event shows its whole match, so a page is cut short by its size too.
+  void add(record_writer& out, const feed_view& feed) const {
+    std::string packed;
+    writer events{packed};
+    std::size_t count = 0;
+    while (count < feed.events.size() && packed.size() < limits::page_bytes) {
+      record_writer each{events};
+      add(each, feed.events[count++]);
+    }
+    writer& list = out.key("events");
+    list.list_of(count);
+    list.value(packed_value{packed});
+    out.add("next",
+            to_string(count < feed.events.size() ? feed.events[count - 1].cursor() : feed.next));
+  }
+
+  void add(record_writer& out, const event_view& event) const {
+    out.add("cursor", to_string(event.cursor()));
+    add_what_happened(out, event);
+    add_if_there(out, "ticket", event.ticket);
+    if (event.ticket && event.kind == event_kind::ticket_created) {
+      write_ticket_request(out.key("request"), event.ticket->body.unpack());
+    }
+    add_if_there(out, "match", event.match);
+    out.add_unless_empty("mode", event.mode);
+    out.add_unless_empty("region", event.region);
+    add_if_there(out, "server", event.server);
+  }
+
+  void add(record_writer& out, const ratings_view& page) const {
+    out.add_records("players", page.players, [&](record_writer& each, const rated_player& rated) {
+      each.add("id", rated.player);
+      add(each, rated.is);
+    });
+    page.next ? out.add("next", fmt::to_string(*page.next)) : out.add("next", nullptr);
+  }
+
+  void add(record_writer& out, const rules_view& seen) const {
+    out.add("version", seen.rules->version);
+    out.add("text", print_rules(with_passwords_hidden(seen.rules->book)));
+  }
+
+  void add(record_writer& out, const cluster_view& cluster) const {
+    out.add("sequencer", cluster.sequencer);
+    out.add_records("nodes", cluster.nodes, [](record_writer& each, const auto& node) {
+      each.add("name", node.name);
+      each.add("address", node.address);
+      each.add("draining", node.draining);
+      each.add("newest_format", node.newest_format);
+    });
+    out.add_records("queues", cluster.queues, [](record_writer& each, const auto& queue) {
+      each.add("mode", queue.mode);
+      each.add("region", queue.region);
+      each.add("node", queue.node);
+      each.add("waiting", queue.waiting);
+      each.add("short_of_servers", queue.short_of_servers);
+    });
+    out.add("position", cluster.position);
+    out.add("format", cluster.format);
+    out.add("counts", cluster.counts);
+    record_writer journal{out.key("journal")};
+    journal.add("bytes", cluster.journal.used);
+    journal.add("limit_bytes", cluster.journal.limit);
+    journal.add("full", cluster.journal_is_full);
+  }
+
+  void add(record_writer& out, const error_view& error) const {
+    out.add("error", to_string(error.why));
+    out.add("message", error.message);
+    out.add("details", error.details);
+    out.add("retry_after", error.retry_after);
+  }
+
+private:
+  [[nodiscard]] bool is_player() const { return !reader_.player.empty(); }
+
+  void add_what_happened(record_writer& out, const event_view& event) const {
+    out.add("type", to_string(event.kind));
+    out.add("time", event.time.time_since_epoch());
+    if (event.about != match_id{}) out.add("match_id", to_string(event.about));
+    out.add_unless_empty("player_id", event.player);
+    if (event.kind == event_kind::cooldown_started) out.add("cooldown", event.cooldown);
+  }
+
+  template <class Pointer>
+  void add_if_there(record_writer& out, std::string_view name, const Pointer& view) const {
+    if (!view) return;
+    record_writer nested{out.key(name)};
+    add(nested, *view);
+  }
+
+  template <class Pointer>
+  void add_or_null(record_writer& out, std::string_view name, const Pointer& view) const {
+    view ? add_if_there(out, name, view) : out.add(name, nullptr);
+  }
+
+  const viewer& reader_;
+};
+
+}  // namespace
+
+void add_fields(record_writer& out, const health_view& health) {
+  out.add("ready", health.ready);
+  out.add("draining", health.draining);
+  out.add("drained", health.drained);
+  out.add_unless_empty("message", health.message);
+}
+
+void write_view(writer& out, const client_view& view, const viewer& reader) {
+  record_writer fields{out};
+  std::visit([&](const auto& held) { view_writer{reader}.add(fields, held); }, view);
+}
+
+}  // namespace greenroom

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/simulate/report/chart.hpp"
+#include "tools/simulate/study.hpp"
+
+namespace greenroom {
+
+/// Waits, gaps and expiries, each over time and by rating, with a line or two for each run. A line
+/// has a few dozen points at most, however long the trace.
+[[nodiscard]] std::vector<chart> charts_of(const study& done, const std::string& mode);
+
+/// Mean wait against mean gap, or against the share expired where the mode has no ratings.
+[[nodiscard]] chart sweep_chart(const study& done, const std::string& mode);
+
+}  // namespace greenroom
