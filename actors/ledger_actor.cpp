@@ -132,7 +132,7 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
   // While the node cannot answer, the gateway has nobody to tell.
   if (status_.rules) view_changes(copy(), changes, news_.changes);
   history_.follow(copy(), changes.placement, replica_.is_current());
-  if (is_trail_wanted() && outbox_.member() != incarnation{}) log_events(copy(), last_event_);
+  if (is_ticket_log_wanted() && outbox_.member() != incarnation{}) log_events(copy(), last_event_);
   if (const event_id last = copy().last_event(); std::exchange(last_event_, last) != last) {
     news_.last_event = last;
   }

@@ -19,7 +19,7 @@ void ledger_actor::submit(std::vector<command> commands, const sender& from) {
 void ledger_actor::settle(std::vector<command> commands, std::vector<outcome> outcomes,
                           const sender& from) {
   invariant(commands.size() == outcomes.size(), "the ledger reads every command of ours");
-  if (is_trail_wanted()) {
+  if (is_ticket_log_wanted()) {
     for (std::size_t i = 0; i < commands.size(); ++i) log_outcome(copy(), commands[i], outcomes[i]);
   }
   std::visit(overloaded{
@@ -115,7 +115,7 @@ bool ledger_actor::has_successor() const {
 }
 
 node_status ledger_actor::status() {
-  const roster& nodes = copy().nodes();
+  const membership& nodes = copy().nodes();
   const node_token token = uplink_.self().token;
   const bool is_served = served_at_ && now() < *served_at_ + timing::patience;
 

@@ -8,7 +8,7 @@
 namespace greenroom {
 
 /// Whether the log's level lets them through. The others are to be called only if so.
-[[nodiscard]] bool is_trail_wanted();
+[[nodiscard]] bool is_ticket_log_wanted();
 
 /// The feed's events after that one. Every node logs the same, under the same numbers.
 void log_events(const ledger& copy, event_id after);

@@ -48,7 +48,7 @@ struct take_over {
   GREENROOM_FIELDS(node, since<2>(entropy))
 };
 
-using roster_change = std::variant<admit_node, retire_node, take_over>;
+using member_change = std::variant<admit_node, retire_node, take_over>;
 
 /// Commands from one node, applied together. The ledger takes only an incarnation's next number, so
 /// a submission can be sent again without happening twice.
@@ -80,7 +80,7 @@ struct batch {
   cluster_time time{};
   node_token author{};
   ledger_mark checkpoint;  ///< An earlier state of the author's ledger, for others to compare.
-  std::vector<roster_change> roster;
+  std::vector<member_change> member_changes;
   std::vector<submission> submissions;
   bool follows_stall = false;  ///< More time has passed since the last batch than the stamps say.
   /// The format in force from this batch on. It never falls, and rises only if all members know it.
@@ -89,7 +89,7 @@ struct batch {
   bool begins_restore = false;
 
   bool operator==(const batch&) const = default;
-  GREENROOM_FIELDS(position, time, author, checkpoint, roster, submissions, follows_stall,
+  GREENROOM_FIELDS(position, time, author, checkpoint, member_changes, submissions, follows_stall,
                    since<2>(format, 1), since<2>(begins_restore))
 };
 

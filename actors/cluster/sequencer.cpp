@@ -24,7 +24,7 @@ sequencer::sequencer(host& world, const term_start& start, local_time now)
       checkpoint_{start.from},
       format_{std::max(start.format, oldest_shared_format)},
       raise_after_{start.raise_after},
-      roster_changes_{take_over{start.self, start.entropy}} {
+      member_changes_{take_over{start.self, start.entropy}} {
   members_[self_] = {.node = start.self, .applied = stamp_};
   for (const node_info& node : start.members) {
     members_[node.token] = {.node = node, .applied = stamp_};
@@ -68,7 +68,7 @@ void sequencer::greet(link_id link, const node_info& node) {
 
   member& greeted = members_[node.token];
   if (greeted.link && greeted.link != link) world_.close_link(*greeted.link);
-  if (greeted.node != node) roster_changes_.emplace_back(admit_node{node});
+  if (greeted.node != node) member_changes_.emplace_back(admit_node{node});
   greeted = {node, link, stamp_};
 }
 
@@ -83,7 +83,7 @@ void sequencer::retire(node_token token, const char* why) {
   const member leaving = members_.extract(token).mapped();
   spdlog::info("Retiring node {}: {}", leaving.node.name, why);
   if (leaving.link) world_.close_link(*leaving.link);
-  roster_changes_.emplace_back(retire_node{token});
+  member_changes_.emplace_back(retire_node{token});
 }
 
 void sequencer::retire_laggards() {
@@ -144,7 +144,7 @@ local_time sequencer::step(local_time now) {
   }
 
   const local_time heartbeat = stamped_at_ + timing::heartbeat;
-  if (roster_changes_.empty() && submissions_.empty() && now < heartbeat) return heartbeat;
+  if (member_changes_.empty() && submissions_.empty() && now < heartbeat) return heartbeat;
   in_flight_ = form_batch(now);
   world_.append(in_flight_);
   return not_due;
@@ -158,7 +158,7 @@ std::shared_ptr<const batch> sequencer::form_batch(local_time now) {
 
   raise_format_if_due();
 
-  batch next{head_ + 1, stamp_, self_, checkpoint_, std::exchange(roster_changes_, {})};
+  batch next{head_ + 1, stamp_, self_, checkpoint_, std::exchange(member_changes_, {})};
   next.follows_stall = elapsed > timing::longest_step;
   next.format = format_;
   for (std::size_t bytes = 0; bytes < batch_bytes && !submissions_.empty();) {

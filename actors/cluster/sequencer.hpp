@@ -81,7 +81,7 @@ private:
   duration raise_after_;
   std::optional<cluster_time> all_upgraded_since_;
 
-  std::vector<roster_change> roster_changes_;
+  std::vector<member_change> member_changes_;
   std::deque<submission> submissions_;
   std::shared_ptr<const batch> in_flight_;
   local_time retry_at_ = not_due;

@@ -27,7 +27,7 @@ inline constexpr duration quiet_head = 1s;
 inline constexpr duration stagger = 150ms;
 
 /// A draining node leaves a vacancy to others for this long.
-inline constexpr duration reluctance = 300ms;
+inline constexpr duration draining_delay = 300ms;
 
 /// A node that cannot reach a lone sequencer for this long takes its place.
 inline constexpr duration longest_exclusion = 3s;

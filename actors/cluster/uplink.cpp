@@ -98,7 +98,7 @@ local_time uplink::takeover_time(local_time now) const {
   // a while. After that, a head that moves shows that it was wrong.
   if (vacancy_ && vacancy_->left_by == incumbent->node.token &&
       now < vacancy_->since + timing::quiet_head) {
-    return vacancy_->since + (self_.draining ? timing::reluctance : duration::zero());
+    return vacancy_->since + (self_.draining ? timing::draining_delay : duration::zero());
   }
 
   // A sequencer that nobody can reach may be just as far from the clients. Each node tries once to
@@ -111,7 +111,7 @@ local_time uplink::takeover_time(local_time now) const {
 }
 
 duration uplink::stagger() const {
-  duration wait = self_.draining ? timing::reluctance : duration::zero();
+  duration wait = self_.draining ? timing::draining_delay : duration::zero();
   for (const cluster_member& member : copy().nodes().members()) {
     if (member.node.token == self_.token) break;
     if (&member != copy().nodes().sequencer()) wait += timing::stagger;

@@ -21,21 +21,21 @@ void coordinator::heard(const placement& present) {
   if (std::exchange(member_, present.member) != present.member) {
     last_match_ = id_run_start<match_id>(present.entropy);
   }
-  std::map<queue_id, desk> kept;
+  std::map<queue_id, owned_queue> kept;
   for (const queue_assignment& queue : present.queues) {
-    desk* known = desk_for(queue.id, queue.epoch);
+    owned_queue* known = owned_queue_for(queue.id, queue.epoch);
     kept.emplace(queue.id,
                  known != nullptr
                      ? std::move(*known)
-                     : desk{queue, queue.mode().allocator_in(queue.name.region),
-                            queue.mode().ready_check > duration::zero(),
-                            queue.mode().allocators.size() == queue.mode().regions.size()});
+                     : owned_queue{queue, queue.mode().allocator_in(queue.name.region),
+                                   queue.mode().ready_check > duration::zero(),
+                                   queue.mode().allocators.size() == queue.mode().regions.size()});
   }
-  desks_ = std::move(kept);
+  owned_queues_ = std::move(kept);
 
   std::vector<match_id> orphans;
   for (const auto& [match, each] : orders_) {
-    if (desk_for(each.queue, each.epoch) == nullptr) orphans.push_back(match);
+    if (owned_queue_for(each.queue, each.epoch) == nullptr) orphans.push_back(match);
   }
   for (const match_id match : orphans) drop(match);
   if (member_ == incarnation{}) return;
@@ -46,7 +46,7 @@ void coordinator::heard(const placement& present) {
 void coordinator::heard(const server_needs& needs) {
   for (const match_id match : needs.ceased) drop(match);
   for (const auto& [queue, match, is_inherited] : needs.begun) {
-    desk& at = desks_.at(queue);
+    owned_queue& at = owned_queues_.at(queue);
     const auto [entry, is_new] =
         orders_.try_emplace(match->id, order{queue, at.queue.epoch, match, is_inherited});
     order& wanted = entry->second;
@@ -64,14 +64,14 @@ void coordinator::heard(const server_needs& needs) {
 }
 
 void coordinator::propose(proposal proposed, local_time now) {
-  desk* at = desk_for(proposed.queue, proposed.epoch);
+  owned_queue* at = owned_queue_for(proposed.queue, proposed.epoch);
   if (at == nullptr) return;
   if (at->allocator == nullptr || proposed.backfill) return claim(*at, std::move(proposed));
   at->held.push_back(std::move(proposed));
   serve(*at, now);
 }
 
-void coordinator::claim(const desk& from, proposal proposed) {
+void coordinator::claim(const owned_queue& from, proposal proposed) {
   const match_id match = next_id(last_match_);
   const bool may_need_no_server = proposed.backfill || !from.has_servers_everywhere;
   output_.commands.emplace_back(claim_tickets{match, std::move(proposed), claim_hold});
@@ -84,7 +84,7 @@ void coordinator::settled(command asked, const outcome& result, local_time now) 
   if (auto* claimed = std::get_if<claim_tickets>(&asked)) {
     invariant(result.refused != refusal::invalid_request, "a proposal is well formed");
     proposal& proposed = claimed->proposed;
-    desk* at = desk_for(proposed.queue, proposed.epoch);
+    owned_queue* at = owned_queue_for(proposed.queue, proposed.epoch);
     if (at != nullptr && at->allocator != nullptr && !proposed.backfill) {
       --at->claims_in_flight;
       if (result.refused) at->pace.probe_was_stale(now);
@@ -110,7 +110,7 @@ void coordinator::settled(command asked, const outcome& result, local_time now) 
 void coordinator::answered(match_id match, allocation result, local_time now) {
   using enum allocation::verdict;
   order& served = orders_.at(match);
-  desk* at = desk_for(served.queue, served.epoch);
+  owned_queue* at = owned_queue_for(served.queue, served.epoch);
   served.may_have_server |=
       result.is == starting || result.is == garbled || result.is == unanswered;
   if (result.is == allocated) {
@@ -146,14 +146,14 @@ void coordinator::answered(match_id match, allocation result, local_time now) {
   finish(match, served, std::nullopt);
 }
 
-void coordinator::call(order& wanted, const desk& at) {
+void coordinator::call(order& wanted, const owned_queue& at) {
   wanted.at = order::stage::calling;
   wanted.is_idempotent = at.allocator->kind == allocator_kind::webhook;
   output_.calls.push_back({*at.allocator, wanted.match});
 }
 
 void coordinator::finish(match_id match, order& served, std::optional<game_server> server) {
-  if (desk* at = desk_for(served.queue, served.epoch)) --at->being_served;
+  if (owned_queue* at = owned_queue_for(served.queue, served.epoch)) --at->being_served;
   served.at = order::stage::reporting;
   if (server) {
     output_.commands.emplace_back(commit_match{match, std::move(server), served.queue,
@@ -169,13 +169,13 @@ void coordinator::drop(match_id match) {
   order& dropped = found->second;
   dropped.is_wanted = false;
   if (dropped.at == order::stage::calling || dropped.at == order::stage::reporting) return;
-  desk* at = desk_for(dropped.queue, dropped.epoch);
+  owned_queue* at = owned_queue_for(dropped.queue, dropped.epoch);
   if (at != nullptr && dropped.at == order::stage::pausing) --at->being_served;
   if (at != nullptr && dropped.at == order::stage::in_line) std::erase(at->line, match);
   orders_.erase(found);
 }
 
-void coordinator::serve(desk& at, local_time now) {
+void coordinator::serve(owned_queue& at, local_time now) {
   const std::size_t most = at.allocator->max_calls;
   for (; !at.line.empty() && at.being_served < most; at.line.pop_front()) {
     ++at.being_served;
@@ -191,7 +191,7 @@ void coordinator::serve(desk& at, local_time now) {
   }
 }
 
-void coordinator::return_held(desk& at) {
+void coordinator::return_held(owned_queue& at) {
   // A hall's start keeps its place here, because nothing would propose it again.
   std::deque<proposal> starts;
   for (proposal& proposed : at.held) {
@@ -208,11 +208,11 @@ local_time coordinator::step(local_time now) {
   while (!pauses_.empty() && pauses_.begin()->first <= now) {
     const auto paused = orders_.find(pauses_.extract(pauses_.begin()).value().second);
     if (paused == orders_.end() || paused->second.at != order::stage::pausing) continue;
-    call(paused->second, desks_.at(paused->second.queue));
+    call(paused->second, owned_queues_.at(paused->second.queue));
   }
 
   local_time due = pauses_.empty() ? not_due : pauses_.begin()->first;
-  for (auto& [id, at] : desks_) {
+  for (auto& [id, at] : owned_queues_) {
     if (at.allocator == nullptr) continue;
     // What is held goes stale as its tickets leave, so its queue gets to search again.
     if (now >= at.held_until) return_held(at);
@@ -229,9 +229,10 @@ local_time coordinator::step(local_time now) {
   return due;
 }
 
-coordinator::desk* coordinator::desk_for(queue_id queue, queue_epoch epoch) {
-  const auto found = desks_.find(queue);
-  return found != desks_.end() && found->second.queue.epoch == epoch ? &found->second : nullptr;
+coordinator::owned_queue* coordinator::owned_queue_for(queue_id queue, queue_epoch epoch) {
+  const auto found = owned_queues_.find(queue);
+  return found != owned_queues_.end() && found->second.queue.epoch == epoch ? &found->second
+                                                                            : nullptr;
 }
 
 }  // namespace greenroom

@@ -51,7 +51,7 @@ public:
 
 private:
   /// One queue that this node owns.
-  struct desk {
+  struct owned_queue {
     queue_assignment queue;
     const allocator_rules* allocator = nullptr;
     bool has_ready_check = false;
@@ -80,17 +80,17 @@ private:
     int tries = 0;
   };
 
-  [[nodiscard]] desk* desk_for(queue_id queue, queue_epoch epoch);
-  void claim(const desk& from, proposal proposed);
-  void serve(desk& at, local_time now);
-  void return_held(desk& at);
-  void call(order& wanted, const desk& at);
+  [[nodiscard]] owned_queue* owned_queue_for(queue_id queue, queue_epoch epoch);
+  void claim(const owned_queue& from, proposal proposed);
+  void serve(owned_queue& at, local_time now);
+  void return_held(owned_queue& at);
+  void call(order& wanted, const owned_queue& at);
   void finish(match_id match, order& served, std::optional<game_server> server);
   void drop(match_id match);
 
   incarnation member_{};
   match_id last_match_{};
-  std::map<queue_id, desk> desks_;
+  std::map<queue_id, owned_queue> owned_queues_;
   std::map<match_id, order> orders_;
   std::set<std::pair<local_time, match_id>> pauses_;
   std::vector<commit_match> lost_commits_;  ///< To send again once this node is a member.

@@ -16,8 +16,9 @@ std::size_t room_for(const client_call& call) {
       std::holds_alternative<api::drain>(call.operation)) {
     return SIZE_MAX;
   }
-  if (call.priority == call_priority::new_ticket) return call_room::for_tickets;
-  return call.priority == call_priority::urgent ? call_room::for_endings : call_room::for_questions;
+  if (call.priority == call_priority::new_ticket) return call_limits::for_tickets;
+  return call.priority == call_priority::urgent ? call_limits::for_endings
+                                                : call_limits::for_questions;
 }
 
 std::size_t weight_of(const ticket_request& request) {

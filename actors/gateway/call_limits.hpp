@@ -9,11 +9,11 @@
 
 namespace greenroom {
 
-namespace call_room {
+namespace call_limits {
 inline constexpr std::size_t for_tickets = 32'768;
 inline constexpr std::size_t for_questions = 49'152;
 inline constexpr std::size_t for_endings = 65'536;
-}  // namespace call_room
+}  // namespace call_limits
 
 /// A call is refused once this many wait ahead of it. A health check or a drain never is.
 [[nodiscard]] std::size_t room_for(const client_call& call);

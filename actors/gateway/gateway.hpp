@@ -52,7 +52,7 @@ public:
 
 private:
   /// What to do with the ledger's answer.
-  struct errand {
+  struct pending_call {
     enum class then : std::uint8_t {
       reply,
       reply_and_follow,
@@ -82,7 +82,7 @@ private:
   };
 
   /// An `explain` that waits for queues.
-  struct inquiry {
+  struct pending_explain {
     caller from;
     explain_view gathered;
     std::size_t missing = 0;
@@ -93,14 +93,15 @@ private:
   void take(incoming& call, command& asked);
   void take(incoming& call, api::query& asked);
 
-  void write(command asked, errand purpose);
+  void write(command asked, pending_call purpose);
 
-  void read(ledger_query query, errand purpose);
-  void count(errand& purpose);
-  void finish(std::deque<errand>& errands, client_view seen, bool is_new, local_time now);
-  void screen(client_id client, const errand& purpose, bool is_write, client_view& seen);
-  void open_inquiry(caller from, std::uint64_t question, client_view seen, local_time now);
-  [[nodiscard]] std::optional<caller> take_caller(errand& purpose);
+  void read(ledger_query query, pending_call purpose);
+  void count(pending_call& purpose);
+  void finish(std::deque<pending_call>& pending_calls, client_view seen, bool is_new,
+              local_time now);
+  void screen(client_id client, const pending_call& purpose, bool is_write, client_view& seen);
+  void open_explain(caller from, std::uint64_t question, client_view seen, local_time now);
+  [[nodiscard]] std::optional<caller> take_caller(pending_call& purpose);
   void reply(caller to, client_view seen, bool is_new = false);
   void refresh(bool tickets_too);
   void refreshed(const watch_key& key, const client_view& seen);
@@ -114,16 +115,16 @@ private:
   node_status status_{.trouble = "it is starting"};
   bool draining_ = false;
 
-  std::deque<errand> writes_;
-  std::deque<errand> reads_;
+  std::deque<pending_call> writes_;
+  std::deque<pending_call> reads_;
   std::size_t calls_in_flight_ = 0;
-  /// How many errands each client has. One that has gone has no entry.
-  absl::flat_hash_map<client_id, std::size_t> errands_of_;
-  std::map<std::uint64_t, inquiry> inquiries_;
+  /// How many pending calls each client has. One that has gone has no entry.
+  absl::flat_hash_map<client_id, std::size_t> pending_of_;
+  std::map<std::uint64_t, pending_explain> explains_;
   std::uint64_t last_question_ = 0;
 
   gateway_output output_;
-  audience audience_{output_.deliveries};
+  subscriptions subscriptions_{output_.deliveries};
   feed_readers feed_readers_;
   local_time sweep_at_{};
 };

@@ -51,9 +51,10 @@ void gateway::take(incoming& call, api::create_ticket& asked) {
   }
   intake_.took(mode, weight_of(asked.request), call.now);
   write(std::move(creation),
-        errand{.next = asked.follow ? errand::then::reply_and_follow : errand::then::reply,
-               .from = call.from,
-               .is_ticket = true});
+        pending_call{
+            .next = asked.follow ? pending_call::then::reply_and_follow : pending_call::then::reply,
+            .from = call.from,
+            .is_ticket = true});
 }
 
 void gateway::take(incoming& call, command& asked) {
@@ -70,30 +71,32 @@ void gateway::take(incoming& call, command& asked) {
 
 void gateway::take(incoming& call, api::query& asked) {
   if (std::holds_alternative<api::follow>(asked) &&
-      audience_.present().count_for(call.from.client) >= most_watched_by_a_client) {
+      subscriptions_.present().count_for(call.from.client) >= most_watched_by_a_client) {
     return reply(call.from, error_view{refusal::overloaded,
                                        fmt::format("A connection can follow at most {} things.",
                                                    most_watched_by_a_client)});
   }
   // Most queries are simply answered. These go on after the ledger's answer.
-  using enum errand::then;
-  errand purpose = std::visit(
-      overloaded{
-          [&](api::read& poll) -> errand {
-            if (!poll.after_version || poll.wait == duration::zero()) return {};
-            return {
-                .next = hold, .after_version = *poll.after_version, .until = call.now + poll.wait};
-          },
-          [&](api::read_events& poll) -> errand {
-            return {
-                .next = hold_for_events, .until = call.now + poll.wait, .most_events = poll.limit};
-          },
-          [&](api::explain_ticket& why) -> errand {
-            return {.next = explain, .question = why.number = ++last_question_};
-          },
-          [](api::follow&) -> errand { return {follow}; },
-          [](api::unfollow&) -> errand { return {unfollow}; }, [](auto&) -> errand { return {}; }},
-      asked);
+  using enum pending_call::then;
+  pending_call purpose =
+      std::visit(overloaded{[&](api::read& poll) -> pending_call {
+                              if (!poll.after_version || poll.wait == duration::zero()) return {};
+                              return {.next = hold,
+                                      .after_version = *poll.after_version,
+                                      .until = call.now + poll.wait};
+                            },
+                            [&](api::read_events& poll) -> pending_call {
+                              return {.next = hold_for_events,
+                                      .until = call.now + poll.wait,
+                                      .most_events = poll.limit};
+                            },
+                            [&](api::explain_ticket& why) -> pending_call {
+                              return {.next = explain, .question = why.number = ++last_question_};
+                            },
+                            [](api::follow&) -> pending_call { return {follow}; },
+                            [](api::unfollow&) -> pending_call { return {unfollow}; },
+                            [](auto&) -> pending_call { return {}; }},
+                 asked);
   purpose.from = call.from;
   // A player stops following even what they have no part in any more.
   if (purpose.next != unfollow) purpose.player = std::move(call.player);
@@ -108,20 +111,20 @@ health_view gateway::health() const {
           .message = draining_ ? "it is draining" : status_.trouble};
 }
 
-void gateway::count(errand& purpose) {
+void gateway::count(pending_call& purpose) {
   purpose.is_own = !purpose.from;
   if (purpose.is_own) return;
   ++calls_in_flight_;
-  ++errands_of_[purpose.from->client];
+  ++pending_of_[purpose.from->client];
 }
 
-void gateway::write(command asked, errand purpose) {
+void gateway::write(command asked, pending_call purpose) {
   count(purpose);
   output_.writes.push_back(std::move(asked));
   writes_.push_back(std::move(purpose));
 }
 
-void gateway::read(ledger_query query, errand purpose) {
+void gateway::read(ledger_query query, pending_call purpose) {
   count(purpose);
   output_.reads.push_back(std::move(query));
   reads_.push_back(std::move(purpose));

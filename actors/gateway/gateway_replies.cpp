@@ -35,7 +35,7 @@ ledger_query query_for(const watch_key& key) {
 
 void gateway::heard(ledger_news news, local_time now) {
   for (write_answer& done : news.writes) finish(writes_, std::move(done.view), done.is_new, now);
-  for (const client_view& seen : news.changes) audience_.changed(seen);
+  for (const client_view& seen : news.changes) subscriptions_.changed(seen);
   for (client_view& seen : news.reads) finish(reads_, std::move(seen), false, now);
   if (news.last_event) feed_readers_.feed_has_reached(*news.last_event);
 
@@ -46,52 +46,55 @@ void gateway::heard(ledger_news news, local_time now) {
   if (news.rejoined) refresh(true);
 }
 
-void gateway::finish(std::deque<errand>& errands, client_view seen, bool is_new, local_time now) {
-  invariant(!errands.empty(), "the ledger answers only what it was asked");
-  errand purpose = std::move(errands.front());
-  errands.pop_front();
+void gateway::finish(std::deque<pending_call>& pending_calls, client_view seen, bool is_new,
+                     local_time now) {
+  invariant(!pending_calls.empty(), "the ledger answers only what it was asked");
+  pending_call purpose = std::move(pending_calls.front());
+  pending_calls.pop_front();
   if (!purpose.is_own) --calls_in_flight_;
   if (purpose.is_ticket) intake_.answered(now);
   if (purpose.refresh) return refreshed(*purpose.refresh, seen);
   const std::optional<caller> from = take_caller(purpose);
   if (!from) return;
-  if (!purpose.player.empty()) screen(from->client, purpose, &errands == &writes_, seen);
+  if (!purpose.player.empty()) screen(from->client, purpose, &pending_calls == &writes_, seen);
 
   switch (purpose.next) {
-    case errand::then::reply:
+    case pending_call::then::reply:
       if (auto* cluster = std::get_if<cluster_view>(&seen)) {
-        cluster->counts.merge(audience_.counts());
+        cluster->counts.merge(subscriptions_.counts());
         cluster->counts.emplace("feed_readers", feed_readers_.size());
       }
       reply(*from, seen, is_new);
       break;
-    case errand::then::reply_and_follow:
-    case errand::then::follow:
+    case pending_call::then::reply_and_follow:
+    case pending_call::then::follow:
       reply(*from, seen, is_new);
-      audience_.follow(from->client, seen, purpose.next == errand::then::follow);
+      subscriptions_.follow(from->client, seen, purpose.next == pending_call::then::follow);
       break;
-    case errand::then::unfollow:
-      audience_.unfollow(from->client, seen);
+    case pending_call::then::unfollow:
+      subscriptions_.unfollow(from->client, seen);
       return reply(*from, is_unavailable(seen) ? seen : nothing_view{});
-    case errand::then::hold:
-      if (!audience_.hold(*from, seen, purpose.after_version, purpose.until)) reply(*from, seen);
+    case pending_call::then::hold:
+      if (!subscriptions_.hold(*from, seen, purpose.after_version, purpose.until))
+        reply(*from, seen);
       break;
-    case errand::then::hold_for_events:
+    case pending_call::then::hold_for_events:
       if (const auto* page = std::get_if<feed_view>(&seen);
           page != nullptr && page->events.empty() && now < purpose.until) {
         return feed_readers_.hold(
             {*from, {.after = page->next, .limit = purpose.most_events}, purpose.until});
       }
       return reply(*from, std::move(seen));
-    case errand::then::explain:
-      return open_inquiry(*from, purpose.question, std::move(seen), now);
+    case pending_call::then::explain:
+      return open_explain(*from, purpose.question, std::move(seen), now);
   }
-  audience_.was_read(seen);
+  subscriptions_.was_read(seen);
 }
 
-void gateway::screen(client_id client, const errand& purpose, bool is_write, client_view& seen) {
+void gateway::screen(client_id client, const pending_call& purpose, bool is_write,
+                     client_view& seen) {
   if (concerns(seen, purpose.player)) {
-    if (purpose.next == errand::then::follow) audience_.identify(client, purpose.player);
+    if (purpose.next == pending_call::then::follow) subscriptions_.identify(client, purpose.player);
     return;
   }
   // A master can start a round that has no seat for them. They are shown only its id and state.
@@ -102,25 +105,26 @@ void gateway::screen(client_id client, const errand& purpose, bool is_write, cli
       hall != nullptr ? client_view{hall_view{hall->id, hall->version, hall->mode}} : not_theirs();
 }
 
-void gateway::open_inquiry(caller from, std::uint64_t question, client_view seen, local_time now) {
+void gateway::open_explain(caller from, std::uint64_t question, client_view seen, local_time now) {
   auto* blank = std::get_if<explain_view>(&seen);
   if (blank == nullptr || blank->queues.empty()) return reply(from, std::move(seen));
   const std::size_t queues = blank->queues.size();
-  inquiries_.emplace(question, inquiry{from, std::move(*blank), queues, now + explain_timeout});
+  explains_.emplace(question,
+                    pending_explain{from, std::move(*blank), queues, now + explain_timeout});
 }
 
-std::optional<caller> gateway::take_caller(errand& purpose) {
+std::optional<caller> gateway::take_caller(pending_call& purpose) {
   const std::optional<caller> from = std::exchange(purpose.from, std::nullopt);
-  const auto count = from ? errands_of_.find(from->client) : errands_of_.end();
-  if (count == errands_of_.end()) return std::nullopt;
-  if (--count->second == 0) errands_of_.erase(count);
+  const auto count = from ? pending_of_.find(from->client) : pending_of_.end();
+  if (count == pending_of_.end()) return std::nullopt;
+  if (--count->second == 0) pending_of_.erase(count);
   return from;
 }
 
 void gateway::heard(const queue_answer& answered) {
-  const auto found = inquiries_.find(answered.number);
-  if (found == inquiries_.end()) return;
-  inquiry& open = found->second;
+  const auto found = explains_.find(answered.number);
+  if (found == explains_.end()) return;
+  pending_explain& open = found->second;
   for (explanation& blank : open.gathered.queues) {
     if (!answered.found || blank.mode != answered.found->mode ||
         blank.region != answered.found->region)
@@ -132,11 +136,11 @@ void gateway::heard(const queue_answer& answered) {
   }
   if (--open.missing > 0) return;
   reply(open.from, std::move(open.gathered));
-  inquiries_.erase(found);
+  explains_.erase(found);
 }
 
 void gateway::refresh(bool tickets_too) {
-  for (const watch_key& key : audience_.present().keys()) {
+  for (const watch_key& key : subscriptions_.present().keys()) {
     if (tickets_too || std::holds_alternative<match_id>(key) ||
         std::holds_alternative<hall_id>(key)) {
       read(query_for(key), {.refresh = key});
@@ -145,49 +149,49 @@ void gateway::refresh(bool tickets_too) {
 }
 
 void gateway::refreshed(const watch_key& key, const client_view& seen) {
-  if (is_unavailable(seen)) return audience_.dismiss_all(std::get<error_view>(seen));
-  if (const auto* gone = std::get_if<error_view>(&seen)) return audience_.vanished(key, *gone);
+  if (is_unavailable(seen)) return subscriptions_.dismiss_all(std::get<error_view>(seen));
+  if (const auto* gone = std::get_if<error_view>(&seen)) return subscriptions_.vanished(key, *gone);
   const auto* player = std::get_if<player_view>(&seen);
-  audience_.changed(player != nullptr && player->ticket ? *player->ticket : seen);
-  audience_.was_read(seen);
+  subscriptions_.changed(player != nullptr && player->ticket ? *player->ticket : seen);
+  subscriptions_.was_read(seen);
 }
 
 void gateway::give_up() {
   const error_view why = unavailable(status_.trouble);
-  for (std::deque<errand>* errands : {&writes_, &reads_}) {
-    for (errand& purpose : *errands) {
+  for (std::deque<pending_call>* pending_calls : {&writes_, &reads_}) {
+    for (pending_call& purpose : *pending_calls) {
       if (const std::optional<caller> from = take_caller(purpose)) reply(*from, why);
     }
   }
-  audience_.dismiss_all(why);
+  subscriptions_.dismiss_all(why);
   for (const feed_readers::reader& waiting : feed_readers_.take_all()) reply(waiting.from, why);
 }
 
 void gateway::gone(client_id client) {
-  errands_of_.erase(client);
-  audience_.remove(client);
+  pending_of_.erase(client);
+  subscriptions_.remove(client);
   feed_readers_.remove(client);
 }
 
 local_time gateway::step(local_time now) {
-  for (const auto& [waiting, key] : audience_.take_overdue(now)) {
+  for (const auto& [waiting, key] : subscriptions_.take_overdue(now)) {
     read(query_for(key), {.from = waiting});
   }
   for (const feed_readers::reader& waiting : feed_readers_.take_due(now)) {
     read(waiting.asked, {.from = waiting.from});
   }
-  while (!inquiries_.empty() && inquiries_.begin()->second.until <= now) {
-    inquiry open = std::move(inquiries_.extract(inquiries_.begin()).mapped());
+  while (!explains_.empty() && explains_.begin()->second.until <= now) {
+    pending_explain open = std::move(explains_.extract(explains_.begin()).mapped());
     reply(open.from, std::move(open.gathered));
   }
   if (now >= sweep_at_) {
     sweep_at_ = now + sweep_interval;
     refresh(false);
   }
-  for (const renew_lease& renewal : audience_.take_renewals()) write(renewal, errand{});
+  for (const renew_lease& renewal : subscriptions_.take_renewals()) write(renewal, pending_call{});
 
-  return std::min({audience_.next_due(), feed_readers_.next_due(), sweep_at_,
-                   inquiries_.empty() ? not_due : inquiries_.begin()->second.until});
+  return std::min({subscriptions_.next_due(), feed_readers_.next_due(), sweep_at_,
+                   explains_.empty() ? not_due : explains_.begin()->second.until});
 }
 
 void gateway::reply(caller to, client_view seen, bool is_new) {

@@ -30,7 +30,7 @@ std::optional<versioned> version_of(const client_view& seen) {
 }  // namespace
 
 template <class Predicate>
-void audience::remove_watchers(const watch_key& key, Predicate is_done) {
+void subscriptions::remove_watchers(const watch_key& key, Predicate is_done) {
   watchers_.remove_if(key, [&](watcher& one) {
     if (!is_done(one)) return false;
     if (one.poll) {
@@ -45,7 +45,7 @@ void audience::remove_watchers(const watch_key& key, Predicate is_done) {
   }
 }
 
-void audience::follow(client_id client, const client_view& seen, bool push) {
+void subscriptions::follow(client_id client, const client_view& seen, bool push) {
   if (const auto* player = std::get_if<player_view>(&seen)) {
     watchers_.add(player_key{player->id}, {.client = client});
     if (player->ticket) follow(client, *player->ticket, push);
@@ -57,7 +57,7 @@ void audience::follow(client_id client, const client_view& seen, bool push) {
   if (!state->is_final) watchers_.add(state->key, {.client = client}).told = state->version;
 }
 
-void audience::unfollow(client_id client, const client_view& seen) {
+void subscriptions::unfollow(client_id client, const client_view& seen) {
   if (const auto* player = std::get_if<player_view>(&seen)) {
     remove_watchers(player_key{player->id},
                     [&](const watcher& one) { return one.client == client; });
@@ -68,8 +68,8 @@ void audience::unfollow(client_id client, const client_view& seen) {
   }
 }
 
-bool audience::hold(caller waiting, const client_view& seen, std::uint32_t version,
-                    local_time until) {
+bool subscriptions::hold(caller waiting, const client_view& seen, std::uint32_t version,
+                         local_time until) {
   const std::optional<versioned> state = version_of(seen);
   if (!state || state->version > version || state->is_final) return false;
   if (!held_until_.emplace(waiting, until).second) return false;
@@ -78,7 +78,7 @@ bool audience::hold(caller waiting, const client_view& seen, std::uint32_t versi
   return true;
 }
 
-std::vector<std::pair<caller, watch_key>> audience::take_overdue(local_time now) {
+std::vector<std::pair<caller, watch_key>> subscriptions::take_overdue(local_time now) {
   std::vector<std::pair<caller, watch_key>> overdue;
   while (next_due() <= now) {
     const caller waiting = held_by_time_.begin()->first.second;
@@ -90,11 +90,11 @@ std::vector<std::pair<caller, watch_key>> audience::take_overdue(local_time now)
   return overdue;
 }
 
-local_time audience::next_due() const {
+local_time subscriptions::next_due() const {
   return held_by_time_.empty() ? not_due : held_by_time_.begin()->first.first;
 }
 
-void audience::was_read(const client_view& seen) {
+void subscriptions::was_read(const client_view& seen) {
   const ticket_view* ticket = std::get_if<ticket_view>(&seen);
   if (const auto* player = std::get_if<player_view>(&seen); player != nullptr && player->ticket) {
     ticket = &*player->ticket;
@@ -105,7 +105,7 @@ void audience::was_read(const client_view& seen) {
   renewals_.push_back({ticket->serial, watched});
 }
 
-void audience::changed(const client_view& seen) {
+void subscriptions::changed(const client_view& seen) {
   const std::optional<versioned> state = version_of(seen);
   if (!state) return;
   if (const auto* ticket = std::get_if<ticket_view>(&seen)) {
@@ -122,13 +122,13 @@ void audience::changed(const client_view& seen) {
   });
 }
 
-bool audience::has_left(client_id client, const client_view& seen) const {
+bool subscriptions::has_left(client_id client, const client_view& seen) const {
   if (std::holds_alternative<ticket_view>(seen)) return false;
   const auto player = players_.find(client);
   return player != players_.end() && !concerns(seen, player->second);
 }
 
-void audience::follow_for_players(const ticket_view& ticket, const client_view& seen) {
+void subscriptions::follow_for_players(const ticket_view& ticket, const client_view& seen) {
   const std::size_t before = watchers_.size();
   for (const std::string_view player : ticket.body.names().players) {
     for (const watcher& fan : watchers_.of(player_key{player})) {
@@ -138,21 +138,21 @@ void audience::follow_for_players(const ticket_view& ticket, const client_view& 
   if (watchers_.size() > before) was_read(seen);
 }
 
-void audience::vanished(const watch_key& key, const error_view& why) {
+void subscriptions::vanished(const watch_key& key, const error_view& why) {
   remove_watchers(key, [&](const watcher& one) {
     if (one.poll) deliveries_.push_back({.client = one.client, .reply_to = one.poll, .view = why});
     return true;
   });
 }
 
-void audience::remove(client_id client) {
+void subscriptions::remove(client_id client) {
   players_.erase(client);
   for (const watch_key& key : watchers_.keys_of(client)) {
     remove_watchers(key, [&](const watcher& one) { return one.client == client; });
   }
 }
 
-void audience::dismiss_all(const error_view& why) {
+void subscriptions::dismiss_all(const error_view& why) {
   std::set<client_id> followers;
   for (const watch_key& key : watchers_.keys()) {
     for (const watcher& one : watchers_.of(key)) {
@@ -163,7 +163,7 @@ void audience::dismiss_all(const error_view& why) {
   for (const client_id client : followers) deliveries_.push_back({.client = client, .view = why});
 }
 
-std::map<std::string, std::uint64_t> audience::counts() const {
+std::map<std::string, std::uint64_t> subscriptions::counts() const {
   return {{"watchers", watchers_.size()},
           {"long_polls", held_until_.size()},
           {"kept_leases", kept_leases_.size()}};

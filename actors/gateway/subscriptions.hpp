@@ -23,10 +23,10 @@ struct caller {
 
 /// The clients that follow something, or wait in a long poll. It tells each of them of every later
 /// version once, and keeps the lease of a ticket for as long as anybody here watches it.
-class audience {
+class subscriptions {
 public:
   /// Adds what becomes due to clients to `deliveries`.
-  explicit audience(std::vector<delivery>& deliveries) : deliveries_{deliveries} {}
+  explicit subscriptions(std::vector<delivery>& deliveries) : deliveries_{deliveries} {}
 
   /// Follows what `seen` shows, from that state on. With `push`, the state itself goes first.
   /// Following a player is following each of their tickets, now and as it is made.

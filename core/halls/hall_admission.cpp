@@ -19,10 +19,11 @@ const mode_rules* find_hall_mode(const rulebook& book, const std::string& name) 
 }
 
 /// The queues that the ticket can reach, lowest ping first.
-std::variant<queue_list, misfit> queues_by_ping(const rules_in_force& rules, const mode_rules& mode,
-                                                const ticket_request& request) {
+std::variant<queue_list, validation_error> queues_by_ping(const rules_in_force& rules,
+                                                          const mode_rules& mode,
+                                                          const ticket_request& request) {
   auto reached = reach_regions(request.mode, mode, request);
-  if (auto* wrong = std::get_if<misfit>(&reached)) return std::move(*wrong);
+  if (auto* wrong = std::get_if<validation_error>(&reached)) return std::move(*wrong);
   std::vector<std::pair<double, std::size_t>> regions;
   for (std::size_t region = 0; const double ping : std::get<reach>(reached).pings) {
     if (ping != unreachable) regions.emplace_back(ping, region);
@@ -37,34 +38,40 @@ std::variant<queue_list, misfit> queues_by_ping(const rules_in_force& rules, con
   return queues;
 }
 
-std::optional<misfit> vet_private(const mode_rules* mode, const ticket_request& request) {
-  if (!request.also.empty()) return misfit{"also", "a private hall cannot go with other modes"};
+std::optional<validation_error> validate_private(const mode_rules* mode,
+                                                 const ticket_request& request) {
+  if (!request.also.empty())
+    return validation_error{"also", "a private hall cannot go with other modes"};
   for (const player_request& player : request.players) {
     for (const player_request& mate : request.players) {
       if (&mate == &player || std::ranges::count(player.blocks, mate.id) == 0) continue;
-      return misfit{"players",
-                    fmt::format("{} blocks {}, who is in the party", player.id, mate.id)};
+      return validation_error{"players",
+                              fmt::format("{} blocks {}, who is in the party", player.id, mate.id)};
     }
   }
   if (!request.code.empty()) {
     if (request.is_private) {
-      return misfit{"private", "private opens a hall and code joins one, so give only one of them"};
+      return validation_error{"private",
+                              "private opens a hall and code joins one, so give only one of them"};
     }
-    if (read_share_code(request.code).empty()) return misfit{"code", "code has no letter or digit"};
+    if (read_share_code(request.code).empty())
+      return validation_error{"code", "code has no letter or digit"};
   } else if (mode == nullptr) {
-    return misfit{request.mode.empty() ? "mode" : "private",
-                  "a private hall needs a mode of kind \"hall\""};
+    return validation_error{request.mode.empty() ? "mode" : "private",
+                            "a private hall needs a mode of kind \"hall\""};
   } else if (request.players.size() > mode->hall.size) {
-    return misfit{"players", fmt::format("a party of {} is larger than a hall, which holds {}",
-                                         request.players.size(), mode->hall.size)};
+    return validation_error{"players",
+                            fmt::format("a party of {} is larger than a hall, which holds {}",
+                                        request.players.size(), mode->hall.size)};
   }
-  return vet_party_idols(request);
+  return validate_party_idols(request);
 }
 
-std::optional<misfit> vet_public(const mode_rules& mode, const ticket_request& request) {
+std::optional<validation_error> validate_public(const mode_rules& mode,
+                                                const ticket_request& request) {
   auto regions = enrolment{request.mode, mode}.regions_for(request);
-  if (auto* wrong = std::get_if<misfit>(&regions)) return std::move(*wrong);
-  return vet_for_public_hall(mode, request);
+  if (auto* wrong = std::get_if<validation_error>(&regions)) return std::move(*wrong);
+  return validate_for_public_hall(mode, request);
 }
 
 }  // namespace
@@ -75,11 +82,11 @@ bool is_for_hall(const rulebook& book, const ticket_request& request) {
           std::ranges::count(request.also, request.mode) == std::ssize(request.also));
 }
 
-std::variant<create_ticket, misfit> admit_to_hall(const rules_in_force& rules,
-                                                  const ticket_request& request) {
+std::variant<create_ticket, validation_error> admit_to_hall(const rules_in_force& rules,
+                                                            const ticket_request& request) {
   const mode_rules* mode = find_hall_mode(rules.book, request.mode);
   const bool is_public = !request.is_private && request.code.empty();
-  if (auto wrong = is_public ? vet_public(*mode, request) : vet_private(mode, request)) {
+  if (auto wrong = is_public ? validate_public(*mode, request) : validate_private(mode, request)) {
     return *std::move(wrong);
   }
 
@@ -89,7 +96,7 @@ std::variant<create_ticket, misfit> admit_to_hall(const rules_in_force& rules,
   if (!request.code.empty()) return creation;
 
   auto queues = queues_by_ping(rules, *mode, request);
-  if (auto* wrong = std::get_if<misfit>(&queues)) return std::move(*wrong);
+  if (auto* wrong = std::get_if<validation_error>(&queues)) return std::move(*wrong);
   creation.queues = std::get<queue_list>(std::move(queues));
   creation.timeout = mode->timeout;
   return creation;

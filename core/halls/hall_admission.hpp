@@ -13,7 +13,7 @@ namespace greenroom {
 
 /// The command for such a request, or why it can never be seated. A public ticket's best region
 /// comes first among its queues. The caller draws the entropy for a new private hall.
-[[nodiscard]] std::variant<create_ticket, misfit> admit_to_hall(const rules_in_force& rules,
-                                                                const ticket_request& request);
+[[nodiscard]] std::variant<create_ticket, validation_error> admit_to_hall(
+    const rules_in_force& rules, const ticket_request& request);
 
 }  // namespace greenroom

@@ -7,14 +7,14 @@
 
 namespace greenroom {
 
-hall_directory::guest* hall_directory::find(ticket_serial ticket) {
-  const auto found = guests_.find(ticket);
-  return found == guests_.end() ? nullptr : &found->second;
+hall_directory::tracked_ticket* hall_directory::find(ticket_serial ticket) {
+  const auto found = tickets_.find(ticket);
+  return found == tickets_.end() ? nullptr : &found->second;
 }
 
-const hall_directory::guest* hall_directory::find(ticket_serial ticket) const {
-  const auto found = guests_.find(ticket);
-  return found == guests_.end() ? nullptr : &found->second;
+const hall_directory::tracked_ticket* hall_directory::find(ticket_serial ticket) const {
+  const auto found = tickets_.find(ticket);
+  return found == tickets_.end() ? nullptr : &found->second;
 }
 
 hall_directory::listing* hall_directory::find(hall_id hall) {
@@ -22,18 +22,18 @@ hall_directory::listing* hall_directory::find(hall_id hall) {
   return found == halls_.end() ? nullptr : &found->second;
 }
 
-hall_directory::guest& hall_directory::add(hall_ticket ticket) {
-  guest& added = guests_[ticket.serial];
+hall_directory::tracked_ticket& hall_directory::add(hall_ticket ticket) {
+  tracked_ticket& added = tickets_[ticket.serial];
   added.ticket = std::make_shared<const hall_ticket>(std::move(ticket));
   return added;
 }
 
-void hall_directory::remove(guest& leaver) {
+void hall_directory::remove(tracked_ticket& leaver) {
   move(leaver, {}, {});
-  guests_.erase(ticket_serial{leaver.ticket->serial});
+  tickets_.erase(ticket_serial{leaver.ticket->serial});
 }
 
-void hall_directory::move(guest& subject, hall_id seat, hall_id offered) {
+void hall_directory::move(tracked_ticket& subject, hall_id seat, hall_id offered) {
   if (offered == seat) offered = {};
   if (subject.seat == seat && subject.offered == offered) return;
   const std::array before{std::exchange(subject.seat, seat),
@@ -76,7 +76,7 @@ void hall_directory::refresh(hall_id id) {
   bool has_leaver = false;
   listed.is_settled = true;
   for (const hall_ticket* ticket : listed.tickets) {
-    const hall_id offered = guests_.at(ticket->serial).offered;
+    const hall_id offered = tickets_.at(ticket->serial).offered;
     if (offered == hall_id{}) continue;
     listed.is_settled = false;
     has_leaver = has_leaver || offered != id;

@@ -16,7 +16,7 @@ namespace greenroom {
 /// counts in a hall from the moment it is offered, and in its old one until the ledger says not.
 class hall_directory {
 public:
-  struct guest {
+  struct tracked_ticket {
     std::shared_ptr<const hall_ticket> ticket;
     hall_id seat{};        ///< On the ledger's word.
     hall_id offered{};     ///< Where it is on its way to.
@@ -47,16 +47,16 @@ public:
 
   explicit hall_directory(int hall_size) : hall_size_{hall_size} {}
 
-  [[nodiscard]] guest* find(ticket_serial ticket);
-  [[nodiscard]] const guest* find(ticket_serial ticket) const;
+  [[nodiscard]] tracked_ticket* find(ticket_serial ticket);
+  [[nodiscard]] const tracked_ticket* find(ticket_serial ticket) const;
   [[nodiscard]] listing* find(hall_id hall);
   [[nodiscard]] const listing& at(hall_id hall) const { return halls_.at(hall); }
 
-  guest& add(hall_ticket ticket);
-  void remove(guest& leaver);
+  tracked_ticket& add(hall_ticket ticket);
+  void remove(tracked_ticket& leaver);
 
   /// A hall is listed from its first ticket to its last.
-  void move(guest& subject, hall_id seat, hall_id offered);
+  void move(tracked_ticket& subject, hall_id seat, hall_id offered);
   void describe(hall_id hall, bool is_foreign, bool is_closed);
 
   /// Calls `visit(id, listing)` for up to `most` halls of the ticket's class that have that many
@@ -84,7 +84,7 @@ public:
   [[nodiscard]] std::vector<std::pair<hall_id, cluster_time>> take_unlisted();
 
   [[nodiscard]] bool has_news() const { return has_touched() || !unlisted_.empty(); }
-  [[nodiscard]] std::size_t size() const { return guests_.size() + halls_.size() + open_.size(); }
+  [[nodiscard]] std::size_t size() const { return tickets_.size() + halls_.size() + open_.size(); }
 
 private:
   [[nodiscard]] static std::size_t hash_of(const hall_ticket& ticket);
@@ -92,7 +92,7 @@ private:
 
   int hall_size_;
   // Neither table is ever walked.
-  absl::node_hash_map<ticket_serial, guest> guests_;
+  absl::node_hash_map<ticket_serial, tracked_ticket> tickets_;
   absl::node_hash_map<hall_id, listing> halls_;
   absl::btree_set<rank> open_;
   absl::btree_set<rank> touched_;

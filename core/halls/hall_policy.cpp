@@ -37,21 +37,24 @@ int players_of(const hall_group& group) {
   return players;
 }
 
-std::optional<misfit> vet_party_idols(const ticket_request& request) {
+std::optional<validation_error> validate_party_idols(const ticket_request& request) {
   if (deal_within_party(request)) return std::nullopt;
-  return misfit{"players", "the party's lists of idols cannot give each player a different one"};
+  return validation_error{"players",
+                          "the party's lists of idols cannot give each player a different one"};
 }
 
-std::optional<misfit> vet_for_public_hall(const mode_rules& mode, const ticket_request& request) {
+std::optional<validation_error> validate_for_public_hall(const mode_rules& mode,
+                                                         const ticket_request& request) {
   const std::size_t party = request.players.size();
   const bool can_start =
       party >= mode.teams.front().min || (mode.bots && party >= mode.bots->min_humans);
   if (!request.fill && !can_start) {
-    return misfit{"fill", fmt::format("a party of {} cannot start a public hall without fill; it "
-                                      "can open a private one",
-                                      party)};
+    return validation_error{"fill",
+                            fmt::format("a party of {} cannot start a public hall without fill; it "
+                                        "can open a private one",
+                                        party)};
   }
-  return vet_party_idols(request);
+  return validate_party_idols(request);
 }
 
 hall_policy::hall_policy(queue_assignment assignment)
@@ -60,11 +63,12 @@ hall_policy::hall_policy(queue_assignment assignment)
       enrolment_{assignment_.name.mode, *mode_},
       rules_{*mode_} {}
 
-std::variant<hall_ticket, misfit> hall_policy::enrol(const ticket_waiting& waiting) const {
+std::variant<hall_ticket, validation_error> hall_policy::enrol(
+    const ticket_waiting& waiting) const {
   auto enrolled = enrolment_.enrol(waiting, assignment_.name.region);
-  if (auto* wrong = std::get_if<misfit>(&enrolled)) return std::move(*wrong);
+  if (auto* wrong = std::get_if<validation_error>(&enrolled)) return std::move(*wrong);
   const ticket_request request = waiting.body.unpack();
-  if (auto wrong = vet_for_public_hall(*mode_, request)) return *std::move(wrong);
+  if (auto wrong = validate_for_public_hall(*mode_, request)) return *std::move(wrong);
 
   hall_ticket ticket{std::get<entrant>(std::move(enrolled))};
   ticket.key = rules_.key_of(ticket);

@@ -30,11 +30,11 @@ using hall_group = absl::InlinedVector<const hall_ticket*, usual_hall_size>;
 [[nodiscard]] int players_of(const hall_group& group);
 
 /// Why a party's own idols keep it out of any hall.
-[[nodiscard]] std::optional<misfit> vet_party_idols(const ticket_request& request);
+[[nodiscard]] std::optional<validation_error> validate_party_idols(const ticket_request& request);
 
 /// Why no public hall of the mode could ever start with this ticket, beyond the hard rules.
-[[nodiscard]] std::optional<misfit> vet_for_public_hall(const mode_rules& mode,
-                                                        const ticket_request& request);
+[[nodiscard]] std::optional<validation_error> validate_for_public_hall(
+    const mode_rules& mode, const ticket_request& request);
 
 /// A mode's rules for the public halls of one queue. Any thread may use it.
 ///
@@ -50,7 +50,8 @@ public:
   [[nodiscard]] const mode_rules& mode() const { return *mode_; }
   [[nodiscard]] int size() const { return mode_->hall.size; }
 
-  [[nodiscard]] std::variant<hall_ticket, misfit> enrol(const ticket_waiting& waiting) const;
+  [[nodiscard]] std::variant<hall_ticket, validation_error> enrol(
+      const ticket_waiting& waiting) const;
 
   /// The name of a rule that keeps the ticket out of the group, or empty. One that `insists` keeps
   /// its first idols however long it has waited.

@@ -21,14 +21,14 @@ void hall_queue::follow(const queue_event& event, cluster_time now) {
 }
 
 void hall_queue::take(const ticket_waiting& waiting, cluster_time now) {
-  guest* subject = meet(waiting, now);
+  tracked_ticket* subject = track(waiting, now);
   if (subject == nullptr) return;
   directory_.move(*subject, {}, subject->offered);
   reconsider(*subject);
 }
 
 void hall_queue::take(const ticket_left& left, cluster_time /*now*/) {
-  guest* leaver = directory_.find(left.serial);
+  tracked_ticket* leaver = directory_.find(left.serial);
   if (leaver == nullptr) return;
   set_timer(*leaver, never);
   unseated_.erase(left.serial);
@@ -38,7 +38,7 @@ void hall_queue::take(const ticket_left& left, cluster_time /*now*/) {
 void hall_queue::take(const hall_changed& changed, cluster_time now) {
   hall_roll roll{changed.version, changed.starting};
   for (const hall_changed::place& place : changed.places) {
-    guest* member = meet(place.ticket, now);
+    tracked_ticket* member = track(place.ticket, now);
     if (member == nullptr) continue;
     unseated_.erase(place.ticket.serial);
     directory_.move(*member, changed.hall, member->offered);
@@ -66,18 +66,18 @@ void hall_queue::follow(const hall_report& report) {
     if (report.due != never) hall_timers_.emplace(report.due, report.hall);
   }
   for (const ticket_serial serial : report.returned) {
-    guest* subject = directory_.find(serial);
+    tracked_ticket* subject = directory_.find(serial);
     if (subject == nullptr || subject->offered != report.hall) continue;
     directory_.move(*subject, subject->seat, {});
     reconsider(*subject);
   }
 }
 
-hall_queue::guest* hall_queue::meet(const ticket_waiting& waiting, cluster_time now) {
-  guest* subject = directory_.find(waiting.serial);
+hall_queue::tracked_ticket* hall_queue::track(const ticket_waiting& waiting, cluster_time now) {
+  tracked_ticket* subject = directory_.find(waiting.serial);
   if (subject == nullptr) {
     auto enrolled = policy_->enrol(waiting);
-    if (const auto* wrong = std::get_if<misfit>(&enrolled)) {
+    if (const auto* wrong = std::get_if<validation_error>(&enrolled)) {
       drop(waiting.serial, {"rules_changed", "The rules have changed: " + wrong->message + "."});
       return nullptr;
     }
@@ -90,7 +90,7 @@ hall_queue::guest* hall_queue::meet(const ticket_waiting& waiting, cluster_time 
   return subject;
 }
 
-void hall_queue::reconsider(const guest& subject) {
+void hall_queue::reconsider(const tracked_ticket& subject) {
   if (subject.seat != hall_id{}) {
     directory_.touch(subject.seat);
   } else if (subject.is_home && subject.offered == hall_id{}) {
@@ -98,7 +98,7 @@ void hall_queue::reconsider(const guest& subject) {
   }
 }
 
-void hall_queue::set_timer(guest& subject, cluster_time due) {
+void hall_queue::set_timer(tracked_ticket& subject, cluster_time due) {
   ticket_timers_.erase({std::exchange(subject.due, due), subject.ticket->serial});
   if (due != never) ticket_timers_.emplace(due, subject.ticket->serial);
 }
@@ -108,7 +108,7 @@ void hall_queue::run_timers(cluster_time now) {
     return !timers.empty() && timers.begin()->first <= now;
   };
   for (std::size_t run = 0; run < timers_per_search && is_due(ticket_timers_); ++run) {
-    guest& subject = *directory_.find(ticket_timers_.begin()->second);
+    tracked_ticket& subject = *directory_.find(ticket_timers_.begin()->second);
     const hall_ticket& ticket = *subject.ticket;
     if (now < ticket.expires) {
       set_timer(subject, std::min(ticket.expires, policy_->next_change(ticket, now)));

@@ -55,7 +55,7 @@ public:
   [[nodiscard]] std::size_t entries() const;
 
 private:
-  using guest = hall_directory::guest;
+  using tracked_ticket = hall_directory::tracked_ticket;
   using listing = hall_directory::listing;
 
   struct merge_plan {
@@ -73,19 +73,19 @@ private:
   // Halls have no backfill.
   static void take(const match_has_room& /*room*/, cluster_time /*now*/) {}
   static void take(const match_has_no_room& /*full*/, cluster_time /*now*/) {}
-  guest* meet(const ticket_waiting& waiting, cluster_time now);
-  void reconsider(const guest& subject);
-  void set_timer(guest& subject, cluster_time due);
+  tracked_ticket* track(const ticket_waiting& waiting, cluster_time now);
+  void reconsider(const tracked_ticket& subject);
+  void set_timer(tracked_ticket& subject, cluster_time due);
   void run_timers(cluster_time now);
   void drop(ticket_serial ticket, end_reason reason);
 
   // Seating and merging (hall_search.cpp). Each returns how many halls it looked at.
 
-  std::size_t seat(guest& newcomer, cluster_time now);
+  std::size_t seat(tracked_ticket& newcomer, cluster_time now);
   std::size_t merge(hall_id id, cluster_time now);
   [[nodiscard]] std::optional<merge_plan> plan(const listing& fuller, const listing& thinner,
                                                cluster_time now) const;
-  void offer(guest& subject, hall_id hall);
+  void offer(tracked_ticket& subject, hall_id hall);
 
   std::shared_ptr<const hall_policy> policy_;
   hall_directory directory_;

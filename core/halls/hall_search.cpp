@@ -22,7 +22,7 @@ hall_group within_reach(const hall_directory::listing& hall, cluster_time now) {
 
 }  // namespace
 
-std::size_t hall_queue::seat(guest& newcomer, cluster_time now) {
+std::size_t hall_queue::seat(tracked_ticket& newcomer, cluster_time now) {
   const hall_ticket& ticket = *newcomer.ticket;
   if (ticket.playable_from() > now || ticket.expires <= now) return 0;
 
@@ -54,7 +54,7 @@ std::size_t hall_queue::merge(hall_id id, cluster_time now) {
 
   const hall_id into = best->into != hall_id{} ? best->into : next_id(last_hall_);
   for (const hall_ticket* ticket : best->tickets) {
-    guest& subject = *directory_.find(ticket->serial);
+    tracked_ticket& subject = *directory_.find(ticket->serial);
     if (subject.seat != into) offer(subject, into);
   }
   return looks;
@@ -83,13 +83,13 @@ std::optional<hall_queue::merge_plan> hall_queue::plan(const listing& fuller,
   return planned;
 }
 
-void hall_queue::offer(guest& subject, hall_id hall) {
+void hall_queue::offer(tracked_ticket& subject, hall_id hall) {
   orders_[hall].offers.push_back({subject.ticket, subject.seat});
   directory_.move(subject, subject.seat, hall);
 }
 
 std::optional<explanation> hall_queue::explain(ticket_serial serial, cluster_time now) const {
-  const guest* subject = directory_.find(serial);
+  const tracked_ticket* subject = directory_.find(serial);
   if (subject == nullptr) return std::nullopt;
   const hall_ticket& ticket = *subject->ticket;
   const queue_name& name = policy_->assignment().name;

@@ -42,19 +42,20 @@ std::vector<submission_outcomes> ledger::apply(const batch& next) {
   db_.mark.position = next.position;
   if (next.position == 1) db_.format = next.format;
   // Before time passes, so that even this batch's first event is the new term's.
-  for (const roster_change& change : next.roster) {
+  for (const member_change& change : next.member_changes) {
     if (const auto* successor = std::get_if<take_over>(&change)) db_.begin_term(successor->entropy);
   }
-  const auto is_loss = [](const roster_change& change) {
+  const auto is_loss = [](const member_change& change) {
     return !std::holds_alternative<admit_node>(change);
   };
-  if (next.follows_stall || std::ranges::any_of(next.roster, is_loss)) db_.checks.excuse_all();
+  if (next.follows_stall || std::ranges::any_of(next.member_changes, is_loss))
+    db_.checks.excuse_all();
   advance(next.time);
 
-  for (const roster_change& change : next.roster) {
+  for (const member_change& change : next.member_changes) {
     if (const auto ended = db_.nodes.apply(change)) db_.leases.restart_those_kept_by(*ended, now());
   }
-  if (!next.roster.empty()) {
+  if (!next.member_changes.empty()) {
     db_.nodes.place_queues();
     db_.changes.placement = true;
   }
@@ -74,7 +75,7 @@ void ledger::raise_format(format_number format) {
   invariant(format > db_.format, "the format never falls");
   invariant(std::ranges::all_of(nodes().members(), knows_it), "every member knows the format");
   db_.format = format;
-  db_.absorb(format);
+  db_.add_to_digest(format);
 }
 
 std::vector<outcome> ledger::run_all(const submission& taken) {
@@ -110,7 +111,7 @@ outcome ledger::apply(const command& asked, incarnation sender) {
       has_absurd_span(asked)
           ? refuse(refusal::invalid_request)
           : std::visit([this](const auto& held) { return run_command(db_, held); }, asked);
-  db_.absorb(result.refused ? 1 : 0);
+  db_.add_to_digest(result.refused ? 1 : 0);
   return result;
 }
 

@@ -19,7 +19,7 @@ public:
   ledger() = default;
   explicit ledger(ledger_state state) : ledger_views{std::move(state)} {}
 
-  /// Applies the journal's next batch: its time, its roster changes, its format, then the
+  /// Applies the journal's next batch: its time, its changes of members, its format, then the
   /// submissions that have not been applied before. Throws `unknown_field`, after which the ledger
   /// is of no use, for a command that a later build wrote.
   std::vector<submission_outcomes> apply(const batch& next);

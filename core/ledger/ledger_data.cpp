@@ -60,7 +60,7 @@ bool ledger_data::is_short_of_servers(queue_id queue) const {
          now() < found->second.last + 1min;
 }
 
-void ledger_data::absorb(std::uint64_t fact) {
+void ledger_data::add_to_digest(std::uint64_t fact) {
   // Batches store digests, so this is part of the format.
   constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
   constexpr int rotation = 23;

@@ -37,7 +37,7 @@ struct ledger_data : ledger_header, indexed_tables {
   /// Opens a sequencer's term. See `take_over::entropy`.
   void begin_term(std::uint64_t entropy);
   /// Adds a fact to the digest, by which nodes find out that they differ.
-  void absorb(std::uint64_t fact);
+  void add_to_digest(std::uint64_t fact);
 
   ledger_changes changes;
   incarnation sender{};  ///< Of the command in hand.

@@ -26,7 +26,7 @@ struct server_shortage {
 /// What the ledger stores beside its tables.
 struct ledger_header {
   ledger_mark mark;
-  roster nodes;
+  membership nodes;
   std::shared_ptr<rules_in_force> rules = std::make_shared<rules_in_force>();
   std::shared_ptr<rulebook> last_loaded;  ///< The rules as a file last gave them.
   std::uint64_t file_checksum = 0;        ///< Of that file.

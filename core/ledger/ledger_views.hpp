@@ -26,7 +26,7 @@ class ledger_views {
 public:
   [[nodiscard]] const ledger_mark& mark() const { return db_.mark; }
   [[nodiscard]] cluster_time now() const { return db_.mark.time; }
-  [[nodiscard]] const roster& nodes() const { return db_.nodes; }
+  [[nodiscard]] const membership& nodes() const { return db_.nodes; }
   [[nodiscard]] std::shared_ptr<const rules_in_force> rules() const { return db_.rules; }
   [[nodiscard]] queue_assignment assignment(queue_id queue) const;
 

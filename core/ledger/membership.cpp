@@ -7,7 +7,7 @@
 
 namespace greenroom {
 
-std::optional<incarnation> roster::apply(const roster_change& change) {
+std::optional<incarnation> membership::apply(const member_change& change) {
   using ended = std::optional<incarnation>;
   return std::visit(overloaded{
                         [&](const admit_node& admitted) {
@@ -25,7 +25,7 @@ std::optional<incarnation> roster::apply(const roster_change& change) {
                     change);
 }
 
-void roster::admit(const node_info& node) {
+void membership::admit(const node_info& node) {
   for (cluster_member& member : members_) {
     if (member.node.token == node.token) {
       member.node = node;
@@ -35,7 +35,7 @@ void roster::admit(const node_info& node) {
   members_.push_back({.node = node, .id = next_id(last_incarnation_)});
 }
 
-std::optional<incarnation> roster::retire(node_token token) {
+std::optional<incarnation> membership::retire(node_token token) {
   const cluster_member* leaving = find(token);
   if (leaving == nullptr) return std::nullopt;
   const incarnation ended = leaving->id;
@@ -43,12 +43,12 @@ std::optional<incarnation> roster::retire(node_token token) {
   return ended;
 }
 
-void roster::retire_all() {
+void membership::retire_all() {
   members_.clear();
   sequencer_ = {};
 }
 
-std::map<queue_name, queue_id> roster::set_queues(const std::vector<queue_name>& names) {
+std::map<queue_name, queue_id> membership::set_queues(const std::vector<queue_name>& names) {
   std::map<queue_name, queue_id> known;
   for (std::uint32_t index = 0; placed_queue & queue : queues_) {
     known.emplace(queue.name, queue_id{index++});
@@ -66,7 +66,7 @@ std::map<queue_name, queue_id> roster::set_queues(const std::vector<queue_name>&
   return ids;
 }
 
-void roster::place_queues() {
+void membership::place_queues() {
   const bool all_drain = std::ranges::all_of(
       members_, [](const cluster_member& member) { return member.node.draining; });
   std::map<incarnation, std::size_t> load;
@@ -99,29 +99,29 @@ void roster::place_queues() {
   }
 }
 
-void roster::hand_over(placed_queue& queue, incarnation owner) {
+void membership::hand_over(placed_queue& queue, incarnation owner) {
   queue.owner = owner;
   queue.epoch = next_id(last_epoch_);
 }
 
-bool roster::take(const submission& offered) {
+bool membership::take(const submission& offered) {
   const auto sender = std::ranges::find(members_, offered.sender, &cluster_member::id);
   if (sender == members_.end() || sender->next_sequence != offered.sequence) return false;
   ++sender->next_sequence;
   return true;
 }
 
-bool roster::is_current(queue_id id, queue_epoch epoch) const {
+bool membership::is_current(queue_id id, queue_epoch epoch) const {
   return number_of(id) < queues_.size() && queue(id).in_force && queue(id).epoch == epoch;
 }
 
-const cluster_member* roster::find(node_token token) const {
+const cluster_member* membership::find(node_token token) const {
   const auto found = std::ranges::find(
       members_, token, [](const cluster_member& member) { return member.node.token; });
   return found == members_.end() ? nullptr : &*found;
 }
 
-const cluster_member* roster::find(incarnation id) const {
+const cluster_member* membership::find(incarnation id) const {
   const auto found = std::ranges::find(members_, id, &cluster_member::id);
   return found == members_.end() ? nullptr : &*found;
 }

@@ -27,10 +27,10 @@ struct placed_queue {
 };
 
 /// Who is in the cluster, who sequences, and who owns each queue.
-class roster {
+class membership {
 public:
   /// Returns the incarnation that the change ended, if any. Call `place_queues` afterwards.
-  std::optional<incarnation> apply(const roster_change& change);
+  std::optional<incarnation> apply(const member_change& change);
 
   /// Leaves no member and no sequencer, as in a new journal. The queues stay.
   void retire_all();

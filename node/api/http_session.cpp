@@ -40,9 +40,9 @@ http_response public_keys(const keyring* keys) {
 
 }  // namespace
 
-http_session::http_session(switchboard& board, connection_facts from,
+http_session::http_session(session_hub& hub, connection_facts from,
                            std::function<void(http_response)> respond)
-    : client_session{board}, from_{from}, respond_{std::move(respond)} {}
+    : client_session{hub}, from_{from}, respond_{std::move(respond)} {}
 
 void http_session::handle(const http_request& request) {
   who_ = {};
@@ -76,8 +76,7 @@ void http_session::route(const http_request& request) {
   if (!path.starts_with("/v1/")) {
     if (path != "/metrics") admit_stranger(request);
     const page* found = find_page(path);
-    if (found == nullptr && (path != "/metrics" || board_.meters() == nullptr))
-      throw no_such_route();
+    if (found == nullptr && (path != "/metrics" || hub_.meters() == nullptr)) throw no_such_route();
     check_port(from_.port, open_to::operators);
     if (method != "GET") return respond(refuse_method({"GET"}));
     notes_.op = found == nullptr ? "metrics" : "dashboard";
@@ -85,7 +84,7 @@ void http_session::route(const http_request& request) {
     return respond({200, std::string{found->body}, std::string{page_headers}, found->content_type});
   }
 
-  cross_origin_ = board_.access().needs_tokens() && !request.origin.empty();
+  cross_origin_ = hub_.access().needs_tokens() && !request.origin.empty();
   const bool is_preflight = cross_origin_ && method == "OPTIONS";
   if (is_preflight || path == socket_path || path == "/v1/keys") admit_stranger(request);
   if (is_preflight) {
@@ -96,8 +95,8 @@ void http_session::route(const http_request& request) {
   }
   if (path == "/v1/keys") {
     notes_.op = "get_keys";
-    board_.access().screen(request);
-    return respond(method == "GET" ? public_keys(board_.keys()) : refuse_method({"GET"}));
+    hub_.access().screen(request);
+    return respond(method == "GET" ? public_keys(hub_.keys()) : refuse_method({"GET"}));
   }
   route_operation(request, target, method);
 }
@@ -111,12 +110,12 @@ void http_session::route_operation(const http_request& request, const request_ta
     if (!id) continue;
     if (spec.method == method) {
       notes_.op = spec.op;
-      board_.access().authorise(who_, spec.allowed);
+      hub_.access().authorise(who_, spec.allowed);
       return start(spec, *id, target, request.body);
     }
     allowed.push_back(spec.method);
   }
-  board_.access().authorise(who_, open_to::players_and_servers);
+  hub_.access().authorise(who_, open_to::players_and_servers);
   if (allowed.empty()) throw no_such_route();
   respond(refuse_method(allowed));
 }
@@ -125,10 +124,10 @@ void http_session::start_metrics(const http_request& request) {
   // A caller on loopback is not trusted for that: it may be a proxy that says nothing of its
   // client.
   if (from_.port == port_kind::for_operators) {
-    board_.access().screen(request);
+    hub_.access().screen(request);
   } else {
     admit(request);
-    board_.access().authorise(who_, open_to::operators);
+    hub_.access().authorise(who_, open_to::operators);
   }
   awaits_ = awaited::own_health;
   call(api::read_health{});
@@ -136,24 +135,24 @@ void http_session::start_metrics(const http_request& request) {
 
 void http_session::respond_with_metrics(const overview* cluster) {
   respond({.status = 200,
-           .body = metrics_text(*board_.meters(), health_, cluster),
+           .body = metrics_text(*hub_.meters(), health_, cluster),
            .content_type = metrics_content_type});
 }
 
 requester http_session::stranger_behind(const http_request& request) const {
-  const std::vector<ip_network>& proxies = board_.rates().rates().trusted_proxies;
+  const std::vector<ip_network>& proxies = hub_.rates().rates().trusted_proxies;
   return {.from = {origin_behind(proxies, from_.address, request.forwarded_for), from_.port}};
 }
 
 void http_session::admit_stranger(const http_request& request) {
-  board_.rates().admit(stranger_behind(request), request.body.size());
+  hub_.rates().admit(stranger_behind(request), request.body.size());
 }
 
 void http_session::admit(const http_request& request) {
-  throttle& rates = board_.rates();
+  throttle& rates = hub_.rates();
   who_ = stranger_behind(request);
   try {
-    who_.claims = board_.access().identify(request);
+    who_.claims = hub_.access().identify(request);
   } catch (const request_error&) {
     rates.admit(who_, request.body.size());
     throw;
@@ -169,10 +168,10 @@ requester http_session::admit_socket(const http_request& request) {
 void http_session::start(const operation_spec& spec, const std::string& id,
                          const request_target& target, std::string_view body) {
   const std::string query = target.packed_query();
-  msgpack::object given = board_.parser().parse(query, encoding::msgpack);
+  msgpack::object given = hub_.parser().parse(query, encoding::msgpack);
   if (spec.method != "GET") {
     [[maybe_unused]] const record no_parameters{field{given}, {}};
-    if (!body.empty()) given = board_.parser().parse(body, encoding::json);
+    if (!body.empty()) given = hub_.parser().parse(body, encoding::json);
   }
 
   const field whole{given};

@@ -15,8 +15,7 @@ inline constexpr std::string_view socket_path = "/v1/ws";
 class http_session final : public client_session {
 public:
   /// `respond` gets each request's one response, perhaps before `handle` returns.
-  http_session(switchboard& board, connection_facts from,
-               std::function<void(http_response)> respond);
+  http_session(session_hub& hub, connection_facts from, std::function<void(http_response)> respond);
 
   void handle(const http_request& request);
   void take(const delivery& delivered) override;

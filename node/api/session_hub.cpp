@@ -8,14 +8,14 @@
 
 namespace greenroom {
 
-switchboard::switchboard(api_context& node, std::function<void()> flush_soon)
+session_hub::session_hub(api_context& node, std::function<void()> flush_soon)
     : node_{node}, join_tokens_{node.keys, node.access.clock}, flush_soon_{std::move(flush_soon)} {}
 
-void switchboard::flush() {
+void session_hub::flush() {
   if (gateway_ != nullptr && !calls_.empty()) gateway_->called(std::exchange(calls_, {}));
 }
 
-void switchboard::deliver(const std::vector<delivery>& deliveries) {
+void session_hub::deliver(const std::vector<delivery>& deliveries) {
   for (const delivery& each : deliveries) {
     if (const auto found = sessions_.find(each.client); found != sessions_.end()) {
       found->second->take(each);
@@ -23,23 +23,22 @@ void switchboard::deliver(const std::vector<delivery>& deliveries) {
   }
 }
 
-client_session::client_session(switchboard& board) : board_{board}, id_{++board.node_.last_client} {
-  board_.sessions_.emplace(id_, this);
+client_session::client_session(session_hub& hub) : hub_{hub}, id_{++hub.node_.last_client} {
+  hub_.sessions_.emplace(id_, this);
 }
 
 client_session::~client_session() {
-  board_.sessions_.erase(id_);
-  if (calls_made_ == 0 || board_.gateway_ == nullptr) return;
+  hub_.sessions_.erase(id_);
+  if (calls_made_ == 0 || hub_.gateway_ == nullptr) return;
   // A call that reached the gateway after this news would never be freed.
-  board_.flush();
-  board_.gateway_->gone(id_);
+  hub_.flush();
+  hub_.gateway_->gone(id_);
 }
 
 std::uint64_t client_session::call(api::operation operation, call_priority priority,
                                    std::string_view player) {
-  if (board_.calls_.empty()) board_.flush_soon_();
-  board_.calls_.push_back(
-      {id_, ++calls_made_, std::move(operation), std::string{player}, priority});
+  if (hub_.calls_.empty()) hub_.flush_soon_();
+  hub_.calls_.push_back({id_, ++calls_made_, std::move(operation), std::string{player}, priority});
   return calls_made_;
 }
 
@@ -52,7 +51,7 @@ std::uint64_t client_session::call_for(const requester& who, const operation_spe
   const auto* creation = std::get_if<api::create_ticket>(&operation);
   notes.tries_code = who.is_player() && creation != nullptr && !creation->request.code.empty() &&
                      read_share_code(creation->request.code).size() < long_code_length;
-  if (notes.tries_code) board_.rates().admit_share_code(who.from.address);
+  if (notes.tries_code) hub_.rates().admit_share_code(who.from.address);
   notes.long_poll = is_long_poll(operation);
   if (!notes.long_poll) notes.began = std::chrono::steady_clock::now();
   // A page of events can show thousands of matches that nobody means to join.
@@ -68,20 +67,20 @@ packed_reply client_session::reply_for(const requester& who, const call_notes& n
   const bool is_new_guess =
       error != nullptr && error->why == refusal::unknown_hall && delivered.created;
   if (notes.tries_code && !is_new_guess) {
-    board_.rates().forgive_share_code(who.from.address);
+    hub_.rates().forgive_share_code(who.from.address);
   }
   return reply_with(delivered.view, delivered.created, viewer_for(who, notes.wants_tokens));
 }
 
 void client_session::count(const call_notes& notes, unsigned status) {
-  if (board_.meters() == nullptr) return;
+  if (hub_.meters() == nullptr) return;
   std::optional<std::chrono::nanoseconds> took;
   if (notes.began) took = std::chrono::steady_clock::now() - *notes.began;
-  board_.meters()->count_request(notes.op, status, took);
+  hub_.meters()->count_request(notes.op, status, took);
 }
 
 viewer client_session::viewer_for(const requester& who, bool wants_tokens) {
-  join_tokens* tokens = board_.keys() == nullptr ? nullptr : &board_.join_tokens_;
+  join_tokens* tokens = hub_.keys() == nullptr ? nullptr : &hub_.join_tokens_;
   if (who.is_player()) return {who.claims->subject, tokens, true};
   return {.tokens = who.is_studio() ? tokens : nullptr, .wants_tokens = wants_tokens};
 }

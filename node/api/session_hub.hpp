@@ -37,10 +37,10 @@ struct api_context : api_setup {
 
 /// Joins one thread's sessions to the gateway. Calls are collected, so that the gateway gets one
 /// message for all that arrived together. It outlives its sessions.
-class switchboard {
+class session_hub {
 public:
   /// `flush_soon` arranges for `flush` to be called once the input at hand has been read.
-  switchboard(api_context& node, std::function<void()> flush_soon);
+  session_hub(api_context& node, std::function<void()> flush_soon);
 
   /// Null cuts the gateway off: it hears nothing more.
   void connect(client_listener* gateway) { gateway_ = gateway; }
@@ -89,7 +89,7 @@ protected:
     bool tries_code = false;    ///< A player's attempt at a share code.
   };
 
-  explicit client_session(switchboard& board);
+  explicit client_session(session_hub& hub);
 
   /// Makes a call as the node itself, or as a player. Returns the number that the reply will carry.
   std::uint64_t call(api::operation operation, call_priority priority = call_priority::urgent,
@@ -109,7 +109,7 @@ protected:
   [[nodiscard]] viewer viewer_for(const requester& who, bool wants_tokens);
   [[nodiscard]] bool has_called() const { return calls_made_ > 0; }
 
-  switchboard& board_;
+  session_hub& hub_;
 
 private:
   client_id id_;

@@ -46,40 +46,40 @@ std::string_view push_name(const client_view& view) {
 
 }  // namespace
 
-socket_session::socket_session(switchboard& board, requester who, std::function<void()> wake)
-    : client_session{board},
+socket_session::socket_session(session_hub& hub, requester who, std::function<void()> wake)
+    : client_session{hub},
       who_{std::move(who)},
-      opened_{board.access().clock()},
+      opened_{hub.access().clock()},
       wake_{std::move(wake)} {}
 
 void socket_session::handle(std::string_view frame, encoding spoken) {
   spoken_ = spoken;
-  if (excess_ >= limits::guest_excess) return;
+  if (excess_ >= limits::untrusted_excess) return;
 
   // Past the rate a small frame is still read, so that its refusal can carry the message's id.
-  const auto objection = who_.is_studio() ? std::nullopt : board_.rates().objection_to(who_);
+  const auto objection = who_.is_studio() ? std::nullopt : hub_.rates().objection_to(who_);
   try {
     if (objection && frame.size() > limits::header_bytes) throw request_error{*objection};
     handle_frame(frame);
   } catch (const request_error& error) {
     reply({std::string{no_message_id}, spoken}, reply_with(count_message().value_or(error)));
   }
-  if (!objection && !who_.is_studio()) board_.rates().charge(who_, 0, frame.size());
+  if (!objection && !who_.is_studio()) hub_.rates().charge(who_, 0, frame.size());
 }
 
 void socket_session::handle_frame(std::string_view frame) {
-  const msgpack::object content = board_.parser().parse(frame, spoken_);
+  const msgpack::object content = hub_.parser().parse(frame, spoken_);
   if (content.type != msgpack::type::ARRAY) return handle_message(field{content});
 
   const std::span messages{content.via.array.ptr, content.via.array.size};
   if (messages.empty()) return void(count_message());
   const std::size_t hellos = who_.claims ? 0 : 1;
   if (hellos > 0) handle_message(field{messages.front()});
-  if (!who_.is_studio() && messages.size() > limits::guest_messages) {
+  if (!who_.is_studio() && messages.size() > limits::untrusted_messages) {
     throw request_error{
         errors::too_large,
         fmt::format("without a backend's token, a frame may hold at most {} messages",
-                    limits::guest_messages)};
+                    limits::untrusted_messages)};
   }
   for (const msgpack::object& message : messages.subspan(hellos)) handle_message(field{message});
 }
@@ -113,9 +113,9 @@ void socket_session::start(const record& message, open_call& asked) {
   }
   const operation_spec& spec = operation_named(op);
   asked.notes.op = spec.op;
-  board_.access().authorise(who_, spec.allowed);
+  hub_.access().authorise(who_, spec.allowed);
   if (stopping_) return reply(asked, stopping_reply());
-  const std::size_t most = who_.is_studio() ? limits::open_calls : limits::guest_open_calls;
+  const std::size_t most = who_.is_studio() ? limits::open_calls : limits::untrusted_open_calls;
   if (open_.size() >= most) {
     throw request_error{errors::rate_limited,
                         fmt::format("this socket may have at most {} calls open", most)};
@@ -129,12 +129,11 @@ void socket_session::start(const record& message, open_call& asked) {
 packed_reply socket_session::greet(const field& body) {
   const record fields{body, {"token", "join_tokens"}};
   const auto token = fields.find("token");
-  token_claims claims =
-      token || !who_.claims
-          ? board_.access().identify(token ? token->text(limits::header_bytes) : "")
-          : *who_.claims;
+  token_claims claims = token || !who_.claims
+                            ? hub_.access().identify(token ? token->text(limits::header_bytes) : "")
+                            : *who_.claims;
 
-  board_.access().authorise({who_.from, claims}, open_to::players_and_servers);
+  hub_.access().authorise({who_.from, claims}, open_to::players_and_servers);
 
   // What the socket follows and waits for was allowed to whoever asked for it.
   const bool both_studio = who_.is_studio() && is_studio(claims.role);
@@ -154,11 +153,11 @@ packed_reply socket_session::greet(const field& body) {
 
 std::optional<request_error> socket_session::count_message() {
   if (who_.is_studio()) return std::nullopt;
-  std::optional<request_error> objection = board_.rates().objection_to(who_);
+  std::optional<request_error> objection = hub_.rates().objection_to(who_);
   if (objection) {
-    if (++excess_ >= limits::guest_excess) dismissal_ = "too many requests past the rate";
+    if (++excess_ >= limits::untrusted_excess) dismissal_ = "too many requests past the rate";
   } else {
-    board_.rates().charge(who_, 1, 0);
+    hub_.rates().charge(who_, 1, 0);
     if (excess_ > 0) --excess_;
   }
   return objection;
@@ -191,7 +190,7 @@ bool socket_session::is_backed_up() const {
 
 bool socket_session::has_lapsed() const {
   constexpr auto grace = std::chrono::ceil<std::chrono::seconds>(limits::without_token);
-  return board_.access().clock() - grace > (who_.claims ? who_.claims->expires : opened_);
+  return hub_.access().clock() - grace > (who_.claims ? who_.claims->expires : opened_);
 }
 
 void socket_session::reply(const open_call& asked, const packed_reply& answer) {

@@ -19,7 +19,7 @@ class socket_session final : public client_session {
 public:
   /// `who` asked for the upgrade. `wake` says that there is something
   /// to send, and must not call back at once.
-  socket_session(switchboard& board, requester who, std::function<void()> wake);
+  socket_session(session_hub& hub, requester who, std::function<void()> wake);
 
   void handle(std::string_view frame, encoding spoken);
   void take(const delivery& delivered) override;

@@ -47,9 +47,10 @@ inline constexpr double server_as_players = 10;
 inline constexpr double wrong_code_as_requests = 500;
 
 // A socket of a player, a game server or a stranger.
-inline constexpr std::size_t guest_messages = 64;  ///< In one frame.
-inline constexpr std::size_t guest_open_calls = 256;
-inline constexpr std::size_t guest_excess = 1000;  ///< Refusals for its rate before it is closed.
+inline constexpr std::size_t untrusted_messages = 64;  ///< In one frame.
+inline constexpr std::size_t untrusted_open_calls = 256;
+inline constexpr std::size_t untrusted_excess =
+    1000;  ///< Refusals for its rate before it is closed.
 
 // A socket.
 inline constexpr std::size_t open_calls = 16384;

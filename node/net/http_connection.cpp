@@ -81,7 +81,7 @@ public:
                   std::optional<error_view> objection)
       : web_connection{context, place},
         stream_{std::move(socket)},
-        session_{context.board, place.from,
+        session_{context.hub, place.from,
                  [this](const http_response& response) { respond(response); }},
         objection_{std::move(objection)} {}
 

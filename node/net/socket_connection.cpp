@@ -19,7 +19,7 @@ public:
                     requester caller)
       : web_connection{context, place},
         stream_{std::move(stream)},
-        session_{context.board, std::move(caller), [this] { write_soon(); }} {}
+        session_{context.hub, std::move(caller), [this] { write_soon(); }} {}
 
   void start(const std::string& upgrade) {
     enter();

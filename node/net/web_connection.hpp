@@ -19,7 +19,7 @@ class web_connection;
 
 /// What all connections share. Only the server's thread uses it.
 struct web_context {
-  switchboard board;
+  session_hub hub;
   web_timeouts timeouts;
   std::size_t most_buffered = 0;
   web_counts counts;

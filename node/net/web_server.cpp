@@ -13,7 +13,7 @@ namespace greenroom {
 /// The process as a client of its own gateway.
 class own_session final : public client_session {
 public:
-  explicit own_session(switchboard& board) : client_session{board} {}
+  explicit own_session(session_hub& hub) : client_session{hub} {}
 
   void ask(api::operation operation, std::promise<client_view> answer) {
     open_.emplace(call(std::move(operation)), std::move(answer));
@@ -44,7 +44,7 @@ struct web_port {
 struct web_server::parts {
   explicit parts(const web_options& options)
       : context{options.api},
-        shared{.board = {context, [this] { post([this] { shared.board.flush(); }); }},
+        shared{.hub = {context, [this] { post([this] { shared.hub.flush(); }); }},
                .timeouts = options.timeouts,
                .most_buffered = options.most_buffered} {
     if (options.tls) certificate.emplace(*options.tls);
@@ -114,13 +114,13 @@ struct web_server::parts {
 
   void halt() {
     thread.join();
-    shared.board.connect(nullptr);
+    shared.hub.connect(nullptr);
     for (const auto& connection : connections()) connection->drop();
   }
 
   api_context context;
   web_context shared;  // Before the thread, whose handlers hold sessions.
-  own_session own{shared.board};
+  own_session own{shared.hub};
   std::optional<served_certificate> certificate;
   delivery_box inbox;
   net_thread thread;
@@ -150,7 +150,7 @@ const web_counts& web_server::counts() const {
 }
 
 void web_server::start(client_listener& gateway) {
-  parts_->shared.board.connect(&gateway);
+  parts_->shared.hub.connect(&gateway);
   parts_->check_regularly();
   for (web_port& port : parts_->ports) {
     port.socket.start([this, &port](tcp_socket socket, const tcp::endpoint& from) {
@@ -178,7 +178,7 @@ void web_server::stop(duration patience) {
 
 void web_server::deliver(std::vector<delivery> deliveries) {
   if (!parts_->inbox.put(std::move(deliveries))) return;
-  parts_->post([this] { parts_->shared.board.deliver(parts_->inbox.take()); });
+  parts_->post([this] { parts_->shared.hub.deliver(parts_->inbox.take()); });
 }
 
 }  // namespace greenroom

@@ -100,7 +100,7 @@ public:
 
 private:
   queue_assignment start() {
-    ledger_.apply(batch{.position = 1, .roster = {take_over{{node_token{1}, "bench"}}}});
+    ledger_.apply(batch{.position = 1, .member_changes = {take_over{{node_token{1}, "bench"}}}});
     ledger_.apply(load_rules{book_});
     return ledger_.assignment(ledger_.rules()->queues.begin()->second);
   }

@@ -259,18 +259,21 @@ TEST_CASE("a player's socket has limits on a frame's messages and on calls that 
     socket.send_frame(opcode::text, '[' + items(count, one) + ']');
   };
 
-  for (const std::size_t count : {limits::guest_messages + 1, 100 * limits::guest_messages}) {
+  for (const std::size_t count :
+       {limits::untrusted_messages + 1, 100 * limits::untrusted_messages}) {
     poll(count);
     CHECK(next_reply()["status"] == 413);
   }
-  for (std::size_t open = 0; open < limits::guest_open_calls; open += limits::guest_messages) {
-    poll(limits::guest_messages);
+  for (std::size_t open = 0; open < limits::untrusted_open_calls;
+       open += limits::untrusted_messages) {
+    poll(limits::untrusted_messages);
   }
   socket.send({{"op", "hello"}});
   CHECK(next_reply()["status"] == 200);
-  for (std::size_t more = 0; more < 99 * limits::guest_open_calls; more += limits::guest_messages) {
-    poll(limits::guest_messages);
-    for (std::size_t each = 0; each < limits::guest_messages; ++each) {
+  for (std::size_t more = 0; more < 99 * limits::untrusted_open_calls;
+       more += limits::untrusted_messages) {
+    poll(limits::untrusted_messages);
+    for (std::size_t each = 0; each < limits::untrusted_messages; ++each) {
       REQUIRE(next_reply()["body"]["message"] == "this socket may have at most 256 calls open");
     }
   }

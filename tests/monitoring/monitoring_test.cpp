@@ -140,8 +140,8 @@ TEST_CASE("the example alerts are valid, and fire when they should") {
 }
 
 /// The first word of each message that has this field, once the last of them is `until`.
-std::vector<std::string> trail_at(local_server& node, const std::string& field,
-                                  const std::string& until) {
+std::vector<std::string> logged_at(local_server& node, const std::string& field,
+                                   const std::string& until) {
   std::vector<std::string> words;
   CAPTURE(field, until);
   REQUIRE(eventually([&] {
@@ -177,11 +177,11 @@ TEST_CASE("the logs follow a ticket from the node that took it to the one that m
 
   using words = std::vector<std::string>;
   const std::string ana = R"(ticket="t-ana")";
-  CHECK_THAT(trail_at(cluster.node(taker), ana, "ticket_matched"),
+  CHECK_THAT(logged_at(cluster.node(taker), ana, "ticket_matched"),
              Catch::VectorContains(std::string{"create_ticket"}));
-  CHECK(trail_at(cluster.node(owner), ana, "ticket_matched") ==
+  CHECK(logged_at(cluster.node(owner), ana, "ticket_matched") ==
         words{"ticket_created", "claim_tickets", "ticket_matched"});
-  CHECK(trail_at(cluster.node(taker), match, "match_started") ==
+  CHECK(logged_at(cluster.node(taker), match, "match_started") ==
         words{"ticket_matched", "ticket_matched", "match_started"});
 
   for (const std::size_t index : {owner, taker}) {

@@ -96,11 +96,11 @@ TEST_CASE("as a mailbox fills, tickets give way first, then reads, and a health 
     for (const delivery& refusal : refusals) numbers += std::to_string(*refusal.reply_to);
     return numbers;
   };
-  CHECK(refused_at(call_room::for_tickets - 1).empty());
-  CHECK(refused_at(call_room::for_tickets) == "1");
-  CHECK(refused_at(call_room::for_questions) == "12");
-  CHECK(refused_at(call_room::for_endings - 2) == "12");
-  CHECK(refused_at(100 * call_room::for_endings) == "1234");
+  CHECK(refused_at(call_limits::for_tickets - 1).empty());
+  CHECK(refused_at(call_limits::for_tickets) == "1");
+  CHECK(refused_at(call_limits::for_questions) == "12");
+  CHECK(refused_at(call_limits::for_endings - 2) == "12");
+  CHECK(refused_at(100 * call_limits::for_endings) == "1234");
 }
 
 }  // namespace greenroom

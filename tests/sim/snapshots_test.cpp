@@ -107,7 +107,7 @@ TEST_CASE("a stored rule with a field that a node does not know is refused by na
   SECTION("in a batch") {
     batch last = open_batch(store.batches().at(head), head);
     ++last.position;
-    last.roster = {admit_node{{node_token{7}, "later"}}};
+    last.member_changes = {admit_node{{node_token{7}, "later"}}};
     last.submissions = {
         {incarnation{2}, 0, shared_bytes{lengthened(encode(command{apply_rules{rules}}))}}};
     REQUIRE(store.append(last.position, seal_batch(last)));

@@ -31,7 +31,7 @@ public:
   simulator(const rulebook& book, const trace& arrivals, const simulation_hooks& hooks,
             const simulated_game& game)
       : arrivals_{arrivals}, hooks_{hooks}, game_{game}, origin_{arrivals.rows.front().time} {
-    ledger_.apply(batch{.position = 1, .roster = {take_over{{node_token{1}, "simulate"}}}});
+    ledger_.apply(batch{.position = 1, .member_changes = {take_over{{node_token{1}, "simulate"}}}});
     ledger_.apply(load_rules{book});
     rules_ = ledger_.rules();
     for (const auto& [name, id] : rules_->queues) {

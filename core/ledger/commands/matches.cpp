@@ -28,7 +28,7 @@ match_result tidied(match_result result) {
 void store_skill(ledger_data& db, std::string_view player, const std::string& mode,
                  const skill& is) {
   // A node whose arithmetic differs is found out like any other that differs.
-  db.absorb(std::bit_cast<std::uint64_t>(is.rating));
+  db.add_to_digest(std::bit_cast<std::uint64_t>(is.rating));
   db.ratings.store(player, mode, is);
 }
 

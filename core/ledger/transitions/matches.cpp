@@ -72,7 +72,7 @@ void merge_claim(ledger_data& db, match_id claim) {
 }
 
 void offer_seats(ledger_data& db, match_id id) {
-  db.absorb(++db.backfills.edit(id).roster_version);
+  db.add_to_digest(++db.backfills.edit(id).roster_version);
   const queue_id queue = db.matches.at(id).queue;
   if (std::optional<match_has_room> room = room_in(db, id)) {
     db.changes.events.push_back({queue, *std::move(room)});

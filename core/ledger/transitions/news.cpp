@@ -16,7 +16,7 @@ cluster_time next_deadline_of(const hall_record& hall, const hall_rules& rules) 
 
 event_id add_event(ledger_data& db, event_record event) {
   event.at = db.now();
-  db.absorb(number_of(event.kind));
+  db.add_to_digest(number_of(event.kind));
   return db.events.add(std::move(event));
 }
 
@@ -26,8 +26,8 @@ void announce(ledger_data& db, hall_id id) {
   hall_record& hall = db.halls.edit(id);
   ++hall.version;
   db.changes.halls.push_back(id);
-  db.absorb(number_of(id));
-  db.absorb(hall.members.size());
+  db.add_to_digest(number_of(id));
+  db.add_to_digest(hall.members.size());
 
   std::set<queue_id> listeners{hall.queue};
   for (const ticket_serial serial : hall.tickets()) {

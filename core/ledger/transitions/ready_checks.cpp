@@ -10,7 +10,7 @@ void penalise(ledger_data& db, ticket_serial serial, std::string_view player,
               const cooldown_rules& rules) {
   if (rules.start <= duration::zero()) return;
   const duration length = db.cooldowns.start(player, rules, db.now());
-  db.absorb(static_cast<std::uint64_t>(length.count()));
+  db.add_to_digest(static_cast<std::uint64_t>(length.count()));
   publish(db, event_kind::cooldown_started, serial, db.tickets.edit(serial), {},
           std::make_shared<event_details>(event_details{std::string{player}, length}));
 }

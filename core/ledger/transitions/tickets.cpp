@@ -39,8 +39,8 @@ void set_state(ledger_data& db, ticket_serial serial, ticket_record& ticket, tic
   ticket.state = state;
   ++ticket.version;
   db.changes.tickets.push_back(serial);
-  db.absorb(number_of(serial));
-  db.absorb(number_of(state));
+  db.add_to_digest(number_of(serial));
+  db.add_to_digest(number_of(state));
 }
 
 void start_waiting(ledger_data& db, ticket_serial serial, ticket_record& ticket) {

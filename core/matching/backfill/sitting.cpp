@@ -29,7 +29,7 @@ std::optional<entrant> sitting_ticket(const mode_rules& mode, const seating& rol
   ticket_request request = ticket.body.unpack();
   entrant sitting{
       .serial = ticket.serial, .since = ticket.since, .expires = never, .fill = request.fill};
-  entrant::particulars details;
+  entrant::extras details;
   std::vector<entrant::player> players;
   std::vector<offer> offers;
   for (const seat& taken : seats) {
@@ -42,7 +42,7 @@ std::optional<entrant> sitting_ticket(const mode_rules& mode, const seating& rol
     std::ranges::transform(player.blocks, std::back_inserter(details.blocks), hash_of_player);
   }
   add_players(sitting, details, players);
-  add_stance(mode, sitting, details, offers);
+  add_role_option(mode, sitting, details, offers);
 
   std::ranges::sort(details.blocks);
   details.met = ticket.met;
@@ -53,7 +53,7 @@ std::optional<entrant> sitting_ticket(const mode_rules& mode, const seating& rol
 }
 
 entrant terms_of(const mode_rules& mode, const attribute_map& agreed) {
-  entrant::particulars details{.attributes = agreed};
+  entrant::extras details{.attributes = agreed};
   std::erase_if(details.attributes, [&](const auto& named) {
     return std::ranges::count(mode.same, named.first) == 0 &&
            std::ranges::count(mode.overlap, named.first) == 0;

@@ -65,7 +65,7 @@ std::vector<vacancy_index::opening> vacancy_index::openings_for(match_search& se
   const auto look_under = [&](const std::string& wanted) {
     const auto of_key = shelves_.find(wanted);
     if (of_key == shelves_.end()) return;
-    for (std::size_t i = 0; i < ticket.stance_count(); ++i) {
+    for (std::size_t i = 0; i < ticket.option_count(); ++i) {
       const candidate as{ticket, i};
       for (const auto& [kind, shelf] : of_key->second) {
         ++search.work;

@@ -27,7 +27,7 @@ public:
 
   struct opening {
     match_id id{};
-    candidate as;  ///< The stance in which the match could take the ticket.
+    candidate as;  ///< The role option in which the match could take the ticket.
   };
 
   /// A few matches that could take the ticket now, each once. The best come first: those that are

@@ -26,7 +26,7 @@ void diagnosis::survey(const pool& others, std::size_t limit) {
       if (found.objection == nullptr || found.objection->add_to_key == nullptr) {
         found.allowed_from = rules_.allow_from(subject, other);
       }
-      // A ticket counts once, in the stance that comes closest.
+      // A ticket counts once, in the role option that comes closest.
       const auto known = std::ranges::find(findings_, other.ticket, &finding::other);
       if (known == findings_.end()) {
         findings_.push_back(found);

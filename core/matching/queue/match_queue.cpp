@@ -38,7 +38,7 @@ struct match_queue::state {
     const bool is_new_arrival = waiting.serial > youngest;
     if (!is_new_arrival && room.find(waiting.serial) != nullptr) return;
     auto enrolled = entry.enrol(waiting, assignment.name.region);
-    if (const auto* wrong = std::get_if<misfit>(&enrolled)) {
+    if (const auto* wrong = std::get_if<validation_error>(&enrolled)) {
       drop(waiting.serial, "rules_changed",
            "The rules have changed, and cannot match this ticket: " + wrong->message + ".");
       return;

@@ -19,7 +19,7 @@ lane_kind kind_of(const mode_rules& mode, candidate subject) {
 }  // namespace
 
 lane::entry lane::entry_of(candidate who) {
-  return {who.rating(), number_of(who.ticket->serial) << stance_bits | who.plays->index,
+  return {who.rating(), number_of(who.ticket->serial) << option_bits | who.plays->index,
           who.ticket};
 }
 
@@ -36,7 +36,7 @@ pool::pool(const mode_rules& mode, const seating& seats) : mode_{&mode}, seats_{
 }
 
 void pool::insert(const entrant& ticket) {
-  for (std::size_t i = 0; i < ticket.stance_count(); ++i) {
+  for (std::size_t i = 0; i < ticket.option_count(); ++i) {
     const candidate added{ticket, i};
     const lane_kind kind = kind_of(*mode_, added);
     auto place = std::ranges::lower_bound(lanes_, kind, {}, &std::pair<lane_kind, lane>::first);
@@ -49,7 +49,7 @@ void pool::insert(const entrant& ticket) {
 }
 
 void pool::erase(const entrant& ticket) {
-  for (std::size_t i = 0; i < ticket.stance_count(); ++i) {
+  for (std::size_t i = 0; i < ticket.option_count(); ++i) {
     const candidate gone{ticket, i};
     const auto found = std::ranges::lower_bound(lanes_, kind_of(*mode_, gone), {},
                                                 &std::pair<lane_kind, lane>::first);

@@ -26,16 +26,16 @@ public:
   template <class Visit>
   void walk_from(double rating, Visit visit) const {
     walk_outwards(entries_, rating, [&](const entry& next) {
-      return visit(candidate{*next.ticket, next.order & ((1U << stance_bits) - 1)});
+      return visit(candidate{*next.ticket, next.order & ((1U << option_bits) - 1)});
     });
   }
 
 private:
-  static constexpr unsigned stance_bits = 8;
+  static constexpr unsigned option_bits = 8;
 
   struct entry {
     double rating = 0;
-    std::uint64_t order = 0;  ///< The ticket's serial, and below it the index of the stance.
+    std::uint64_t order = 0;  ///< The ticket's serial, and below it the index of the role option.
     const entrant* ticket = nullptr;
 
     bool operator<(const entry& other) const {

@@ -20,8 +20,8 @@ extern const hard_rule bands_rule{
     .name = "bands",
     .phrase = "the bands",
     .applies = [](const mode_rules& mode) { return !mode.bands.empty(); },
-    .vet = [](const mode_rules& mode,
-              const ticket_request& request) { return vet_numbers(mode.bands, request); },
+    .validate = [](const mode_rules& mode,
+                   const ticket_request& request) { return validate_numbers(mode.bands, request); },
     .add_to_key = add_bands_to_key,
 };
 

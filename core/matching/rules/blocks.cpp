@@ -9,7 +9,8 @@
 namespace greenroom {
 namespace {
 
-std::optional<misfit> vet_blocks(const mode_rules& /*mode*/, const ticket_request& request) {
+std::optional<validation_error> validate_blocks(const mode_rules& /*mode*/,
+                                                const ticket_request& request) {
   if (request.players.size() == 1) return std::nullopt;
   std::set<std::string_view> party;
   for (const player_request& player : request.players) party.insert(player.id);
@@ -17,7 +18,8 @@ std::optional<misfit> vet_blocks(const mode_rules& /*mode*/, const ticket_reques
     for (const std::string& blocked : request.players[i].blocks) {
       if (blocked == request.players[i].id || !party.contains(blocked)) continue;
       const std::string field = fmt::format("players[{}].blocks", i);
-      return misfit{field, fmt::format("{} names \"{}\", who is in the party", field, blocked)};
+      return validation_error{field,
+                              fmt::format("{} names \"{}\", who is in the party", field, blocked)};
     }
   }
   return std::nullopt;
@@ -26,7 +28,7 @@ std::optional<misfit> vet_blocks(const mode_rules& /*mode*/, const ticket_reques
 bool blocks_any_of(const entrant& blocker, const entrant& other) {
   return !blocker.details().blocks.empty() &&
          std::ranges::any_of(other.players(), [&](const entrant::player& player) {
-           return std::ranges::binary_search(blocker.rare->blocks, player.id);
+           return std::ranges::binary_search(blocker.extra->blocks, player.id);
          });
 }
 
@@ -41,9 +43,9 @@ extern const hard_rule blocks_rule{
     .name = "blocks",
     .phrase = "players' blocks",
     .applies = [](const mode_rules& /*mode*/) { return true; },
-    .vet = vet_blocks,
+    .validate = validate_blocks,
     .allows_from = blocks_allow_from,
-    .reads_only_particulars = true,
+    .reads_only_extras = true,
 };
 
 }  // namespace greenroom

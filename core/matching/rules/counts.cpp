@@ -15,7 +15,8 @@ int count_among(const attribute* value, const scalar& wanted, int players) {
   return std::get_if<std::vector<scalar>>(value) ? found : found * players;
 }
 
-std::optional<misfit> vet_counts(const mode_rules& mode, const ticket_request& request) {
+std::optional<validation_error> validate_counts(const mode_rules& mode,
+                                                const ticket_request& request) {
   const auto size = static_cast<int>(request.players.size());
   const int largest_team = std::ranges::max_element(mode.teams, {}, &team_rules::max)->max;
   for (const count_rule& rule : mode.counts) {
@@ -52,7 +53,7 @@ extern const hard_rule counts_rule{
     .name = "counts",
     .phrase = "the counts of players by attribute",
     .applies = [](const mode_rules& mode) { return !mode.counts.empty(); },
-    .vet = vet_counts,
+    .validate = validate_counts,
 };
 
 }  // namespace greenroom

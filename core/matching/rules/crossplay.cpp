@@ -7,7 +7,8 @@
 namespace greenroom {
 namespace {
 
-std::optional<misfit> vet_crossplay(const mode_rules& mode, const ticket_request& request) {
+std::optional<validation_error> validate_crossplay(const mode_rules& mode,
+                                                   const ticket_request& request) {
   const attribute* allow = find_attribute(request, mode.crossplay->allow);
   if (allow != nullptr && std::holds_alternative<double>(*allow)) {
     return bad_attribute(mode.crossplay->allow, "must be true, false or a list of platforms");
@@ -48,9 +49,9 @@ extern const hard_rule crossplay_consent_rule{
     .name = "crossplay",
     .phrase = "cross-play consent",
     .applies = [](const mode_rules& mode) { return mode.crossplay.has_value(); },
-    .vet = vet_crossplay,
+    .validate = validate_crossplay,
     .allows_from = crossplay_allows_from,
-    .reads_only_particulars = true,
+    .reads_only_extras = true,
     .agree = agree_on_platforms,
 };
 

@@ -37,10 +37,12 @@ extern const hard_rule distance_rule{
     .name = "distance",
     .phrase = "the distance between attributes",
     .applies = [](const mode_rules& mode) { return !mode.distance.empty(); },
-    .vet = [](const mode_rules& mode,
-              const ticket_request& request) { return vet_numbers(mode.distance, request); },
+    .validate =
+        [](const mode_rules& mode, const ticket_request& request) {
+          return validate_numbers(mode.distance, request);
+        },
     .allows_from = distance_allows_from,
-    .reads_only_particulars = true,
+    .reads_only_extras = true,
     .next_change = next_distance_change,
 };
 

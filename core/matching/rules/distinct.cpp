@@ -5,7 +5,8 @@
 namespace greenroom {
 namespace {
 
-std::optional<misfit> vet_distinct(const mode_rules& mode, const ticket_request& request) {
+std::optional<validation_error> validate_distinct(const mode_rules& mode,
+                                                  const ticket_request& request) {
   for (const std::string& name : mode.distinct) {
     const value_list values{find_attribute(request, name)};
     for (const scalar& value : values) {
@@ -30,9 +31,9 @@ extern const hard_rule distinct_rule{
     .name = "distinct",
     .phrase = "the attributes that must differ",
     .applies = [](const mode_rules& mode) { return !mode.distinct.empty(); },
-    .vet = vet_distinct,
+    .validate = validate_distinct,
     .allows_from = distinct_allows_from,
-    .reads_only_particulars = true,
+    .reads_only_extras = true,
 };
 
 }  // namespace greenroom

@@ -24,9 +24,9 @@ hard_rules::hard_rules(const mode_rules& mode) : mode_{&mode}, all_{hard_rules_o
     if (rule->allows_group != nullptr) on_groups_.push_back(rule);
     if (rule->allows_teams_from != nullptr) on_teams_.push_back(rule);
     if (rule->allows_from == nullptr) continue;
-    if (!rule->reads_only_particulars) on_plain_pairs_.push_back(rule->allows_from);
-    // Those that read particulars are the slow ones.
-    on_pairs_.insert(rule->reads_only_particulars ? on_pairs_.end() : on_pairs_.begin(),
+    if (!rule->reads_only_extras) on_plain_pairs_.push_back(rule->allows_from);
+    // Those that read extras are the slow ones.
+    on_pairs_.insert(rule->reads_only_extras ? on_pairs_.end() : on_pairs_.begin(),
                      rule->allows_from);
   }
 }

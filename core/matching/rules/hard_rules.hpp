@@ -24,7 +24,8 @@ public:
   /// From when two tickets of one key may be together: `always`, a time, or `never`.
   [[nodiscard]] cluster_time allow_from(candidate a, candidate b) const {
     cluster_time from = always;
-    for (const auto allows_from : a.ticket->rare || b.ticket->rare ? on_pairs_ : on_plain_pairs_) {
+    for (const auto allows_from :
+         a.ticket->extra || b.ticket->extra ? on_pairs_ : on_plain_pairs_) {
       from = std::max(from, allows_from(*mode_, a, b));
       if (from == never) break;
     }

@@ -16,7 +16,7 @@ extern const hard_rule latency_rule{
     .phrase = "the latency cap",
     .applies = [](const mode_rules& mode) { return mode.max_latency.has_value(); },
     .allows_from = latency_allows_from,
-    .reads_only_particulars = true,
+    .reads_only_extras = true,
     .next_change =
         [](const mode_rules& /*mode*/, const entrant& ticket, cluster_time now) {
           return ticket.playable_from() > now ? ticket.playable_from() : never;

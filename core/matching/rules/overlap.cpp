@@ -8,7 +8,8 @@
 namespace greenroom {
 namespace {
 
-std::optional<misfit> vet_overlap(const mode_rules& mode, const ticket_request& request) {
+std::optional<validation_error> validate_overlap(const mode_rules& mode,
+                                                 const ticket_request& request) {
   for (const std::string& name : mode.overlap) {
     const attribute* list = find_attribute(request, name);
     if (list != nullptr && value_list{list}.empty()) {
@@ -62,9 +63,9 @@ extern const hard_rule overlap_rule{
     .name = "overlap",
     .phrase = "the attributes that must overlap",
     .applies = [](const mode_rules& mode) { return !mode.overlap.empty(); },
-    .vet = vet_overlap,
+    .validate = validate_overlap,
     .allows_from = overlap_allows_from,
-    .reads_only_particulars = true,
+    .reads_only_extras = true,
     .allows_group = overlap_allows_group,
     .agree = agree_on_overlap,
 };

@@ -9,14 +9,15 @@
 namespace greenroom {
 namespace {
 
-std::optional<misfit> vet_party_gap(const mode_rules& mode, const ticket_request& request) {
+std::optional<validation_error> validate_party_gap(const mode_rules& mode,
+                                                   const ticket_request& request) {
   const auto size = static_cast<int>(request.players.size());
   if (mode.bots) return std::nullopt;
   const int smallest = std::ranges::min_element(mode.teams, {}, &team_rules::max)->max;
   if (size > smallest + *mode.max_party_gap) {
-    return misfit{"players",
-                  fmt::format("a team of {} can hold no party within {} of a party of {}", smallest,
-                              *mode.max_party_gap, size)};
+    return validation_error{"players",
+                            fmt::format("a team of {} can hold no party within {} of a party of {}",
+                                        smallest, *mode.max_party_gap, size)};
   }
   return std::nullopt;
 }
@@ -37,7 +38,7 @@ extern const hard_rule party_gap_rule{
         [](const mode_rules& mode) {
           return mode.max_party_gap && seats_of(mode) > std::ssize(mode.teams);
         },
-    .vet = vet_party_gap,
+    .validate = validate_party_gap,
     .allows_teams_from = party_gap_allows_from,
 };
 

@@ -39,7 +39,7 @@ extern const hard_rule rematch_rule{
     .allows_from = [](const mode_rules& mode, candidate a,
                       candidate b) { return rematch_allowed_from(mode, a, b, {}); },
     .allows_in_match_from = rematch_allowed_from,
-    .reads_only_particulars = true,
+    .reads_only_extras = true,
     .next_change = next_rematch_change,
 };
 

@@ -52,7 +52,7 @@ struct hard_rule {
   bool (*applies)(const mode_rules&) = nullptr;
 
   /// Refuses a ticket that could never keep the rule. The other functions never see such a one.
-  std::optional<misfit> (*vet)(const mode_rules&, const ticket_request&) = nullptr;
+  std::optional<validation_error> (*validate)(const mode_rules&, const ticket_request&) = nullptr;
 
   /// For a rule that sorts tickets into classes: adds bytes that are equal within a class.
   void (*add_to_key)(const mode_rules&, const entrant&, std::string& key) = nullptr;
@@ -61,8 +61,8 @@ struct hard_rule {
   cluster_time (*allows_from)(const mode_rules&, candidate, candidate) = nullptr;
   /// In its place when one of the two would join this running match, if that makes a difference.
   cluster_time (*allows_in_match_from)(const mode_rules&, candidate, candidate, match_id) = nullptr;
-  /// Lets a search skip the rule for two tickets that have no `particulars`.
-  bool reads_only_particulars = false;
+  /// Lets a search skip the rule for two tickets that have no `extras`.
+  bool reads_only_extras = false;
   /// For a rule that gives way with time: when it next does for this ticket, or `never`. A hall
   /// waits for that, where a search has the times that pairs gave it.
   cluster_time (*next_change)(const mode_rules&, const entrant&, cluster_time now) = nullptr;
@@ -115,15 +115,16 @@ private:
   return found == request.attributes.end() ? nullptr : &found->second;
 }
 
-[[nodiscard]] inline misfit bad_attribute(const std::string& name, std::string_view problem) {
+[[nodiscard]] inline validation_error bad_attribute(const std::string& name,
+                                                    std::string_view problem) {
   const std::string field = "attributes." + name;
   return {field, field + ' ' += problem};
 }
 
 /// For a rule whose keys in `by_attribute` name numbers.
 template <class Map>
-[[nodiscard]] std::optional<misfit> vet_numbers(const Map& by_attribute,
-                                                const ticket_request& request) {
+[[nodiscard]] std::optional<validation_error> validate_numbers(const Map& by_attribute,
+                                                               const ticket_request& request) {
   for (const auto& [name, unused] : by_attribute) {
     const attribute* value = find_attribute(request, name);
     if (value != nullptr && !std::holds_alternative<double>(*value)) {

@@ -13,7 +13,8 @@ std::optional<team_split> best_duel(match_search& search, candidate lead, candid
   const candidate* best = nullptr;
   double lowest = 0;
   for (const candidate& other : opponents) {
-    const double score = std::abs(lead.rating() - other.rating()) + reluctance(search, lead, other);
+    const double score =
+        std::abs(lead.rating() - other.rating()) + preference_cost(search, lead, other);
     const bool is_better = best == nullptr || std::pair{score, other.ticket->serial} <
                                                   std::pair{lowest, best->ticket->serial};
     if (is_better && search.reached(search.worth_making(std::array{lead, other}))) {
@@ -39,12 +40,12 @@ std::optional<team_split> best_duel(match_search& search, candidate lead, candid
 
 std::optional<team_split> find_duel(match_search& search, const entrant& ticket) {
   candidate lead{ticket};
-  candidate_list opponents = scout(search, lead, opponents_compared);
+  candidate_list opponents = find_candidates(search, lead, opponents_compared);
   if (search.mode.strategy == match_strategy::oldest_first && !opponents.empty()) {
     const candidate oldest =
         std::ranges::min(opponents, {}, [](candidate other) { return other.ticket->serial; });
     if (oldest.ticket->serial < ticket.serial) {
-      opponents = scout(search, oldest, opponents_compared);
+      opponents = find_candidates(search, oldest, opponents_compared);
       // In a crowd, the oldest ticket may not see the one that found it.
       opponents.push_back(std::exchange(lead, oldest));
     }

@@ -20,8 +20,8 @@ candidate_list team_split::tickets() const {
   return all;
 }
 
-bool scout_along(match_search& search, const lane& along, candidate lead, int players,
-                 candidate_list& found) {
+bool find_candidates_in(match_search& search, const lane& along, candidate lead, int players,
+                        candidate_list& found) {
   const std::optional<widening>& window = search.mode.window;
   const cluster_time since = lead.ticket->since;
   const double reach = !window ? unreachable
@@ -40,8 +40,8 @@ bool scout_along(match_search& search, const lane& along, candidate lead, int pl
       --refusals_left;
       return true;
     }
-    // A ticket fills its seats once, in however many stances it comes.
-    if (other.ticket->stance_count() > 1 &&
+    // A ticket fills its seats once, in however many role options it comes.
+    if (other.ticket->option_count() > 1 &&
         std::ranges::count(found, other.ticket, &candidate::ticket) > 0) {
       --refusals_left;
     } else {
@@ -53,17 +53,18 @@ bool scout_along(match_search& search, const lane& along, candidate lead, int pl
   return saw_all;
 }
 
-candidate_list scout(match_search& search, candidate lead, int players) {
+candidate_list find_candidates(match_search& search, candidate lead, int players) {
   candidate_list found;
   for (const auto& [kind, candidates_of_kind] : search.waiting.lanes()) {
-    if (!scout_along(search, candidates_of_kind, lead, players * (1 + search.effort) + 1, found)) {
+    if (!find_candidates_in(search, candidates_of_kind, lead, players * (1 + search.effort) + 1,
+                            found)) {
       search.cut_short = true;
     }
   }
   return found;
 }
 
-double reluctance(const match_search& search, candidate lead, candidate other) {
+double preference_cost(const match_search& search, candidate lead, candidate other) {
   const preference_weights& prefer = search.mode.prefer;
   return prefer.latency * shared_ping(*lead.ticket, *other.ticket) +
          prefer.party_size * std::abs(lead.size() - other.size()) +

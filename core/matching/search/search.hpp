@@ -74,14 +74,14 @@ struct match_search {
 
 /// The candidates that the rules allow with `lead` now: from each lane, the nearest in rating,
 /// until they have `players` players.
-[[nodiscard]] candidate_list scout(match_search& search, candidate lead, int players);
+[[nodiscard]] candidate_list find_candidates(match_search& search, candidate lead, int players);
 
 /// The same for one lane, added to `found`. False if it stopped short of some that are in reach.
-[[nodiscard]] bool scout_along(match_search& search, const lane& along, candidate lead, int players,
-                               candidate_list& found);
+[[nodiscard]] bool find_candidates_in(match_search& search, const lane& along, candidate lead,
+                                      int players, candidate_list& found);
 
 /// How much `lead` would rather have others, in rating points, apart from the gap in rating.
-[[nodiscard]] double reluctance(const match_search& search, candidate lead, candidate other);
+[[nodiscard]] double preference_cost(const match_search& search, candidate lead, candidate other);
 
 /// A match that the arrival or the wait of `ticket` has made possible. It may go to an older ticket
 /// and leave this one out. Without one, the search says when to try again.

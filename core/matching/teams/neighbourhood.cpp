@@ -61,7 +61,7 @@ std::vector<candidate> neighbourhood::ranked(const match_search& search) const {
   scored.reserve(by_rating_.size());
   for (const candidate& other : by_rating_) {
     if (other == lead_) continue;
-    scored.emplace_back(std::abs(other.rating() - centre) + reluctance(search, lead_, other),
+    scored.emplace_back(std::abs(other.rating() - centre) + preference_cost(search, lead_, other),
                         other);
   }
   std::ranges::sort(scored, [](const auto& a, const auto& b) {

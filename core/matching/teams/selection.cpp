@@ -19,7 +19,7 @@ constexpr std::int64_t backtracking_work = 3000;
 /// Leaving out candidates with too little company leaves others with too little, and so on.
 constexpr int thinning_rounds = 4;
 
-void add_goods(std::span<int> total, std::span<const int> more, int times) {
+void add_amounts(std::span<int> total, std::span<const int> more, int times) {
   for (std::size_t i = 0; i < total.size(); ++i) total[i] += times * more[i];
 }
 
@@ -28,12 +28,12 @@ void add_goods(std::span<int> total, std::span<const int> more, int times) {
 selection::selection(match_search& search, std::vector<candidate> field)
     : search_{search},
       field_{std::move(field)},
-      kinds_of_goods_{first_demand + search.seats.demands.size() + search.mode.counts.size()},
-      brings_(field_.size() * kinds_of_goods_) {
-  count_goods();
+      kinds_of_amounts_{first_demand + search.seats.demands.size() + search.mode.counts.size()},
+      brings_(field_.size() * kinds_of_amounts_) {
+  count_amounts();
 }
 
-void selection::count_goods() {
+void selection::count_amounts() {
   auto brought = brings_.begin();
   for (const candidate& ticket : field_) {
     brought[solos] = ticket.size() == 1 ? 1 : 0;
@@ -47,14 +47,14 @@ void selection::count_goods() {
   }
 }
 
-std::span<const int> selection::goods_of(std::uint32_t member) const {
-  return std::span{brings_}.subspan(member * kinds_of_goods_, kinds_of_goods_);
+std::span<const int> selection::amounts_of(std::uint32_t member) const {
+  return std::span{brings_}.subspan(member * kinds_of_amounts_, kinds_of_amounts_);
 }
 
-selection::goods selection::goods_needed() const {
+selection::amounts selection::amounts_needed() const {
   const mode_rules& mode = search_.mode;
   const auto teams = static_cast<int>(mode.teams.size());
-  goods needed(kinds_of_goods_);
+  amounts needed(kinds_of_amounts_);
   if (shape_->with_bots) {
     needed[seats_filled] = mode.bots->min_humans;
     return needed;
@@ -111,7 +111,7 @@ std::optional<team_split> selection::find(const match_shape& shape, double wides
 bool selection::try_parties_up_to(int largest) {
   index_list open;
   for (std::uint32_t i = 0; i < field_.size(); ++i) {
-    brings_[i * kinds_of_goods_ + large_parties] = field_[i].size() >= party_floor_ ? 1 : 0;
+    brings_[i * kinds_of_amounts_ + large_parties] = field_[i].size() >= party_floor_ ? 1 : 0;
     if (i > 0 && field_[i].size() <= largest) open.push_back(i);
   }
   if (start(open)) return true;
@@ -122,13 +122,13 @@ bool selection::try_parties_up_to(int largest) {
 }
 
 selection::index_list selection::most_compatible_first(index_list open) {
-  const int needed = goods_needed()[seats_filled] - goods_of(0)[seats_filled];
+  const int needed = amounts_needed()[seats_filled] - amounts_of(0)[seats_filled];
   std::vector<int> company(field_.size());
   for (int round = 0; round < thinning_rounds; ++round) {
     for (const std::uint32_t one : open) {
       company[one] = 0;
       for (const std::uint32_t other : open) {
-        if (one == other || compatible(one, other)) company[one] += goods_of(other)[seats_filled];
+        if (one == other || compatible(one, other)) company[one] += amounts_of(other)[seats_filled];
       }
     }
     const auto is_hopeless = [&](std::uint32_t one) { return company[one] < needed; };
@@ -144,13 +144,13 @@ bool selection::start(const index_list& open) {
   const std::int64_t straight_down = 4 * std::ssize(field_) * search_.seats.total;
   work_limit_ = search_.work + straight_down + (backtracking_work << search_.effort);
   draft_.emplace(search_, *shape_, party_floor_);
-  lacking_ = goods_needed();
+  lacking_ = amounts_needed();
   return take(0, open);
 }
 
 bool selection::take(std::uint32_t pick, std::span<const std::uint32_t> rest) {
   std::optional<index_list> open;
-  add_goods(lacking_, goods_of(pick), -1);
+  add_amounts(lacking_, amounts_of(pick), -1);
   for (const draft::place team : draft_->places_for(field_[pick])) {
     if (exhausted() || !draft_->add(field_[pick], team)) continue;
     if (!open) {
@@ -165,21 +165,21 @@ bool selection::take(std::uint32_t pick, std::span<const std::uint32_t> rest) {
     if (extend(*open)) return true;
     draft_->remove_last();
   }
-  add_goods(lacking_, goods_of(pick), 1);
+  add_amounts(lacking_, amounts_of(pick), 1);
   return false;
 }
 
 bool selection::extend(std::span<const std::uint32_t> open) {
   if (draft_->free_seats() == 0) return finish();
-  goods shortfall = lacking_;
+  amounts shortfall = lacking_;
   shortfall[solos] = draft_->solos_lacking();
-  for (const std::uint32_t other : open) add_goods(shortfall, goods_of(other), -1);
+  for (const std::uint32_t other : open) add_amounts(shortfall, amounts_of(other), -1);
 
   for (std::size_t i = 0; i < open.size() && !exhausted(); ++i) {
     if (std::ranges::max(shortfall) > 0) return false;
     ++search_.work;
     if (take(open[i], open.subspan(i + 1))) return true;
-    add_goods(shortfall, goods_of(open[i]), 1);
+    add_amounts(shortfall, amounts_of(open[i]), 1);
   }
   return shape_->is_loose() && lacking_[seats_filled] <= 0 && finish();
 }

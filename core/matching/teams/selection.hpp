@@ -28,11 +28,11 @@ public:
 private:
   using index_list = absl::InlinedVector<std::uint32_t, 32>;
   /// Amounts of what a match needs: solos, large parties, each of the `demands`, each count.
-  using goods = absl::InlinedVector<int, 16>;
+  using amounts = absl::InlinedVector<int, 16>;
 
-  [[nodiscard]] std::span<const int> goods_of(std::uint32_t member) const;
-  void count_goods();
-  [[nodiscard]] goods goods_needed() const;
+  [[nodiscard]] std::span<const int> amounts_of(std::uint32_t member) const;
+  void count_amounts();
+  [[nodiscard]] amounts amounts_needed() const;
   [[nodiscard]] bool compatible(std::uint32_t a, std::uint32_t b);
   [[nodiscard]] index_list most_compatible_first(index_list open);
   [[nodiscard]] bool try_parties_up_to(int largest);
@@ -46,8 +46,8 @@ private:
   std::vector<candidate> field_;
   enum class verdict : std::uint8_t { unknown, apart, together };
   std::vector<verdict> verdicts_;  ///< For each pair of the field.
-  std::size_t kinds_of_goods_;
-  std::vector<int> brings_;  ///< The goods of each candidate in turn.
+  std::size_t kinds_of_amounts_;
+  std::vector<int> brings_;  ///< The amounts of each candidate in turn.
 
   // Of the present attempt.
   const match_shape* shape_ = nullptr;
@@ -55,7 +55,7 @@ private:
   int party_floor_ = 1;
   std::int64_t work_limit_ = 0;
   std::optional<draft> draft_;
-  goods lacking_;
+  amounts lacking_;
   std::optional<team_split> found_;
 };
 

@@ -82,7 +82,7 @@ void add_like_parties(match_search& search, candidate lead, candidate_list& othe
   for (const auto& [kind, parties] : search.waiting.lanes()) {
     if (kind.size != lead.size()) continue;
     candidate_list nearest;
-    std::ignore = scout_along(search, parties, lead, 1, nearest);
+    std::ignore = find_candidates_in(search, parties, lead, 1, nearest);
     for (const candidate& other : nearest) {
       if (std::ranges::count(others, other) == 0) others.push_back(other);
     }
@@ -90,11 +90,11 @@ void add_like_parties(match_search& search, candidate lead, candidate_list& othe
 }
 
 /// Looks at the nearest candidates and, if they are not enough, at the nearest of each kind.
-std::optional<team_split> match_in_stance(match_search& search, candidate lead,
-                                          candidate_list& others) {
+std::optional<team_split> match_with_option(match_search& search, candidate lead,
+                                            candidate_list& others) {
   if (search.effort == 0) {
-    const bool saw_all = scout_along(search, search.waiting.everyone(), lead,
-                                     matches_at_a_glance * search.seats.total, others);
+    const bool saw_all = find_candidates_in(search, search.waiting.everyone(), lead,
+                                            matches_at_a_glance * search.seats.total, others);
     if (!saw_all && lead.size() > 1) add_like_parties(search, lead, others);
     // Bots, or a smaller match, must not stand in for players of a rare kind who were not seen.
     if (saw_all || !allows_less(search.mode, search.now - lead.ticket->since)) {
@@ -105,7 +105,7 @@ std::optional<team_split> match_in_stance(match_search& search, candidate lead,
       if (settled) return found;
     }
   }
-  others = scout(search, lead, 2 * search.seats.total);
+  others = find_candidates(search, lead, 2 * search.seats.total);
   return match_among(search, lead, others);
 }
 
@@ -113,10 +113,10 @@ std::optional<team_split> match_in_stance(match_search& search, candidate lead,
 std::optional<team_split> match_led_by(match_search& search, const entrant& ticket,
                                        candidate_list& seen) {
   if (!search.reached(ticket.playable_from())) return std::nullopt;
-  std::optional<team_split> found = match_in_stance(search, candidate{ticket}, seen);
-  for (std::size_t i = 1; !found && i < ticket.stance_count() && !search.over_budget(); ++i) {
+  std::optional<team_split> found = match_with_option(search, candidate{ticket}, seen);
+  for (std::size_t i = 1; !found && i < ticket.option_count() && !search.over_budget(); ++i) {
     candidate_list others;
-    found = match_in_stance(search, candidate{ticket, i}, others);
+    found = match_with_option(search, candidate{ticket, i}, others);
     seen.insert(seen.end(), others.begin(), others.end());
   }
   return found;

@@ -13,8 +13,8 @@
 namespace greenroom {
 
 /// The way into one mode's queues.
-struct door {
-  door(const rules_in_force& rules, const std::string& mode_name, const mode_rules& its_mode)
+struct mode_intake {
+  mode_intake(const rules_in_force& rules, const std::string& mode_name, const mode_rules& its_mode)
       : name{mode_name}, mode{its_mode}, entry{name, mode} {
     queues.reserve(mode.regions.size());
     for (const std::string& region : mode.regions)
@@ -29,29 +29,31 @@ struct door {
 
 namespace {
 
-error_view never_matches(const misfit& why) {
+error_view never_matches(const validation_error& why) {
   return {refusal::invalid_request, why.message, {{"field", why.field}}};
 }
 
-using door_list = absl::InlinedVector<const door*, 4>;
+using intake_list = absl::InlinedVector<const mode_intake*, 4>;
 
 /// A role that none of the ticket's modes has is a mistake, unless none has roles at all.
-std::optional<misfit> vet_role_names(const door_list& asked, const ticket_request& request) {
+std::optional<validation_error> validate_role_names(const intake_list& asked,
+                                                    const ticket_request& request) {
   for (std::size_t i = 0; i < request.players.size(); ++i) {
     for (const std::string& role : request.players[i].roles) {
-      const auto has_it = [&](const door* way) {
+      const auto has_it = [&](const mode_intake* way) {
         return std::ranges::count(way->entry.seats().roles, role) > 0;
       };
       if (!role.empty() && std::ranges::any_of(asked, has_it)) continue;
 
       std::set<std::string_view> known;
-      for (const door* way : asked) {
+      for (const mode_intake* way : asked) {
         known.insert(way->entry.seats().roles.begin(), way->entry.seats().roles.end());
       }
       known.erase("");
       if (known.empty()) return std::nullopt;
-      return misfit{fmt::format("players[{}].roles", i),
-                    fmt::format("there is no role \"{}\", only {}", role, fmt::join(known, ", "))};
+      return validation_error{
+          fmt::format("players[{}].roles", i),
+          fmt::format("there is no role \"{}\", only {}", role, fmt::join(known, ", "))};
     }
   }
   return std::nullopt;
@@ -59,26 +61,27 @@ std::optional<misfit> vet_role_names(const door_list& asked, const ticket_reques
 
 }  // namespace
 
-class admission::doors {
+class admission::intakes {
 public:
-  explicit doors(const rules_in_force& rules) : rules_{rules} {}
+  explicit intakes(const rules_in_force& rules) : rules_{rules} {}
 
   std::variant<create_ticket, error_view> admit(const ticket_request& request) {
     if (is_for_hall(rules_.book, request)) {
       auto admitted = admit_to_hall(rules_, request);
-      if (const auto* wrong = std::get_if<misfit>(&admitted)) return never_matches(*wrong);
+      if (const auto* wrong = std::get_if<validation_error>(&admitted))
+        return never_matches(*wrong);
       return std::get<create_ticket>(std::move(admitted));
     }
-    door_list asked;
-    if (auto wrong = find_doors(request, asked)) return never_matches(*wrong);
-    if (auto wrong = vet_role_names(asked, request)) return never_matches(*wrong);
+    intake_list asked;
+    if (auto wrong = find_intakes(request, asked)) return never_matches(*wrong);
+    if (auto wrong = validate_role_names(asked, request)) return never_matches(*wrong);
 
     create_ticket creation{.rules_version = rules_.version,
                            .timeout = asked.front()->mode.timeout,
                            .lease = request.lease};
-    for (const door* way : asked) {
+    for (const mode_intake* way : asked) {
       auto regions = way->entry.regions_for(request);
-      if (auto* wrong = std::get_if<misfit>(&regions)) {
+      if (auto* wrong = std::get_if<validation_error>(&regions)) {
         wrong->message = fmt::format("in mode {}, {}", way->name, wrong->message);
         return never_matches(*wrong);
       }
@@ -92,29 +95,30 @@ public:
 
 private:
   /// Null if the rules have no such mode.
-  const door* door_to(const std::string& name) {
-    if (const auto known = doors_.find(name); known != doors_.end()) return &known->second;
+  const mode_intake* intake_for(const std::string& name) {
+    if (const auto known = intakes_.find(name); known != intakes_.end()) return &known->second;
     const auto found = rules_.book.modes.find(name);
     if (found == rules_.book.modes.end()) return nullptr;
-    return &doors_.try_emplace(found->first, rules_, found->first, found->second).first->second;
+    return &intakes_.try_emplace(found->first, rules_, found->first, found->second).first->second;
   }
 
   /// The ticket's first mode, then the further ones, each once.
-  std::optional<misfit> find_doors(const ticket_request& request, door_list& into) {
+  std::optional<validation_error> find_intakes(const ticket_request& request, intake_list& into) {
     const auto known = [&] {
       return fmt::to_string(fmt::join(std::views::keys(rules_.book.modes), ", "));
     };
-    if (request.mode.empty()) return misfit{"mode", "mode is needed, one of " + known()};
+    if (request.mode.empty()) return validation_error{"mode", "mode is needed, one of " + known()};
     for (std::size_t i = 0; i <= request.also.size(); ++i) {
       const std::string& name = i == 0 ? request.mode : request.also[i - 1];
-      const door* way = door_to(name);
+      const mode_intake* way = intake_for(name);
       if (way == nullptr) {
-        return misfit{i == 0 ? "mode" : "also",
-                      fmt::format("there is no mode \"{}\", only {}", name, known())};
+        return validation_error{i == 0 ? "mode" : "also",
+                                fmt::format("there is no mode \"{}\", only {}", name, known())};
       }
       // A request for a hall mode alone does not come this far.
       if (way->mode.kind == mode_kind::hall) {
-        return misfit{"also", fmt::format("{} is a hall mode, which cannot go with others", name)};
+        return validation_error{
+            "also", fmt::format("{} is a hall mode, which cannot go with others", name)};
       }
       if (std::ranges::count(into, way) == 0) into.push_back(way);
     }
@@ -122,12 +126,12 @@ private:
   }
 
   const rules_in_force& rules_;
-  std::map<std::string_view, door> doors_;
+  std::map<std::string_view, mode_intake> intakes_;
 };
 
 std::variant<create_ticket, error_view> admit(const rules_in_force& rules,
                                               const ticket_request& request) {
-  return admission::doors{rules}.admit(request);
+  return admission::intakes{rules}.admit(request);
 }
 
 admission::admission() = default;
@@ -138,10 +142,10 @@ admission::~admission() = default;
 std::variant<create_ticket, error_view> admission::admit(
     const std::shared_ptr<const rules_in_force>& rules, const ticket_request& request) {
   if (rules != rules_) {
-    doors_ = std::make_unique<doors>(*rules);
+    intakes_ = std::make_unique<intakes>(*rules);
     rules_ = rules;
   }
-  return doors_->admit(request);
+  return intakes_->admit(request);
 }
 
 }  // namespace greenroom

@@ -27,11 +27,11 @@ public:
   [[nodiscard]] std::variant<create_ticket, error_view> admit(
       const std::shared_ptr<const rules_in_force>& rules, const ticket_request& request);
 
-  class doors;
+  class intakes;
 
 private:
   std::shared_ptr<const rules_in_force> rules_;
-  std::unique_ptr<doors> doors_;
+  std::unique_ptr<intakes> intakes_;
 };
 
 }  // namespace greenroom

@@ -13,20 +13,21 @@
 namespace greenroom {
 namespace {
 
-std::optional<misfit> vet_party(const mode_rules& mode, int largest,
-                                const ticket_request& request) {
+std::optional<validation_error> validate_party(const mode_rules& mode, int largest,
+                                               const ticket_request& request) {
   const auto size = static_cast<int>(request.players.size());
-  if (size == 0) return misfit{"players", "a ticket needs a player"};
+  if (size == 0) return validation_error{"players", "a ticket needs a player"};
   if (size > largest) {
-    return misfit{"players", fmt::format("a party of {} is larger than a team, which holds {}",
-                                         size, largest)};
+    return validation_error{
+        "players",
+        fmt::format("a party of {} is larger than a team, which holds {}", size, largest)};
   }
   const auto is_whole = [&](const team_rules& team) {
     return size >= team.min && size <= team.max && size % team.multiple_of == 0;
   };
   if (!request.fill && mode.fill_required && std::ranges::none_of(mode.teams, is_whole)) {
-    return misfit{"fill",
-                  fmt::format("a party of {} is not a whole team, and must take fill", size)};
+    return validation_error{
+        "fill", fmt::format("a party of {} is not a whole team, and must take fill", size)};
   }
   return std::nullopt;
 }
@@ -37,12 +38,12 @@ player_hash hash_of_player(std::string_view id) {
   return player_hash{XXH3_64bits(id.data(), id.size())};
 }
 
-const entrant::particulars entrant::no_particulars;
+const entrant::extras entrant::no_extras;
 
-void entrant::keep(particulars&& more) {
+void entrant::keep(extras&& more) {
   if (!more.attributes.empty() || !more.blocks.empty() || !more.met.empty() ||
-      !more.pings.empty() || !more.party.empty() || !more.later_stances.empty()) {
-    rare = std::make_unique<particulars>(std::move(more));
+      !more.pings.empty() || !more.party.empty() || !more.later_options.empty()) {
+    extra = std::make_unique<extras>(std::move(more));
   }
 }
 
@@ -53,17 +54,17 @@ const attribute* entrant::find(const std::string& name) const {
 }
 
 enrolment::enrolment(std::string mode_name, const mode_rules& mode)
-    : name_{std::move(mode_name)}, mode_{&mode}, seats_{mode}, vetting_{hard_rules_of(mode)} {
-  std::erase_if(vetting_, [](const hard_rule* rule) { return rule->vet == nullptr; });
+    : name_{std::move(mode_name)}, mode_{&mode}, seats_{mode}, validators_{hard_rules_of(mode)} {
+  std::erase_if(validators_, [](const hard_rule* rule) { return rule->validate == nullptr; });
 }
 
-std::optional<misfit> enrolment::read(const ticket_request& request, entrant& into,
-                                      entrant::particulars& details) const {
-  if (auto wrong = vet_party(*mode_, seats_.largest_team, request)) return wrong;
-  for (const hard_rule* rule : vetting_) {
-    if (auto wrong = rule->vet(*mode_, request)) return wrong;
+std::optional<validation_error> enrolment::read(const ticket_request& request, entrant& into,
+                                                entrant::extras& details) const {
+  if (auto wrong = validate_party(*mode_, seats_.largest_team, request)) return wrong;
+  for (const hard_rule* rule : validators_) {
+    if (auto wrong = rule->validate(*mode_, request)) return wrong;
   }
-  if (auto wrong = read_stances(name_, *mode_, seats_, request, into, details)) return wrong;
+  if (auto wrong = read_role_options(name_, *mode_, seats_, request, into, details)) return wrong;
 
   into.fill = request.fill;
   for (const player_request& player : request.players) {
@@ -73,12 +74,13 @@ std::optional<misfit> enrolment::read(const ticket_request& request, entrant& in
   return std::nullopt;
 }
 
-std::variant<region_places, misfit> enrolment::regions_for(const ticket_request& request) const {
+std::variant<region_places, validation_error> enrolment::regions_for(
+    const ticket_request& request) const {
   entrant subject;
-  entrant::particulars details;
+  entrant::extras details;
   if (auto wrong = read(request, subject, details)) return *std::move(wrong);
   auto reached = reach_regions(name_, *mode_, request);
-  if (auto* wrong = std::get_if<misfit>(&reached)) return std::move(*wrong);
+  if (auto* wrong = std::get_if<validation_error>(&reached)) return std::move(*wrong);
 
   region_places regions;
   const auto& pings = std::get<reach>(reached).pings;
@@ -88,20 +90,20 @@ std::variant<region_places, misfit> enrolment::regions_for(const ticket_request&
   return regions;
 }
 
-std::variant<entrant, misfit> enrolment::enrol(const ticket_waiting& waiting,
-                                               const std::string& region) const {
+std::variant<entrant, validation_error> enrolment::enrol(const ticket_waiting& waiting,
+                                                         const std::string& region) const {
   ticket_request request = waiting.request();
   entrant subject{.serial = waiting.serial, .since = waiting.since, .expires = waiting.expires};
-  entrant::particulars details;
+  entrant::extras details;
   if (auto wrong = read(request, subject, details)) return *std::move(wrong);
   auto reached = reach_regions(name_, *mode_, request);
-  if (auto* wrong = std::get_if<misfit>(&reached)) return std::move(*wrong);
+  if (auto* wrong = std::get_if<validation_error>(&reached)) return std::move(*wrong);
 
   auto& [pings, measured] = std::get<reach>(reached);
   const auto place = std::ranges::find(mode_->regions, region) - mode_->regions.begin();
   const double ping = pings.at(static_cast<std::size_t>(place));
   if (ping == unreachable) {
-    return misfit{"region", fmt::format("the ticket cannot play in {}", region)};
+    return validation_error{"region", fmt::format("the ticket cannot play in {}", region)};
   }
 
   if (measured) {

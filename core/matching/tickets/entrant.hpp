@@ -16,7 +16,7 @@
 namespace greenroom {
 
 /// Why a mode can never match a ticket.
-struct misfit {
+struct validation_error {
   std::string field;  ///< Of the request, such as "players[0].roles".
   std::string message;
 };
@@ -38,13 +38,13 @@ struct offer {
 /// One way for a ticket to play. Within it each player has one rating, whichever of its roles they
 /// get. A ticket has several only if its players' ratings differ by role. As an offer it is the
 /// party's rating and all of its players' roles, and so a solo player's own.
-struct stance : offer {
+struct role_option : offer {
   std::uint8_t concessions = 0;  ///< Players who cannot have their first role.
-  std::uint8_t index = 0;        ///< Among the ticket's stances.
+  std::uint8_t index = 0;        ///< Among the ticket's role options.
 };
 
 /// A ticket as the rules of one mode see it. A million may wait, so this holds only what a solo
-/// player with one rating needs, and `rare` holds the rest.
+/// player with one rating needs, and `extra` holds the rest.
 struct entrant {
   struct player {
     static constexpr std::size_t bits_per_rank = 4;
@@ -60,7 +60,7 @@ struct entrant {
   };
 
   /// What most tickets do without.
-  struct particulars {
+  struct extras {
     attribute_map attributes;
     std::vector<player_hash> blocks;  ///< Sorted.
     std::vector<meeting> met;
@@ -72,16 +72,16 @@ struct entrant {
     cluster_time playable_from = cluster_time::min();
 
     std::vector<player> party;        ///< Empty for a solo player.
-    std::vector<offer> party_offers;  ///< Each player's, stance by stance.
-    std::vector<stance> later_stances;
+    std::vector<offer> party_offers;  ///< Each player's, role option by role option.
+    std::vector<role_option> later_options;
   };
 
   ticket_serial serial{};
   cluster_time since{};
   cluster_time expires{};
   player solo;
-  stance best_stance;
-  std::unique_ptr<const particulars> rare;
+  role_option best_option;
+  std::unique_ptr<const extras> extra;
   float sparseness = 0;  ///< Of arrivals near its rating, when it came. See `patience`.
   std::uint8_t player_count = 0;
   bool fill = true;
@@ -90,32 +90,32 @@ struct entrant {
   [[nodiscard]] std::span<const player> players() const {
     return player_count == 1 ? std::span{&solo, 1} : std::span{details().party};
   }
-  [[nodiscard]] std::size_t stance_count() const {
-    return rare ? 1 + rare->later_stances.size() : 1;
+  [[nodiscard]] std::size_t option_count() const {
+    return extra ? 1 + extra->later_options.size() : 1;
   }
   /// When `max_latency` has widened to allow the queue's region.
   [[nodiscard]] cluster_time playable_from() const { return details().playable_from; }
-  [[nodiscard]] const particulars& details() const { return rare ? *rare : no_particulars; }
+  [[nodiscard]] const extras& details() const { return extra ? *extra : no_extras; }
   /// Null if the ticket leaves it out.
   [[nodiscard]] const attribute* find(const std::string& name) const;
 
-  /// Sets `rare`, unless there is nothing to keep.
-  void keep(particulars&& more);
+  /// Sets `extra`, unless there is nothing to keep.
+  void keep(extras&& more);
 
-  static const particulars no_particulars;
+  static const extras no_extras;
 };
 
-/// A ticket in one of its stances, of which the best come first. It points into the entrant, which
-/// must stay where it is.
+/// A ticket in one of its role options, of which the best come first. It points into the entrant,
+/// which must stay where it is.
 struct candidate {
   const entrant* ticket = nullptr;
-  const stance* plays = nullptr;
+  const role_option* plays = nullptr;
 
   candidate() = default;
-  explicit candidate(const entrant& subject, std::size_t stance_index = 0)
+  explicit candidate(const entrant& subject, std::size_t option_index = 0)
       : ticket{&subject},
-        plays{stance_index == 0 ? &subject.best_stance
-                                : &subject.rare->later_stances[stance_index - 1]} {}
+        plays{option_index == 0 ? &subject.best_option
+                                : &subject.extra->later_options[option_index - 1]} {}
 
   [[nodiscard]] double rating() const { return plays->rating; }
   [[nodiscard]] int size() const { return ticket->size(); }
@@ -156,23 +156,23 @@ public:
   enrolment(std::string mode_name, const mode_rules& mode);
 
   /// The places in `mode.regions` where the ticket can wait, or why there are none.
-  [[nodiscard]] std::variant<region_places, misfit> regions_for(
+  [[nodiscard]] std::variant<region_places, validation_error> regions_for(
       const ticket_request& request) const;
 
   /// The ticket in the queue of `region`, or why that queue can never match it.
-  [[nodiscard]] std::variant<entrant, misfit> enrol(const ticket_waiting& waiting,
-                                                    const std::string& region) const;
+  [[nodiscard]] std::variant<entrant, validation_error> enrol(const ticket_waiting& waiting,
+                                                              const std::string& region) const;
 
   [[nodiscard]] const seating& seats() const { return seats_; }
 
 private:
-  [[nodiscard]] std::optional<misfit> read(const ticket_request& request, entrant& into,
-                                           entrant::particulars& details) const;
+  [[nodiscard]] std::optional<validation_error> read(const ticket_request& request, entrant& into,
+                                                     entrant::extras& details) const;
 
   std::string name_;
   const mode_rules* mode_;
   seating seats_;
-  std::vector<const hard_rule*> vetting_;
+  std::vector<const hard_rule*> validators_;
 };
 
 }  // namespace greenroom

@@ -20,12 +20,13 @@ double worst_ping(const ticket_request& request, const std::string& region, doub
   return worst;
 }
 
-std::optional<misfit> vet_latencies(const ticket_request& request) {
+std::optional<validation_error> validate_latencies(const ticket_request& request) {
   for (std::size_t i = 0; i < request.players.size(); ++i) {
     for (const auto& [region, ping] : request.players[i].latency) {
       if (ping >= 0) continue;
       const std::string field = fmt::format("players[{}].latency.{}", i, region);
-      return misfit{field, field + " is negative; leave out a region that was not reached"};
+      return validation_error{field,
+                              field + " is negative; leave out a region that was not reached"};
     }
   }
   return std::nullopt;
@@ -33,9 +34,10 @@ std::optional<misfit> vet_latencies(const ticket_request& request) {
 
 }  // namespace
 
-std::variant<reach, misfit> reach_regions(const std::string& mode_name, const mode_rules& mode,
-                                          const ticket_request& request) {
-  if (auto wrong = vet_latencies(request)) return *std::move(wrong);
+std::variant<reach, validation_error> reach_regions(const std::string& mode_name,
+                                                    const mode_rules& mode,
+                                                    const ticket_request& request) {
+  if (auto wrong = validate_latencies(request)) return *std::move(wrong);
   const bool measured = std::ranges::any_of(
       request.players, [](const player_request& player) { return !player.latency.empty(); });
   // The region that a ticket names is its first mode's; a further mode may have just one other.
@@ -43,12 +45,13 @@ std::variant<reach, misfit> reach_regions(const std::string& mode_name, const mo
       mode.regions.size() == 1 && (request.region.empty() || mode_name != request.mode);
   const std::string& named = sole ? mode.regions.front() : request.region;
   if (named.empty() && !measured) {
-    return misfit{"region", fmt::format("region is needed, one of {}, unless players give latency",
+    return validation_error{"region",
+                            fmt::format("region is needed, one of {}, unless players give latency",
                                         fmt::join(mode.regions, ", "))};
   }
   if (!named.empty() && std::ranges::count(mode.regions, named) == 0) {
-    return misfit{"region", fmt::format("there is no region \"{}\", only {}", named,
-                                        fmt::join(mode.regions, ", "))};
+    return validation_error{"region", fmt::format("there is no region \"{}\", only {}", named,
+                                                  fmt::join(mode.regions, ", "))};
   }
 
   reach found{.measured = measured};
@@ -63,12 +66,14 @@ std::variant<reach, misfit> reach_regions(const std::string& mode_name, const mo
     lowest = std::min(lowest, ping);
   }
   if (lowest == unreachable) {
-    return misfit{"players", fmt::format("the players' latencies have none of {} in common",
-                                         fmt::join(mode.regions, ", "))};
+    return validation_error{"players",
+                            fmt::format("the players' latencies have none of {} in common",
+                                        fmt::join(mode.regions, ", "))};
   }
   if (lowest > cap) {
-    return misfit{"players", fmt::format("the latency is {} ms at best, and max_latency allows {}",
-                                         lowest, cap)};
+    return validation_error{
+        "players",
+        fmt::format("the latency is {} ms at best, and max_latency allows {}", lowest, cap)};
   }
   return found;
 }

@@ -18,11 +18,11 @@ struct reach {
 
 /// A ticket that names a region plays there only. One that does not plays wherever its players'
 /// latencies allow.
-[[nodiscard]] std::variant<reach, misfit> reach_regions(const std::string& mode_name,
-                                                        const mode_rules& mode,
-                                                        const ticket_request& request);
+[[nodiscard]] std::variant<reach, validation_error> reach_regions(const std::string& mode_name,
+                                                                  const mode_rules& mode,
+                                                                  const ticket_request& request);
 
-/// For `entrant::particulars::player_pings`.
+/// For `entrant::extras::player_pings`.
 [[nodiscard]] std::vector<double> pings_by_player(const mode_rules& mode,
                                                   const ticket_request& request);
 

@@ -70,7 +70,7 @@ bool fits_a_team(const seating& seats, std::span<const role_set> roles) {
 
 /// Picks an offer for each player in every way that fits a team. Those who have not picked yet
 /// count with all of their roles, so no branch is a dead end.
-struct stance_search {
+struct option_search {
   struct choice {
     offer_list offers;
     role_set first_choice = 0;
@@ -95,7 +95,7 @@ struct stance_search {
     }
     const role_set all = roles[player];
     for (const offer& option : choices[player].offers) {
-      if (found.size() == most_stances) break;
+      if (found.size() == most_role_options) break;
       roles[player] = option.roles;
       if (option.roles != all && !fits_a_team(seats, roles)) continue;
       picked.push_back(option);
@@ -108,7 +108,7 @@ struct stance_search {
 
 }  // namespace
 
-void add_players(entrant& ticket, entrant::particulars& details,
+void add_players(entrant& ticket, entrant::extras& details,
                  std::span<const entrant::player> players) {
   ticket.player_count = static_cast<std::uint8_t>(players.size());
   if (players.size() == 1) {
@@ -118,13 +118,13 @@ void add_players(entrant& ticket, entrant::particulars& details,
   }
 }
 
-void add_stance(const mode_rules& mode, entrant& ticket, entrant::particulars& details,
-                std::span<const offer> offers, int concessions) {
-  // Every offer has a role, so a stance without one has not been set.
-  const bool is_first = ticket.best_stance.roles == 0;
-  stance& added = is_first ? ticket.best_stance : details.later_stances.emplace_back();
+void add_role_option(const mode_rules& mode, entrant& ticket, entrant::extras& details,
+                     std::span<const offer> offers, int concessions) {
+  // Every offer has a role, so a role option without one has not been set.
+  const bool is_first = ticket.best_option.roles == 0;
+  role_option& added = is_first ? ticket.best_option : details.later_options.emplace_back();
   added = {offers.front(), static_cast<std::uint8_t>(concessions),
-           static_cast<std::uint8_t>(details.later_stances.size())};
+           static_cast<std::uint8_t>(details.later_options.size())};
   if (offers.size() == 1) return;
 
   double total = 0;
@@ -140,11 +140,12 @@ void add_stance(const mode_rules& mode, entrant& ticket, entrant::particulars& d
   details.party_offers.insert(details.party_offers.end(), offers.begin(), offers.end());
 }
 
-std::optional<misfit> read_stances(const std::string& mode_name, const mode_rules& mode,
-                                   const seating& seats, const ticket_request& request,
-                                   entrant& into, entrant::particulars& details) {
+std::optional<validation_error> read_role_options(const std::string& mode_name,
+                                                  const mode_rules& mode, const seating& seats,
+                                                  const ticket_request& request, entrant& into,
+                                                  entrant::extras& details) {
   absl::InlinedVector<entrant::player, usual_party> players;
-  absl::InlinedVector<stance_search::choice, usual_party> choices;
+  absl::InlinedVector<option_search::choice, usual_party> choices;
   absl::InlinedVector<role_set, usual_party> roles;
   for (const player_request& asked : request.players) {
     const auto field = [index = players.size()](std::string_view name) {
@@ -152,36 +153,37 @@ std::optional<misfit> read_stances(const std::string& mode_name, const mode_rule
     };
     const role_order order = listed_roles(asked, seats);
     if (order.empty() && !asked.roles.empty()) {
-      return misfit{field("roles"), fmt::format("{} needs one of the roles {}", field("roles"),
-                                                fmt::join(seats.roles, ", "))};
+      return validation_error{field("roles"),
+                              fmt::format("{} needs one of the roles {}", field("roles"),
+                                          fmt::join(seats.roles, ", "))};
     }
     players.push_back(player_of(asked, order));
     choices.push_back({offers_of(asked, order, mode_name, mode, seats),
                        order.empty() ? any_role : role_set{1} << order.front()});
     const offer_list& own = choices.back().offers;
     if (must_bring_rating(mode) && (own.empty() || !own.front().rated)) {
-      return misfit{field("rating"), field("rating") + " is needed, to match by rating"};
+      return validation_error{field("rating"), field("rating") + " is needed, to match by rating"};
     }
     role_set& all = roles.emplace_back();
     for (const offer& option : own) all |= option.roles;
   }
   add_players(into, details, players);
 
-  // Every role has a seat somewhere, so a solo player fits in each stance.
+  // Every role has a seat somewhere, so a solo player fits in each role option.
   if (choices.size() == 1) {
     for (const offer& option : choices.front().offers) {
-      add_stance(mode, into, details, {&option, 1},
-                 (option.roles & choices.front().first_choice) == 0 ? 1 : 0);
+      add_role_option(mode, into, details, {&option, 1},
+                      (option.roles & choices.front().first_choice) == 0 ? 1 : 0);
     }
     return std::nullopt;
   }
   if (!fits_a_team(seats, roles)) {
-    return misfit{"players", "no team has seats for the roles that this party asks for"};
+    return validation_error{"players", "no team has seats for the roles that this party asks for"};
   }
-  stance_search search{seats, choices, roles};
+  option_search search{seats, choices, roles};
   search.pick(0);
   for (const auto& [offers, concessions] : search.found) {
-    add_stance(mode, into, details, offers, concessions);
+    add_role_option(mode, into, details, offers, concessions);
   }
   return std::nullopt;
 }

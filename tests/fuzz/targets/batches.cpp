@@ -106,8 +106,8 @@ bool apply_batches(std::string_view rest) {
 
 std::vector<std::string> batch_seeds() {
   const batch changes{
-      .roster = {admit_node{{node_token{2}, "n2"}}, take_over{{node_token{3}, "n3"}, 7},
-                 retire_node{node_token{2}}},
+      .member_changes = {admit_node{{node_token{2}, "n2"}}, take_over{{node_token{3}, "n3"}, 7},
+                         retire_node{node_token{2}}},
       .submissions = {{incarnation{3}, 0, shared_bytes{encode(command{pass_time{}})}}},
       .follows_stall = true};
   std::vector<std::string> seeds;

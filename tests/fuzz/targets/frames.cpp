@@ -56,22 +56,21 @@ struct admitting_gateway final : client_listener {
   void gone(client_id /*client*/) override {}
 
   /// False if nothing had got as far as a call.
-  bool answer(switchboard& board) {
-    board.flush();
-    board.deliver(answers);
+  bool answer(session_hub& hub) {
+    hub.flush();
+    hub.deliver(answers);
     return !answers.empty();
   }
 
   std::vector<delivery> answers;
 };
 
-bool send_frame(switchboard& board, admitting_gateway& gateway, int manner,
-                std::string_view frame) {
+bool send_frame(session_hub& hub, admitting_gateway& gateway, int manner, std::string_view frame) {
   const client_role role =
       (manner & by_player) != 0 ? client_role::player : client_role::cluster_operator;
-  socket_session session{board, {.claims = token_claims{role, wall_time{} + 24h, "ana"}}, [] {}};
+  socket_session session{hub, {.claims = token_claims{role, wall_time{} + 24h, "ana"}}, [] {}};
   session.handle(frame, (manner & in_msgpack) != 0 ? encoding::msgpack : encoding::json);
-  const bool called = gateway.answer(board);
+  const bool called = gateway.answer(hub);
   must_hold(!session.owes_replies(), "every call is answered");
   while (const std::optional<socket_frame> reply = session.next_frame()) {
     must_hold(nlohmann::json::accept(reply->spoken == encoding::json ? reply->bytes
@@ -81,21 +80,21 @@ bool send_frame(switchboard& board, admitting_gateway& gateway, int manner,
   return called;
 }
 
-bool send_request(switchboard& board, admitting_gateway& gateway, std::string_view text) {
+bool send_request(session_hub& hub, admitting_gateway& gateway, std::string_view text) {
   const auto take_until = [&](char end) {
     const std::string_view part = text.substr(0, text.find(end));
     text.remove_prefix(std::min(text.size(), part.size() + 1));
     return part;
   };
   int responses = 0;
-  http_session session{board, {}, [&](const http_response& response) {
+  http_session session{hub, {}, [&](const http_response& response) {
                          must_hold(response.status < 400 || nlohmann::json::accept(response.body),
                                    "an error is JSON");
                          ++responses;
                        }};
   session.handle(
       {.method = take_until(' '), .target = take_until('\n'), .body = text, .host = "localhost"});
-  const bool called = gateway.answer(board);
+  const bool called = gateway.answer(hub);
   must_hold(responses == 1, "a request gets one response");
   return called;
 }
@@ -104,11 +103,11 @@ bool send_as_client(std::string_view input) {
   if (input.empty()) return false;
   admitting_gateway gateway;
   api_context context{{.access = {.clock = [] { return wall_time{}; }}}};
-  switchboard board{context, [] {}};
-  board.connect(&gateway);
+  session_hub hub{context, [] {}};
+  hub.connect(&gateway);
   const int manner = static_cast<unsigned char>(input.front());
-  return (manner & over_http) != 0 ? send_request(board, gateway, input.substr(1))
-                                   : send_frame(board, gateway, manner, input.substr(1));
+  return (manner & over_http) != 0 ? send_request(hub, gateway, input.substr(1))
+                                   : send_frame(hub, gateway, manner, input.substr(1));
 }
 
 std::vector<std::string> frame_seeds() {

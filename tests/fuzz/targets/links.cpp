@@ -39,7 +39,7 @@ bool read_link_message(std::string_view message) {
 std::vector<std::string> link_seeds() {
   const node_info node{node_token{1}, "n1", "127.0.0.1:7701"};
   batch full = batch_of(fresh_ledger(), command{cancel_ticket{"t1"}});
-  full.roster = {admit_node{node}, retire_node{node.token}, take_over{node}};
+  full.member_changes = {admit_node{node}, retire_node{node.token}, take_over{node}};
   const explanation told{"duel", "eu", 3, {{"window", 2}}, 50, 4s, 9s, "It waits."};
   std::vector<std::string> seeds{end_of_link(link_side::dialled, "a session").hello()};
   for (const link_frame& frame : std::vector<link_frame>{

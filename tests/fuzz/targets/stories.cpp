@@ -180,7 +180,7 @@ void story_of_new_rules(storyteller& story) {
 ledger fresh_ledger() {
   static const ledger_state start = [] {
     ledger book;
-    book.apply(batch{.position = 1, .roster = {take_over{{node_token{1}, "n1"}}}});
+    book.apply(batch{.position = 1, .member_changes = {take_over{{node_token{1}, "n1"}}}});
     book.apply(load_rules{parse_rules(fuzzed_rules, "rules"), true});
     return book.snapshot();
   }();

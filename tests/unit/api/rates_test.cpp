@@ -155,15 +155,15 @@ TEST_CASE("a socket that ignores its rate is closed, even if all that it sends i
   const std::string junk = GENERATE("7", "{", R"({"op": "hello", "body": {"token": "a guess"}})");
   sessions node{"secret", {}, {.per_address = 1}};
   std::size_t frames = 0;
-  while (!node.socket.dismissal() && ++frames < 2 * limits::guest_excess) {
+  while (!node.socket.dismissal() && ++frames < 2 * limits::untrusted_excess) {
     node.socket.handle(junk, encoding::json);
   }
-  CHECK(frames == 10 + limits::guest_excess);
+  CHECK(frames == 10 + limits::untrusted_excess);
 }
 
 TEST_CASE("a backend's first frame may hold its hello and any number of calls") {
   sessions node{"secret"};
-  json frame(2 * limits::guest_messages, message(2, "get_player", {{"id", "ana"}}));
+  json frame(2 * limits::untrusted_messages, message(2, "get_player", {{"id", "ana"}}));
   frame[0] = message(1, "hello", {{"token", node.token_for(client_role::backend)}});
   CHECK(node.say(frame)["status"] == 200);
   CHECK(node.gateway.calls.size() == frame.size() - 1);

@@ -42,7 +42,7 @@ json seen_over_http(sessions& node, const client_view& view) {
 
 json seen_in_a_push(sessions& node, const client_view& view) {
   REQUIRE(node.say(message(1, "follow", {{"match", "m3-9"}})).is_null());
-  node.board.deliver({{.client = node.gateway.calls.take().client, .view = view}});
+  node.hub.deliver({{.client = node.gateway.calls.take().client, .view = view}});
   return node.heard().at("body");
 }
 

@@ -14,7 +14,7 @@ struct sessions {
                     request_limits rates = {})
       : from{facts}, keys{{.cluster = secret}}, context{setup_with(secret, std::move(rates))} {
     keys.learn_seed("a seed");
-    board.connect(&gateway);
+    hub.connect(&gateway);
   }
 
   api_setup setup_with(const std::string& secret, request_limits rates) {
@@ -32,14 +32,14 @@ struct sessions {
                  .origin = origin,
                  .authorization = authorization,
                  .forwarded_for = forwarded_for});
-    board.flush();
+    hub.flush();
     return response.status;
   }
 
   /// What the socket says at once, or null.
   json say(const json& frame) {
     socket.handle(frame.dump(), encoding::json);
-    board.flush();
+    hub.flush();
     return heard();
   }
 
@@ -57,7 +57,7 @@ struct sessions {
   }
 
   std::string token_for(client_role role, const std::string& subject = {}) const {
-    return mint_token(board.access().secret.cluster, {role, now + 1h, subject});
+    return mint_token(hub.access().secret.cluster, {role, now + 1h, subject});
   }
 
   void sign_in(client_role role, const std::string& subject = {}) {
@@ -66,8 +66,8 @@ struct sessions {
 
   /// Answers the oldest call, and returns what HTTP made of the answer.
   json answer(const client_view& view, bool is_new = false) {
-    board.deliver({answer_to(gateway.calls.take(), view, is_new)});
-    board.flush();
+    hub.deliver({answer_to(gateway.calls.take(), view, is_new)});
+    hub.flush();
     return json::parse(response.body, nullptr, false);
   }
 
@@ -81,13 +81,13 @@ struct sessions {
   node_meters meters;
   recording_gateway gateway;
   api_context context;
-  switchboard board{context, [] {}};
+  session_hub hub{context, [] {}};
   std::string authorization;
   std::string origin;
   std::string forwarded_for;
   http_response response;
-  http_session http{board, from, [this](http_response given) { response = std::move(given); }};
-  socket_session socket{board, {from, board.access().identify(http_request{})}, [] {}};
+  http_session http{hub, from, [this](http_response given) { response = std::move(given); }};
+  socket_session socket{hub, {from, hub.access().identify(http_request{})}, [] {}};
 };
 
 inline json message(const json& id, const std::string& op, const json& body = json::object()) {

@@ -48,16 +48,16 @@ TEST_CASE("a call carries its row's priority, and a player's cancel their id") {
 
 TEST_CASE("the sessions of two threads share a node's ids and its rates") {
   sessions node{"a secret", {}, {.per_player = 1}};
-  switchboard other_board{node.context, [] {}};
-  other_board.connect(&node.gateway);
+  session_hub other_hub{node.context, [] {}};
+  other_hub.connect(&node.gateway);
   unsigned status = 0;
-  http_session other{other_board, {}, [&](const http_response& given) { status = given.status; }};
+  http_session other{other_hub, {}, [&](const http_response& given) { status = given.status; }};
   node.sign_in(client_role::player, "ana");
   const http_request request{
       .method = "GET", .target = "/v1/players/ana", .authorization = node.authorization};
 
   other.handle(request);
-  other_board.flush();
+  other_hub.flush();
   node.request(request.method, request.target);
   CHECK(node.gateway.calls.take().client != node.gateway.calls.take().client);
 
@@ -140,11 +140,11 @@ TEST_CASE("a node that is alive but not ready says so, to anyone") {
   sessions node{"secret"};
   const health_view unready{.message = "catching up"};
   node.request("GET", "/healthz");
-  node.board.deliver({answer_to(node.gateway.calls.take(), unready)});
+  node.hub.deliver({answer_to(node.gateway.calls.take(), unready)});
   CHECK(node.response.status == 200);
 
   node.request("GET", "/readyz");
-  node.board.deliver({answer_to(node.gateway.calls.take(), unready)});
+  node.hub.deliver({answer_to(node.gateway.calls.take(), unready)});
   CHECK(node.response.status == 503);
   CHECK(node.response.headers == "Retry-After: 1\r\n");
   CHECK(json::parse(node.response.body) == R"({"error": "unavailable", "message": "catching up",
@@ -162,9 +162,9 @@ TEST_CASE("a frame's calls reach the gateway together, and their answers share a
   CHECK(std::get<api::create_ticket>(first.operation).follow);
   CHECK(held_in<api::follow>(second).what == subject{subject::kind::hall, "h1"});
 
-  node.board.deliver({answer_to(second, error_view{refusal::unavailable, "later"}),
-                      answer_to(first, waiting_ticket("t1"), true),
-                      {.client = first.client, .view = waiting_ticket("t1")}});
+  node.hub.deliver({answer_to(second, error_view{refusal::unavailable, "later"}),
+                    answer_to(first, waiting_ticket("t1"), true),
+                    {.client = first.client, .view = waiting_ticket("t1")}});
   CHECK(node.heard() == R"([
     {"id": "two", "status": 503, "retry_after": 1,
      "body": {"error": "unavailable", "message": "later", "details": {}}},
@@ -196,7 +196,7 @@ TEST_CASE("a reply is in its request's encoding, and a push in that of the lates
   node.socket.handle(packed_by_another_library(message(1, "get_cluster")), encoding::msgpack);
   node.say(message(2, "get_cluster"));
   const client_call first = node.gateway.calls.take();
-  node.board.deliver(
+  node.hub.deliver(
       {answer_to(first, cluster_view{}), {.client = first.client, .view = waiting_ticket("t1")}});
   CHECK(node.socket.next_frame().value().spoken == encoding::msgpack);
   CHECK(node.socket.next_frame().value().spoken == encoding::json);
@@ -208,7 +208,7 @@ TEST_CASE("a burst leaves in order, in frames that client libraries accept") {
   const client_id client = node.gateway.calls.take().client;
   constexpr int pushes = 2000;
   for (int each = 0; each < pushes; ++each) {
-    node.board.deliver({{.client = client, .view = waiting_ticket(std::to_string(each))}});
+    node.hub.deliver({{.client = client, .view = waiting_ticket(std::to_string(each))}});
   }
   int next = 0;
   while (const auto frame = node.socket.next_frame()) {
@@ -229,18 +229,18 @@ TEST_CASE("a socket with too many calls open is asked to wait") {
   CHECK(node.heard().is_null());
   CHECK(node.say(message(2, "get_cluster"))["status"] == 429);
 
-  node.board.deliver({answer_to(node.gateway.calls.take(), cluster_view{})});
+  node.hub.deliver({answer_to(node.gateway.calls.take(), cluster_view{})});
   CHECK(node.heard()["status"] == 200);
   CHECK(node.say(message(3, "get_cluster")).is_null());
 }
 
 TEST_CASE("the gateway hears a client's last call before it hears that the client has gone") {
   sessions node;
-  http_session{node.board, {}, {}}.handle({.method = "GET", .target = "/v1/cluster"});
+  http_session{node.hub, {}, {}}.handle({.method = "GET", .target = "/v1/cluster"});
   REQUIRE(node.gateway.calls.size() == 1);
   const client_call call = node.gateway.calls.take();
   CHECK(node.gateway.departures.take() == call.client);
-  CHECK_NOTHROW(node.board.deliver({answer_to(call, cluster_view{})}));
+  CHECK_NOTHROW(node.hub.deliver({answer_to(call, cluster_view{})}));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace greenroom {
 
 hall_fixture::hall_fixture(const std::string& keys) {
-  book.apply(batch{.position = 1, .roster = {take_over{{node_token{1}, "n1"}}}});
+  book.apply(batch{.position = 1, .member_changes = {take_over{{node_token{1}, "n1"}}}});
   change_rules(keys);
 }
 

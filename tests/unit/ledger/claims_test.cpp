@@ -101,7 +101,7 @@ TEST_CASE_METHOD(ledger_fixture, "a proposal from an earlier owner or earlier ru
   const claim_tickets stale = claim_of({ana, enqueue("ben")});
 
   SECTION("owner") {
-    change_roster({take_over{node(2)}});
+    change_members({take_over{node(2)}});
   }
   SECTION("rules") {
     book.apply(load_rules{rules({"eu", "us"}, 1min), true});

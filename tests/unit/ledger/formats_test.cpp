@@ -6,11 +6,11 @@ namespace {
 
 struct upgrading_ledger : ledger_fixture {
   std::vector<submission_outcomes> apply_in(format_number format,
-                                            std::vector<roster_change> roster = {},
+                                            std::vector<member_change> member_changes = {},
                                             std::vector<submission> submissions = {}) {
     return book.apply(batch{.position = book.mark().position + 1,
                             .time = book.now(),
-                            .roster = std::move(roster),
+                            .member_changes = std::move(member_changes),
                             .submissions = std::move(submissions),
                             .format = format});
   }

@@ -21,7 +21,7 @@ struct ledger_fixture {
   std::uint64_t minted = 0;
 
   ledger_fixture() {
-    change_roster({take_over{node(1)}});
+    change_members({take_over{node(1)}});
     book.apply(load_rules{rules({"eu", "us"})});
   }
 
@@ -36,11 +36,11 @@ struct ledger_fixture {
     return made;
   }
 
-  std::vector<submission_outcomes> change_roster(std::vector<roster_change> changes,
-                                                 std::vector<submission> submissions = {}) {
+  std::vector<submission_outcomes> change_members(std::vector<member_change> changes,
+                                                  std::vector<submission> submissions = {}) {
     return book.apply(batch{.position = book.mark().position + 1,
                             .time = book.now(),
-                            .roster = std::move(changes),
+                            .member_changes = std::move(changes),
                             .submissions = std::move(submissions)});
   }
 

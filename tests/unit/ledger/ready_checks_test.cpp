@@ -93,7 +93,7 @@ TEST_CASE_METHOD(open_check, "a check that spans a retirement or a stall penalis
   if (GENERATE(false, true)) {
     trouble.follows_stall = true;
   } else {
-    trouble.roster = {retire_node{node_token{2}}};
+    trouble.member_changes = {retire_node{node_token{2}}};
   }
   book.apply(trouble);
 

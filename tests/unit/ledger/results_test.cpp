@@ -51,7 +51,7 @@ TEST_CASE_METHOD(rated_duels, "results that come together for one player lose no
   const match_id second = duel("ana", "cal");
   std::string both = encode(command{report_result{second, {{1, 2}}}});
   encode_to(both, command{report_result{first, {{1, 2}}}});
-  change_roster({}, {{incarnation{1}, 0, shared_bytes{both}}});
+  change_members({}, {{incarnation{1}, 0, shared_bytes{both}}});
 
   CHECK(skill_of("ana").games == 2);
   CHECK(book.view(first)->ending->ratings.at(0).before ==

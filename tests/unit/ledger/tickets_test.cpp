@@ -111,13 +111,13 @@ TEST_CASE_METHOD(ledger_fixture, "a lease ends a ticket that nobody reads, and a
 }
 
 TEST_CASE_METHOD(ledger_fixture, "a kept lease stands, and starts anew when its keeper retires") {
-  change_roster({admit_node{node(2)}});
+  change_members({admit_node{node(2)}});
   const auto ana = enqueue("ana", 15s);
   book.apply(renew_lease{ana, true}, incarnation{2});
   book.apply(renew_lease{ana, false}, incarnation{1});
   pass(1min);
 
-  change_roster({retire_node{node_token{2}}});
+  change_members({retire_node{node_token{2}}});
 
   pass(14s);
   CHECK(state_of(ana) == ticket_state::waiting);

@@ -137,9 +137,10 @@ TEST_CASE("admission follows a change of rules") {
   };
   ticket_request trio = party_of(3, "trio");
   trio.mode = "game";
-  admission door;
-  CHECK(std::holds_alternative<error_view>(door.admit(rules_with("", 1), trio)));
-  const auto admitted = std::get<create_ticket>(door.admit(rules_with("team_size = 3", 2), trio));
+  admission mode_intake;
+  CHECK(std::holds_alternative<error_view>(mode_intake.admit(rules_with("", 1), trio)));
+  const auto admitted =
+      std::get<create_ticket>(mode_intake.admit(rules_with("team_size = 3", 2), trio));
   CHECK(admitted.rules_version == 2);
   CHECK(admitted.queues.at(0) == queue_id{2});
 }

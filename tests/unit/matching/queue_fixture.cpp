@@ -32,7 +32,7 @@ ticket_request with(ticket_request request, attribute_map attributes) {
 }
 
 queue_fixture::queue_fixture(std::string_view keys) {
-  ledger_.apply(batch{.position = 1, .roster = {take_over{{node_token{1}, "n1"}}}});
+  ledger_.apply(batch{.position = 1, .member_changes = {take_over{{node_token{1}, "n1"}}}});
   change_rules(keys);
 }
 

@@ -18,13 +18,13 @@ TEST_CASE_METHOD(ledger_fixture, "queues spread as nodes come, drain and go") {
   using spread = std::map<std::string, int>;
   book.apply(load_rules{rules({"a", "b", "c", "d", "e", "f"}), true});
 
-  change_roster({admit_node{node(2)}, admit_node{node(3)}});
+  change_members({admit_node{node(2)}, admit_node{node(3)}});
   CHECK(queues_by_node(book) == spread{{"n1", 2}, {"n2", 2}, {"n3", 2}});
 
-  change_roster({admit_node{node(2, true)}});
+  change_members({admit_node{node(2, true)}});
   CHECK(queues_by_node(book) == spread{{"n1", 3}, {"n3", 3}});
 
-  change_roster({take_over{node(2, true)}, retire_node{node_token{3}}});
+  change_members({take_over{node(2, true)}, retire_node{node_token{3}}});
   CHECK(queues_by_node(book) == spread{{"n2", 6}});
 }
 
@@ -33,14 +33,15 @@ TEST_CASE_METHOD(ledger_fixture, "a submission counts once, in order, and only f
     return submission{incarnation{sender}, sequence, shared_bytes{encode(command{pass_time{}})}};
   };
 
-  CHECK(change_roster({}, {sent(1, 1)}).empty());
-  CHECK(change_roster({}, {sent(1, 0), sent(1, 0), sent(1, 1), sent(2, 0)}).size() == 2);
-  CHECK(change_roster({take_over{node(2)}, admit_node{node(1)}}, {sent(1, 2), sent(1, 0)}).empty());
+  CHECK(change_members({}, {sent(1, 1)}).empty());
+  CHECK(change_members({}, {sent(1, 0), sent(1, 0), sent(1, 1), sent(2, 0)}).size() == 2);
+  CHECK(
+      change_members({take_over{node(2)}, admit_node{node(1)}}, {sent(1, 2), sent(1, 0)}).empty());
 }
 
 TEST_CASE_METHOD(ledger_fixture,
                  "a command that cannot be read is refused, and the ledger goes on") {
-  const auto results = change_roster({}, {{incarnation{1}, 0, shared_bytes{"\x92\x7f\xc0"}}});
+  const auto results = change_members({}, {{incarnation{1}, 0, shared_bytes{"\x92\x7f\xc0"}}});
 
   CHECK(results.at(0).outcomes.at(0).refused == refusal::invalid_request);
   CHECK(state_of(enqueue("ana")) == ticket_state::waiting);
