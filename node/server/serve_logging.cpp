@@ -7,7 +7,7 @@
 #include <spdlog/spdlog.h>
 
 #include "node/codec/encoding.hpp"
-#include "tools/terminal/printable.hpp"
+#include "node/system/printable.hpp"
 
 namespace greenroom {
 namespace {

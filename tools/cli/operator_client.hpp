@@ -4,7 +4,7 @@
 #include <string>
 
 #include "node/system/http_client.hpp"
-#include "tools/terminal/printable.hpp"
+#include "node/system/printable.hpp"
 
 namespace greenroom {
 

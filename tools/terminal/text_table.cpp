@@ -6,7 +6,7 @@
 #include <absl/strings/ascii.h>
 
 #include "core/invariant.hpp"
-#include "tools/terminal/printable.hpp"
+#include "node/system/printable.hpp"
 
 namespace greenroom {
 namespace {

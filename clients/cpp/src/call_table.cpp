@@ -7,7 +7,7 @@
 
 namespace greenroom::client {
 
-void call_table::open(std::string_view op, std::string_view body, errand after,
+void call_table::open(std::string_view op, std::string_view body, continuation after,
                       clock::time_point now) {
   if (free_.empty()) {
     free_.push_back(static_cast<number>(slots_.size()));

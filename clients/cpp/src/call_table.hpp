@@ -19,7 +19,7 @@ enum class call_purpose : std::uint8_t {
 };
 
 /// What becomes of a call's answer.
-struct errand {
+struct continuation {
   std::variant<handler<ticket>, handler<match>, handler<hall>, handler<std::string>> done;
   call_purpose purpose = call_purpose::plain;
   subject about;
@@ -27,7 +27,7 @@ struct errand {
 
 struct open_call {
   std::string message;  ///< As msgpack, with its number as its id.
-  errand after;
+  continuation after;
   attempts tries;
 };
 
@@ -38,7 +38,7 @@ public:
   using number = std::uint32_t;
 
   /// Puts it last in line. `body` is one msgpack object.
-  void open(std::string_view op, std::string_view body, errand after, clock::time_point now);
+  void open(std::string_view op, std::string_view body, continuation after, clock::time_point now);
   [[nodiscard]] open_call& operator[](number which) { return slots_[which].call; }
   /// Frees the number, which must not be in line. The call can be read until the next `open`.
   void close(number which);

@@ -50,7 +50,7 @@ roaming_socket::roaming_socket(reactor& driver, const options& chosen, socket_us
       nodes_{driver, chosen},
       alarm_{driver, [this] { tend(); }} {}
 
-void roaming_socket::start(std::string_view op, std::string_view body, errand after,
+void roaming_socket::start(std::string_view op, std::string_view body, continuation after,
                            duration wait) {
   const clock::time_point now = clock::now();
   if (calls_.size() == 0) {
@@ -205,7 +205,7 @@ void roaming_socket::hang_up() {
 }
 
 void roaming_socket::finish(call_table::number which, call_end end) {
-  const errand after = std::move(calls_[which].after);
+  const continuation after = std::move(calls_[which].after);
   end.tries = calls_[which].tries;
   calls_.close(which);
   user_.answered(after, end);

@@ -21,7 +21,7 @@ struct call_end {
 /// Whoever makes the calls of a `roaming_socket`.
 class socket_user {
 public:
-  virtual void answered(const errand& after, const call_end& end) = 0;
+  virtual void answered(const continuation& after, const call_end& end) = 0;
   /// May throw `msgpack::type_error`.
   virtual void pushed(std::string_view kind, const msgpack::object& body) = 0;
   [[nodiscard]] virtual bool is_following() const = 0;
@@ -38,7 +38,7 @@ public:
   roaming_socket(reactor& driver, const options& chosen, socket_user& user);
 
   /// `wait` is how long the node may hold the call on purpose.
-  void start(std::string_view op, std::string_view body, errand after, duration wait = {});
+  void start(std::string_view op, std::string_view body, continuation after, duration wait = {});
   void set_token(std::string token);
   void go_home();
   /// It neither sends nor reads after this.

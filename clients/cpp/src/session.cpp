@@ -40,7 +40,7 @@ std::string& session::new_body() {
   return body_;
 }
 
-void session::start(std::string_view op, errand after, duration wait) {
+void session::start(std::string_view op, continuation after, duration wait) {
   socket_.start(op, body_, std::move(after), wait);
 }
 
@@ -102,7 +102,7 @@ void session::close() {
   if (verifier_) verifier_->close();
 }
 
-void session::answered(const errand& after, const call_end& end) {
+void session::answered(const continuation& after, const call_end& end) {
   if (after.purpose == call_purpose::plain || after.purpose == call_purpose::create) {
     return std::visit([&](const auto& done) { deliver(after, done, end); }, after.done);
   }
@@ -125,7 +125,7 @@ void session::answered(const errand& after, const call_end& end) {
 }
 
 template <class Value>
-void session::deliver(const errand& after, const handler<Value>& done, const call_end& end) {
+void session::deliver(const continuation& after, const handler<Value>& done, const call_end& end) {
   reply<Value> given{.status = end.status, .tries = end.tries};
   try {
     end.failure != nullptr ? void(given.error = *end.failure)

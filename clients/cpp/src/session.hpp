@@ -20,7 +20,7 @@ public:
 
   /// Begins the body of a call, which `start` then sends.
   [[nodiscard]] std::string& new_body();
-  void start(std::string_view op, errand after, duration wait = {});
+  void start(std::string_view op, continuation after, duration wait = {});
 
   std::string create(const ticket_request& request, handler<ticket> done);
   std::string find_match(const ticket_request& request, handler<match> found,
@@ -45,13 +45,13 @@ private:
     std::string checked_match;  ///< Of the ready check that it is in.
   };
 
-  void answered(const errand& after, const call_end& end) override;
+  void answered(const continuation& after, const call_end& end) override;
   void pushed(std::string_view kind, const msgpack::object& body) override;
   [[nodiscard]] bool is_following() const override;
   void follow_again(std::size_t most) override;
 
   template <class Value>
-  void deliver(const errand& after, const handler<Value>& done, const call_end& end);
+  void deliver(const continuation& after, const handler<Value>& done, const call_end& end);
   void track(const ticket& seen, bool is_ours);
   void advance_search(const ticket& seen);
   void end_search(const std::string& id, const reply<match>& outcome);

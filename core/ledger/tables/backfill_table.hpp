@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/ledger/tables/table.hpp"
+#include "core/ledger/tables/basic_table.hpp"
 #include "messages/lineup.hpp"
 #include "messages/rules.hpp"
 
@@ -30,11 +30,11 @@ struct backfill_record {
   GREENROOM_FIELDS(open, roster_version, seats, claims)
 };
 
-class backfill_table : public table<match_id, backfill_record> {
+class backfill_table : public basic_table<match_id, backfill_record> {
 public:
-  using table::edit;
-  using table::erase;
-  using table::table;
+  using basic_table::basic_table;
+  using basic_table::edit;
+  using basic_table::erase;
 
   void open(match_id match, const std::vector<team_rules>& teams) {
     backfill_record& backfill = rows_.insert(match, {});

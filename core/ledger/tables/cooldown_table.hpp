@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/by_name.hpp"
-#include "core/ledger/tables/table.hpp"
+#include "core/ledger/tables/basic_table.hpp"
 #include "messages/rules.hpp"
 
 namespace greenroom {
@@ -22,9 +22,9 @@ struct cooldown_record {
 };
 
 /// The players who have lately declined a match. A row is erased when it is due.
-class cooldown_table : public table<cooldown_id, cooldown_record> {
+class cooldown_table : public basic_table<cooldown_id, cooldown_record> {
 public:
-  explicit cooldown_table(stored rows = {}) : table{std::move(rows)} {
+  explicit cooldown_table(stored rows = {}) : basic_table{std::move(rows)} {
     rows_.for_each([this](cooldown_id id, const auto& kept) { by_player_[kept.player] = id; });
   }
 
@@ -51,7 +51,7 @@ public:
 
   void erase(cooldown_id id) {
     by_player_.erase(at(id).player);
-    table::erase(id);
+    basic_table::erase(id);
   }
 
   void count(table_counts& counts) const { counts["cooldowns"] = size(); }

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "core/ledger/tables/basic_table.hpp"
 #include "core/ledger/tables/feed_terms.hpp"
-#include "core/ledger/tables/table.hpp"
 #include "messages/views.hpp"
 
 namespace greenroom {
@@ -37,9 +37,9 @@ struct stored_events : paged_table<event_id, event_record> {
 };
 
 /// What has happened within the retention time, in order.
-class event_feed : public table<event_id, event_record, stored_events> {
+class event_feed : public basic_table<event_id, event_record, stored_events> {
 public:
-  using table::table;
+  using basic_table::basic_table;
 
   /// The place that comes before the oldest event.
   [[nodiscard]] event_id start() const { return event_id{number_of(last()) - size()}; }

@@ -19,7 +19,7 @@ const hall_member* hall_record::find(const std::string& player) const {
   return found == members.end() ? nullptr : &*found;
 }
 
-hall_table::hall_table(stored rows) : table{std::move(rows)} {
+hall_table::hall_table(stored rows) : basic_table{std::move(rows)} {
   rows_.for_each([this](hall_id id, const hall_record& hall) {
     if (!hall.has_ended()) index(id, hall);
   });

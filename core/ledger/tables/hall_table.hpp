@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/by_name.hpp"
-#include "core/ledger/tables/table.hpp"
+#include "core/ledger/tables/basic_table.hpp"
 #include "messages/ticket.hpp"
 
 namespace greenroom {
@@ -62,11 +62,11 @@ struct hall_record {
 };
 
 /// Public and private halls, with the codes of the private ones and the seats that they keep.
-class hall_table : public table<hall_id, hall_record> {
+class hall_table : public basic_table<hall_id, hall_record> {
 public:
-  using table::edit;
-  using table::erase;
-  using table::set_due;
+  using basic_table::edit;
+  using basic_table::erase;
+  using basic_table::set_due;
 
   explicit hall_table(stored rows = {});
 

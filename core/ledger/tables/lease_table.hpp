@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/ledger/tables/table.hpp"
+#include "core/ledger/tables/basic_table.hpp"
 
 namespace greenroom {
 
@@ -16,10 +16,10 @@ struct lease_record {
 };
 
 /// The leases of live tickets. A ticket whose lease is due expires.
-class lease_table : public table<ticket_serial, lease_record> {
+class lease_table : public basic_table<ticket_serial, lease_record> {
 public:
-  using table::erase;
-  using table::table;
+  using basic_table::basic_table;
+  using basic_table::erase;
 
   void open(ticket_serial ticket, duration length, cluster_time now) {
     set_due(ticket, rows_.insert(ticket, {.length = length}), now + length);

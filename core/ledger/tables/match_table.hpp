@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/ledger/tables/table.hpp"
+#include "core/ledger/tables/basic_table.hpp"
 #include "messages/views.hpp"
 
 namespace greenroom {
@@ -42,12 +42,12 @@ struct match_record {
 };
 
 /// Claims, running matches, and closed ones for the retention time.
-class match_table : public table<match_id, match_record> {
+class match_table : public basic_table<match_id, match_record> {
 public:
-  using table::edit;
-  using table::set_due;
+  using basic_table::edit;
+  using basic_table::set_due;
 
-  explicit match_table(stored rows = {}) : table{std::move(rows)} {
+  explicit match_table(stored rows = {}) : basic_table{std::move(rows)} {
     rows_.for_each([this](match_id id, const match_record& match) {
       if (match.state == match_state::forming) forming_.insert(id);
       if (match.awaits_server) awaiting_server_.insert(id);
@@ -78,7 +78,7 @@ public:
 
   void erase(match_id id) {
     forming_.erase(id);
-    table::erase(id);
+    basic_table::erase(id);
   }
 
   void count(table_counts& counts) const {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/by_name.hpp"
-#include "core/ledger/tables/table.hpp"
+#include "core/ledger/tables/basic_table.hpp"
 #include "messages/events.hpp"
 
 namespace greenroom {
@@ -19,9 +19,9 @@ struct meeting_record {
 };
 
 /// Who has lately played with whom. A row is erased when it is due.
-class meeting_table : public table<match_id, meeting_record> {
+class meeting_table : public basic_table<match_id, meeting_record> {
 public:
-  explicit meeting_table(stored rows = {}) : table{std::move(rows)} {
+  explicit meeting_table(stored rows = {}) : basic_table{std::move(rows)} {
     rows_.for_each([this](match_id id, const meeting_record& met) { index(id, met); });
   }
 
@@ -58,7 +58,7 @@ public:
         if (past.empty()) by_player_.erase(name);
       }
     }
-    table::erase(id);
+    basic_table::erase(id);
   }
 
   void count(table_counts& counts) const {

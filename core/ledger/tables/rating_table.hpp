@@ -7,7 +7,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include "core/by_name.hpp"
-#include "core/ledger/tables/table.hpp"
+#include "core/ledger/tables/basic_table.hpp"
 #include "messages/views.hpp"
 
 namespace greenroom {
@@ -24,9 +24,9 @@ struct rating_record {
 };
 
 /// Each player's rating in each mode that keeps them.
-class rating_table : public table<rating_id, rating_record> {
+class rating_table : public basic_table<rating_id, rating_record> {
 public:
-  explicit rating_table(stored rows = {}) : table{std::move(rows)} {
+  explicit rating_table(stored rows = {}) : basic_table{std::move(rows)} {
     rows_.for_each([this](auto id, const auto& kept) { by_player_[kept.player].push_back(id); });
   }
 

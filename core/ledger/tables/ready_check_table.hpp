@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/ledger/tables/table.hpp"
+#include "core/ledger/tables/basic_table.hpp"
 
 namespace greenroom {
 
@@ -19,10 +19,10 @@ struct check_record {
 };
 
 /// The ready checks that are under way. A check's deadline is its claim's.
-class ready_check_table : public table<match_id, check_record> {
+class ready_check_table : public basic_table<match_id, check_record> {
 public:
-  using table::erase;
-  using table::table;
+  using basic_table::basic_table;
+  using basic_table::erase;
 
   void open(match_id claim, std::size_t seats, duration hold) {
     rows_.insert(claim, {.accepted = std::vector<bool>(seats), .hold = hold});

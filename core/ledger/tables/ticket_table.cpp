@@ -24,7 +24,7 @@ bool has_none(const ticket_table::tickets_of_player& own) {
 
 }  // namespace
 
-ticket_table::ticket_table(stored rows) : table{std::move(rows)} {
+ticket_table::ticket_table(stored rows) : basic_table{std::move(rows)} {
   rows_.for_each([this](ticket_serial serial, const auto& ticket) { index(serial, ticket); });
 }
 
@@ -110,7 +110,7 @@ void ticket_table::erase(ticket_serial serial) {
       if (has_none(*own)) by_player_.erase(player, *own);
     }
   }
-  table::erase(serial);
+  basic_table::erase(serial);
 }
 
 void ticket_table::count(table_counts& counts) const {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/by_name.hpp"
+#include "core/ledger/tables/basic_table.hpp"
 #include "core/ledger/tables/name_index.hpp"
-#include "core/ledger/tables/table.hpp"
 #include "messages/lineup.hpp"
 
 namespace greenroom {
@@ -36,10 +36,10 @@ struct stored_tickets : paged_table<ticket_serial, ticket_record> {
 };
 
 /// Live tickets, and ended ones for the retention time: by id, by player and by queue.
-class ticket_table : public table<ticket_serial, ticket_record, stored_tickets> {
+class ticket_table : public basic_table<ticket_serial, ticket_record, stored_tickets> {
 public:
-  using table::edit;
-  using table::set_due;
+  using basic_table::edit;
+  using basic_table::set_due;
 
   /// Each is zero if there is none.
   struct tickets_of_player {

@@ -4,7 +4,7 @@
 
 #include "core/by_name.hpp"
 #include "core/ledger/older_formats.hpp"
-#include "core/ledger/tables/table.hpp"
+#include "core/ledger/tables/basic_table.hpp"
 
 namespace greenroom {
 
@@ -20,12 +20,12 @@ struct guess_record {
 };
 
 /// The wrong share codes that count against the limits on guessing. A row is erased when it is due.
-class wrong_code_table : public table<guess_id, guess_record> {
+class wrong_code_table : public basic_table<guess_id, guess_record> {
 public:
   /// With this many, every code is refused.
   static constexpr std::size_t most_kept = 2'000'000;
 
-  explicit wrong_code_table(stored rows = {}) : table{std::move(rows)} {
+  explicit wrong_code_table(stored rows = {}) : basic_table{std::move(rows)} {
     rows_.for_each([this](guess_id, const guess_record& guess) { index(guess); });
   }
 
@@ -57,7 +57,7 @@ public:
     if (!guess.short_code.empty() && --by_short_code_.at(guess.short_code) == 0) {
       by_short_code_.erase(guess.short_code);
     }
-    table::erase(id);
+    basic_table::erase(id);
   }
 
   void count(table_counts& counts) const {

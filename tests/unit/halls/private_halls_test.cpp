@@ -2,6 +2,7 @@
 #include <set>
 
 #include "core/halls/share_code.hpp"
+#include "core/ledger/restore.hpp"
 #include "hall_fixture.hpp"
 
 namespace greenroom {

@@ -78,7 +78,7 @@ TEST_CASE_METHOD(rated_duels,
 
   CHECK(book.view_waiting(enqueue("ana")).request().players[0].ratings.at("duel") == 1800);
   const ratings_view first = book.view_ratings("duel", {}, 2);
-  const ratings_view rest = book.view_ratings("duel", rating_id{first.next.value()}, 2);
+  const ratings_view rest = book.view_ratings("duel", first.next.value(), 2);
   CHECK(first.players.size() == 2);
   CHECK(rest.players.at(0).player == "cal");
   CHECK_FALSE(rest.next);

@@ -2,7 +2,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "tools/terminal/printable.hpp"
+#include "node/system/printable.hpp"
 
 namespace greenroom {
 

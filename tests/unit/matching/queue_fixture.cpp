@@ -61,9 +61,9 @@ void queue_fixture::rebuild_queues() {
   }
   for (ticket_serial serial{}; number_of(serial) < ledger_.tickets_made();) {
     const auto ticket = ledger_.summary_of(next_id(serial));
-    if (ticket == nullptr || ticket->state != ticket_state::waiting) continue;
+    if (!ticket || ticket->state != ticket_state::waiting) continue;
     for (const queue_id queue : ticket->queues) {
-      queues_.at(queue).follow(ledger_.waiting_event(serial), ledger_.now());
+      queues_.at(queue).follow(ledger_.view_waiting(serial), ledger_.now());
     }
   }
   run_for(0ms);

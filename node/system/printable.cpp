@@ -1,4 +1,4 @@
-#include "tools/terminal/printable.hpp"
+#include "node/system/printable.hpp"
 
 #include <array>
 #include <string_view>

@@ -19,11 +19,11 @@ using table_counts = std::map<std::string, std::uint64_t>;
 /// has a deadline if it has a field `due`. The class of a table adds its indexes, the changes that
 /// keep them true, and a `count` that reports their sizes. Only the rows are stored.
 template <class Id, class Record, class Stored = paged_table<Id, Record>>
-class table {
+class basic_table {
 public:
   using stored = Stored;
 
-  explicit table(Stored rows = {}) : rows_{std::move(rows)} {
+  explicit basic_table(Stored rows = {}) : rows_{std::move(rows)} {
     if constexpr (has_deadlines) {
       rows_.for_each([this](Id id, const Record& record) {
         if (record.due != never) deadlines_.emplace(record.due, id);
