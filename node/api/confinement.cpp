@@ -10,6 +10,8 @@ namespace {
 /// A player measures their own latency, and an absurd one would swamp the figures for everyone.
 constexpr double worst_own_latency = 10'000;
 
+constexpr const char* own_match_only = "a server's token is good for its own match only";
+
 void forbid_unless(bool allowed, const char* why) {
   if (!allowed) throw request_error{errors::forbidden, why};
 }
@@ -24,7 +26,7 @@ void require_own(std::string& player, const token_claims& claims) {
 
 void require_own(match_id match, const token_claims& claims) {
   forbid_unless(claims.role == client_role::server && parse_match_id(claims.subject) == match,
-                "a server's token is good for its own match only");
+                own_match_only);
 }
 
 void to_own_ticket(api::operation& operation, const token_claims& claims) {
@@ -46,8 +48,7 @@ void to_own_part(api::operation& operation, const token_claims& claims) {
   };
   std::visit(note, std::get<api::query>(operation));
   if (claims.role == client_role::server) {
-    const bool is_match = named.is == subject::kind::match;
-    require_own(parse_match_id(is_match ? named.id : "").value_or(match_id{}), claims);
+    forbid_unless(named == subject{subject::kind::match, claims.subject}, own_match_only);
   } else if (named.is == subject::kind::player) {
     require_own(named.id, claims);
   }
