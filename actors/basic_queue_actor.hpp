@@ -45,7 +45,9 @@ protected:
                                              std::make_move_iterator(decided.drops.end())}});
     }
     if (const cluster_time due = queue_.next_due(); due <= time_) {
-      search_soon();
+      // Mail to itself would keep the thread. By way of the clock, other actors go first.
+      search_is_posted_ = true;
+      this->remind_by(this->now(), mail::next_slice{});
     } else {
       tell(this->node_.ledger, mail::wake_queue{id_, epoch_, due});
     }

@@ -16,7 +16,7 @@ namespace greenroom {
 struct meeting {
   match_id match{};
   std::uint16_t team = 0;
-  cluster_time at{};
+  cluster_time at{};  ///< The last time at which the player is known to have been there.
 };
 
 /// A ticket waits in the queue: it is new, was released, or was there before the queue's owner.

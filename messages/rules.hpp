@@ -50,9 +50,19 @@ struct team_rules {
 struct bot_rules {
   duration after = 30s;  ///< By the oldest ticket's wait.
   std::uint16_t min_humans = 1;
+  bool humans_together = false;  ///< They fill as few teams as they can, and are not spread.
 
   bool operator==(const bot_rules&) const = default;
-  GREENROOM_FIELDS(after, min_humans)
+  GREENROOM_FIELDS(after, min_humans, since<2>(humans_together))
+};
+
+/// The parties that a mode takes.
+struct party_limits {
+  std::optional<std::uint16_t> max_size;
+  std::optional<double> max_rating_spread;  ///< Between any two of its players.
+
+  bool operator==(const party_limits&) const = default;
+  GREENROOM_FIELDS(max_size, max_rating_spread)
 };
 
 /// How many players of a team, or of a match, may have one value of an attribute.
@@ -79,7 +89,7 @@ struct crossplay_rule {
 /// What counts against an allowed candidate, in rating points.
 struct preference_weights {
   double latency = 0.2;   ///< For each millisecond.
-  double party_size = 5;  ///< For each player of difference.
+  double party_size = 5;  ///< For each player of difference between parties, squared.
 
   bool operator==(const preference_weights&) const = default;
   GREENROOM_FIELDS(latency, party_size)
@@ -101,6 +111,7 @@ struct mode_rules {
   std::vector<std::string> regions{"default"};
   duration timeout = 5min;
   duration avoid_rematch{};
+  std::optional<duration> rematch_lapses_after;  ///< Once both tickets have waited this long.
 
   std::vector<team_rules> teams{{.name = "1"}, {.name = "2"}};  ///< A hall mode has one.
   std::optional<std::uint16_t> max_size_gap;  ///< Between teams that have the same sizes.
@@ -114,6 +125,7 @@ struct mode_rules {
   window_sides window_rule = window_sides::both;
   std::optional<widening> max_latency;
 
+  party_limits party;
   party_measure party_rating = party_measure::mean;
   double premade_bonus = 0;                    ///< For each player of a party but the first.
   std::optional<std::uint16_t> max_party_gap;  ///< Between the teams' largest parties.
@@ -147,7 +159,7 @@ struct mode_rules {
                    strategy, wait_worth, prefer, window, window_rule, max_latency, party_rating,
                    premade_bonus, max_party_gap, fill_required, same, overlap, distinct, bands,
                    distance, counts, crossplay, hall, ready_check, cooldown, allocators, backfill,
-                   ratings, match_timeout)
+                   ratings, match_timeout, since<2>(party), since<2>(rematch_lapses_after))
 };
 
 /// The rules of a whole cluster. They live in the journal.

@@ -78,7 +78,7 @@ hall_queue::tracked_ticket* hall_queue::track(const ticket_waiting& waiting, clu
   if (subject == nullptr) {
     auto enrolled = policy_->enrol(waiting);
     if (const auto* wrong = std::get_if<validation_error>(&enrolled)) {
-      drop(waiting.serial, {"rules_changed", "The rules have changed: " + wrong->message + "."});
+      drop(waiting.serial, wrong->as_end_reason());
       return nullptr;
     }
     subject = &directory_.add(std::get<hall_ticket>(std::move(enrolled)));

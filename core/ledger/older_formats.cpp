@@ -4,12 +4,20 @@ namespace greenroom::older_formats {
 
 bool could_be_same_file(const rulebook& stored, rulebook offered) {
   constexpr std::uint16_t code_length_then = 6;
+  constexpr duration longest_default_gathering = 10s;
   for (auto& [name, mode] : offered.modes) {
-    const auto then = stored.modes.find(name);
-    if (then == stored.modes.end()) return false;
+    const auto found = stored.modes.find(name);
+    if (found == stored.modes.end()) return false;
+    const mode_rules& then = found->second;
+    if (mode.teams.size() != then.teams.size()) return false;
     if (mode.hall.code_length == hall_rules{}.code_length &&
-        then->second.hall.code_length == code_length_then) {
+        then.hall.code_length == code_length_then) {
       mode.hall.code_length = code_length_then;
+    }
+    if (mode.teams.size() == 2 && !then.fill_required) mode.fill_required = false;
+    for (std::size_t team = 0; team < mode.teams.size(); ++team) {
+      duration& after = mode.teams[team].after;
+      if (after <= longest_default_gathering && then.teams[team].after == 0ms) after = 0ms;
     }
   }
   return offered == stored;

@@ -13,6 +13,11 @@ namespace greenroom::older_formats {
   return format == 1;
 }
 
+/// Format 1 counted `avoid_rematch` from a match's start alone.
+[[nodiscard]] constexpr bool ignores_the_end_of_meetings(format_number format) {
+  return format == 1;
+}
+
 /// Format 1 kept no checksum of the configuration file. This says whether the file that now reads
 /// as `offered` can be the one that it read as `stored`, given the defaults that have changed
 /// since.

@@ -13,7 +13,16 @@ ticket_waiting waiting_event(const ledger_data& db, ticket_serial serial) {
   for (const queue_id queue : ticket.queues) add_kept_ratings(db, event, queue);
   if (db.meetings.size() == 0) return event;
   for (const std::string_view player : ticket.body.names().players) {
+    const std::size_t first = event.met.size();
     db.meetings.add_meetings_of(player, event.met);
+    if (event.met.size() == first) continue;
+    // Players queue again faster than a server reports, so a new ticket marks their match's end.
+    meeting& last =
+        *std::ranges::max_element(std::span{event.met}.subspan(first), {}, [](meeting met) {
+          return std::pair{met.at, met.match};
+        });
+    const match_record* match = db.matches.find(last.match);
+    if (match != nullptr && match->awaits_result()) last.at = std::max(last.at, ticket.created);
   }
   return event;
 }

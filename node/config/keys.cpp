@@ -137,8 +137,8 @@ const std::vector<mode_key>& mode_keys() {
       word_key("window_rule", &rules::window_rule, {"both", "either"}),
       word_key("party_rating", &rules::party_rating, {"mean", "max"}),
       key_for("premade_bonus", &rules::premade_bonus, number_from(0)),
-      key_for("avoid_rematch", &rules::avoid_rematch, span_from(0ms))
-          .printed_if([](const rules& mode) { return mode.avoid_rematch != 0ms; }),
+      {"party", read_party, print_party},
+      {"avoid_rematch", read_rematch, print_rematch},
       key_for("max_latency", &rules::max_latency, read_bound),
       key_for("bots", &rules::bots, read_bots),
       key_for("same", &rules::same, &setting::names),
@@ -199,6 +199,7 @@ mode_rules read_mode(const setting& table) {
     if (const setting* value = table.find(key.name)) key.read(*value, mode);
   }
   table.reject_unknown_keys();
+  settle_gathering(mode);
   return mode;
 }
 

@@ -42,7 +42,8 @@ struct toml_value {
     return table("start", bound.start, "step", bound.step, "every", bound.every, "max", bound.max);
   }
   static std::string of(const bot_rules& bots) {
-    return table("after", bots.after, "min_humans", bots.min_humans);
+    return table("after", bots.after, "min_humans", bots.min_humans, "humans",
+                 bots.humans_together ? "together" : "spread");
   }
   static std::string of(const crossplay_rule& rule) {
     return table("platform", rule.platform, "allow", rule.allow);

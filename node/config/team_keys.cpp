@@ -8,6 +8,9 @@
 namespace greenroom {
 namespace {
 
+/// Stands for the `after` that a range leaves out, until `settle_gathering`.
+constexpr duration left_out = duration::min();
+
 void read_size(const setting& size, team_rules& team) {
   if (!size.is_table()) {
     team.min = team.max = size.players(1);
@@ -16,7 +19,8 @@ void read_size(const setting& size, team_rules& team) {
   const setting* least = size.find("min");
   const setting* most = size.find("max");
   if (const setting* multiple = size.find("multiple_of")) team.multiple_of = multiple->players(1);
-  if (const setting* after = size.find("after")) team.after = after->span();
+  const setting* after = size.find("after");
+  team.after = after == nullptr ? left_out : after->span();
   size.reject_unknown_keys();
   if (least == nullptr || most == nullptr) size.reject("needs both min and max");
 
@@ -133,8 +137,19 @@ void read_teams(const setting& table, mode_rules& mode) {
     add_teams(read_team(size, roles), teams ? teams->players(1) : default_count,
               size ? *size : table, mode);
   }
+  // With two teams, one that plays short spoils the match for everybody.
+  mode.fill_required = mode.teams.size() == 2;
   if (roles_of(mode).size() > max_mode_roles) {
     (roles ? *roles : *teams).reject(fmt::format("a mode has at most {} roles", max_mode_roles));
+  }
+}
+
+void settle_gathering(mode_rules& mode) {
+  constexpr duration usual_gathering = 10s;
+  duration gathering = std::min(usual_gathering, mode.timeout / 2);
+  if (mode.bots) gathering = std::min(gathering, mode.bots->after);
+  for (team_rules& team : mode.teams) {
+    if (team.after == left_out) team.after = team.min < team.max ? gathering : 0ms;
   }
 }
 

@@ -167,6 +167,9 @@ void read_bots(const setting& table, mode_rules& mode) {
   const int seats = seats_of(mode);
   bot_rules& bots = mode.bots.emplace();
   if (const setting* after = table.find("after")) bots.after = after->span();
+  if (const setting* humans = table.find("humans")) {
+    bots.humans_together = humans->one_of({"spread", "together"}) == 1;
+  }
   if (const setting* humans = table.find("min_humans")) {
     bots.min_humans = humans->players(1);
     if (bots.min_humans > seats) {
@@ -174,6 +177,37 @@ void read_bots(const setting& table, mode_rules& mode) {
     }
   }
   table.reject_unknown_keys();
+}
+
+void read_party(const setting& table, mode_rules& mode) {
+  if (const setting* most = table.find("max_size")) mode.party.max_size = most->players(1);
+  if (const setting* most = table.find("max_rating_spread")) {
+    mode.party.max_rating_spread = most->number(0, largest_bound);
+  }
+  table.reject_unknown_keys();
+}
+
+void print_party(const mode_rules& mode, printed_keys& out) {
+  out.add("party.max_size", mode.party.max_size);
+  out.add("party.max_rating_spread", mode.party.max_rating_spread);
+}
+
+void read_rematch(const setting& value, mode_rules& mode) {
+  mode.avoid_rematch = (value.is_table() ? value.require("for") : value).span();
+  if (!value.is_table()) return;
+  if (const setting* wait = value.find("lapses_after")) {
+    if (mode.avoid_rematch > 0ms) mode.rematch_lapses_after = wait->span();
+  }
+  value.reject_unknown_keys();
+}
+
+void print_rematch(const mode_rules& mode, printed_keys& out) {
+  if (mode.rematch_lapses_after) {
+    out.push_back({"avoid_rematch", toml_value::table("for", mode.avoid_rematch, "lapses_after",
+                                                      *mode.rematch_lapses_after)});
+  } else if (mode.avoid_rematch > 0ms) {
+    out.add("avoid_rematch", mode.avoid_rematch);
+  }
 }
 
 void read_counts(const setting& list, mode_rules& mode) {

@@ -26,8 +26,15 @@ void read_bots(const setting& table, mode_rules& mode);
 void read_counts(const setting& list, mode_rules& mode);
 void read_distinct(const setting& list, mode_rules& mode);
 
+void read_party(const setting& table, mode_rules& mode);
+void print_party(const mode_rules& mode, printed_keys& out);
+void read_rematch(const setting& value, mode_rules& mode);
+void print_rematch(const mode_rules& mode, printed_keys& out);
+
 /// `teams`, `team_size` and `roles`; or a hall mode's `size`, which gives it one team.
 void read_teams(const setting& table, mode_rules& mode);
+/// Gives each range of sizes that has no `after` its default, which depends on other keys.
+void settle_gathering(mode_rules& mode);
 void print_teams(const mode_rules& mode, printed_keys& out);
 
 /// The value of `allocator`: keys for every region, and under a region's name those that differ.

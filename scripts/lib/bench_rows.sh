@@ -69,6 +69,48 @@ row_cold() {
   figure "the same in 5v5, s" "$(searched cold_teams _seconds)" "<" 1
 }
 
+row_crowds() {
+  local slow fast
+  figure "four who share a map, behind 10,000 who share none, s" "$(searched maps_10000_seconds)" "<" 0.01
+  figure "the same behind 1,000,000" "$(searched maps_1000000_seconds)" "<" 0.01
+  figure "ten who suit each other, behind 30,000 short of a role, s" "$(searched starved_seconds)" "<" 0.5
+  figure "5v5 without roles, microseconds a ticket" "$(searched no_roles_microseconds)"
+  figure "the same with roles and 80% damage" "$(searched scarce_roles_microseconds)" "<" 300
+  slow=$(searched backfill_20_microseconds)
+  fast=$(searched backfill_400_microseconds)
+  figure "backfill at 20 tickets a second, microseconds a ticket" "$slow"
+  figure "the same at 400" "$fast"
+  figure "times as much" "$(calc "$fast / $slow")" "<=" 1.5
+  figure "a change of rules with 500,000 retained tickets, s" "$(searched rules_change_seconds)" "<" 0.05
+}
+
+# Each of the twenty gets 30,000 tickets at most, a quarter of them duos. One player in ten is a
+# tank, and the supports are rated far from the rest.
+row_quiet() {
+  local span rate=4000
+  span=$(at_most "$seconds" 150)
+  one_node "$(
+    printf '[modes.quiet]\nstrategy = "oldest_first"\n'
+    printf '[modes.starved%d]\nroles = { tank = 1, damage = 3, support = 1 }\n' {0..19}
+  )"
+  awk -v rate=$rate -v rows=$((rate * span)) 'BEGIN {
+    print "time,mode,party,player,rating,roles"
+    for (i = 0; i < rows; i++) {
+      kind = rand(); rating = 1000 + int(500 * (rand() + rand()))
+      start = sprintf("%.3f,starved%d,t%d,p%d", i / rate, i % 20, i, i)
+      if (kind < 0.1) { print start ",5000,support"; continue }
+      print start "," rating "," (kind < 0.2 ? "tank" : "damage")
+      if (kind > 0.75) print start "b," rating ",damage"
+    }
+  }' >"$folder/starved.csv"
+  "$greenroom" load --url "$urls" --trace "$folder/starved.csv" >/dev/null &
+  helpers+=($!)
+  figure "the quiet mode's worst time from due to both pushes, ms" "$(
+    "$greenroom" load --url "$urls" --mode quiet --rate 20 --for "${span}s" --json |
+      jq '1000 * .pushes.max'
+  )" "<" 100
+}
+
 # crowded_node WAITING: sets `bytes_each`, by the growth of the node's resident memory, and
 # `new_ticket_cost`, in microseconds of its CPU, with whatever snapshots fall due meanwhile.
 crowded_node() {

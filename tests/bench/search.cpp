@@ -89,6 +89,19 @@ public:
     }
   }
 
+  /// Searches until the queue has nothing more to do now, or `is_done`.
+  void settle(const std::function<bool()>& is_done = {}) {
+    do {
+      search();
+    } while (next_due() <= now() && !(is_done && is_done()));
+  }
+
+  /// The seconds of CPU that the ledger takes over new rules.
+  double change_rules(std::string_view keys) {
+    const load_rules changed{rules_with(keys), true};
+    return cpu_seconds_of([&] { ledger_.apply(changed); });
+  }
+
   [[nodiscard]] trace fitted(trace arrivals) const {
     fit_to_rules(arrivals, book_);
     return arrivals;
@@ -130,6 +143,64 @@ void measure_cold(std::string_view name, std::string_view keys, trace arrivals) 
   print_row(fmt::format("{}_seconds", name), spent);
 }
 
+/// Microseconds of CPU for each ticket.
+double cost_per_ticket(std::string_view keys, trace arrivals) {
+  const rulebook book = rules_with(keys);
+  fit_to_rules(arrivals, book);
+  const double spent = cpu_seconds_of([&] { std::ignore = simulate(book, arrivals); });
+  return 1e6 * spent / static_cast<double>(arrivals.rows.size());
+}
+
+/// From when the last `few` tickets come, among the others who wait, until they are matched.
+double seconds_behind_crowd(std::string_view keys, trace arrivals, std::size_t few) {
+  lone_queue node{keys};
+  arrivals = node.fitted(std::move(arrivals));
+  const std::span<const trace_row> rows = arrivals.rows;
+  node.create(rows.first(rows.size() - few));
+  node.settle();
+  invariant(node.matched == 0, "the crowd makes no match");
+  node.create(rows.last(few));
+  const double spent = cpu_seconds_of([&] { node.settle([&] { return node.matched > 0; }); });
+  invariant(node.matched > 0, "the few are matched at once");
+  return spent;
+}
+
+double seconds_behind_own_maps(std::size_t crowd) {
+  trace arrivals = team_trace({}, crowd + 4, 1);
+  for (trace_row& row : arrivals.rows) {
+    row.request.attributes["maps"] = static_cast<double>(std::min(row.line, crowd + 1));
+  }
+  return seconds_behind_crowd("team_size = 2\nwindow = false\noverlap = ['maps']",
+                              std::move(arrivals), 4);
+}
+
+/// The crowd has a few tanks, and all of its supports are rated far from the rest.
+double seconds_behind_starved(std::size_t crowd) {
+  trace arrivals = team_trace({.has_parties = true, .damage_share = 0.9}, 2 * crowd, 1);
+  std::erase_if(arrivals.rows, [](const trace_row& row) { return row.request.players.size() > 3; });
+  arrivals.rows.resize(crowd);
+  for (trace_row& row : arrivals.rows) {
+    const auto is_support = [](const player_request& one) { return one.roles[0] == "support"; };
+    if (std::ranges::none_of(row.request.players, is_support)) continue;
+    row.request.players = {{.id = row.request.players[0].id, .rating = 5000, .roles = {"support"}}};
+  }
+  for (int team = 0; team < 2; ++team) {
+    for (const char* role : {"tank", "damage", "damage", "damage", "support"}) {
+      const std::string id = fmt::format("late{}", arrivals.rows.size());
+      arrivals.rows.push_back(
+          {.request = {.players = {{.id = id, .rating = 1500, .roles = {role}}}}});
+    }
+  }
+  return seconds_behind_crowd(five_a_side, std::move(arrivals), 10);
+}
+
+double seconds_to_change_rules(std::size_t retained) {
+  lone_queue node{"window = false"};
+  node.create(node.fitted(duel_trace({}, retained, 1)).rows);
+  node.settle();
+  return node.change_rules("window = false\ntimeout = '1m'");
+}
+
 void measure(std::span<char* const> asked) {
   constexpr workload steady{20};
   constexpr std::size_t cold_pool = 100'000;
@@ -143,6 +214,24 @@ void measure(std::span<char* const> asked) {
   rate("simulate_duel_tickets_per_second", "", [&] { return duel_trace(steady, 500'000, 1); });
   rate("simulate_teams_players_per_second", five_a_side,
        [&] { return roles_trace(steady, 100'000, 1); });
+  const auto row = [&](std::string_view name, const auto& measure_it) {
+    if (wanted(name)) print_row(name, measure_it());
+  };
+  row("maps_10000_seconds", [] { return seconds_behind_own_maps(10'000); });
+  row("maps_1000000_seconds", [] { return seconds_behind_own_maps(1'000'000); });
+  row("starved_seconds", [] { return seconds_behind_starved(30'000); });
+  const trace mostly_damage = team_trace({.per_second = 2, .damage_share = 0.8}, 20'000, 1);
+  row("scarce_roles_microseconds", [&] { return cost_per_ticket(five_a_side, mostly_damage); });
+  row("no_roles_microseconds", [&] { return cost_per_ticket("team_size = 5", mostly_damage); });
+  for (const int per_second : {20, 100, 400}) {
+    // Nobody reports a result, so each match that has a seat left stays open to the end.
+    row(fmt::format("backfill_{}_microseconds", per_second), [&] {
+      return cost_per_ticket("backfill = true\nteam_size = { min = 2, max = 5, after = '0s' }",
+                             team_trace({.per_second = 1.0 * per_second, .has_parties = true},
+                                        200 * static_cast<std::size_t>(per_second), 1));
+    });
+  }
+  row("rules_change_seconds", [] { return seconds_to_change_rules(500'000); });
   if (wanted("cold_duel")) measure_cold("cold_duel", "", duel_trace(steady, cold_pool, 1));
   if (wanted("cold_teams")) {
     measure_cold("cold_teams", five_a_side, roles_trace(steady, cold_pool, 1));

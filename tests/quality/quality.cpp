@@ -6,62 +6,23 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include "node/config/rules_file.hpp"
-#include "node/system/input_error.hpp"
+#include "tests/quality/checked_run.hpp"
 #include "tests/quality/clairvoyant/clairvoyant.hpp"
+#include "tests/quality/fairness.hpp"
 #include "tests/quality/workloads.hpp"
-#include "tests/support/rule_checker.hpp"
-#include "tools/simulate/simulation.hpp"
 #include "tools/terminal/text_table.hpp"
 
 namespace greenroom {
 namespace {
 
-constexpr std::string_view roles_keys = "roles = { tank = 1, damage = 3, support = 1 }";
 constexpr std::string_view oldest_first_key = "strategy = 'oldest_first'";
 
 struct quality_options {
   std::uint64_t seeds = 5;
   std::size_t tickets = 20'000;
   std::string trace;
+  std::vector<std::string> tables{"duels", "roles", "fairness", "passed-over"};
 };
-
-struct run_result {
-  double cost = 0;  ///< Of a player.
-  mode_summary summary;
-};
-
-/// Throws if a match breaks a rule, since a low cost would then mean nothing.
-run_result run(trace arrivals, std::string_view keys) {
-  const rulebook book = parse_rules(fmt::format("[modes.game]\n{}", keys), "rules");
-  arrivals.send_to("game");
-  fit_to_rules(arrivals, book);
-  std::size_t players = 0;
-  for (const trace_row& row : arrivals.rows) players += row.request.players.size();
-
-  double saved = 0;
-  const auto account = [&](const simulated_match& made) {
-    std::map<ticket_serial, checked_ticket> tickets;
-    for (const auto& [serial, body] : made.match.tickets) {
-      tickets[serial] = {body.unpack(), made.waits.at(serial)};
-    }
-    const auto broken = broken_rules(book, "game", tickets, *made.match.players);
-    if (!broken.empty()) throw std::logic_error{"a match breaks a rule: " + broken.front()};
-
-    mode_summary alone;
-    alone.add_match(*made.match.players);
-    for (const auto& [serial, ticket] : tickets) {
-      const double cost = alone.gaps.at(0) + cost_per_second * to_seconds(ticket.waited);
-      saved += (cost_of_expiry - cost) * static_cast<double>(ticket.request.players.size());
-    }
-  };
-  mode_summary summary = simulate(book, arrivals, {.on_match = account}).modes.at("game");
-  if (summary.refused_count() > 0) {
-    const mode_summary::refusals& first = summary.refused.begin()->second;
-    throw input_error{fmt::format("line {} is refused: {}", first.first_line, first.first_message)};
-  }
-  return {cost_of_expiry - saved / static_cast<double>(players), std::move(summary)};
-}
 
 double clairvoyant_cost_of(const trace& arrivals) {
   std::vector<foreseen_arrival> foreseen;
@@ -133,7 +94,7 @@ bool measure_roles(const quality_options& options) {
                fmt::format("{:.1f}", team_gap),
                fmt::format("{:.2f}%", 100 * summary.expired_share()), met ? "yes" : "NO"});
   }
-  fmt::print("5v5 with roles and parties, 20 tickets a second\n\n{}", table.to_string());
+  fmt::print("5v5 with roles and parties, 20 tickets a second\n\n{}\n", table.to_string());
   return all_met;
 }
 
@@ -150,13 +111,22 @@ int measure(int argc, char** argv) {
   app.add_option("--seeds", options.seeds, "Traces for each row")->check(CLI::PositiveNumber);
   app.add_option("--tickets", options.tickets, "In each trace")->check(CLI::Range(100, 10'000'000));
   app.add_option("--trace", options.trace, "Instead, print the costs for this 1v1 trace");
+  app.add_option("tables", options.tables, "Those to print")
+      ->check(CLI::IsMember(std::vector{options.tables}))
+      ->capture_default_str();
   CLI11_PARSE(app, argc, argv);
   if (!options.trace.empty()) {
     measure_trace(options.trace);
     return 0;
   }
-  const bool duels_met = measure_duels(options);
-  return measure_roles(options) && duels_met ? 0 : 1;
+  bool all_met = true;
+  for (const std::string& table : options.tables) {
+    if (table == "duels") all_met &= measure_duels(options);
+    if (table == "roles") all_met &= measure_roles(options);
+    if (table == "fairness") all_met &= measure_fairness(options.seeds, options.tickets);
+    if (table == "passed-over") all_met &= measure_passing_over(options.seeds);
+  }
+  return all_met ? 0 : 1;
 }
 
 }  // namespace

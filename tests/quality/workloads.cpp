@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <random>
 
@@ -58,6 +59,26 @@ public:
     return party;
   }
 
+  std::vector<player_request> party_for(const team_workload& load) {
+    const std::size_t size = load.has_parties ? 1 + pick({70, 15, 7, 3, 5}) : 1;
+    double level = near(1500, 250);
+    if (chance(load.outlier_share)) {
+      level = 1500 + (chance(0.5) ? 1 : -1) * std::uniform_int_distribution{700, 1100}(random_);
+    }
+    std::vector<player_request> party;
+    std::map<std::string, int> seats{{"tank", 1}, {"damage", 3}, {"support", 1}};
+    while (party.size() < size) {
+      const double friend_level = load.friends_differ ? near(1500, 250) : near(level, 100);
+      player_request member = player(party.empty() ? level : friend_level);
+      if (load.damage_share > 0) {
+        member.roles = {chance(load.damage_share) ? "damage" : chance(0.5) ? "tank" : "support"};
+        if (--seats[member.roles[0]] < 0) continue;
+      }
+      party.push_back(std::move(member));
+    }
+    return party;
+  }
+
 private:
   bool chance(double share) { return std::bernoulli_distribution{share}(random_); }
   double near(double mean, double deviation) {
@@ -89,6 +110,15 @@ trace roles_trace(const workload& load, std::size_t tickets, std::uint64_t seed)
   trace made{.name = "generated"};
   for (std::size_t line = 1; line <= tickets; ++line) {
     made.rows.push_back({people.next_time(), line, {.players = people.party_with_roles()}});
+  }
+  return made;
+}
+
+trace team_trace(const team_workload& load, std::size_t tickets, std::uint64_t seed) {
+  crowd people{{load.per_second}, seed};
+  trace made{.name = "generated"};
+  for (std::size_t line = 1; line <= tickets; ++line) {
+    made.rows.push_back({people.next_time(), line, {.players = people.party_for(load)}});
   }
   return made;
 }

@@ -78,7 +78,14 @@ void party_audit::check_ticket(const seated_party& party, const std::string& reg
   expect(request.region.empty() || request.region == region || (no_choice && request.mode != name_),
          "another region was asked for", &party);
 
+  expect(party.size() <= mode_.party.max_size.value_or(max_match_players), "party.max_size",
+         &party);
   for (const seat& taken : party.seats) {
+    for (const seat& other : party.seats) {
+      if (!mode_.party.max_rating_spread || !taken.rating || !other.rating) continue;
+      expect(*taken.rating - *other.rating <= *mode_.party.max_rating_spread,
+             "party.max_rating_spread", &party);
+    }
     const player_request& player = request.players[taken.player];
     std::optional<double> rating = player.rating;
     for (const std::string& key : {name_, name_ + ":" + taken.role}) {
@@ -146,6 +153,8 @@ void party_audit::check_attributes(const seated_party& one, const seated_party& 
 
 void party_audit::check_rematch(const seated_party& one, const seated_party& other,
                                 const std::vector<earlier_match>& earlier) {
+  const std::optional<duration> lapse = mode_.rematch_lapses_after;
+  if (lapse && one.waited >= *lapse && other.waited >= *lapse) return;
   for (const earlier_match& before : earlier) {
     if (before.ago >= mode_.avoid_rematch) continue;
     for (const std::set<std::string>& ours : before.teams) {

@@ -32,6 +32,10 @@ struct match_record {
   std::vector<departure> departed;
   event_id last_event{};
 
+  [[nodiscard]] bool awaits_result() const {
+    return state == match_state::playing && is_closed_in_time;
+  }
+
   /// The id that its players know it by, given its own.
   [[nodiscard]] match_id offered_as(match_id own) const {
     return fills != match_id{} ? fills : own;

@@ -25,7 +25,8 @@ public:
     rows_.for_each([this](match_id id, const meeting_record& met) { index(id, met); });
   }
 
-  /// A backfill records the match again, which renews the meeting. Those who have left stay in it.
+  /// A backfill or a result records the match again, which renews the meeting. Those who have left
+  /// stay in it.
   void record(match_id id, const std::vector<std::vector<std::string_view>>& teams,
               cluster_time now, duration kept_for) {
     meeting_record renewed{.at = now};

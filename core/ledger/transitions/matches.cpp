@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/ledger/older_formats.hpp"
 #include "core/ledger/transitions/transitions.hpp"
 
 namespace greenroom {
@@ -10,14 +11,18 @@ namespace {
 constexpr duration default_match_timeout = 2h;
 
 void record_meeting(ledger_data& db, match_id id, const match_record& match) {
-  const duration avoided_for = db.mode_of(match.queue)->avoid_rematch;
-  if (avoided_for <= duration::zero()) return;
+  const mode_rules* mode = db.mode_of(match.queue);
+  if (mode == nullptr || mode->avoid_rematch <= 0ms) return;
+  duration kept_for = mode->avoid_rematch;
+  if (match.awaits_result() && !older_formats::ignores_the_end_of_meetings(db.format)) {
+    kept_for = std::max(kept_for, match.due - db.now());
+  }
   std::vector<std::vector<std::string_view>> teams;
   for (const team_lineup& team : match.players->teams) {
     std::vector<std::string_view>& players = teams.emplace_back();
     for (const seat& taken : team.seats) players.push_back(db.tickets.player_in(taken));
   }
-  db.meetings.record(id, teams, db.now(), avoided_for);
+  db.meetings.record(id, teams, db.now(), kept_for);
 }
 
 void forget_match(ledger_data& db, match_id id) {
@@ -97,6 +102,9 @@ void close_match(ledger_data& db, match_id id, match_ending ending) {
   match.state = match_state::closed;
   match.ending = std::make_shared<match_ending>(std::move(ending));
   db.matches.set_due(id, match, db.now() + db.book().retention);
+  if (!match.ending->timed_out && !older_formats::ignores_the_end_of_meetings(db.format)) {
+    record_meeting(db, id, match);
+  }
   announce(db, id, event_kind::match_closed);
 }
 
@@ -106,9 +114,7 @@ void on_due(ledger_data& db, match_table& matches) {
   if (match.state == match_state::forming) {
     return db.checks.find(id) != nullptr ? run_out(db, id) : release(db, id);
   }
-  if (match.state == match_state::playing && match.is_closed_in_time) {
-    return close_match(db, id, {.timed_out = true});
-  }
+  if (match.awaits_result()) return close_match(db, id, {.timed_out = true});
   forget_match(db, id);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/matching/search/lots.hpp"
 #include "core/matching/teams/team_checks.hpp"
 
 namespace greenroom {
@@ -28,12 +29,14 @@ bool has_allowed_size(const match_search& search, const open_match& match, std::
   return true;
 }
 
-/// The shares of a team's seats that are taken: by anybody, and by humans.
+/// The shares of a team's seats that are taken: by anybody, and by humans. Lower goes first.
 std::pair<double, double> fullness(const mode_rules& mode, const open_match& match,
                                    std::size_t index) {
   const candidates members = match.teams()[index].members;
   const double seats = mode.teams[index].max;
-  return {match.size_with(index, members) / seats, players_in(members) / seats};
+  const bool packs_humans = mode.bots && mode.bots->humans_together;
+  return {match.size_with(index, members) / seats,
+          (packs_humans ? -1 : 1) * players_in(members) / seats};
 }
 
 }  // namespace
@@ -54,18 +57,18 @@ std::vector<std::size_t> teams_to_join(match_search& search, const open_match& m
                                        candidate ticket) {
   search.work += std::ssize(match.teams()) + std::ssize(match.everyone());
   const double mean = match.everyone().empty() ? 0 : mean_rating(match.everyone());
-  std::vector<std::tuple<std::pair<double, double>, double, std::size_t>> ranked;
+  std::vector<std::tuple<std::pair<double, double>, double, std::uint64_t, std::size_t>> ranked;
   for (std::size_t index = 0; index < match.teams().size(); ++index) {
     if (!match.has_seat_for(ticket, index)) continue;
     const candidates members = match.teams()[index].members;
     const double lead = members.empty() ? 0 : mean_rating(members) - mean;
     ranked.emplace_back(fullness(search.mode, match, index), lead * (ticket.rating() - mean),
-                        index);
+                        lot_of(index, number_of(ticket.ticket->serial)), index);
   }
   std::ranges::sort(ranked);
   std::vector<std::size_t> teams;
   teams.reserve(ranked.size());
-  for (const auto& [full, tilt, index] : ranked) teams.push_back(index);
+  for (const auto& [full, tilt, lot, index] : ranked) teams.push_back(index);
   return teams;
 }
 

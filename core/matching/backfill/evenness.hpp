@@ -15,8 +15,9 @@ namespace greenroom {
 /// must allow them too.
 [[nodiscard]] bool is_even_enough(match_search& search, const open_match& match);
 
-/// The teams with a seat for the ticket, best first: the emptiest, then the one with most bots,
-/// then the one whose mean it brings towards the match's.
+/// The teams with a seat for the ticket, best first: the emptiest, then the one with most bots
+/// (or fewest, if humans play together), then the one whose mean it brings towards the match's, and
+/// then by lot.
 [[nodiscard]] std::vector<std::size_t> teams_to_join(match_search& search, const open_match& match,
                                                      candidate ticket);
 

@@ -24,22 +24,29 @@ std::vector<candidate> applicants_for(match_search& search, const open_match& ma
   int seats = 0;
   for (std::size_t team = 0; team < match.teams().size(); ++team) seats += match.free_seats(team);
 
-  std::vector<candidate> found;
-  for (const auto& lane_of_kind : search.waiting.lanes()) {
-    const lane_kind& kind = lane_of_kind.first;
-    ++search.work;
-    const auto suits = [&](const vacancy& free) { return free.suits(kind.roles, kind.size); };
-    if (std::ranges::none_of(vacancies, suits)) continue;
-    int wanted = seats / kind.size + spare_applicants;
-    int refusals_left = applicants_refused;
-    lane_of_kind.second.walk_from(middle.value_or(0), [&](candidate other) {
-      if (std::abs(other.rating() - middle.value_or(0)) > farthest) return false;
-      if (!match.could_take(search, other)) return --refusals_left > 0 && !search.over_budget();
-      found.push_back(other);
-      return --wanted > 0;
-    });
+  // Whoever comes must suit everyone who is there, and so the first of them.
+  const candidate_index& index = search.waiting.index();
+  const auto choice =
+      middle ? index.quickest_for(*match.everyone().front().ticket) : index.everything();
+  candidate_list found;
+  for (const auto& [name, of_label] : choice.shelves) {
+    for (const auto& lane_of_kind : of_label->lanes) {
+      const lane_kind& kind = lane_of_kind.first;
+      ++search.work;
+      const auto suits = [&](const vacancy& free) { return free.suits(kind.roles, kind.size); };
+      if (std::ranges::none_of(vacancies, suits)) continue;
+      int wanted = seats / kind.size + spare_applicants;
+      int refusals_left = applicants_refused;
+      lane_of_kind.second.walk_from(middle.value_or(0), [&](candidate other) {
+        if (std::abs(other.rating() - middle.value_or(0)) > farthest) return false;
+        if (!match.could_take(search, other)) return --refusals_left > 0 && !search.over_budget();
+        found.push_back(other);
+        return --wanted > 0;
+      });
+    }
   }
-  return found;
+  if (choice.shelves.size() > 1) remove_repeats(found);
+  return {found.begin(), found.end()};
 }
 
 void rank_applicants(const match_search& search, const open_match& match,

@@ -147,7 +147,8 @@ bool open_match::keeps_counts_with(candidate ticket, std::size_t index) const {
 }
 
 bool open_match::welcomes(match_search& search, candidate ticket) const {
-  cluster_time from = ticket.ticket->playable_from();
+  cluster_time from =
+      std::max(ticket.ticket->playable_from(), ticket.ticket->details().seatable_from);
   for (const candidate& other : everyone()) {
     ++search.work;
     if (share_a_player(*ticket.ticket, *other.ticket)) return false;

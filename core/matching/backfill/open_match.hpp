@@ -55,6 +55,10 @@ public:
 
   /// The key of the tickets that may come. With nobody there, what their keys start with.
   [[nodiscard]] std::string key() const;
+  /// Half of the highest rating less the lowest: no window that is narrower can include them all.
+  [[nodiscard]] double half_spread() const {
+    return everyone().empty() ? 0 : spread_of(everyone()) / 2;
+  }
   /// Halfway between the lowest rating and the highest. Empty with nobody there.
   [[nodiscard]] std::optional<double> middle_rating() const;
   /// Those of bots too. A team that refuses fill has none.

@@ -8,7 +8,7 @@ namespace greenroom {
 
 open_matches::open_matches(const mode_rules& mode, const seating& seats, const hard_rules& rules,
                            std::string region)
-    : mode_{mode}, seats_{seats}, rules_{rules}, region_{std::move(region)} {}
+    : mode_{mode}, seats_{seats}, rules_{rules}, region_{std::move(region)}, index_{mode, rules} {}
 
 open_matches::released open_matches::open(const match_has_room& report, cluster_time now) {
   if (!mode_.backfill || report.players.region != region_) return {};

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "core/matching/search/patience.hpp"
+#include "core/matching/search/premades.hpp"
 #include "core/matching/teams/shapes.hpp"
 
 namespace greenroom {
@@ -16,8 +17,8 @@ diagnosis::diagnosis(const mode_rules& mode, const seating& seats, const hard_ru
 
 void diagnosis::survey(const pool& others, std::size_t limit) {
   const candidate subject{ticket_};
-  std::size_t lanes_left = others.lanes().size();
-  for (const auto& [kind, tickets] : others.lanes()) {
+  std::size_t lanes_left = others.index().all().lanes.size();
+  for (const auto& [kind, tickets] : others.index().all().lanes) {
     if (findings_.size() >= limit) return;
     std::size_t share = (limit - findings_.size() - 1) / lanes_left-- + 1;
     tickets.walk_from(subject.rating(), [&](candidate other) {
@@ -61,6 +62,7 @@ std::string diagnosis::cause(const hard_rule* earlier) const {
 
   const int needed = next_shapes_at(mode_, ticket_, now_) == never ? seats_.fewest : seats_.total;
   if (players_allowed() >= needed) {
+    if (party_floor_of(mode_, ticket_, now_) > 1) return "a party of like size is likely soon";
     const std::string obstacles = team_obstacles();
     const bool by_choice = is_patient(mode_) && now_ < ticket_.expires;
     if (obstacles.empty())

@@ -2,16 +2,19 @@
 
 #include "core/matching/backfill/open_matches.hpp"
 #include "core/matching/explain/diagnosis.hpp"
+#include "core/matching/queue/planned_matches.hpp"
 #include "core/matching/queue/waiting_room.hpp"
+#include "core/matching/search/deep_search.hpp"
 #include "core/matching/search/lineups.hpp"
 #include "core/matching/search/patience.hpp"
+#include "core/matching/search/premades.hpp"
 #include "core/matching/search/search.hpp"
 
 namespace greenroom {
 namespace {
 
-/// After this much work, a few milliseconds' worth, `search` starts on no further ticket.
-constexpr std::int64_t work_per_call = 100'000;
+/// After this much work, about a millisecond's worth, `search` starts on no further ticket.
+constexpr std::int64_t work_per_call = 20'000;
 /// What any ticket costs, whatever its search does.
 constexpr std::int64_t work_per_ticket = 50;
 constexpr std::int64_t work_per_timer = 10;
@@ -19,6 +22,13 @@ constexpr std::int64_t work_per_timer = 10;
 constexpr duration between_wake_ups = 40ms;
 constexpr std::size_t surveyed_to_explain = 256;
 constexpr std::size_t surveyed_on_expiry = 32;
+
+/// Chances come all the time in a crowd, and a deep search is too costly to follow each.
+cluster_time rested_after_deep_search(const entrant& ticket, cluster_time now) {
+  constexpr int share_of_wait = 4;
+  const duration rest = std::max<duration>((now - ticket.since) / share_of_wait, 1s);
+  return now + std::min(rest, (ticket.expires - now) / 2);
+}
 
 }  // namespace
 
@@ -31,17 +41,14 @@ struct match_queue::state {
         entry{assignment.name.mode, mode},
         rules{mode},
         running{mode, entry.seats(), rules, assignment.name.region},
-        room{mode, entry.seats()},
-        find_match{is_duel(mode) ? find_duel : find_teams} {}
+        room{mode, entry.seats(), rules} {}
 
   void add(const ticket_waiting& waiting) {
     const bool is_new_arrival = waiting.serial > youngest;
     if (!is_new_arrival && room.find(waiting.serial) != nullptr) return;
     auto enrolled = entry.enrol(waiting, assignment.name.region);
     if (const auto* wrong = std::get_if<validation_error>(&enrolled)) {
-      drop(waiting.serial, "rules_changed",
-           "The rules have changed, and cannot match this ticket: " + wrong->message + ".");
-      return;
+      return drop(waiting.serial, wrong->as_end_reason());
     }
     waiter* oldest = room.oldest();
     const std::string key = rules.key_of(std::get<entrant>(enrolled));
@@ -54,6 +61,11 @@ struct match_queue::state {
       added.sparseness = static_cast<float>(sparseness_at(mode, arrivals, rating, latest_arrival));
     }
     if (is_new_arrival) arrivals.record(rating, latest_arrival);
+    if (added.size() > 1) {
+      if (is_new_arrival) added.home->party_arrivals[added.size()].record(rating, latest_arrival);
+      added.party_gap_at_once =
+          party_gap_at_once(mode, *added.home, added, latest_arrival) & entrant::any_party_gap;
+    }
     youngest = std::max(youngest, added.serial);
 
     // The oldest is the next to expire, and by then this one may be gone.
@@ -70,7 +82,26 @@ struct match_queue::state {
 
   void remove(ticket_serial serial) {
     if (!running.empty()) running.forget(serial);
+    drop_plans_of(serial);
     room.remove(serial);
+  }
+
+  /// Ends its deep search, and the planned match that it is in, whose tickets go free.
+  void drop_plans_of(ticket_serial serial) {
+    if (!deep_searches.empty()) deep_searches.erase(serial);
+    if (plans.find(serial) == nullptr) return;
+    for (const candidate& member : plans.take(serial).split.tickets()) {
+      bring_back({&member.ticket->serial, 1}, waiter::stage::planned);
+    }
+  }
+
+  void set_aside(ticket_serial serial, waiter::stage why) {
+    drop_plans_of(serial);
+    room.set_aside(*room.find(serial), why);
+  }
+
+  [[nodiscard]] match_search search_in(const pool& home, cluster_time now) const {
+    return {mode, entry.seats(), rules, home, now};
   }
 
   /// Those of these tickets that are still set aside for that reason.
@@ -81,9 +112,8 @@ struct match_queue::state {
     }
   }
 
-  void drop(ticket_serial serial, std::string code, std::string message) {
-    decided.drops.push_back(
-        {assignment.id, assignment.epoch, serial, {std::move(code), std::move(message)}});
+  void drop(ticket_serial serial, end_reason why) {
+    decided.drops.push_back({assignment.id, assignment.epoch, serial, std::move(why)});
   }
 
   [[nodiscard]] diagnosis diagnose(const waiter& subject, cluster_time now,
@@ -104,9 +134,9 @@ struct match_queue::state {
       if (seen.objection == nullptr) continue;
       room.find(seen.other->serial)->held_back_by = rule_mark{*seen.objection};
     }
-    drop(subject.serial, "timeout",
-         "No match was found in time, because " + found.cause(subject.held_back_by.get()) + ".");
-    room.set_aside(subject, waiter::stage::dropped);
+    drop(subject.serial, {"timeout", "No match was found in time, because " +
+                                         found.cause(subject.held_back_by.get()) + "."});
+    set_aside(subject.serial, waiter::stage::dropped);
     return work_per_ticket + std::ssize(found.findings());
   }
 
@@ -115,7 +145,7 @@ struct match_queue::state {
         {assignment.id, assignment.epoch, line_up(search, split, assignment.name.region)});
     for (const team_members& team : split.teams) {
       for (const candidate& member : team) {
-        room.set_aside(*room.find(member.ticket->serial), waiter::stage::proposed);
+        set_aside(member.ticket->serial, waiter::stage::proposed);
       }
     }
   }
@@ -124,8 +154,7 @@ struct match_queue::state {
   bool carry_out(std::optional<seat_promise> promise) {
     if (!promise) return false;
     for (const ticket_serial serial : promise->tickets) {
-      room.set_aside(*room.find(serial),
-                     promise->players ? waiter::stage::proposed : waiter::stage::held);
+      set_aside(serial, promise->players ? waiter::stage::proposed : waiter::stage::held);
     }
     if (promise->players) {
       decided.proposals.push_back({.queue = assignment.id,
@@ -142,7 +171,7 @@ struct match_queue::state {
     for (auto home = room.pools().lower_bound(turn.key);
          home != room.pools().end() && home->first.starts_with(turn.key) && work < work_per_call;
          ++home) {
-      match_search search{mode, entry.seats(), rules, home->second, now};
+      match_search search = search_in(home->second, now);
       const bool filled = carry_out(running.fill(search, turn.id));
       work += 1 + search.work;
       if (filled) break;
@@ -151,32 +180,89 @@ struct match_queue::state {
   }
 
   /// A new match may have picked tickets whose own turn to look for a seat has not come yet.
-  bool backfill_from(const team_split& split, const waiter& searcher, match_search& search) {
+  bool backfill_from(const team_split& split, const waiter* searcher, match_search& search) {
     return !running.empty() && std::ranges::any_of(split.tickets(), [&](candidate member) {
-      return member.ticket != &searcher && carry_out(running.place(search, *member.ticket));
+      return member.ticket != searcher && carry_out(running.place(search, *member.ticket));
     });
+  }
+
+  /// Makes the match, unless a running match or an overdue ticket needs some of its players more.
+  void make_or_yield(match_search& search, const team_split& found, const waiter* searcher) {
+    match_search for_seats = search_in(search.waiting, search.now);
+    const bool was_backfilled = backfill_from(found, searcher, for_seats);
+    search.work += for_seats.work;
+    if (was_backfilled) return;
+    std::optional<planned_match> plan = find_rescue(
+        search, found, [this](const entrant& one) { return plans.find(one.serial) != nullptr; });
+    if (!plan || plan->at <= search.now) return propose(search, plan ? plan->split : found);
+
+    // The overdue ticket stays in the pool, where a sooner match may still come for it.
+    for (const candidate& member : plan->split.tickets()) {
+      if (member.ticket->serial != plan->saves)
+        set_aside(member.ticket->serial, waiter::stage::planned);
+    }
+    plans.add(*std::move(plan));
+  }
+
+  /// Since it was planned, others may have become overdue.
+  std::int64_t make_planned_match(cluster_time now) {
+    const planned_match plan = plans.next();
+    drop_plans_of(plan.saves);
+    match_search search = search_in(*room.find(plan.saves)->home, now);
+    make_or_yield(search, plan.split, nullptr);
+    return work_per_ticket * std::ssize(plan.split.tickets()) + search.work;
   }
 
   /// A ticket that is neither set aside nor put to rest searches again.
   std::int64_t search_for(waiter& subject, cluster_time now) {
-    match_search for_seat{mode, entry.seats(), rules, *subject.home, now};
+    match_search for_seat = search_in(*subject.home, now);
     if (!running.empty() && carry_out(running.place(for_seat, subject))) {
       return work_per_ticket + for_seat.work;
     }
-    match_search search{mode, entry.seats(), rules, *subject.home, now, subject.effort};
-    if (const std::optional<team_split> found = find_match(search, subject)) {
-      if (!backfill_from(*found, subject, for_seat)) propose(search, *found);
-    } else if (search.cut_short && subject.effort < match_search::most_effort) {
-      room.search_again(subject, subject.effort + 1);
+    match_search search = search_in(*subject.home, now);
+    if (!subject.came_back) search.answers_up_to = subject.serial;
+    const std::optional<team_split> found = finder_for(entry.seats()).after(search, subject);
+    const cluster_time next_chance = std::min(search.next_chance, for_seat.next_chance);
+    if (found) {
+      make_or_yield(search, *found, &subject);
+    } else if (search.cut_short) {
+      room.search_deeper(subject, next_chance);
     } else {
-      room.rest(subject, std::min(search.next_chance, for_seat.next_chance), search.holds_out);
+      if (!deep_searches.empty()) deep_searches.erase(subject.serial);
+      room.rest(subject, next_chance, search.holds_out);
     }
     return work_per_ticket + for_seat.work + search.work;
   }
 
+  std::int64_t search_deeper_for(waiter& subject, cluster_time now) {
+    deep_search& deep = deep_searches.try_emplace(subject.serial, subject).first->second;
+    match_search search = search_in(*subject.home, now);
+    const auto found = deep.go_on(search, [this](ticket_serial serial) -> const entrant* {
+      const waiter* ticket = room.find(serial);
+      return ticket == nullptr || ticket->is_aside() ? nullptr : ticket;
+    });
+    if (found) {
+      deep_searches.erase(subject.serial);
+      make_or_yield(search, *found, &subject);
+    } else if (deep.is_over()) {
+      const cluster_time chance = std::min(deep.next_chance(), subject.due);
+      deep_searches.erase(subject.serial);
+      room.rest(subject, std::max(chance, rested_after_deep_search(subject, now)),
+                search.holds_out);
+    }
+    return work_per_ticket + search.work;
+  }
+
   queue_decisions search(cluster_time now) {
-    // Timers go first, so that no search sees a ticket whose time is up.
     std::int64_t work = 0;
+    while (work < work_per_call && room.mark_next_overdue(now - overdue_after(mode))) {
+      work += work_per_timer;
+    }
+    while (work < work_per_call && plans.next_due() <= now) {
+      work += make_planned_match(now);
+      last_wake_up = now;
+    }
+    // Timers go before searches, so that none sees a ticket whose time is up.
     while (work < work_per_call && room.next_timer() <= now) {
       waiter* expired = room.take_timer(now);
       work += expired == nullptr ? work_per_timer : expire(*expired);
@@ -187,7 +273,9 @@ struct match_queue::state {
       work += fill_next_match(now);
     }
     while (work < work_per_call && room.next_to_search() != nullptr) {
-      work += search_for(*room.next_to_search(), now);
+      waiter& subject = *room.next_to_search();
+      work += subject.at == waiter::stage::deep ? search_deeper_for(subject, now)
+                                                : search_for(subject, now);
     }
     last_search = now;
     return std::exchange(decided, {});
@@ -199,7 +287,8 @@ struct match_queue::state {
   hard_rules rules;
   open_matches running;
   waiting_room room;
-  decltype(&find_duel) find_match;
+  planned_matches plans;
+  absl::flat_hash_map<ticket_serial, deep_search> deep_searches;
 
   queue_decisions decided;
   ticket_serial youngest{};
@@ -242,7 +331,8 @@ void match_queue::refused(const proposal& proposed) {
 
 cluster_time match_queue::next_due() const {
   const state& queue = *state_;
-  const cluster_time timer = std::min(queue.room.next_timer(), queue.running.next_due());
+  const cluster_time timer =
+      std::min({queue.room.next_timer(), queue.running.next_due(), queue.plans.next_due()});
   if (queue.room.next_to_search() != nullptr || !queue.decided.drops.empty() ||
       timer <= queue.last_search) {
     return queue.last_search;
@@ -261,6 +351,12 @@ std::optional<explanation> match_queue::explain(ticket_serial ticket, cluster_ti
   if (subject.at == waiter::stage::proposed || subject.at == waiter::stage::held) {
     told.summary = "A match has been found, and its tickets are being claimed.";
     told.expected_wait = 0ms;
+  } else if (const planned_match* plan = state_->plans.find(ticket)) {
+    told.summary =
+        plan->saves == ticket
+            ? "Players are kept for this ticket, until the rules allow their match."
+            : "The ticket is kept for one that has waited long, until the rules allow their match.";
+    told.expected_wait = std::max(plan->at - now, 0ms);
   }
   return told;
 }

@@ -28,8 +28,30 @@ public:
   void add(candidate ticket) { change(ticket, -1); }
   void remove(candidate ticket) { change(ticket, 1); }
 
-  [[nodiscard]] bool covers(int may_stay_empty = 0) const {
-    return std::ranges::all_of(lacking_, [&](int seats) { return seats <= may_stay_empty; });
+  /// Of the demands, only those for no role beyond `roles` count.
+  [[nodiscard]] bool covers(int may_stay_empty = 0, role_set roles = any_role) const {
+    return unmet(may_stay_empty, roles) == nullptr;
+  }
+
+  /// The last such demand that is not covered, or null.
+  [[nodiscard]] const seating::demand* unmet(int may_stay_empty, role_set roles) const {
+    for (std::size_t i = lacking_.size(); i-- > 0;) {
+      const seating::demand& wanted = seats_->demands[i];
+      if (lacking_[i] > may_stay_empty && (wanted.roles & ~roles) == 0) return &wanted;
+    }
+    return nullptr;
+  }
+
+  /// The roles that have less than half as many players for each seat as all roles have.
+  [[nodiscard]] role_set scarce_roles() const {
+    const auto players_per_seat = [&](std::size_t i) {
+      return 1 - static_cast<double>(lacking_[i]) / seats_->demands[i].seats;
+    };
+    role_set scarce = 0;
+    for (std::size_t i = 1; i < lacking_.size() && i <= seats_->roles.size(); ++i) {
+      if (2 * players_per_seat(i) < players_per_seat(0)) scarce |= seats_->demands[i].roles;
+    }
+    return scarce;
   }
 
 private:

@@ -5,15 +5,20 @@
 namespace greenroom {
 namespace {
 
+/// By stage, and then by age. Deep searches go youngest first: a crowd that can make no match has
+/// many of them, and it is a newcomer who changes that.
 std::uint64_t turn_of(const waiter& subject) {
   constexpr int serial_bits = 60;
-  return std::uint64_t{subject.effort} << serial_bits | number_of(subject.serial);
+  const std::uint64_t serial = number_of(subject.serial);
+  const std::uint64_t last_serial = (std::uint64_t{1} << serial_bits) - 1;
+  return static_cast<std::uint64_t>(subject.at) << serial_bits |
+         (subject.at == waiter::stage::deep ? last_serial - serial : serial);
 }
 
 }  // namespace
 
 waiter& waiting_room::add(entrant&& ticket, const std::string& key) {
-  const auto [named, is_new] = pools_.try_emplace(key, mode_, seats_);
+  const auto [named, is_new] = pools_.try_emplace(key, mode_, seats_, rules_);
   kept_pool& home = named->second;
   if (is_new) {
     home.key = &named->first;
@@ -58,17 +63,30 @@ waiter* waiting_room::oldest() const {
 
 void waiting_room::bring_back(waiter& subject) {
   subject.home->insert(subject);
-  search_again(subject);
+  if (subject.serial <= last_overdue_) subject.home->overdue.insert(subject);
+  subject.came_back = subject.came_back || subject.serial != waiters_.rbegin()->first;
+  schedule(subject, waiter::stage::arrived, never);
 }
 
 void waiting_room::set_aside(waiter& subject, waiter::stage why) {
-  if (!subject.is_aside()) subject.home->erase(subject);
+  if (!subject.is_aside()) {
+    subject.home->erase(subject);
+    if (subject.serial <= last_overdue_) subject.home->overdue.erase(subject);
+  }
   stop_holding_out(subject);
   schedule(subject, why, never);
 }
 
-void waiting_room::search_again(waiter& subject, int effort) {
-  schedule(subject, waiter::stage::to_search, never, effort);
+void waiting_room::search_deeper(waiter& subject, cluster_time or_wake_at) {
+  schedule(subject, waiter::stage::deep, or_wake_at);
+}
+
+bool waiting_room::mark_next_overdue(cluster_time came_by) {
+  const auto next = waiters_.upper_bound(last_overdue_);
+  if (next == waiters_.end() || next->second->since > came_by) return false;
+  last_overdue_ = next->first;
+  if (!next->second->is_aside()) next->second->home->overdue.insert(*next->second);
+  return true;
 }
 
 void waiting_room::rest(waiter& subject, cluster_time until, bool holds_out) {
@@ -96,13 +114,12 @@ void waiting_room::check_arrivals_at(cluster_time due, kept_pool& home) {
 }
 
 /// The one place that changes a ticket's stage, and so its entries in `timers_` and `to_search_`.
-void waiting_room::schedule(waiter& subject, waiter::stage at, cluster_time due, int effort) {
+void waiting_room::schedule(waiter& subject, waiter::stage at, cluster_time due) {
   const cluster_time timer_before = subject.is_aside() ? never : subject.due;
-  if (subject.at == waiter::stage::to_search) to_search_.erase(turn_of(subject));
+  if (subject.wants_a_turn()) to_search_.erase(turn_of(subject));
   subject.at = at;
   subject.due = std::min(due, subject.expires);
-  if (effort > subject.effort) subject.effort = static_cast<std::uint8_t>(effort);
-  if (at == waiter::stage::to_search) {
+  if (subject.wants_a_turn()) {
     to_search_.try_emplace(to_search_.end(), turn_of(subject), &subject);
   }
 
@@ -125,7 +142,7 @@ waiter* waiting_room::take_timer(cluster_time now) {
   if (!timers_.empty() && timers_.begin()->first <= now) {
     waiter& subject = *find(timers_.begin()->second);
     if (subject.expires <= now) return &subject;
-    search_again(subject);
+    wake(subject);
     return nullptr;
   }
   // Every arrival puts off the time, and this timer follows only when it fires.
@@ -136,7 +153,7 @@ waiter* waiting_room::take_timer(cluster_time now) {
   }
   waiter& subject = *find(*home.holding_out.begin());
   stop_holding_out(subject);
-  search_again(subject);
+  wake(subject);
   return nullptr;
 }
 

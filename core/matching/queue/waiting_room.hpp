@@ -28,16 +28,27 @@ struct kept_pool : pool {
 
 /// A ticket in a queue. The small fields come first, to fill the entrant's padding.
 struct waiter : entrant {
-  /// A `held` ticket is promised a seat in a running match, and waits for its turn to be proposed.
-  enum class stage : std::uint8_t { to_search, resting, proposed, held, dropped };
+  enum class stage : std::uint8_t {
+    // These search, in this order, so that neither a backlog nor a long search holds up a newcomer.
+    arrived,
+    woken,
+    deep,
+
+    resting,
+    proposed,
+    held,     ///< It is promised a seat in a running match, and waits for its turn to be proposed.
+    planned,  ///< It is kept for a match that saves another ticket.
+    dropped,
+  };
 
   stage at : 3 = stage::proposed;
-  std::uint8_t effort : 4 = 0;
   bool holds_out : 1 = false;
+  bool came_back : 1 = false;  ///< Younger tickets may have searched while it was away.
   rule_mark held_back_by;
   kept_pool* home = nullptr;
   cluster_time due{};  ///< Of its next search, or of its expiry.
 
+  [[nodiscard]] bool wants_a_turn() const { return at <= stage::deep; }
   [[nodiscard]] bool is_aside() const { return at >= stage::proposed; }
 };
 
@@ -47,8 +58,9 @@ public:
   /// Empty pools that are kept for what they have learnt of arrivals.
   static constexpr std::size_t idle_pools_kept = 256;
 
-  /// Both must outlive it.
-  waiting_room(const mode_rules& mode, const seating& seats) : mode_{mode}, seats_{seats} {}
+  /// All three must outlive it.
+  waiting_room(const mode_rules& mode, const seating& seats, const hard_rules& rules)
+      : mode_{mode}, seats_{seats}, rules_{rules} {}
 
   /// The ticket must be new here. It starts set aside.
   waiter& add(entrant&& ticket, const std::string& key);
@@ -62,9 +74,13 @@ public:
   /// Puts a ticket that was set aside into its pool, and gives it a turn to search.
   void bring_back(waiter& subject);
   void set_aside(waiter& subject, waiter::stage why);
-  void search_again(waiter& subject, int effort = 0);
+  /// Gives it turns until it is put to rest. It wakes for a usual search at `or_wake_at`.
+  void search_deeper(waiter& subject, cluster_time or_wake_at);
   /// A ticket that `holds_out` also wakes if its pool's arrivals dry up.
   void rest(waiter& subject, cluster_time until, bool holds_out);
+
+  /// Lists the next ticket as overdue in its pool if it came by then. False if there is none.
+  bool mark_next_overdue(cluster_time came_by);
 
   /// Null if it is nobody's turn.
   [[nodiscard]] waiter* next_to_search() const;
@@ -75,21 +91,23 @@ public:
   [[nodiscard]] waiter* take_timer(cluster_time now);
 
 private:
-  void schedule(waiter& subject, waiter::stage at, cluster_time due, int effort = 0);
+  void schedule(waiter& subject, waiter::stage at, cluster_time due);
+  void wake(waiter& subject) { schedule(subject, waiter::stage::woken, never); }
   void stop_holding_out(waiter& subject);
   void check_arrivals_at(cluster_time due, kept_pool& home);
   void retire(kept_pool& home);
 
   const mode_rules& mode_;
   const seating& seats_;
+  const hard_rules& rules_;
   absl::btree_map<ticket_serial, std::unique_ptr<waiter>> waiters_;
   std::map<std::string, kept_pool> pools_;
   std::uint64_t pools_made_ = 0;
   std::deque<kept_pool*> idle_pools_;
   absl::btree_set<std::pair<cluster_time, ticket_serial>> timers_;
   absl::btree_map<std::pair<cluster_time, std::uint64_t>, kept_pool*> arrival_checks_;
-  /// By effort and then by age, so that long searches never hold up a newcomer's.
   absl::btree_map<std::uint64_t, waiter*> to_search_;
+  ticket_serial last_overdue_{};
 };
 
 }  // namespace greenroom

@@ -33,6 +33,19 @@ cluster_time crossplay_allows_from(const mode_rules& mode, candidate a, candidat
   return both ? always : never;
 }
 
+/// Consent is needed for all of a ticket's platforms, so its first will do as its label.
+void add_crossplay_labels(const mode_rules& mode, const entrant& ticket, labellings& all) {
+  const value_list own{ticket.find(mode.crossplay->platform)};
+  const value_list allowed{ticket.find(mode.crossplay->allow)};
+  labelling& platforms = all.emplace_back();
+  platforms.own.push_back(label_of(own.empty() ? nullptr : &*own.begin()));
+  if (allowed.contains(true)) return;
+  platforms.sought = platforms.own;
+  for (const value_list* list : {&own, &allowed}) {
+    for (const scalar& platform : *list) platforms.sought.push_back(label_of(&platform));
+  }
+}
+
 void agree_on_platforms(const mode_rules& mode, candidates tickets, attribute_map& agreed) {
   std::set<scalar> platforms;
   for (const candidate& member : tickets) {
@@ -50,6 +63,7 @@ extern const hard_rule crossplay_consent_rule{
     .phrase = "cross-play consent",
     .applies = [](const mode_rules& mode) { return mode.crossplay.has_value(); },
     .validate = validate_crossplay,
+    .add_labels = add_crossplay_labels,
     .allows_from = crossplay_allows_from,
     .reads_only_extras = true,
     .agree = agree_on_platforms,

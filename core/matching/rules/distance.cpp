@@ -23,6 +23,26 @@ cluster_time distance_allows_from(const mode_rules& mode, candidate a, candidate
   return from;
 }
 
+/// Numbers that may ever meet lie in one stretch, or in two that touch.
+void add_distance_labels(const mode_rules& mode, const entrant& ticket, labellings& all) {
+  constexpr double room_for_rounding = 1.25;
+  const auto label_for = [](double stretch) {
+    const scalar value = stretch;
+    return label_of(&value);
+  };
+  for (const auto& [name, bound] : mode.distance) {
+    const double* value = std::get_if<double>(ticket.find(name));
+    if (value == nullptr || widest(bound) == 0) {
+      const label only = value == nullptr ? label_of(nullptr) : label_for(*value);
+      all.push_back({{only}, {only}});
+      continue;
+    }
+    const double stretch = std::floor(*value / (widest(bound) * room_for_rounding));
+    all.push_back({{label_for(stretch)},
+                   {label_for(stretch - 1), label_for(stretch), label_for(stretch + 1)}});
+  }
+}
+
 cluster_time next_distance_change(const mode_rules& mode, const entrant& ticket, cluster_time now) {
   cluster_time next = never;
   for (const auto& [name, bound] : mode.distance) {
@@ -41,6 +61,7 @@ extern const hard_rule distance_rule{
         [](const mode_rules& mode, const ticket_request& request) {
           return validate_numbers(mode.distance, request);
         },
+    .add_labels = add_distance_labels,
     .allows_from = distance_allows_from,
     .reads_only_extras = true,
     .next_change = next_distance_change,

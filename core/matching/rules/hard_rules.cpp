@@ -19,8 +19,13 @@ constexpr std::array every_hard_rule{
 
 }  // namespace
 
+label label_of(const scalar* value) {
+  return value == nullptr ? 0 : std::hash<scalar>{}(*value);
+}
+
 hard_rules::hard_rules(const mode_rules& mode) : mode_{&mode}, all_{hard_rules_of(mode)} {
   for (const hard_rule* rule : all_) {
+    if (rule->add_labels != nullptr) with_labels_.push_back(rule);
     if (rule->allows_group != nullptr) on_groups_.push_back(rule);
     if (rule->allows_teams_from != nullptr) on_teams_.push_back(rule);
     if (rule->allows_from == nullptr) continue;
@@ -47,6 +52,18 @@ std::string hard_rules::broad_key_of(const entrant& ticket) const {
       rule->add_to_key(*mode_, ticket, key);
   }
   return key;
+}
+
+labellings hard_rules::labels_of(const entrant& ticket) const {
+  labellings all;
+  for (const hard_rule* rule : with_labels_) rule->add_labels(*mode_, ticket, all);
+  for (labelling& each : all) {
+    for (auto* labels : {&each.own, &each.sought}) {
+      std::ranges::sort(*labels);
+      labels->erase(std::unique(labels->begin(), labels->end()), labels->end());
+    }
+  }
+  return all;
 }
 
 cluster_time hard_rules::allow_in(match_id match, candidate a, candidate b) const {

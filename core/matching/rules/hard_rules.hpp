@@ -21,6 +21,9 @@ public:
   /// The start of `key_of`: the part that a match's attributes record.
   [[nodiscard]] std::string broad_key_of(const entrant& ticket) const;
 
+  /// Each list is sorted, and has no label twice.
+  [[nodiscard]] labellings labels_of(const entrant& ticket) const;
+
   /// From when two tickets of one key may be together: `always`, a time, or `never`.
   [[nodiscard]] cluster_time allow_from(candidate a, candidate b) const {
     cluster_time from = always;
@@ -62,6 +65,7 @@ private:
   std::vector<const hard_rule*> all_;
   pair_rules on_pairs_;
   pair_rules on_plain_pairs_;
+  std::vector<const hard_rule*> with_labels_;
   std::vector<const hard_rule*> on_groups_;
   std::vector<const hard_rule*> on_teams_;
 };

@@ -19,6 +19,16 @@ std::optional<validation_error> validate_overlap(const mode_rules& mode,
   return std::nullopt;
 }
 
+void add_overlap_labels(const mode_rules& mode, const entrant& ticket, labellings& all) {
+  for (const std::string& name : mode.overlap) {
+    labelling& listed = all.emplace_back();
+    const value_list values{ticket.find(name)};
+    for (const scalar& value : values) listed.own.push_back(label_of(&value));
+    if (values.empty()) listed.own.push_back(label_of(nullptr));
+    listed.sought = listed.own;
+  }
+}
+
 bool all_list(candidates tickets, const std::string& name, const scalar& value) {
   return std::ranges::all_of(tickets, [&](candidate member) {
     return value_list{member.ticket->find(name)}.contains(value);
@@ -64,6 +74,7 @@ extern const hard_rule overlap_rule{
     .phrase = "the attributes that must overlap",
     .applies = [](const mode_rules& mode) { return !mode.overlap.empty(); },
     .validate = validate_overlap,
+    .add_labels = add_overlap_labels,
     .allows_from = overlap_allows_from,
     .reads_only_extras = true,
     .allows_group = overlap_allows_group,

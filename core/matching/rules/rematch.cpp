@@ -7,6 +7,10 @@
 namespace greenroom {
 namespace {
 
+cluster_time lapses_at(const mode_rules& mode, const entrant& ticket) {
+  return mode.rematch_lapses_after ? ticket.since + *mode.rematch_lapses_after : never;
+}
+
 /// To have met in `excused` keeps nobody from coming back to it.
 cluster_time rematch_allowed_from(const mode_rules& mode, candidate a, candidate b,
                                   match_id excused) {
@@ -15,15 +19,16 @@ cluster_time rematch_allowed_from(const mode_rules& mode, candidate a, candidate
     if (ours.match == excused) continue;
     for (const meeting& theirs : b.ticket->details().met) {
       if (ours.match == theirs.match && (ours.team != theirs.team || mode.teams.size() == 1)) {
-        from = std::max(from, ours.at + mode.avoid_rematch);
+        from = std::max(from, std::min(ours.at, theirs.at) + mode.avoid_rematch);
       }
     }
   }
-  return from;
+  return std::min(from, std::max(lapses_at(mode, *a.ticket), lapses_at(mode, *b.ticket)));
 }
 
 cluster_time next_rematch_change(const mode_rules& mode, const entrant& ticket, cluster_time now) {
-  cluster_time next = never;
+  const bool may_lapse = !ticket.details().met.empty() && lapses_at(mode, ticket) > now;
+  cluster_time next = may_lapse ? lapses_at(mode, ticket) : never;
   for (const meeting& met : ticket.details().met) {
     if (met.at + mode.avoid_rematch > now) next = std::min(next, met.at + mode.avoid_rematch);
   }

@@ -42,6 +42,19 @@ struct match_teams {
   }
 };
 
+/// A hash of a value. A collision only makes a search look at more tickets.
+using label = std::uint64_t;
+
+/// For one attribute: a ticket can meet only those who have a label that it seeks.
+struct labelling {
+  absl::InlinedVector<label, 4> own;
+  absl::InlinedVector<label, 4> sought;  ///< None if it cannot say.
+};
+using labellings = absl::InlinedVector<labelling, 2>;
+
+/// Null stands for leaving the attribute out.
+[[nodiscard]] label label_of(const scalar* value);
+
 /// A rule on who may share a match, or on how its teams may differ. It fills in the functions that
 /// it needs. Those named `_from` give `always`, a time, or `never`, and waiting never takes back
 /// what was allowed. docs/architecture.md has the recipe for a new one.
@@ -56,6 +69,10 @@ struct hard_rule {
 
   /// For a rule that sorts tickets into classes: adds bytes that are equal within a class.
   void (*add_to_key)(const mode_rules&, const entrant&, std::string& key) = nullptr;
+
+  /// For a rule that can turn most tickets away: lets a search go straight to the others. Every
+  /// ticket of a mode gets the same number of labellings, each with a label of its own.
+  void (*add_labels)(const mode_rules&, const entrant&, labellings&) = nullptr;
 
   /// From when two tickets may share a match. Their order does not matter.
   cluster_time (*allows_from)(const mode_rules&, candidate, candidate) = nullptr;

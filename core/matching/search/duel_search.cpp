@@ -28,17 +28,19 @@ std::optional<team_split> best_duel(match_search& search, candidate lead, candid
     search.holds_out = true;
   }
   if (best == nullptr) return std::nullopt;
-  const auto [older, younger] =
-      std::ranges::minmax(lead, *best, {}, [](candidate side) { return side.ticket->serial; });
   std::optional<team_split> duel{std::in_place};
-  duel->teams.emplace_back().push_back(older);
-  duel->teams.emplace_back().push_back(younger);
+  duel->teams.emplace_back().push_back(lead);
+  duel->teams.emplace_back().push_back(*best);
   return duel;
 }
 
-}  // namespace
+std::optional<team_split> duel_with(match_search& search, const entrant& ticket) {
+  const candidate lead{ticket};
+  return best_duel(search, lead, find_candidates(search, lead, opponents_compared));
+}
 
-std::optional<team_split> find_duel(match_search& search, const entrant& ticket) {
+std::optional<team_split> duel_after(match_search& search, const entrant& ticket) {
+  search.answers_up_to = match_search::every_ticket;
   candidate lead{ticket};
   candidate_list opponents = find_candidates(search, lead, opponents_compared);
   if (search.mode.strategy == match_strategy::oldest_first && !opponents.empty()) {
@@ -52,5 +54,9 @@ std::optional<team_split> find_duel(match_search& search, const entrant& ticket)
   }
   return best_duel(search, lead, opponents);
 }
+
+}  // namespace
+
+const match_finder duel_finder{duel_after, duel_with, best_duel};
 
 }  // namespace greenroom

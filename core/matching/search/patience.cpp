@@ -40,6 +40,11 @@ double spread_of(candidates tickets) {
   return highest - lowest;
 }
 
+cluster_time last_call_for(const entrant& ticket) {
+  constexpr int last_share_of_timeout = 10;
+  return ticket.expires - (ticket.expires - ticket.since) / last_share_of_timeout;
+}
+
 cluster_time worth_making_from(const mode_rules& mode, candidates tickets) {
   if (!is_patient(mode) || tickets.size() == 1) return always;
   const cluster_time origin = tickets.front().ticket->since;
@@ -58,14 +63,8 @@ cluster_time worth_making_from(const mode_rules& mode, candidates tickets) {
   const double cost_of_wait =
       scale * (std::sqrt(steady * steady + 4 * hastening * excess) - steady) / (2 * hastening);
   const double seconds = std::min(cost_of_wait / mode.wait_worth, to_seconds(mode.timeout));
-  // No gap is so poor that expiring would be better.
-  constexpr int last_share_of_timeout = 10;
   cluster_time latest = never;
-  for (const candidate& member : tickets) {
-    const entrant& ticket = *member.ticket;
-    latest =
-        std::min(latest, ticket.expires - (ticket.expires - ticket.since) / last_share_of_timeout);
-  }
+  for (const candidate& member : tickets) latest = std::min(latest, last_call_for(*member.ticket));
   return std::min(origin + later / players + from_seconds(seconds), latest);
 }
 

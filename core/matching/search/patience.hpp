@@ -22,6 +22,9 @@ namespace greenroom {
 /// The highest rating less the lowest.
 [[nodiscard]] double spread_of(candidates tickets);
 
+/// From then on the ticket waits for nothing better: no match is so poor that expiring would be.
+[[nodiscard]] cluster_time last_call_for(const entrant& ticket);
+
 /// From when a match of these tickets is worth making, if arrivals go on.
 [[nodiscard]] cluster_time worth_making_from(const mode_rules& mode, candidates tickets);
 

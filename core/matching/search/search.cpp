@@ -7,8 +7,10 @@
 namespace greenroom {
 namespace {
 
-/// How many of a lane may be turned away at the least effort. Each step of effort quadruples it.
+/// How many of a lane may be turned away before the rest is left to a deep search.
 constexpr int refusals_per_lane = 128;
+/// More than any gap in rating.
+constexpr double first_choice_credit = 1e15;
 
 }  // namespace
 
@@ -20,19 +22,25 @@ candidate_list team_split::tickets() const {
   return all;
 }
 
+bool is_out_of_reach(match_search& search, candidate lead, double rating) {
+  const std::optional<widening>& window = search.mode.window;
+  const double gap = std::abs(rating - lead.rating());
+  if (!window || gap <= window->start) return false;
+  if (search.mode.window_rule == window_sides::either) return gap > widest(*window);
+  return !search.reached(includes_from(*window, gap, lead.ticket->since));
+}
+
 bool find_candidates_in(match_search& search, const lane& along, candidate lead, int players,
                         candidate_list& found) {
   const std::optional<widening>& window = search.mode.window;
-  const cluster_time since = lead.ticket->since;
-  const double reach = !window ? unreachable
-                       : search.mode.window_rule == window_sides::both
-                           ? width_after(*window, search.now - since)
-                           : widest(*window);
-  int refusals_left = refusals_per_lane << (2 * search.effort);
+  const double surely_in_reach =
+      window ? width_after(*window, search.now - lead.ticket->since) : unreachable;
+  int refusals_left = refusals_per_lane;
   bool saw_all = true;
+  ++search.work;
   along.walk_from(lead.rating(), [&](candidate other) {
-    if (const double gap = std::abs(other.rating() - lead.rating()); gap > reach) {
-      search.reached(includes_from(*window, gap, since));
+    if (std::abs(other.rating() - lead.rating()) > surely_in_reach &&
+        is_out_of_reach(search, lead, other.rating())) {
       return false;
     }
     if (players <= 0 || refusals_left == 0) return saw_all = false;
@@ -53,23 +61,45 @@ bool find_candidates_in(match_search& search, const lane& along, candidate lead,
   return saw_all;
 }
 
+bool find_candidates(match_search& search, candidate lead, int players, candidate_list& found,
+                     absl::FunctionRef<bool(const lane_kind&)> is_wanted) {
+  const auto choice = search.waiting.index().quickest_for(*lead.ticket);
+  bool saw_all = true;
+  for (const auto& [name, of_label] : choice.shelves) {
+    for (const auto& [kind, of_kind] : of_label->lanes) {
+      if (!is_wanted(kind)) continue;
+      saw_all = !search.over_budget() &&
+                find_candidates_in(search, of_kind, lead, players, found) && saw_all;
+    }
+  }
+  if (choice.shelves.size() > 1) remove_repeats(found);
+  return saw_all;
+}
+
 candidate_list find_candidates(match_search& search, candidate lead, int players) {
   candidate_list found;
-  for (const auto& [kind, candidates_of_kind] : search.waiting.lanes()) {
-    if (!find_candidates_in(search, candidates_of_kind, lead, players * (1 + search.effort) + 1,
-                            found)) {
-      search.cut_short = true;
-    }
+  if (!find_candidates(search, lead, players + 1, found, [](const lane_kind&) { return true; })) {
+    search.cut_short = true;
   }
   return found;
 }
 
+void remove_repeats(candidate_list& tickets) {
+  std::ranges::sort(tickets, {}, [](candidate one) {
+    return std::pair{one.ticket->serial, one.plays->index};
+  });
+  tickets.erase(std::unique(tickets.begin(), tickets.end()), tickets.end());
+}
+
 double preference_cost(const match_search& search, candidate lead, candidate other) {
-  const preference_weights& prefer = search.mode.prefer;
-  return prefer.latency * shared_ping(*lead.ticket, *other.ticket) +
-         prefer.party_size * std::abs(lead.size() - other.size()) +
-         concession_cost * other.plays->concessions -
-         credit_for_waiting(search.mode, search.now - other.ticket->since);
+  const double cost = search.mode.prefer.latency * shared_ping(*lead.ticket, *other.ticket) +
+                      search.mode.prefer.party_size * std::abs(lead.size() - other.size()) +
+                      concession_cost * other.plays->concessions -
+                      credit_for_waiting(search.mode, search.now - other.ticket->since);
+  const bool is_first_choice =
+      search.rescue != nullptr &&
+      std::ranges::count(search.rescue->first_choices, other.ticket, &candidate::ticket) > 0;
+  return is_first_choice ? cost - first_choice_credit : cost;
 }
 
 }  // namespace greenroom

@@ -167,7 +167,7 @@ private:
     visit_in_order(
         deals,
         [](const deal& dealt) {
-          return std::pair{dealt.gap, dealt.teams};
+          return std::pair{dealt.cost, dealt.teams};
         },
         [&](deal& dealt) {
           if (regret_of(dealt) < *closest.regret) closest = dealt;
@@ -176,13 +176,14 @@ private:
     if (closest.regret == breaks_a_rule) return std::nullopt;
 
     std::erase_if(deals, [&](const deal& dealt) {
-      return dealt.gap > closest.gap + spreading_allowance || dealt.strongest <= closest.strongest;
+      return dealt.cost > closest.cost + spreading_allowance ||
+             dealt.strongest <= closest.strongest;
     });
     deal chosen = closest;
     visit_in_order(
         deals,
         [](const deal& dealt) {
-          return std::tuple{-dealt.strongest, dealt.gap, dealt.teams};
+          return std::tuple{-dealt.strongest, dealt.cost, dealt.teams};
         },
         [&](deal& dealt) {
           if (regret_of(dealt) != closest.regret) return true;
@@ -216,14 +217,17 @@ private:
     }
   }
 
-  /// Large parties and strong players first, each to the weakest team that has room.
+  /// Large parties and strong players first, each to the weakest team that has room. A party goes
+  /// to one that has the fewest players.
   bool deal_greedily() {
     clear_open_teams();
     std::vector<int> room{sizes_.begin(), sizes_.end()};
     std::vector<double> strength(sizes_.size());
+    const bool spreads_parties = search_.mode.prefer.party_size > 0;
     for (const candidate& ticket : movable_) {
       const std::size_t team = std::ranges::min(open_teams_, {}, [&](std::size_t other) {
-        return std::tuple{room[other] < ticket.size(), strength[other], -room[other]};
+        const int seated = spreads_parties && ticket.size() > 1 ? sizes_[other] - room[other] : 0;
+        return std::tuple{room[other] < ticket.size(), seated, strength[other], -room[other]};
       });
       if (room[team] < ticket.size()) return false;
       split_.teams[team].push_back(ticket);

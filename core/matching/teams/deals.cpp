@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/matching/search/premades.hpp"
 #include "core/matching/teams/team_checks.hpp"
 
 namespace greenroom {
@@ -22,11 +23,14 @@ struct dealer {
     double strongest = -unreachable;
     int room = 0;
     int size = 0;
+    int largest_party = 0;
+    int with_friends = 0;        ///< The players of its parties, but for the first of each.
     const hand* twin = nullptr;  ///< The last earlier team that would do just as well.
 
     [[nodiscard]] bool empty() const { return room == size; }
   };
 
+  const mode_rules& mode;
   double widest_gap = 0;
   std::span<const card> cards;
   std::span<hand> hands;
@@ -46,6 +50,8 @@ struct dealer {
       taker.weight += ticket.weight;
       taker.strongest = std::max(taker.strongest, ticket.strongest);
       taker.room -= ticket.size;
+      taker.largest_party = std::max(taker.largest_party, ticket.size);
+      taker.with_friends += ticket.size - 1;
       deal_from(next + 1, teams | team << (deal::bits_per_ticket * next));
       taker = before;
     }
@@ -61,7 +67,18 @@ struct dealer {
       highest = std::max(highest, team.weight / team.size);
       strongest += team.strongest;
     }
-    if (highest - lowest <= widest_gap) found.push_back({highest - lowest, strongest, {}, teams});
+    if (highest - lowest > widest_gap) return;
+    found.push_back({highest - lowest + premade_cost_of_hands(), strongest, {}, teams});
+  }
+
+  [[nodiscard]] double premade_cost_of_hands() const {
+    if (cards.front().size == 1) return 0;  // The largest comes first.
+    int gap = 0;
+    for (const auto measure : {&hand::largest_party, &hand::with_friends}) {
+      const auto [least, most] = std::ranges::minmax_element(hands, {}, measure);
+      gap = std::max(gap, (*most).*measure - (*least).*measure);
+    }
+    return premade_cost(mode, gap);
   }
 };
 
@@ -86,7 +103,7 @@ std::vector<deal> every_deal(match_search& search, const team_split& match,
     }
   }
 
-  dealer all{widest_gap, cards, {hands.data(), open.size()}};
+  dealer all{search.mode, widest_gap, cards, {hands.data(), open.size()}};
   for (const team_members& team : match.teams) {
     if (!is_closed(team)) continue;
     all.lowest_fixed = std::min(all.lowest_fixed, team.front().rating());

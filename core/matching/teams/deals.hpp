@@ -23,7 +23,8 @@ struct deal {
   static constexpr std::size_t most_teams = 3;
   static constexpr std::size_t bits_per_ticket = 2;
 
-  double gap = 0;                      ///< Between the highest team mean and the lowest.
+  /// The gap between the highest team mean and the lowest, and the cost of unlike parties.
+  double cost = 0;
   double strongest = 0;                ///< Each open team's best rating, summed.
   std::optional<std::int64_t> regret;  ///< For the caller to work out.
   std::uint32_t teams = 0;
@@ -34,8 +35,9 @@ struct deal {
   }
 };
 
-/// The deals of `movable`, the tickets of a match's `open` teams, that keep the sizes of those
-/// teams and leave a gap of at most `widest_gap`. Those that only swap alike teams count once.
+/// The deals of `movable`, largest first: the tickets of a match's `open` teams, that keep the
+/// sizes of those teams and leave their means apart by at most `widest_gap`. Those that only swap
+/// alike teams count once.
 [[nodiscard]] std::vector<deal> every_deal(match_search& search, const team_split& match,
                                            std::span<const std::size_t> open, candidates movable,
                                            double widest_gap);

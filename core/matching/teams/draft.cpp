@@ -12,7 +12,11 @@
 namespace greenroom {
 
 draft::draft(match_search& search, const match_shape& shape, int party_floor)
-    : search_{search}, shape_{shape}, party_floor_{party_floor}, teams_(shape.teams.size()) {
+    : search_{search},
+      shape_{shape},
+      party_floor_{party_floor},
+      packs_humans_{shape.with_bots && search.mode.bots->humans_together},
+      teams_(shape.teams.size()) {
   occupants_.reserve(static_cast<std::size_t>(search.seats.total));
   for (place team = 0; team < teams_.size(); ++team) {
     team_state& state = teams_[team];
@@ -53,7 +57,8 @@ draft::place_list draft::places_for(candidate ticket) const {
   }
   // Packing tightly keeps whole teams for large parties, but where seats stay empty, or every team
   // needs its share of some kind, spreading out is what succeeds.
-  const bool spread = shape_.is_loose() || party_floor_ > 1 || !search_.mode.counts.empty();
+  const bool spread =
+      !packs_humans_ && (shape_.is_loose() || party_floor_ > 1 || !search_.mode.counts.empty());
   std::ranges::sort(places, {}, [&](place team) {
     return std::pair{spread ? -teams_[team].untied : teams_[team].untied, team};
   });
@@ -167,7 +172,7 @@ bool draft::seat_by_moving_others(occupant& who) {
   return false;
 }
 
-/// In the team that is furthest below its least size.
+/// In the team that is furthest below its least size or, if humans are packed, that has the most.
 bool draft::take_free_seat(occupant& who) {
   ++search_.work;
   place best = no_team;
@@ -175,7 +180,9 @@ bool draft::take_free_seat(occupant& who) {
   const place end = who.tie == no_team ? teams_.size() : who.tie + 1;
   for (place team = who.tie == no_team ? 0 : who.tie; team < end; ++team) {
     if ((teams_[team].open & who.roles) == 0) continue;
-    const int need = shape_.teams[team].least - shape_.teams[team].most + teams_[team].free;
+    const auto [least, most] = shape_.teams[team];
+    const int seated = most - teams_[team].free;
+    const int need = packs_humans_ ? seated : least - seated;
     if (best != no_team && need <= most_need) continue;
     best = team;
     most_need = need;

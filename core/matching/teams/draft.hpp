@@ -36,7 +36,7 @@ public:
   /// How many more solo players it takes to fill the teams that their parties leave one seat in.
   [[nodiscard]] int solos_lacking() const;
 
-  /// The teams, with the untied players spread as evenly as they can be.
+  /// The teams, with the untied players spread as evenly as they can be, or packed.
   [[nodiscard]] team_split split();
 
 private:
@@ -69,6 +69,7 @@ private:
   match_search& search_;
   const match_shape& shape_;
   int party_floor_;
+  bool packs_humans_;  ///< Into as few teams as they fit in, and bots fill the rest.
 
   int free_total_ = 0;
   std::vector<team_state> teams_;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/matching/queue/supply.hpp"
 #include "core/matching/rules/counts.hpp"
+#include "core/matching/search/premades.hpp"
 #include "core/matching/teams/balance.hpp"
 #include "core/matching/teams/team_checks.hpp"
 
@@ -16,6 +16,7 @@ enum good : std::size_t { solos, large_parties, first_demand, seats_filled = fir
 
 /// What one attempt may spend on backing up, on top of what going straight down takes.
 constexpr std::int64_t backtracking_work = 3000;
+constexpr std::int64_t deep_backtracking_work = 24'000;
 /// Leaving out candidates with too little company leaves others with too little, and so on.
 constexpr int thinning_rounds = 4;
 
@@ -25,12 +26,20 @@ void add_amounts(std::span<int> total, std::span<const int> more, int times) {
 
 }  // namespace
 
-selection::selection(match_search& search, std::vector<candidate> field)
+selection::selection(match_search& search, std::vector<candidate> field, bool parties_wait)
     : search_{search},
       field_{std::move(field)},
       kinds_of_amounts_{first_demand + search.seats.demands.size() + search.mode.counts.size()},
       brings_(field_.size() * kinds_of_amounts_) {
   count_amounts();
+  // Only the rule itself decides `max_party_gap`. As a floor it is something that every team needs,
+  // which ends a hopeless attempt early.
+  const int widest_gap = search.mode.max_party_gap.value_or(max_match_players);
+  floors_.reserve(field_.size());
+  for (const candidate& one : field_) {
+    const int wanted = parties_wait ? party_floor_of(search.mode, *one.ticket, search.now) : 1;
+    floors_.push_back(std::max(wanted, one.size() - widest_gap));
+  }
 }
 
 void selection::count_amounts() {
@@ -91,28 +100,21 @@ bool selection::compatible(std::uint32_t a, std::uint32_t b) {
 std::optional<team_split> selection::find(const match_shape& shape, double widest_spread) {
   shape_ = &shape;
   widest_spread_ = widest_spread;
-  const std::optional<std::uint16_t> gap = search_.mode.max_party_gap;
-  if (!gap) return try_parties_up_to(max_match_players) ? std::move(found_) : std::nullopt;
-
-  // Only for speed: fixing the match's largest party turns the gap into something that every team
-  // needs.
-  std::set<int> sizes;
-  for (const candidate& other : field_) {
-    sizes.insert(std::max({other.size(), field_.front().size(), *gap + 1}));
-  }
-  for (const int largest : sizes) {
-    party_floor_ = largest - *gap;
-    if (try_parties_up_to(largest)) return std::move(found_);
+  const int highest = std::ranges::max(floors_);
+  for (int floor = floors_.front(); floor <= highest; ++floor) {
+    if (std::ranges::count(floors_, floor) == 0) continue;
+    if (try_with_floor(floor)) return std::move(found_);
     if (search_.over_budget()) break;
   }
   return std::nullopt;
 }
 
-bool selection::try_parties_up_to(int largest) {
+bool selection::try_with_floor(int floor) {
+  party_floor_ = floor;
   index_list open;
   for (std::uint32_t i = 0; i < field_.size(); ++i) {
-    brings_[i * kinds_of_amounts_ + large_parties] = field_[i].size() >= party_floor_ ? 1 : 0;
-    if (i > 0 && field_[i].size() <= largest) open.push_back(i);
+    brings_[i * kinds_of_amounts_ + large_parties] = field_[i].size() >= floor ? 1 : 0;
+    if (i > 0 && floors_[i] <= floor) open.push_back(i);
   }
   if (start(open)) return true;
   // An early pick that few others may meet is a dead end too deep to back out of.
@@ -122,16 +124,18 @@ bool selection::try_parties_up_to(int largest) {
 }
 
 selection::index_list selection::most_compatible_first(index_list open) {
-  const int needed = amounts_needed()[seats_filled] - amounts_of(0)[seats_filled];
+  amounts needed = amounts_needed();
+  add_amounts(needed, amounts_of(0), -1);
   std::vector<int> company(field_.size());
   for (int round = 0; round < thinning_rounds; ++round) {
     for (const std::uint32_t one : open) {
-      company[one] = 0;
+      amounts lacking = needed;
       for (const std::uint32_t other : open) {
-        if (one == other || compatible(one, other)) company[one] += amounts_of(other)[seats_filled];
+        if (one == other || compatible(one, other)) add_amounts(lacking, amounts_of(other), -1);
       }
+      company[one] = std::ranges::max(lacking) > 0 ? -1 : -lacking[seats_filled];
     }
-    const auto is_hopeless = [&](std::uint32_t one) { return company[one] < needed; };
+    const auto is_hopeless = [&](std::uint32_t one) { return company[one] < 0; };
     const auto hopeless = std::ranges::remove_if(open, is_hopeless);
     open.erase(hopeless.begin(), hopeless.end());
     if (hopeless.empty() || search_.over_budget()) break;
@@ -142,7 +146,8 @@ selection::index_list selection::most_compatible_first(index_list open) {
 
 bool selection::start(const index_list& open) {
   const std::int64_t straight_down = 4 * std::ssize(field_) * search_.seats.total;
-  work_limit_ = search_.work + straight_down + (backtracking_work << search_.effort);
+  work_limit_ =
+      search_.work + straight_down + (search_.is_deep ? deep_backtracking_work : backtracking_work);
   draft_.emplace(search_, *shape_, party_floor_);
   lacking_ = amounts_needed();
   return take(0, open);

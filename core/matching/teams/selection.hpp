@@ -19,8 +19,9 @@ namespace greenroom {
 /// match if there is one. A budget cuts it short with a large one.
 class selection {
 public:
-  /// The lead may meet each of the others.
-  selection(match_search& search, std::vector<candidate> field);
+  /// The lead may meet each of the others. If `parties_wait`, one that still waits for its like is
+  /// taken only with such a party in every team.
+  selection(match_search& search, std::vector<candidate> field, bool parties_wait);
 
   /// Teams of that shape that keep every hard rule, and whose ratings span at most `widest_spread`.
   [[nodiscard]] std::optional<team_split> find(const match_shape& shape, double widest_spread);
@@ -35,7 +36,7 @@ private:
   [[nodiscard]] amounts amounts_needed() const;
   [[nodiscard]] bool compatible(std::uint32_t a, std::uint32_t b);
   [[nodiscard]] index_list most_compatible_first(index_list open);
-  [[nodiscard]] bool try_parties_up_to(int largest);
+  [[nodiscard]] bool try_with_floor(int floor);
   [[nodiscard]] bool start(const index_list& open);
   [[nodiscard]] bool take(std::uint32_t pick, std::span<const std::uint32_t> rest);
   [[nodiscard]] bool extend(std::span<const std::uint32_t> open);
@@ -44,6 +45,7 @@ private:
 
   match_search& search_;
   std::vector<candidate> field_;
+  std::vector<int> floors_;  ///< For each candidate, the size of party that every team must have.
   enum class verdict : std::uint8_t { unknown, apart, together };
   std::vector<verdict> verdicts_;  ///< For each pair of the field.
   std::size_t kinds_of_amounts_;

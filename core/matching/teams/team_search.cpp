@@ -3,9 +3,11 @@
 #include <utility>
 
 #include "core/matching/search/patience.hpp"
+#include "core/matching/search/premades.hpp"
 #include "core/matching/search/search.hpp"
 #include "core/matching/teams/balance.hpp"
 #include "core/matching/teams/neighbourhood.hpp"
+#include "core/matching/teams/scarce_roles.hpp"
 #include "core/matching/teams/selection.hpp"
 #include "core/matching/teams/shapes.hpp"
 
@@ -42,7 +44,7 @@ std::optional<team_split> match_worth_making(match_search& search, const neighbo
     return std::nullopt;
   }
 
-  selection picker{search, near.ranked(search)};
+  selection picker{search, near.ranked(search), search.may_wait()};
   const shape_list shapes = shapes_after(search.mode, waited, near.players());
   const double least_spread = spread_of(stretch);
   cluster_time soonest = never;
@@ -67,7 +69,7 @@ std::optional<team_split> match_among(match_search& search, candidate lead, cand
   if (!allows_less(search.mode, waited)) return match_worth_making(search, near, waited);
   if (near.players() < search.seats.fewest) return std::nullopt;
 
-  selection picker{search, near.ranked(search)};
+  selection picker{search, near.ranked(search), false};
   const shape_list shapes = shapes_after(search.mode, waited, near.players());
   for (const match_shape& shape : shapes) {
     // The last shape asks the least.
@@ -77,22 +79,27 @@ std::optional<team_split> match_among(match_search& search, candidate lead, cand
   return std::nullopt;
 }
 
-/// A party prefers others of its size, which in a crowd may be too rare to be among the nearest.
+/// A party prefers others near its size, which in a crowd may be too rare to be among the nearest.
 void add_like_parties(match_search& search, candidate lead, candidate_list& others) {
-  for (const auto& [kind, parties] : search.waiting.lanes()) {
-    if (kind.size != lead.size()) continue;
-    candidate_list nearest;
-    std::ignore = find_candidates_in(search, parties, lead, 1, nearest);
-    for (const candidate& other : nearest) {
-      if (std::ranges::count(others, other) == 0) others.push_back(other);
-    }
+  const int floor = party_floor_of(search.mode, *lead.ticket, search.now);
+  const int other_teams = std::max(1, static_cast<int>(search.mode.teams.size()) - 1);
+  candidate_list nearest;
+  std::ignore = find_candidates(search, lead, (other_teams - 1) * lead.size() + 1, nearest,
+                                [&](const lane_kind& kind) {
+                                  return floor > 1 ? kind.size >= floor : kind.size == lead.size();
+                                });
+  for (const candidate& other : nearest) {
+    if (std::ranges::count(others, other) == 0) others.push_back(other);
   }
 }
 
 /// Looks at the nearest candidates and, if they are not enough, at the nearest of each kind.
 std::optional<team_split> match_with_option(match_search& search, candidate lead,
                                             candidate_list& others) {
-  if (search.effort == 0) {
+  const auto choice = search.waiting.index().quickest_for(*lead.ticket);
+  if (choice.players < search.seats.fewest) return std::nullopt;
+  const bool was_cut_short = search.cut_short;
+  if (choice.shelves.front().first == candidate_index::whole) {
     const bool saw_all = find_candidates_in(search, search.waiting.everyone(), lead,
                                             matches_at_a_glance * search.seats.total, others);
     if (!saw_all && lead.size() > 1) add_like_parties(search, lead, others);
@@ -104,6 +111,10 @@ std::optional<team_split> match_with_option(match_search& search, candidate lead
       search.holds_out = search.holds_out || held_out;
       if (settled) return found;
     }
+  }
+  if (search.seats.roles.size() > 1 && !could_fill_roles(search, lead, any_role)) {
+    search.cut_short = was_cut_short;
+    return std::nullopt;
   }
   others = find_candidates(search, lead, 2 * search.seats.total);
   return match_among(search, lead, others);
@@ -141,10 +152,51 @@ absl::InlinedVector<const entrant*, 2> seniors_among(candidates seen, Predicate 
   return {oldest, largest};
 }
 
-}  // namespace
+/// Whether the players are there for the smallest match, and those of the scarce roles in reach.
+bool has_the_players(match_search& search, const entrant& ticket) {
+  const supply& players = search.waiting.players();
+  if (!players.covers(search.seats.total - search.seats.fewest)) return false;
+  const role_set scarce = players.scarce_roles();
+  for (std::size_t i = 0; scarce != 0 && i < ticket.option_count(); ++i) {
+    if (could_fill_roles(search, candidate{ticket, i}, scarce)) return true;
+  }
+  return scarce == 0;
+}
 
-std::optional<team_split> find_teams(match_search& search, const entrant& ticket) {
-  if (!search.waiting.could_fill_a_match()) return std::nullopt;
+std::optional<team_split> balanced(match_search& search, std::optional<team_split> found) {
+  if (!found || search.rules.needs_balancing()) return found;  // That has been done already.
+  return balance(search, *found).value_or(*found);
+}
+
+std::optional<team_split> teams_among(match_search& search, candidate lead, candidates others) {
+  if (!search.reached(lead.ticket->playable_from())) return std::nullopt;
+  return balanced(search, match_among(search, lead, others));
+}
+
+std::optional<team_split> teams_with(match_search& search, const entrant& ticket) {
+  search.reached(next_shapes_at(search.mode, ticket, search.now));
+  if (!has_the_players(search, ticket)) return std::nullopt;
+  candidate_list seen;
+  return balanced(search, match_led_by(search, ticket, seen));
+}
+
+/// A party that waits for its like searches again when it gives in, and no sooner looks further.
+void note_party_wait(match_search& search, const entrant& ticket) {
+  const cluster_time gives_in = next_party_floor_at(search.mode, ticket, search.now);
+  if (gives_in == never) return;
+  search.reached(gives_in);
+  if (!search.may_wait()) return;
+  search.holds_out = true;
+  search.cut_short = false;
+}
+
+std::optional<team_split> teams_after(match_search& search, const entrant& ticket) {
+  if (!has_the_players(search, ticket)) {
+    note_party_wait(search, ticket);
+    return std::nullopt;
+  }
+  // From here on older tickets lead too, and the chances are theirs as well.
+  search.answers_up_to = match_search::every_ticket;
   candidate_list seen;
   std::optional<team_split> found = match_led_by(search, ticket, seen);
 
@@ -170,8 +222,7 @@ std::optional<team_split> find_teams(match_search& search, const entrant& ticket
       break;
     }
   }
-  if (found && search.rules.needs_balancing()) return found;  // That has been done already.
-  if (found) return balance(search, *found).value_or(*found);
+  if (found) return balanced(search, std::move(found));
 
   // Chances come all the time in a crowd, and the others who wait take theirs too.
   constexpr duration rest_per_seat = 20ms;
@@ -185,7 +236,12 @@ std::optional<team_split> find_teams(match_search& search, const entrant& ticket
       search.reached(next_shapes_at(search.mode, *other.ticket, search.now));
     }
   }
+  note_party_wait(search, ticket);
   return std::nullopt;
 }
+
+}  // namespace
+
+const match_finder team_finder{teams_after, teams_with, teams_among};
 
 }  // namespace greenroom

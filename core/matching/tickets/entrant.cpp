@@ -22,6 +22,11 @@ std::optional<validation_error> validate_party(const mode_rules& mode, int large
         "players",
         fmt::format("a party of {} is larger than a team, which holds {}", size, largest)};
   }
+  if (mode.party.max_size && size > *mode.party.max_size) {
+    return validation_error{"players",
+                            fmt::format("the party has {} players, and party.max_size is {}", size,
+                                        *mode.party.max_size)};
+  }
   const auto is_whole = [&](const team_rules& team) {
     return size >= team.min && size <= team.max && size % team.multiple_of == 0;
   };
@@ -33,6 +38,10 @@ std::optional<validation_error> validate_party(const mode_rules& mode, int large
 }
 
 }  // namespace
+
+end_reason validation_error::as_end_reason() const {
+  return {std::string{reason}, "The rules in force cannot match this ticket: " + message + "."};
+}
 
 player_hash hash_of_player(std::string_view id) {
   return player_hash{XXH3_64bits(id.data(), id.size())};
@@ -110,6 +119,7 @@ std::variant<entrant, validation_error> enrolment::enrol(const ticket_waiting& w
     if (mode_->max_latency) {
       details.playable_from = includes_from(*mode_->max_latency, ping, waiting.since);
     }
+    details.seatable_from = waiting.since + head_start_for(ping - std::ranges::min(pings));
     details.pings.assign(pings.begin(), pings.end());
     details.player_pings = pings_by_player(*mode_, request);
   }

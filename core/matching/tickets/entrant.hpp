@@ -19,6 +19,10 @@ namespace greenroom {
 struct validation_error {
   std::string field;  ///< Of the request, such as "players[0].roles".
   std::string message;
+  /// The reason with which a ticket ends if only its queue finds this out.
+  std::string_view reason = "rules_changed";
+
+  [[nodiscard]] end_reason as_end_reason() const;
 };
 
 /// A hash of a player's id. A collision can only keep two players apart.
@@ -46,6 +50,8 @@ struct role_option : offer {
 /// A ticket as the rules of one mode see it. A million may wait, so this holds only what a solo
 /// player with one rating needs, and `extra` holds the rest.
 struct entrant {
+  static constexpr int any_party_gap = 127;
+
   struct player {
     static constexpr std::size_t bits_per_rank = 4;
     static_assert(max_mode_roles <= 1 << bits_per_rank);
@@ -70,6 +76,8 @@ struct entrant {
     /// Each player's own, region by region. `unreachable` where they give none.
     std::vector<double> player_pings;
     cluster_time playable_from = cluster_time::min();
+    /// Until then it takes no seat in a running match here, so a nearer region can offer one first.
+    cluster_time seatable_from = cluster_time::min();
 
     std::vector<player> party;        ///< Empty for a solo player.
     std::vector<offer> party_offers;  ///< Each player's, role option by role option.
@@ -84,7 +92,9 @@ struct entrant {
   std::unique_ptr<const extras> extra;
   float sparseness = 0;  ///< Of arrivals near its rating, when it came. See `patience`.
   std::uint8_t player_count = 0;
-  bool fill = true;
+  bool fill : 1 = true;
+  /// How much smaller than this party the other teams' largest may be at once. See `premades.hpp`.
+  std::uint8_t party_gap_at_once : 7 = any_party_gap;
 
   [[nodiscard]] int size() const { return player_count; }
   [[nodiscard]] std::span<const player> players() const {

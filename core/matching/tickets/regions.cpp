@@ -123,6 +123,12 @@ const std::string& best_region(const mode_rules& mode, candidates tickets, const
   return *best;
 }
 
+duration head_start_for(double lower_by) {
+  constexpr double seconds_per_millisecond = 0.005;
+  constexpr double most_seconds = 1;
+  return from_seconds(std::min(lower_by * seconds_per_millisecond, most_seconds));
+}
+
 double shared_ping(const entrant& a, const entrant& b) {
   const std::vector<double>& ours = a.details().pings;
   const std::vector<double>& theirs = b.details().pings;

@@ -35,6 +35,9 @@ struct reach {
 [[nodiscard]] const std::string& best_region(const mode_rules& mode, candidates tickets,
                                              const std::string& here, cluster_time now);
 
+/// How long a region lets another go first with a ticket whose ping there is lower by so much.
+[[nodiscard]] duration head_start_for(double lower_by);
+
 /// The worse of two tickets' pings, in the region where that is lowest. Zero if they give none.
 [[nodiscard]] double shared_ping(const entrant& a, const entrant& b);
 

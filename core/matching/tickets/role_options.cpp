@@ -106,6 +106,24 @@ struct option_search {
   }
 };
 
+/// Every rating that a player offers counts, or a second role would be a way round the limit.
+double widest_gap_between(std::span<const option_search::choice> players) {
+  double lowest = unreachable;
+  double highest = -unreachable;
+  double gap = 0;
+  for (const option_search::choice& player : players) {
+    for (const offer& own : player.offers) {
+      if (own.rated) gap = std::max({gap, own.rating - lowest, highest - own.rating});
+    }
+    for (const offer& own : player.offers) {
+      if (!own.rated) continue;
+      lowest = std::min(lowest, own.rating);
+      highest = std::max(highest, own.rating);
+    }
+  }
+  return gap;
+}
+
 }  // namespace
 
 void add_players(entrant& ticket, entrant::extras& details,
@@ -179,6 +197,14 @@ std::optional<validation_error> read_role_options(const std::string& mode_name,
   }
   if (!fits_a_team(seats, roles)) {
     return validation_error{"players", "no team has seats for the roles that this party asks for"};
+  }
+  if (const double gap = widest_gap_between(choices);
+      gap > mode.party.max_rating_spread.value_or(unreachable)) {
+    return validation_error{
+        "players",
+        fmt::format("the party's ratings are {:g} apart, and party.max_rating_spread is {:g}", gap,
+                    *mode.party.max_rating_spread),
+        "party_rating_spread"};
   }
   option_search search{seats, choices, roles};
   search.pick(0);

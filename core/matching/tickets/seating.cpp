@@ -46,12 +46,6 @@ int seats_of(const mode_rules& mode) {
   return seats;
 }
 
-bool is_duel(const mode_rules& mode) {
-  const auto is_plain = [](const team_rules& team) { return team.max == 1 && team.roles.empty(); };
-  return mode.teams.size() == 2 && std::ranges::all_of(mode.teams, is_plain) && !mode.bots &&
-         hard_rules{mode}.beyond_pairs().empty();
-}
-
 std::vector<std::string> roles_of(const mode_rules& mode) {
   std::set<std::string> roles;
   for (const team_rules& team : mode.teams) {
@@ -79,15 +73,18 @@ seating::seating(const mode_rules& mode) : roles{roles_of(mode)}, total{seats_of
     fewest += rules.min;
   }
   if (mode.bots) fewest = std::min<int>(fewest, mode.bots->min_humans);
+  is_duel = total == 2 && teams.size() == 2 && roles.back().empty() && !mode.bots &&
+            hard_rules{mode}.beyond_pairs().empty();
 
-  demands.push_back({any_role, total});
+  const role_set all_roles = (role_set{1} << roles.size()) - 1;
+  demands.push_back({all_roles, total});
   for (std::size_t role = 0; roles.size() > 1 && role < roles.size(); ++role) {
     int seats = 0;
     for (const team& each : teams) seats += each.seats[role];
     demands.push_back({role_set{1} << role, seats});
   }
   for (std::size_t role = 0; roles.size() > 2 && role < roles.size(); ++role) {
-    demands.push_back({~(role_set{1} << role), total - demands[1 + role].seats});
+    demands.push_back({all_roles & ~(role_set{1} << role), total - demands[1 + role].seats});
   }
 }
 

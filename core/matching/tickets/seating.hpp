@@ -20,9 +20,6 @@ inline constexpr role_set any_role = ~role_set{0};
 /// The players of a full match.
 [[nodiscard]] int seats_of(const mode_rules& mode);
 
-/// Whether the mode is plainly one against one, which needs no search for teams.
-[[nodiscard]] bool is_duel(const mode_rules& mode);
-
 /// The roles of all the teams, sorted. The seats of a team without roles count as the role "".
 [[nodiscard]] std::vector<std::string> roles_of(const mode_rules& mode);
 
@@ -47,8 +44,9 @@ struct seating {
   /// these can be seated (Hall's theorem).
   std::vector<demand> demands;
   int largest_team = 0;
-  int total = 0;   ///< The players of a full match.
-  int fewest = 0;  ///< The players of the smallest, without its bots.
+  int total = 0;         ///< The players of a full match.
+  int fewest = 0;        ///< The players of the smallest, without its bots.
+  bool is_duel = false;  ///< Plainly one against one, which needs no search for teams.
 };
 
 /// Whether players who will take these roles can all sit in seats of one team.

@@ -20,7 +20,7 @@ window = false
 [modes.duel]
 timeout = "6s"
 window = {window}
-avoid_rematch = "10s"
+avoid_rematch = {{ for = "10s", lapses_after = "3s" }}
 
 [modes.classic]
 strategy = "oldest_first"
@@ -36,6 +36,7 @@ max_latency = {{ start = 60, step = 20, every = "1s", max = 120 }}
 window = {window}
 same = ["build"]
 overlap = ["maps"]
+party = {{ max_size = 2, max_rating_spread = 200 }}
 
 [modes.brawl]
 teams = 1
@@ -47,7 +48,7 @@ window = false
 teams = 3
 team_size = 2
 timeout = "6s"
-bots = {{ after = "2s", min_humans = 3 }}
+bots = {{ after = "2s", min_humans = 3, humans = "together" }}
 window = false
 
 [modes.live]

@@ -31,9 +31,10 @@ window = { start = 5, step = 0, every = "3s", max = 5 }
 window_rule = "either"
 party_rating = "max"
 premade_bonus = 3
-avoid_rematch = "2m"
+avoid_rematch = { for = "2m", lapses_after = "20s" }
+party = { max_size = 2, max_rating_spread = 0.5 }
 max_latency = 80
-bots = { after = "0s", min_humans = 2 }
+bots = { after = "0s", min_humans = 2, humans = "together" }
 same = ["s"]
 overlap = ["o", "p"]
 distinct = ["d"]

@@ -94,6 +94,7 @@ private:
 
 struct two_teams {
   double gap = 0;
+  double cost = 0;           ///< The gap, and that of unlike parties.
   double second_leader = 0;  ///< The weaker of the two teams' strongest players.
 };
 
@@ -101,8 +102,8 @@ two_teams measure_teams(const std::vector<double>& first, const std::vector<doub
   double difference = 0;
   for (const double rating : first) difference += rating;
   for (const double rating : second) difference -= rating;
-  return {std::abs(difference) / static_cast<double>(first.size()),
-          std::min(std::ranges::max(first), std::ranges::max(second))};
+  const double gap = std::abs(difference) / static_cast<double>(first.size());
+  return {gap, gap, std::min(std::ranges::max(first), std::ranges::max(second))};
 }
 
 }  // namespace
@@ -179,22 +180,33 @@ TEST_CASE("up to 6v6 the teams are those that brute force finds") {
     std::vector<two_teams> splits;
     for (unsigned mask = 0; mask < 1U << parties.size(); ++mask) {
       std::array<std::vector<double>, 2> teams;
+      std::array<std::ptrdiff_t, 2> largest{};
+      std::array<std::ptrdiff_t, 2> tickets{};
       for (std::size_t i = 0; i < parties.size(); ++i) {
-        std::ranges::copy(parties[i], std::back_inserter(teams.at(mask >> i & 1U)));
+        const unsigned side = mask >> i & 1U;
+        std::ranges::copy(parties[i], std::back_inserter(teams.at(side)));
+        largest.at(side) = std::max(largest.at(side), std::ssize(parties[i]));
+        ++tickets.at(side);
       }
-      if (std::ssize(teams[0]) == size) splits.push_back(measure_teams(teams[0], teams[1]));
+      if (std::ssize(teams[0]) != size) continue;
+      const auto unlike =
+          std::max(std::abs(largest[0] - largest[1]), std::abs(tickets[0] - tickets[1]));
+      splits.push_back(measure_teams(teams[0], teams[1]));
+      splits.back().cost += static_cast<double>(5 * unlike * unlike);
     }
 
     queue_fixture queue{fmt::format("team_size = {}\nwindow = false", size)};
     for (std::size_t i = 0; i < parties.size(); ++i)
       queue.enqueue(party(fmt::format("t{}-", i), parties[i]));
+    queue.run_for(1s);
     REQUIRE(queue.matches.empty() == splits.empty());
     if (splits.empty()) continue;
 
-    const double smallest = std::ranges::min(splits, {}, &two_teams::gap).gap;
-    std::erase_if(splits, [&](const two_teams& split) { return split.gap > smallest + 10 + 1e-9; });
+    const double smallest = std::ranges::min(splits, {}, &two_teams::cost).cost;
+    std::erase_if(splits,
+                  [&](const two_teams& split) { return split.cost > smallest + 10 + 1e-9; });
     const two_teams best = std::ranges::min(splits, {}, [](const two_teams& split) {
-      return std::pair{-split.second_leader, split.gap};
+      return std::pair{-split.second_leader, split.cost};
     });
     std::array<std::vector<double>, 2> teams;
     for (std::size_t i = 0; i < teams.size(); ++i) {

@@ -57,13 +57,11 @@ inline std::string random_rules(dice& roll) {
            "window_rule = 'either'",
            "party_rating = 'max'",
            "premade_bonus = 12.5",
-           "fill = 'required'",
+           "party = { max_size = 2, max_rating_spread = 150 }",
            "max_party_gap = 1",
            "max_size_gap = 1",
            "max_team_gap = { start = 10, step = 15, every = '4s', max = 70 }",
            "max_latency = { start = 50, step = 25, every = '6s', max = 100 }",
-           "bots = { after = '12s', min_humans = 2 }",
-           "avoid_rematch = '30s'",
            "same = ['build']",
            "overlap = ['maps']",
            "distinct = ['hero']",
@@ -72,6 +70,15 @@ inline std::string random_rules(dice& roll) {
            "crossplay = true",
        }) {
     if (roll.one_in(5)) keys += fmt::format("\n{}", key);
+  }
+  // Each of these has two forms.
+  for (const std::vector<std::string>& forms : std::vector<std::vector<std::string>>{
+           {"fill = 'required'", "fill = 'optional'"},
+           {"bots = { after = '12s', min_humans = 2 }",
+            "bots = { after = '12s', humans = 'together' }"},
+           {"avoid_rematch = '30s'", "avoid_rematch = { for = '30s', lapses_after = '8s' }"},
+       }) {
+    if (roll.one_in(3)) keys += "\n" + roll.any_of(forms);
   }
   if (roll.one_in(3)) {
     keys += fmt::format("\ncounts = [{{ attribute = 'class', value = 'medic', {} }}]",
