@@ -2,10 +2,11 @@
 
 namespace greenroom::older_formats {
 
-bool could_be_same_file(const rulebook& stored, rulebook offered) {
+bool could_be_same_file(const rulebook& stored, const rulebook& offered) {
   constexpr std::uint16_t code_length_then = 6;
   constexpr duration longest_default_gathering = 10s;
-  for (auto& [name, mode] : offered.modes) {
+  rulebook as_then = offered;
+  for (auto& [name, mode] : as_then.modes) {
     const auto found = stored.modes.find(name);
     if (found == stored.modes.end()) return false;
     const mode_rules& then = found->second;
@@ -20,7 +21,7 @@ bool could_be_same_file(const rulebook& stored, rulebook offered) {
       if (after <= longest_default_gathering && then.teams[team].after == 0ms) after = 0ms;
     }
   }
-  return offered == stored;
+  return as_then == stored;
 }
 
 }  // namespace greenroom::older_formats

@@ -21,6 +21,6 @@ namespace greenroom::older_formats {
 /// Format 1 kept no checksum of the configuration file. This says whether the file that now reads
 /// as `offered` can be the one that it read as `stored`, given the defaults that have changed
 /// since.
-[[nodiscard]] bool could_be_same_file(const rulebook& stored, rulebook offered);
+[[nodiscard]] bool could_be_same_file(const rulebook& stored, const rulebook& offered);
 
 }  // namespace greenroom::older_formats

@@ -180,11 +180,21 @@ bool selection::extend(std::span<const std::uint32_t> open) {
   shortfall[solos] = draft_->solos_lacking();
   for (const std::uint32_t other : open) add_amounts(shortfall, amounts_of(other), -1);
 
-  for (std::size_t i = 0; i < open.size() && !exhausted(); ++i) {
+  // What is scarce is settled first, or every choice of the rest would be tried against its lack.
+  std::size_t scarcest = seats_filled;
+  for (std::size_t i = large_parties; i < lacking_.size(); ++i) {
+    if (i == seats_filled || lacking_[i] <= 0) continue;
+    if (scarcest == seats_filled || shortfall[i] > shortfall[scarcest]) scarcest = i;
+  }
+  index_list rest{open.begin(), open.end()};
+  for (const std::uint32_t pick : open) {
+    if (amounts_of(pick)[scarcest] == 0) continue;
+    if (exhausted()) break;
     if (std::ranges::max(shortfall) > 0) return false;
     ++search_.work;
-    if (take(open[i], open.subspan(i + 1))) return true;
-    add_amounts(shortfall, amounts_of(open[i]), 1);
+    rest.erase(std::ranges::find(rest, pick));
+    if (take(pick, rest)) return true;
+    add_amounts(shortfall, amounts_of(pick), 1);
   }
   return shape_->is_loose() && lacking_[seats_filled] <= 0 && finish();
 }

@@ -71,11 +71,11 @@ TEST_CASE("with oldest_first the oldest ticket chooses, by gap and by the others
   SECTION("ten seconds of waiting make up for one point, up to two minutes") {
     const auto [gap, winner] =
         GENERATE(table<double, std::string>({{21, "patient"}, {23, "close"}}));
-    queue.change_rules("strategy = 'oldest_first'\nwindow = 0");
+    queue.change_rules("strategy = 'oldest_first'\nwindow = 0\ntimeout = '1h'");
     queue.enqueue_all({solo("old", 1500), solo("patient", 1500 - gap)});
     queue.run_for(200s);
     queue.enqueue(solo("close", 1510));
-    queue.change_rules("strategy = 'oldest_first'\nwindow = 50");
+    queue.change_rules("strategy = 'oldest_first'\nwindow = 50\ntimeout = '1h'");
     CHECK(queue.only_match().teams == std::set<team_tickets>{{"old"}, {winner}});
   }
 }
@@ -234,9 +234,9 @@ TEST_CASE("a kept rating stands in only where a player brings none") {
                      bringing("mode", "damage", "game", 1520),
                      bringing("role", "tank", "game:tank", 1530),
                      bringing("other", "damage", "game:tank", 1540)});
-  std::vector<double> ratings;
+  std::vector<double> ratings(5);
   for (const seat& taken : queue.only_match().players.teams[0].seats) {
-    ratings.push_back(taken.rating.value());
+    ratings.at(number_of(taken.ticket) - 1) = taken.rating.value();
   }
   CHECK(ratings == std::vector<double>{1400, 1510, 1520, 1530, 1400});
 }

@@ -54,6 +54,7 @@ TEST_CASE("the rule checker notices each rule that a match breaks") {
         {"avoid_rematch = '61s'", "avoid_rematch"},
         {"avoid_rematch = { for = '61s', lapses_after = '6s' }", "avoid_rematch"},
         {"party = { max_size = 1 }", "party.max_size"},
+        {"party = { max_rating_spread = 19 }", "party.max_rating_spread"},
         {"max_party_gap = 0", "max_party_gap"},
         {"max_team_gap = 29", "max_team_gap"},
         {"roles = { tank = 2 }", "roles"},
@@ -63,10 +64,6 @@ TEST_CASE("the rule checker notices each rule that a match breaks") {
         {"team_size = { min = 2, max = 3, after = '6s' }", "too small"},
     }));
     CHECK_THAT(breaches(keys), Catch::Contains(breach));
-  }
-  SECTION("by a party's ratings") {
-    match.teams[0].seats[0].rating = tickets.at(ticket_serial{0}).request.players[0].rating = 1510;
-    CHECK_THAT(breaches("party = { max_rating_spread = 5 }"), Catch::Contains("max_rating_spread"));
   }
   SECTION("by the tickets") {
     tickets.at(ticket_serial{1}).request.players[0].blocks = {"duo2"};

@@ -155,7 +155,8 @@ TEST_CASE("a lone player gets a bot") {
   queue.enqueue(solo("ana"));
   queue.run_for(1min);
   CHECK(queue.only_match().at == 30s);
-  CHECK(queue.only_match().players.teams[1].bots == 1);
+  const std::vector<team_lineup>& teams = queue.only_match().players.teams;
+  CHECK(teams[teams[0].seats.empty() ? 0 : 1].bots == 1);
 }
 
 TEST_CASE("a match of 200 keeps every rule, and its teams are close") {
