@@ -89,7 +89,7 @@ struct crossplay_rule {
 /// What counts against an allowed candidate, in rating points.
 struct preference_weights {
   double latency = 0.2;   ///< For each millisecond.
-  double party_size = 5;  ///< For each player of difference between parties, squared.
+  double party_size = 5;  ///< For each player of difference between parties; see `premade_cost`.
 
   bool operator==(const preference_weights&) const = default;
   GREENROOM_FIELDS(latency, party_size)

@@ -1,7 +1,7 @@
 // Real nodes on loopback that share a SQLite journal.
 
 import { createHmac } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { eventually, program, start, temporaryFolder } from "./programs.js";
@@ -48,6 +48,22 @@ export class Cluster {
 
   nameAt(url) {
     return [...this.urls].find(([, each]) => each === url)[0];
+  }
+
+  /** Stops a node at a moment when it is not writing, since SQLite's lock would stop them all. */
+  freeze(name) {
+    const { pid, signal } = this.nodes.get(name);
+    return eventually(`${name} is frozen between writes`, async () => {
+      signal("SIGSTOP");
+      await eventually(`${name} has stopped`, () =>
+        /^State:\s+T/m.test(readFileSync(`/proc/${pid}/status`, "utf8")),
+      );
+      const isWriting = readFileSync("/proc/locks", "utf8").match(
+        new RegExp(`POSIX +ADVISORY +WRITE ${pid} `),
+      );
+      if (isWriting) signal("SIGCONT");
+      return !isWriting;
+    });
   }
 
   /** Returns the exit status. */

@@ -86,6 +86,7 @@ export function start(command, args, { cwd, env } = {}) {
   const ended = once(child, "close").finally(() => (hasEnded = true));
   return {
     log,
+    pid: child.pid,
     signal: (name) => child.kill(name),
     /** Waits for a line, and returns its match. */
     says: (pattern) =>

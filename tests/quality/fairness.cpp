@@ -60,8 +60,8 @@ std::string as_percent(double share) {
 
 bool measure_fairness(std::uint64_t seeds, std::size_t tickets) {
   const std::vector<team_case> cases{
-      {"parties", {.has_parties = true}, 100},
-      {"parties of unlike friends", {.has_parties = true, .friends_differ = true}, 100},
+      {"parties", {.has_parties = true}, 14.4},
+      {"parties of unlike friends", {.has_parties = true, .friends_differ = true}, 14.8},
       {"parties, 2% outliers", {.has_parties = true, .outlier_share = 0.02}},
       {"parties, 65% damage", {.has_parties = true, .damage_share = 0.65}},
   };

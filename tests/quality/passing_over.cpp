@@ -13,6 +13,9 @@
 namespace greenroom {
 namespace {
 
+/// As docs/rules.md has it, for the default window and timeout.
+constexpr duration overdue = 3min;
+
 /// What became of a ticket. Times are on the trace's clock.
 struct fate {
   ticket_request request;
@@ -65,7 +68,7 @@ private:
   }
 
   [[nodiscard]] bool wait_together() const {
-    duration from = fates_[subject_].came + mode_.timeout / 4;
+    duration from = fates_[subject_].came + overdue;
     duration until = duration::max();
     for (const std::size_t member : group_) {
       from = std::max(from, fates_[member].came);
@@ -98,7 +101,7 @@ private:
   lineup match_;
 };
 
-std::vector<fate> fates_in(const trace& arrivals, const std::string& keys, duration overdue) {
+std::vector<fate> fates_in(const trace& arrivals, const std::string& keys) {
   std::vector<fate> fates(arrivals.rows.size());
   const auto note_end = [&](const simulated_ticket& ended) {
     fates.at(ended.row.line - 1) = {ended.row.request, ended.row.time,
@@ -134,8 +137,7 @@ bool measure_passing_over(std::uint64_t seeds) {
       std::size_t passed_over = 0;
       for (std::uint64_t seed = 0; seed < seeds * traces_per_seed; ++seed) {
         const trace arrivals = team_trace({.per_second = 0.1}, tickets_per_trace, seed);
-        const std::vector<fate> fates =
-            fates_in(arrivals, all_keys, book.modes.at("game").timeout / 4);
+        const std::vector<fate> fates = fates_in(arrivals, all_keys);
         rescue_checker checker{book, fates};
         for (std::size_t i = 0; i < fates.size(); ++i) {
           expired += fates[i].expired ? 1 : 0;

@@ -50,10 +50,8 @@ for (const signal of ["SIGKILL", "SIGTERM", "SIGSTOP"]) {
     const first = ana.node;
     const name = cluster.nameAt(first);
     if (signal !== "SIGSTOP") await cluster.kill(name, signal);
-    else cluster.nodes.get(name).signal(signal);
+    else await cluster.freeze(name);
     await eventually("the player has moved", () => ana.node && ana.node !== first);
-    // It may have frozen with the SQLite file locked.
-    if (signal === "SIGSTOP") await cluster.kill(name);
 
     const theirs = await client().findMatch(solo("duel", "ben"));
     assert.equal((await match).id, theirs.id);

@@ -48,6 +48,7 @@ void arrival_history::record(double rating, cluster_time at) {
   }
   const duration silence = (at - ring_[oldest_].at) * telling_intervals / std::ssize(ring_);
   dried_up_from_ = at + std::max(silence, shortest_telling_silence);
+  stopped_from_ = dried_up_from_ + (dried_up_from_ - at);
 }
 
 double arrival_history::seconds_covered(cluster_time now) const {

@@ -22,6 +22,9 @@ public:
   /// When the silence since the last arrival will have lasted too long to be chance.
   [[nodiscard]] cluster_time dried_up_from() const { return dried_up_from_; }
 
+  /// When it will have lasted twice as long. For waits that span many arrivals.
+  [[nodiscard]] cluster_time stopped_from() const { return stopped_from_; }
+
 private:
   struct arrival {
     double rating = 0;
@@ -33,6 +36,7 @@ private:
   std::vector<arrival> ring_;
   std::size_t oldest_ = 0;
   cluster_time dried_up_from_{};
+  cluster_time stopped_from_{};
   std::vector<double> ratings_;  ///< Those of the ring, sorted.
 };
 

@@ -10,7 +10,8 @@ constexpr std::int64_t work_per_step = 10'000;
 /// For each role option of the ticket.
 constexpr int most_sweeps = 16;
 constexpr std::size_t first_pivots_tried = 4;
-/// A pivot must turn away this many of the last tickets that a leg found, itself apart.
+/// The last tickets that a leg found stand for its crowd. A pivot turns them all away for now, or
+/// one of them for good.
 constexpr std::size_t crowd_sample = 3;
 
 }  // namespace
@@ -108,8 +109,11 @@ std::vector<deep_search::name> deep_search::pivots_among(match_search& search,
   for (const leg* walked : by_rarity) {
     for (const candidate& one : resolve(walked->found, find)) {
       const auto is_turned_away = [&](candidates crowd) {
-        return std::ranges::none_of(crowd,
-                                    [&](candidate other) { return search.may_meet(one, other); });
+        const auto may_meet = [&](candidate other) { return search.may_meet(one, other); };
+        const auto never_may = [&](candidate other) {
+          return other.ticket != one.ticket && search.rules.allow_from(one, other) == never;
+        };
+        return std::ranges::none_of(crowd, may_meet) || std::ranges::any_of(crowd, never_may);
       };
       if (search.over_budget()) return pivots;
       if (std::ranges::none_of(crowds, is_turned_away)) continue;

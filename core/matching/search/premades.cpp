@@ -7,10 +7,11 @@
 namespace greenroom {
 namespace {
 
-/// The wait that costs as much as the gap.
+/// The wait that costs as much as the gap, which both sides feel while only one waits.
 duration wait_to_avoid(const mode_rules& mode, int gap) {
-  return from_seconds(
-      std::min(premade_cost(mode, gap) / mode.wait_worth, to_seconds(mode.timeout)));
+  constexpr int longest_share_of_timeout = 4;
+  return from_seconds(std::min(2 * premade_cost(mode, gap) / mode.wait_worth,
+                               to_seconds(mode.timeout / longest_share_of_timeout)));
 }
 
 cluster_time gives_in_at(const mode_rules& mode, const entrant& party, int gap) {

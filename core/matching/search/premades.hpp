@@ -8,9 +8,10 @@
 
 namespace greenroom {
 
-/// In rating points, for teams whose parties differ by so many players.
+/// In rating points, for teams whose parties differ by so many players. It rises steeply: a duo
+/// among solo players is hardly felt, and five friends against five strangers decide the match.
 [[nodiscard]] inline double premade_cost(const mode_rules& mode, int gap) {
-  return mode.prefer.party_size * gap * gap;
+  return mode.prefer.party_size * gap * gap * gap;
 }
 
 /// The widest gap that is not worth waiting out for a party that has just come.

@@ -127,9 +127,19 @@ private:
 }  // namespace
 
 duration overdue_after(const mode_rules& mode) {
-  constexpr int share_of_timeout = 4;
-  constexpr duration longest = 2min;
-  return std::min(mode.timeout / share_of_timeout, longest);
+  duration to_widen{};
+  const auto allow_for = [&](const widening& bound) {
+    const cluster_time from = includes_from(bound, widest(bound), cluster_time{});
+    to_widen = std::max(
+        to_widen, std::clamp(from, cluster_time{}, cluster_time{mode.timeout}).time_since_epoch());
+  };
+  if (mode.window && mode.window_rule == window_sides::both) allow_for(*mode.window);
+  if (mode.max_latency) allow_for(*mode.max_latency);
+  for (const auto& [name, bound] : mode.distance) allow_for(bound);
+  // Left alone, most tickets find closer players than a rescue would give them. So it comes as late
+  // as it can, while a newcomer's bounds still have the time to widen in full.
+  const duration tenth = mode.timeout / 10;
+  return std::clamp(mode.timeout - to_widen - tenth * 2 / 3, tenth, 6 * tenth);
 }
 
 std::optional<planned_match> find_rescue(match_search& search, const team_split& found,

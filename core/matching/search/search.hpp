@@ -58,9 +58,13 @@ struct match_search {
   bool holds_out = false;  ///< It has passed over a match that it would take if arrivals dried up.
 
   [[nodiscard]] bool over_budget() const { return work > work_budget; }
-  /// Whether a better match is worth waiting for at all.
+  /// Whether a closer match, or a like party, is worth waiting for at all.
   [[nodiscard]] bool may_wait() const {
     return rescue == nullptr && waiting.arrivals.dried_up_from() > now;
+  }
+
+  [[nodiscard]] bool parties_may_wait() const {
+    return rescue == nullptr && waiting.arrivals.stopped_from() > now;
   }
 
   /// Whether that time has come. If not, it is a chance.

@@ -44,7 +44,7 @@ std::optional<team_split> match_worth_making(match_search& search, const neighbo
     return std::nullopt;
   }
 
-  selection picker{search, near.ranked(search), search.may_wait()};
+  selection picker{search, near.ranked(search), search.parties_may_wait()};
   const shape_list shapes = shapes_after(search.mode, waited, near.players());
   const double least_spread = spread_of(stretch);
   cluster_time soonest = never;
@@ -185,9 +185,13 @@ void note_party_wait(match_search& search, const entrant& ticket) {
   const cluster_time gives_in = next_party_floor_at(search.mode, ticket, search.now);
   if (gives_in == never) return;
   search.reached(gives_in);
-  if (!search.may_wait()) return;
-  search.holds_out = true;
+  if (!search.parties_may_wait()) return;
   search.cut_short = false;
+  if (search.may_wait()) {
+    search.holds_out = true;
+  } else {
+    search.reached(search.waiting.arrivals.stopped_from());
+  }
 }
 
 std::optional<team_split> teams_after(match_search& search, const entrant& ticket) {

@@ -91,7 +91,7 @@ TEST_CASE("parties wait a little for each other, and meet solos when no party is
         queue.enqueue(solo(fmt::format("late{}", ++sent)));
       }
     };
-    solos_come_for(31s);
+    solos_come_for(74s);
     CHECK(queue.waits("five40-"));
     CHECK_THAT(queue.explain("five40-").summary, Catch::Contains("party of like size"));
     solos_come_for(4s);

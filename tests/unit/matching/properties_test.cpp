@@ -192,7 +192,7 @@ TEST_CASE("up to 6v6 the teams are those that brute force finds") {
       const auto unlike =
           std::max(std::abs(largest[0] - largest[1]), std::abs(tickets[0] - tickets[1]));
       splits.push_back(measure_teams(teams[0], teams[1]));
-      splits.back().cost += static_cast<double>(5 * unlike * unlike);
+      splits.back().cost += static_cast<double>(5 * unlike * unlike * unlike);
     }
 
     queue_fixture queue{fmt::format("team_size = {}\nwindow = false", size)};

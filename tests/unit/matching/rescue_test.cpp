@@ -22,7 +22,7 @@ void send_crowd(queue_fixture& queue, duration between, int together,
 /// Returns the ticket that is kept for "far", who is 120 above the crowd.
 std::string keep_one(queue_fixture& queue) {
   queue.enqueue(solo("far", 1620));
-  queue.run_for(100s);
+  queue.run_for(190s);
   queue.enqueue_all({solo("ana"), solo("ben")});
   REQUIRE(queue.matches.empty());
   REQUIRE_THAT(queue.explain("ana").summary, Catch::Contains("kept for one that has waited long"));
@@ -44,6 +44,13 @@ TEST_CASE("a player whom the widest window allows plays, however fast the crowd 
   CHECK(queue.view("far").state == ticket_state::matched);
 }
 
+TEST_CASE("a short timeout brings the rescue forward") {
+  queue_fixture queue{"timeout = '2m'"};
+  queue.enqueue(solo("far", 1790));
+  send_crowd(queue, 1s, 2, [&] { return queue.waits("far"); });
+  CHECK(queue.view("far").state == ticket_state::matched);
+}
+
 TEST_CASE("the same holds for any rule that gives way with time") {
   queue_fixture queue{"distance = { level = { start = 0, step = 1, every = '10s', max = 5 } }"};
   queue.enqueue(with(solo("far"), {{"level", 5.0}}));
@@ -56,7 +63,7 @@ TEST_CASE("the same holds for any rule that gives way with time") {
 
 TEST_CASE("nobody is kept for a ticket that is new, or that no wait would save") {
   const auto [rating, waited] =
-      GENERATE(table<double, duration>({{1620, 10s}, {1801, 100s}, {1620, 271s}}));
+      GENERATE(table<double, duration>({{1620, 170s}, {1801, 190s}, {1620, 271s}}));
   queue_fixture queue;
   queue.enqueue(solo("far", rating));
   queue.run_for(waited);
@@ -95,7 +102,7 @@ TEST_CASE("an overdue ticket is saved although its first partner leaves, or its 
 TEST_CASE("one overdue ticket is never saved at the cost of another") {
   queue_fixture queue;
   queue.enqueue_all({solo("far", 1790), solo("near", 1460)});
-  queue.run_for(100s);
+  queue.run_for(190s);
   queue.enqueue(solo("new", 1500));
   CHECK(queue.only_match().teams == std::set<team_tickets>{{"near"}, {"new"}});
 }
