@@ -7,18 +7,20 @@
 
 #include "core/ledger/transitions/transitions.hpp"
 #include "messages/codec.hpp"
+#include "messages/overloaded.hpp"
 
 namespace greenroom {
 namespace {
 
 /// No node sends a span that the cluster's clock could overflow by.
-bool has_absurd_span(const command& asked) {
-  const auto is_absurd = [](duration span) { return span < 0s || span > std::chrono::years{1000}; };
-  if (const auto* creation = std::get_if<create_ticket>(&asked)) {
-    return is_absurd(creation->timeout) || is_absurd(creation->lease);
-  }
-  const auto* claim = std::get_if<claim_tickets>(&asked);
-  return claim != nullptr && is_absurd(claim->hold);
+template <class Command>
+bool has_absurd_span(const Command& asked) {
+  const overloaded is_absurd{
+      [](duration span) { return span < 0s || span > std::chrono::years{1000}; },
+      [](const auto& /*other_field*/) { return false; }};
+  bool found = false;
+  asked.with_fields([&](const auto&... fields) { found = (is_absurd(fields) || ...); });
+  return found;
 }
 
 template <class Id, class Table>
@@ -34,7 +36,7 @@ template <class Command>
 outcome run_command(ledger_data& db, const Command& asked) {
   // This declares each command's function in `commands/`, so that no header has to list them.
   extern outcome run(ledger_data&, const Command&);
-  return run(db, asked);
+  return has_absurd_span(asked) ? refuse(refusal::invalid_request) : run(db, asked);
 }
 
 std::vector<submission_outcomes> ledger::apply(const batch& next) {
@@ -108,9 +110,7 @@ ledger_changes ledger::take_changes() {
 outcome ledger::apply(const command& asked, incarnation sender) {
   db_.sender = sender;
   const outcome result =
-      has_absurd_span(asked)
-          ? refuse(refusal::invalid_request)
-          : std::visit([this](const auto& held) { return run_command(db_, held); }, asked);
+      std::visit([this](const auto& held) { return run_command(db_, held); }, asked);
   db_.add_to_digest(result.refused ? 1 : 0);
   return result;
 }

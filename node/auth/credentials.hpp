@@ -1,8 +1,8 @@
 #pragma once
 
 // Tokens are JWTs signed with HS256. The HMAC is OpenSSL's, and no JWT library is used: cpp-jwt 1.4
-// does not compare signatures in constant time, and libjwt 1.10 takes twice as long for a check,
-// which every HTTP request needs on the thread that limits them.
+// does not compare signatures in constant time, and libjwt 1.10 takes up to twice as long for a
+// check, which every HTTP request needs on the thread that limits them.
 
 #include <array>
 #include <chrono>

@@ -61,8 +61,9 @@ std::string diagnosis::cause(const hard_rule* earlier) const {
   if (ticket_.playable_from() > now_) return "the latency cap does not yet allow this region";
 
   const int needed = next_shapes_at(mode_, ticket_, now_) == never ? seats_.fewest : seats_.total;
+  const bool awaits_its_like = party_floor_of(mode_, ticket_, now_) > 1;
   if (players_allowed() >= needed) {
-    if (party_floor_of(mode_, ticket_, now_) > 1) return "a party of like size is likely soon";
+    if (awaits_its_like) return "a party of like size is likely soon";
     const std::string obstacles = team_obstacles();
     const bool by_choice = is_patient(mode_) && now_ < ticket_.expires;
     if (obstacles.empty())
@@ -86,6 +87,8 @@ std::string diagnosis::cause(const hard_rule* earlier) const {
     return fmt::format("{} ({}) turned away {} of the {} nearest tickets, and {}",
                        commonest->phrase, commonest->name, most, findings_.size(), lack);
   }
+  // The solo players whom it has let go have played each other, so few are left to count.
+  if (awaits_its_like) return "a party of like size is likely soon, and " + lack;
   if (earlier != nullptr) {
     return fmt::format("{} ({}) turned away tickets that have left since, and {}", earlier->phrase,
                        earlier->name, lack);

@@ -15,6 +15,15 @@ TEST_CASE_METHOD(ledger_fixture, "a repeated create is the same ticket, even aft
   CHECK(book.apply(creation("ana", {"ben"})).refused == refusal::id_in_use);
 }
 
+TEST_CASE_METHOD(ledger_fixture, "a span that could overflow the clock is refused") {
+  create_ticket asked = creation("ana", {"ana"});
+  asked.*GENERATE(&create_ticket::timeout, &create_ticket::lease) =
+      GENERATE(duration::max(), duration{-1});
+
+  CHECK(book.apply(asked).refused == refusal::invalid_request);
+  check_nothing_is_left();
+}
+
 TEST_CASE_METHOD(ledger_fixture, "a party with one busy player is refused whole") {
   const auto ana = enqueue("ana");
 

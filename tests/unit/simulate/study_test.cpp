@@ -72,8 +72,9 @@ TEST_CASE("a sweep that makes no sense is refused before anything runs") {
 }
 
 TEST_CASE("the more a second is worth, the shorter the waits and the wider the gaps") {
+  // The last two waits are about a second apart, and in a short trace a few outliers weigh as much.
   const study done = study_of({"[modes.duel]", "[modes.duel]\nwait_worth = 20"},
-                              steady_arrivals(1000), "wait_worth=0.25,2.5,20");
+                              steady_arrivals(8000), "wait_worth=0.25,2.5,20");
   const std::vector<chart_point> curve = sweep_chart(done, "duel").lines.at(0).points;
   REQUIRE(curve.size() == 3);
   for (const std::size_t i : {1, 2}) {
