@@ -84,3 +84,11 @@ test("an answer may gain fields, and may lose or change none", () => {
   assert.equal(faults({ waited: 4 }, { isStored: true }), 0);
   assert.equal(faults({ version: 5, waited: 0 }, { isStored: true }), 2);
 });
+
+test("a new match may seat a team in any order, and a stored one may not", () => {
+  const match = (...ids) => ({ teams: [{ players: ids.map((id) => ({ id })) }] });
+  const then = match("ana", "ben");
+  assert.equal(differences(then, match("ben", "ana")).length, 0);
+  assert.equal(differences(then, match("cal", "ana")).length, 1);
+  assert.equal(differences(then, match("ben", "ana"), { isStored: true }).length, 2);
+});

@@ -16,10 +16,19 @@ const words = (text) => text.split(/\s+/);
 const isUnpromised = (path) => /\.expected_wait$|^\.body\.counts$/.test(path);
 
 /** The defaults that CHANGELOG.md says have changed. Rules that were stored keep their values. */
-const changedDefaults = new Map([["code_length = 6", "code_length = 9"]]);
+const changedDefaults = new Map([
+  ["code_length = 6", "code_length = 9"],
+  ['fill = "optional"', 'fill = "required"'],
+]);
 
 /** Lists that may gain entries of new kinds. */
 const growing = ["events", "story"];
+
+/** Lots order a team's players, and so the ratings that a result leaves. Stored ones stay put. */
+const isDrawn = (path, list) =>
+  /\.teams\.\d+\.players$|\.result\.ratings$/.test(path) ||
+  (path.endsWith(".body.players") && list[0]?.games !== undefined);
+const byId = (players) => [...players].sort((a, b) => a.id.localeCompare(b.id));
 
 const typeOf = (value) => (value === null ? "null" : Array.isArray(value) ? "list" : typeof value);
 
@@ -48,6 +57,7 @@ export function differences(then, now, { isStored = false } = {}) {
     }
     if (was === null || typeof was !== "object") return was === is ? [] : unlike;
 
+    if (isDrawn(path, was) && !isStored) [was, is] = [byId(was), byId(is)];
     const kept = growing.includes(key)
       ? is.filter(({ type }) => was.some((old) => old.type === type))
       : is;
