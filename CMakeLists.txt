@@ -76,6 +76,11 @@ greenroom_library(messages messages USES Boost::headers PkgConfig::xxhash PkgCon
 greenroom_library(core core APART core/halls core/ledger USES messages)
 # Every node must work out the same ratings, whether or not its processor fuses multiply and add.
 target_compile_options(core PRIVATE -ffp-contract=off)
+# The tests spend most of their time in the search, so its unit repays a slower compilation.
+if(GREENROOM_SANITIZE)
+  set_source_files_properties("${PROJECT_BINARY_DIR}/units/core.cpp" PROPERTIES
+    COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+endif()
 greenroom_library(actors actors APART actors/cluster USES core CAF::core)
 add_subdirectory(node)
 add_subdirectory(tools program)  # build/tools is for what the scripts unpack.

@@ -15,8 +15,9 @@ namespace greenroom {
 
 /// Picks tickets that make a match, from a field of candidates whose first, the lead, must be one.
 ///
-/// It takes candidates in their order, those that bring something scarce first, and backs up from dead ends, so with a small field it finds a
-/// match if there is one. A budget cuts it short with a large one.
+/// It takes candidates in their order, those that bring something scarce first, and backs up from
+/// dead ends, so with a small field it finds a match if there is one. A budget cuts it short with a
+/// large one.
 class selection {
 public:
   /// The lead may meet each of the others. If `parties_wait`, one that still waits for its like is

@@ -271,8 +271,8 @@ TEST_CASE("what a match agreed on outlasts its players") {
 }
 
 TEST_CASE("a party that refuses fill gets no strangers, and joins none") {
-  queue_fixture queue =
-      playing("team_size = 3\nfill = 'optional'", {without_fill(party_of(2, "duo")), party_of(3, "trio")});
+  queue_fixture queue = playing("team_size = 3\nfill = 'optional'",
+                                {without_fill(party_of(2, "duo")), party_of(3, "trio")});
   queue.enqueue(solo("a"));
   CHECK(queue.waits("a"));
   queue.cancel("a");
