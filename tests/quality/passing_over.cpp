@@ -145,7 +145,7 @@ bool measure_passing_over(std::uint64_t seeds) {
         }
       }
       passed_over_in_all += passed_over;
-      table.add({keys + (more.empty() ? "" : ", " + more),
+      table.add({more.empty() ? keys : fmt::format("{}, {}", keys, more),
                  fmt::to_string(seeds * traces_per_seed * tickets_per_trace),
                  fmt::to_string(expired), fmt::to_string(passed_over)});
     }
