@@ -103,7 +103,7 @@ private:
   void open_explain(caller from, std::uint64_t question, client_view seen, local_time now);
   [[nodiscard]] std::optional<caller> take_caller(pending_call& purpose);
   void reply(caller to, client_view seen, bool is_new = false);
-  void refresh(bool tickets_too);
+  void refresh(const std::vector<watch_key>& watched);
   void refreshed(const watch_key& key, const client_view& seen);
   void give_up();
   [[nodiscard]] health_view health() const;

@@ -43,7 +43,7 @@ void gateway::heard(ledger_news news, local_time now) {
     status_ = std::move(*news.status);
     if (!status_.rules) give_up();
   }
-  if (news.rejoined) refresh(true);
+  if (news.rejoined) refresh(subscriptions_.present().keys());
 }
 
 void gateway::finish(std::deque<pending_call>& pending_calls, client_view seen, bool is_new,
@@ -139,13 +139,8 @@ void gateway::heard(const queue_answer& answered) {
   explains_.erase(found);
 }
 
-void gateway::refresh(bool tickets_too) {
-  for (const watch_key& key : subscriptions_.present().keys()) {
-    if (tickets_too || std::holds_alternative<match_id>(key) ||
-        std::holds_alternative<hall_id>(key)) {
-      read(query_for(key), {.refresh = key});
-    }
-  }
+void gateway::refresh(const std::vector<watch_key>& watched) {
+  for (const watch_key& key : watched) read(query_for(key), {.refresh = key});
 }
 
 void gateway::refreshed(const watch_key& key, const client_view& seen) {
@@ -186,7 +181,7 @@ local_time gateway::step(local_time now) {
   }
   if (now >= sweep_at_) {
     sweep_at_ = now + sweep_interval;
-    refresh(false);
+    refresh(subscriptions_.present().matches_and_halls());
   }
   for (const renew_lease& renewal : subscriptions_.take_renewals()) write(renewal, pending_call{});
 

@@ -1,7 +1,5 @@
 #include "actors/gateway/watchers.hpp"
 
-#include <algorithm>
-
 namespace greenroom {
 
 watcher& watchers::add(const watch_key& key, const watcher& added) {
@@ -47,8 +45,16 @@ std::vector<watch_key> watchers::keys() const {
   std::vector<watch_key> all;
   all.reserve(by_key_.size());
   for (const auto& [key, present] : by_key_) all.push_back(key);
-  std::ranges::sort(all);
   return all;
+}
+
+std::vector<watch_key> watchers::matches_and_halls() const {
+  std::vector<watch_key> found;
+  const auto first_player = by_key_.lower_bound(player_key{""});
+  for (auto at = by_key_.lower_bound(match_id{}); at != first_player; ++at) {
+    found.push_back(at->first);
+  }
+  return found;
 }
 
 }  // namespace greenroom

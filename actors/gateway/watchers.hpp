@@ -6,12 +6,13 @@
 #include <variant>
 #include <vector>
 
+#include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
 #include "actors/ports/clients.hpp"
-#include "core/by_name.hpp"
-#include "messages/overloaded.hpp"
+#include "messages/shared_bytes.hpp"
 
 namespace greenroom {
 
@@ -29,15 +30,6 @@ private:
 };
 
 using watch_key = std::variant<ticket_serial, match_id, hall_id, player_key>;
-
-struct watch_key_hash {
-  std::size_t operator()(const watch_key& key) const {
-    return std::visit(
-        overloaded{[](const player_key& player) { return name_hash{}(player.id()); },
-                   [](auto id) { return absl::Hash<std::uint64_t>{}(number_of(id)); }},
-        key);
-  }
-};
 
 /// A client that wants to hear of later versions: all of them, or the first, to end a long poll.
 struct watcher {
@@ -65,6 +57,8 @@ public:
   [[nodiscard]] std::size_t count_for(client_id client) const;
   /// Sorted.
   [[nodiscard]] std::vector<watch_key> keys() const;
+  /// Those of them that are matches or halls. It takes no longer for a million watched tickets.
+  [[nodiscard]] std::vector<watch_key> matches_and_halls() const;
 
   [[nodiscard]] bool has_players() const { return players_ > 0; }
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -72,7 +66,8 @@ public:
 private:
   void unindex(const watch_key& key, client_id client);
 
-  absl::flat_hash_map<watch_key, absl::InlinedVector<watcher, 1>, watch_key_hash> by_key_;
+  /// A tree, because a hash table of half a million holds up every client while it grows.
+  absl::btree_map<watch_key, absl::InlinedVector<watcher, 1>> by_key_;
   absl::flat_hash_map<client_id, absl::btree_multiset<watch_key>> by_client_;
   std::size_t size_ = 0;
   std::size_t players_ = 0;

@@ -90,7 +90,7 @@ row_quiet() {
   local span rate=4000
   span=$(at_most "$seconds" 150)
   one_node "$(
-    printf '[modes.quiet]\nstrategy = "oldest_first"\n'
+    printf '[modes.quiet]\nwindow = false\n'
     printf '[modes.starved%d]\nroles = { tank = 1, damage = 3, support = 1 }\n' {0..19}
   )"
   awk -v rate=$rate -v rows=$((rate * span)) 'BEGIN {
