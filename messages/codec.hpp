@@ -13,6 +13,7 @@
 #include <typeinfo>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include <absl/container/inlined_vector.h>
 #include <msgpack.hpp>
@@ -134,6 +135,15 @@ struct wire_form<dropped_field> {
   static dropped_field from_wire(const wire& /*ignored*/) { return {}; }
 };
 
+/// A long form is a list that starts with the short one, which may be a list of numbers itself.
+template <class Short>
+[[nodiscard]] bool is_short_form(const msgpack::object& stored) {
+  if (stored.type != msgpack::type::ARRAY) return true;
+  const msgpack::object_array& items = stored.via.array;
+  return std::is_same_v<Short, std::vector<double>> &&
+         (items.size == 0 || items.ptr[0].type != msgpack::type::ARRAY);
+}
+
 /// Writes a record's fields, less the added ones at the end that say nothing new.
 template <class Stream>
 struct field_writer {
@@ -214,6 +224,10 @@ MSGPACK_API_VERSION_NAMESPACE(MSGPACK_DEFAULT_API_NS) {
       if constexpr (requires { Record::since_format; }) {
         greenroom::note_format(out, Record::since_format);
       }
+      if constexpr (greenroom::has_short_form<Record>) {
+        if (const auto plain = record.shortened()) return out.pack(*plain);
+        greenroom::note_format(out, 2);
+      }
       record.with_fields(greenroom::field_writer<Stream>{out});
       return out;
     }
@@ -222,6 +236,12 @@ MSGPACK_API_VERSION_NAMESPACE(MSGPACK_DEFAULT_API_NS) {
   template <class Record>
   struct convert<Record, std::enable_if_t<greenroom::has_fields<Record>>> {
     const msgpack::object& operator()(const msgpack::object& in, Record& record) const {
+      if constexpr (greenroom::has_short_form<Record>) {
+        if (greenroom::is_short_form<typename Record::short_form>(in)) {
+          record = Record::from_short_form(in.as<typename Record::short_form>());
+          return in;
+        }
+      }
       if (in.type != type::ARRAY) throw type_error{};
       record.with_fields(greenroom::field_reader{in.via.array, typeid(Record)});
       return in;

@@ -49,6 +49,14 @@ template <format_number Format, class Value>
 /// Keeps the place of a field that is no longer used. Whatever is stored there is ignored.
 struct dropped_field {};
 
+/// A record that took the place of a plain value in format 2. While it says no more than that value
+/// did, it is stored as one.
+template <class Record>
+concept has_short_form = requires(const Record& record, typename Record::short_form plain) {
+  Record::from_short_form(plain);
+  record.shortened();
+};
+
 /// Says that `Value` travels as a simpler type: give it `wire`, `to_wire` and `from_wire`.
 template <class Value>
 struct wire_form;

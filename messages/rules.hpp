@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "messages/attribute_rules.hpp"
+#include "messages/bounds.hpp"
 #include "messages/fields.hpp"
 #include "messages/hall_rules.hpp"
 #include "messages/result.hpp"
@@ -16,7 +18,6 @@
 
 namespace greenroom {
 
-inline constexpr int max_match_players = 200;
 inline constexpr int max_mode_roles = 16;
 
 enum class mode_kind : std::uint8_t { match, hall };
@@ -24,27 +25,20 @@ enum class match_strategy : std::uint8_t { adaptive, oldest_first };
 enum class window_sides : std::uint8_t { both, either };
 enum class party_measure : std::uint8_t { mean, max };
 
-/// A bound that grows by `step` for each `every` that a ticket has waited, up to `max`.
-struct widening {
-  double start = 0;
-  double step = 0;
-  duration every = 10s;
-  double max = 0;
-
-  bool operator==(const widening&) const = default;
-  GREENROOM_FIELDS(start, step, every, max)
-};
-
 struct team_rules {
   std::string name;
-  std::uint16_t min = 1;
+  std::uint16_t min = 1;  ///< Zero if it may stay empty.
   std::uint16_t max = 1;
   std::uint16_t multiple_of = 1;
   duration after{};  ///< The oldest ticket's wait from which the team may be smaller than `max`.
   std::map<std::string, std::uint16_t> roles;  ///< Seats by role, `max` in all; or no roles.
+  /// For a least size that falls in steps: how far below `max` it is. It ends at `min`.
+  std::optional<widening> empty_seats;
+  value_filters allow;
 
   bool operator==(const team_rules&) const = default;
-  GREENROOM_FIELDS(name, min, max, multiple_of, after, roles)
+  GREENROOM_FIELDS(name, min, max, multiple_of, after, roles, since<2>(empty_seats),
+                   since<2>(allow))
 };
 
 struct bot_rules {
@@ -63,27 +57,6 @@ struct party_limits {
 
   bool operator==(const party_limits&) const = default;
   GREENROOM_FIELDS(max_size, max_rating_spread)
-};
-
-/// How many players of a team, or of a match, may have one value of an attribute.
-struct count_rule {
-  std::string attribute;
-  scalar value;
-  std::uint16_t min = 0;
-  std::uint16_t max = max_match_players;
-  bool per_team = true;
-
-  bool operator==(const count_rule&) const = default;
-  GREENROOM_FIELDS(attribute, value, min, max, per_team)
-};
-
-/// The names of the attributes that say what a ticket plays on, and whom it will play with.
-struct crossplay_rule {
-  std::string platform = "platform";
-  std::string allow = "crossplay";
-
-  bool operator==(const crossplay_rule&) const = default;
-  GREENROOM_FIELDS(platform, allow)
 };
 
 /// What counts against an allowed candidate, in rating points.
@@ -114,8 +87,8 @@ struct mode_rules {
   std::optional<duration> rematch_lapses_after;  ///< Once both tickets have waited this long.
 
   std::vector<team_rules> teams{{.name = "1"}, {.name = "2"}};  ///< A hall mode has one.
-  std::optional<std::uint16_t> max_size_gap;  ///< Between teams that have the same sizes.
-  std::optional<widening> max_team_gap;       ///< Between team means, by the oldest ticket's wait.
+  std::optional<player_bound> max_size_gap;  ///< Between teams that have the same sizes.
+  std::optional<widening> max_team_gap;      ///< Between the teams' mean ratings.
   std::optional<bot_rules> bots;
 
   match_strategy strategy = match_strategy::adaptive;
@@ -124,20 +97,32 @@ struct mode_rules {
   std::optional<widening> window = widening{.start = 50, .step = 25, .every = 10s, .max = 300};
   window_sides window_rule = window_sides::both;
   std::optional<widening> max_latency;
+  bool latency_required = false;  ///< Nobody plays in a region to which they give no ping.
 
   party_limits party;
   party_measure party_rating = party_measure::mean;
-  double premade_bonus = 0;                    ///< For each player of a party but the first.
-  std::optional<std::uint16_t> max_party_gap;  ///< Between the teams' largest parties.
-  bool fill_required = false;                  ///< No party may keep seats of its team empty.
+  double premade_bonus = 0;                   ///< For each player of a party but the first.
+  std::optional<player_bound> max_party_gap;  ///< Between the teams' largest parties.
+  bool fill_required = false;                 ///< No party may keep seats of its team empty.
 
-  std::vector<std::string> same;
-  std::vector<std::string> overlap;
-  std::vector<std::string> distinct;
-  std::map<std::string, std::vector<double>> bands;  ///< Where each later band begins, rising.
+  std::map<std::string, declared_attribute> attributes;
+  std::string rating_from;               ///< An attribute, or empty.
+  std::vector<std::string> blocks_from;  ///< Attributes that list players' ids.
+  value_filters allow;
+
+  std::vector<named_rule> same;
+  std::vector<shared_values_rule> overlap;
+  std::vector<named_rule> distinct;
+  std::map<std::string, band_rule> bands;
   std::map<std::string, widening> distance;
   std::vector<count_rule> counts;
   std::optional<crossplay_rule> crossplay;
+
+  std::map<std::string, widening> team_distance;    ///< Of each team's mean from the match's.
+  std::map<std::string, widening> player_distance;  ///< Of each player from the match's mean.
+  std::vector<named_rule> team_same;
+  std::vector<named_rule> team_distinct;
+  std::vector<comparison_rule> compare;
 
   hall_rules hall;
 
@@ -159,7 +144,11 @@ struct mode_rules {
                    strategy, wait_worth, prefer, window, window_rule, max_latency, party_rating,
                    premade_bonus, max_party_gap, fill_required, same, overlap, distinct, bands,
                    distance, counts, crossplay, hall, ready_check, cooldown, allocators, backfill,
-                   ratings, match_timeout, since<2>(party), since<2>(rematch_lapses_after))
+                   ratings, match_timeout, since<2>(party), since<2>(rematch_lapses_after),
+                   since<2>(latency_required), since<2>(attributes), since<2>(rating_from),
+                   since<2>(blocks_from), since<2>(allow), since<2>(team_distance),
+                   since<2>(player_distance), since<2>(team_same), since<2>(team_distinct),
+                   since<2>(compare))
 };
 
 /// The rules of a whole cluster. They live in the journal.

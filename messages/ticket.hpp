@@ -16,7 +16,17 @@
 namespace greenroom {
 
 using scalar = std::variant<bool, double, std::string>;
-using attribute = std::variant<bool, double, std::string, std::vector<scalar>>;
+
+/// Numbers by name, such as a liking for each map.
+struct number_map {
+  static constexpr format_number since_format = 2;
+  std::map<std::string, double> entries;
+
+  bool operator==(const number_map&) const = default;
+  GREENROOM_FIELDS(entries)
+};
+
+using attribute = std::variant<bool, double, std::string, std::vector<scalar>, number_map>;
 using attribute_map = std::map<std::string, attribute>;
 
 struct player_request {
@@ -28,6 +38,7 @@ struct player_request {
   std::vector<std::string> blocks;        ///< Player ids.
   std::vector<std::string> idols;         ///< In order of preference.
   std::string data;                       ///< One msgpack value for the match, or empty.
+  attribute_map attributes;               ///< They win over the ticket's.
 
   /// The rating that the player gives for the mode as a whole, or else their general one.
   [[nodiscard]] std::optional<double> rating_in(const std::string& mode) const {
@@ -36,7 +47,8 @@ struct player_request {
   }
 
   bool operator==(const player_request&) const = default;
-  GREENROOM_FIELDS(rating, ratings, roles, latency, blocks, idols)  // See `ticket_body`.
+  // For the id and the data, see `ticket_body`.
+  GREENROOM_FIELDS(rating, ratings, roles, latency, blocks, idols, since<2>(attributes))
 };
 
 /// What a client asks for. A string that was left out is empty.

@@ -9,6 +9,15 @@ constexpr std::size_t bytes_a_weight = 2048;
 /// A short string or a number, with its share of the container.
 constexpr std::size_t bytes_an_entry = 64;
 
+std::size_t entries_in(const attribute_map& attributes) {
+  std::size_t entries = attributes.size();
+  for (const auto& [name, value] : attributes) {
+    if (const auto* list = std::get_if<std::vector<scalar>>(&value)) entries += list->size();
+    if (const auto* map = std::get_if<number_map>(&value)) entries += map->entries.size();
+  }
+  return entries;
+}
+
 }  // namespace
 
 std::size_t room_for(const client_call& call) {
@@ -22,14 +31,11 @@ std::size_t room_for(const client_call& call) {
 }
 
 std::size_t weight_of(const ticket_request& request) {
-  std::size_t entries = request.attributes.size();
+  std::size_t entries = entries_in(request.attributes);
   std::size_t bytes = 0;
-  for (const auto& [name, value] : request.attributes) {
-    if (const auto* list = std::get_if<std::vector<scalar>>(&value)) entries += list->size();
-  }
   for (const player_request& player : request.players) {
     entries += 4 + player.ratings.size() + player.roles.size() + player.latency.size() +
-               player.blocks.size() + player.idols.size();
+               player.blocks.size() + player.idols.size() + entries_in(player.attributes);
     bytes += player.data.size();
   }
   return 1 + (bytes + entries * bytes_an_entry) / bytes_a_weight;

@@ -42,6 +42,8 @@ void gateway::take(incoming& call, api::create_ticket& asked) {
     asked.request.id = fmt::format("t{:016x}{:08x}", random_(), random_() >> 32);
   }
 
+  if (auto own = chooses_own_rating(status_.rules->book, asked))
+    return reply(call.from, *std::move(own));
   auto admitted = admission_.admit(status_.rules, asked.request);
   if (auto* refused = std::get_if<error_view>(&admitted))
     return reply(call.from, std::move(*refused));

@@ -4,6 +4,8 @@
 
 #include "core/ledger/ledger.hpp"
 
+#include "core/matching/tickets/mode_attributes.hpp"
+
 namespace greenroom {
 namespace {
 
@@ -43,7 +45,10 @@ std::vector<ticket_serial> sample_of(const absl::btree_set<ticket_serial>& ticke
   return sample;
 }
 
-std::optional<double> mean_rating_in(const ticket_request& request, const std::string& mode) {
+std::optional<double> mean_rating_in(ticket_request request, const rulebook& book,
+                                     const std::string& mode) {
+  if (const auto rules = book.modes.find(mode); rules != book.modes.end())
+    apply_attributes(mode, rules->second, request);
   double sum = 0;
   int rated = 0;
   for (const player_request& player : request.players) {
@@ -67,8 +72,8 @@ queue_pulse pulse_of(const ledger& copy, queue_id queue, std::size_t most) {
   std::vector<double> ratings;
   for (std::size_t at = 0; at < sample.size();) {
     const ticket_waiting waiting = copy.view_waiting(sample[at]);
-    if (const auto rating =
-            mean_rating_in(waiting.request(), copy.nodes().queue(queue).name.mode)) {
+    if (const auto rating = mean_rating_in(waiting.request(), copy.rules()->book,
+                                           copy.nodes().queue(queue).name.mode)) {
       ratings.push_back(*rating);
     }
     at += 1 + wire_form<ticket_body>::to_wire(waiting.body).size() / bytes_per_sample;

@@ -2,12 +2,17 @@
 
 // The sentences that go with the ledger's refusals. Those about halls are in `actors/halls/`.
 
+#include "actors/ports/clients.hpp"
 #include "core/ledger/ledger.hpp"
 
 namespace greenroom {
 
 [[nodiscard]] error_view describe_refusal(const ledger& copy, const command& asked,
                                           const outcome& result);
+
+/// Refuses a player who sends, unsigned, an attribute that a mode takes its ratings from.
+[[nodiscard]] std::optional<error_view> chooses_own_rating(const rulebook& book,
+                                                           const api::create_ticket& asked);
 
 [[nodiscard]] error_view no_such_ticket();
 [[nodiscard]] error_view no_such_match();

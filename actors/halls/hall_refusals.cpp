@@ -2,7 +2,26 @@
 
 #include <fmt/format.h>
 
+#include "core/halls/private_hall.hpp"
+
 namespace greenroom {
+namespace {
+
+/// Only the ledger knows the mode of a hall that is joined by its code.
+std::optional<validation_error> unsuited_to_hall(const ledger& copy, const command& asked,
+                                                 const outcome& result) {
+  const auto* creation = std::get_if<create_ticket>(&asked);
+  const auto* id = std::get_if<hall_id>(&result.subject);
+  const auto hall = id == nullptr ? nullptr : copy.view(*id);
+  if (creation == nullptr || hall == nullptr) return std::nullopt;
+  const auto& modes = copy.rules()->book.modes;
+  const auto mode = modes.find(hall->mode);
+  if (mode == modes.end()) return std::nullopt;
+  ticket_request request = creation->body.unpack();
+  return read_for_private_hall(hall->mode, mode->second, request);
+}
+
+}  // namespace
 
 error_view no_such_hall() {
   return {refusal::unknown_hall, "No hall has this id, or it has ended."};
@@ -36,6 +55,9 @@ error_view describe_hall_refusal(const ledger& copy, const command& asked, const
       return {why, is_start ? "Every member is still playing."
                             : "A player cannot leave a public hall before min_stay has passed."};
     default:
+      if (const auto wrong = unsuited_to_hall(copy, asked, result)) {
+        return {why, wrong->message, {{"field", wrong->field}}};
+      }
       return {why, "The ledger refused the request."};
   }
 }

@@ -37,6 +37,8 @@ namespace api {
 struct create_ticket {
   ticket_request request;
   bool follow = false;  ///< Push the ticket's changes to this client.
+  /// With a player's token: those that the player chose, and the token does not sign.
+  std::vector<std::string> unsigned_attributes;
 };
 
 /// With `after_version`, a long poll: answered once the version is higher, or after `wait`.

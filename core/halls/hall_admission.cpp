@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "core/halls/hall_policy.hpp"
+#include "core/halls/private_hall.hpp"
 #include "core/halls/share_code.hpp"
 #include "core/matching/tickets/regions.hpp"
 
@@ -63,6 +64,9 @@ std::optional<validation_error> validate_private(const mode_rules* mode,
     return validation_error{"players",
                             fmt::format("a party of {} is larger than a hall, which holds {}",
                                         request.players.size(), mode->hall.size)};
+  } else if (ticket_request as_read = request;
+             auto wrong = read_for_private_hall(request.mode, *mode, as_read)) {
+    return wrong;
   }
   return validate_party_idols(request);
 }

@@ -84,16 +84,25 @@ std::variant<hall_ticket, validation_error> hall_policy::enrol(
 std::string_view hall_policy::obstacle(const hall_group& group, const hall_ticket& ticket,
                                        cluster_time now, bool insists) const {
   if (players_of(group) + ticket.size() > size()) return "size";
-  if (ticket.playable_from() > now) return "max_latency";
+  if (ticket.playable_from() > now) return rules_.objection(ticket, now)->name;
+  const hall_group joined = with(group, ticket);
+  const auto all = candidates_of(joined);
+  const match_ages ages = ages_of(all);
   const candidate newcomer{ticket};
   for (const hall_ticket* member : group) {
     if (!member->fill || !ticket.fill) return "fill";
-    if (member->key != ticket.key || rules_.allow_from(candidate{*member}, newcomer) > now) {
-      return rules_.objection(candidate{*member}, newcomer, now)->name;
+    if (member->key != ticket.key || rules_.allow_from(candidate{*member}, newcomer, ages) > now) {
+      return rules_.objection(candidate{*member}, newcomer, now, ages)->name;
     }
   }
-  const hall_group joined = with(group, ticket);
-  if (const hard_rule* rule = rules_.objection(candidates_of(joined))) return rule->name;
+  // A newer ticket can take back what the others' wait had allowed between them.
+  for (std::size_t i = 0; rules_.steps().go_by(wait_of::newest) && i < all.size(); ++i) {
+    for (const candidate& other : candidates{all}.first(i)) {
+      if (rules_.allow_from(all[i], other, ages) > now)
+        return rules_.objection(all[i], other, now, ages)->name;
+    }
+  }
+  if (const hard_rule* rule = rules_.objection(all, now)) return rule->name;
   if (!deal(joined, now, insists ? &ticket : nullptr)) return "idols";
   return {};
 }
@@ -127,11 +136,34 @@ cluster_time hall_policy::bots_from(const hall_group& group) const {
   return group.front()->since + mode_->bots->after;
 }
 
-cluster_time hall_policy::starts_at(const hall_group& group) const {
-  if (players_of(group) == size()) return always;
+cluster_time hall_policy::allowed_from(candidates members) const {
+  const match_ages ages = ages_of(members);
+  cluster_time from = rules_.allow_group_from(members, ages);
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    from = std::max(from, rules_.allow_alone_from(*members[i].ticket, ages));
+    for (const candidate& other : members.first(i)) {
+      from = std::max(from, rules_.allow_from(members[i], other, ages));
+    }
+  }
+  return from;
+}
+
+cluster_time hall_policy::large_enough_from(const hall_group& group) const {
   const team_rules& team = mode_->teams.front();
-  return std::min(bots_from(group),
-                  players_of(group) >= team.min ? group.front()->since + team.after : never);
+  const int players = players_of(group);
+  if (players == size()) return always;
+  if (players < team.min) return never;
+  const cluster_time gathered = group.front()->since + team.after;
+  if (!team.empty_seats) return gathered;
+  const cluster_time since = ages_of(candidates_of(group)).since(team.empty_seats->by);
+  return std::max(gathered, includes_from(*team.empty_seats, size() - players, since));
+}
+
+cluster_time hall_policy::starts_at(const hall_group& group) const {
+  const cluster_time from = std::min(bots_from(group), large_enough_from(group));
+  // The ticket whose wait let the others meet may have left since.
+  if (from == never || !rules_.steps().go_by(wait_of::oldest)) return from;
+  return std::max(from, allowed_from(candidates_of(group)));
 }
 
 lineup hall_policy::line_up(const hall_group& group, const idol_deal& idols,

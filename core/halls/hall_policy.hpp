@@ -38,7 +38,8 @@ using hall_group = absl::InlinedVector<const hall_ticket*, usual_hall_size>;
 
 /// A mode's rules for the public halls of one queue. Any thread may use it.
 ///
-/// What it allows stays allowed as time passes and as tickets leave.
+/// What it allows stays allowed as time passes and as tickets leave, but for a rule that goes by
+/// the oldest ticket: without that one, the others keep their seats and start later.
 class hall_policy {
 public:
   /// How long a player waits in their best region before a hall elsewhere may take them.
@@ -48,6 +49,7 @@ public:
 
   [[nodiscard]] const queue_assignment& assignment() const { return assignment_; }
   [[nodiscard]] const mode_rules& mode() const { return *mode_; }
+  [[nodiscard]] const hard_rules& rules() const { return rules_; }
   [[nodiscard]] int size() const { return mode_->hall.size; }
 
   [[nodiscard]] std::variant<hall_ticket, validation_error> enrol(
@@ -65,7 +67,7 @@ public:
   /// How many players of a group that can be dealt go without their first idol.
   [[nodiscard]] int concessions(const hall_group& group, cluster_time now) const;
 
-  /// From when the group may play: `always` if it is full, or short or with bots after a wait.
+  /// From when the group may play: at once if it is full, or short or with bots after a wait.
   [[nodiscard]] cluster_time starts_at(const hall_group& group) const;
 
   [[nodiscard]] lineup line_up(const hall_group& group, const idol_deal& idols,
@@ -75,6 +77,8 @@ public:
   [[nodiscard]] cluster_time next_change(const hall_ticket& ticket, cluster_time now) const;
 
 private:
+  [[nodiscard]] cluster_time allowed_from(candidates members) const;
+  [[nodiscard]] cluster_time large_enough_from(const hall_group& group) const;
   [[nodiscard]] cluster_time bots_from(const hall_group& group) const;
 
   queue_assignment assignment_;

@@ -106,7 +106,8 @@ std::optional<explanation> hall_queue::explain(ticket_serial serial, cluster_tim
   explain_window(why, policy_->mode(), ticket, now);
 
   if (ticket.playable_from() > now) {
-    why.summary = "The latency to this region is above max_latency.";
+    why.summary = fmt::format("The ticket waits because {}.",
+                              why_it_cannot_play(policy_->rules(), ticket, now));
     return why;
   }
   if (subject->seat == hall_id{}) {

@@ -3,8 +3,23 @@
 #include <algorithm>
 
 #include "core/halls/idols.hpp"
+#include "core/matching/tickets/attribute_values.hpp"
+#include "core/matching/tickets/mode_attributes.hpp"
 
 namespace greenroom {
+
+std::optional<validation_error> read_for_private_hall(const std::string& mode_name,
+                                                      const mode_rules& mode,
+                                                      ticket_request& request) {
+  if (auto wrong = apply_attributes(mode_name, mode, request)) return wrong;
+  for (const auto& [name, lapses] : mode.same) {
+    const ticket_values values{request, name};
+    if (!lapses && !values.are_all_equal()) {
+      return values.refuse(0, "differs within the party, and must be the same for all");
+    }
+  }
+  return find_unallowed(mode.allow, request);
+}
 
 std::variant<std::vector<hall_member>, refusal> seats_for(const ticket_request& request,
                                                           const hall_record& hall,
@@ -19,7 +34,9 @@ std::variant<std::vector<hall_member>, refusal> seats_for(const ticket_request& 
 
   for (const auto& [name, value] : same_attributes(request, mode)) {
     const auto agreed = hall.room->attributes.find(name);
-    if (agreed != hall.room->attributes.end() && agreed->second != value) {
+    const bool may_differ =
+        std::ranges::find(mode.same, name, &named_rule::attribute)->lapses.has_value();
+    if (!may_differ && agreed != hall.room->attributes.end() && agreed->second != value) {
       return refusal::attribute_differs;
     }
   }
@@ -53,9 +70,9 @@ std::variant<std::vector<hall_member>, refusal> seats_for(const ticket_request& 
 
 attribute_map same_attributes(const ticket_request& request, const mode_rules& mode) {
   attribute_map given;
-  for (const std::string& name : mode.same) {
-    const auto found = request.attributes.find(name);
-    if (found != request.attributes.end()) given.insert(*found);
+  for (const named_rule& rule : mode.same) {
+    if (const attribute* value = find_attribute(request, 0, rule.attribute))
+      given[rule.attribute] = *value;
   }
   return given;
 }

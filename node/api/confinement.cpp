@@ -30,7 +30,7 @@ void require_own(match_id match, const token_claims& claims) {
 }
 
 void to_own_ticket(api::operation& operation, const token_claims& claims) {
-  ticket_request& request = std::get<api::create_ticket>(operation).request;
+  auto& [request, follow, unsigned_attributes] = std::get<api::create_ticket>(operation);
   forbid_unless(request.players.size() == 1, "a party's ticket needs a backend's token");
   forbid_unless(!is_for_backends(request.id), "ids that begin with _ are kept for backends");
   player_request& player = request.players.front();
@@ -38,7 +38,15 @@ void to_own_ticket(api::operation& operation, const token_claims& claims) {
   player.rating = claims.rating;
   player.ratings = claims.ratings;
   for (auto& [region, latency] : player.latency) latency = std::min(latency, worst_own_latency);
-  for (const auto& [name, value] : claims.attributes) request.attributes[name] = value;
+  for (const auto& [name, value] : claims.attributes) {
+    request.attributes[name] = value;
+    player.attributes.erase(name);
+  }
+  for (const attribute_map* given : {&request.attributes, &player.attributes}) {
+    for (const auto& [name, value] : *given) {
+      if (!claims.attributes.contains(name)) unsigned_attributes.push_back(name);
+    }
+  }
 }
 
 void to_own_part(api::operation& operation, const token_claims& claims) {

@@ -47,13 +47,16 @@ Variant read_scalar(const field& value) {
     case msgpack::type::ARRAY:
     case msgpack::type::MAP:
     case msgpack::type::EXT:
-      value.refuse("must be a string, a number, true or false, or a plain list of those");
+      value.refuse("must be a string, a number, true or false");
     default:
       return value.number();
   }
 }
 
 attribute read_attribute(const field& value) {
+  if (value.raw().type == msgpack::type::MAP) {
+    return number_map{read_map(value, limits::attribute_values, &field::number)};
+  }
   if (value.raw().type != msgpack::type::ARRAY) return read_scalar<attribute>(value);
   std::vector<scalar> items;
   value.each_item(limits::attribute_values,
@@ -115,8 +118,9 @@ void check_packed_size(const field& value, std::size_t size, std::size_t most) {
 }
 
 player_request read_player(const field& whole, std::string_view own_id) {
-  const record given{whole,
-                     {"id", "rating", "ratings", "roles", "latency", "blocks", "idols", "data"}};
+  const record given{
+      whole,
+      {"id", "rating", "ratings", "roles", "latency", "blocks", "idols", "attributes", "data"}};
   const bool named = own_id.empty() || given.find("id");
   player_request player{.id = std::string{named ? given.need("id").name() : own_id}};
   if (const auto rating = given.find("rating")) player.rating = rating->number();
@@ -127,6 +131,8 @@ player_request read_player(const field& whole, std::string_view own_id) {
   }
   if (const auto blocks = given.find("blocks")) player.blocks = read_names(*blocks, limits::blocks);
   if (const auto idols = given.find("idols")) player.idols = read_names(*idols, limits::idols);
+  if (const auto attributes = given.find("attributes"))
+    player.attributes = read_attributes(*attributes);
   if (const auto data = given.find("data")) {
     writer out{player.data};
     copy_data(*data, out);
@@ -170,6 +176,7 @@ void write_player_request(record_writer& out, const player_request& player) {
   out.add_unless_empty("latency", player.latency);
   out.add_unless_empty("blocks", player.blocks);
   out.add_unless_empty("idols", player.idols);
+  out.add_unless_empty("attributes", player.attributes);
   if (!player.data.empty()) out.add("data", packed_value{player.data});
 }
 

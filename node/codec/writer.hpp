@@ -13,6 +13,7 @@
 
 #include "core/invariant.hpp"
 #include "messages/codec.hpp"
+#include "messages/ticket.hpp"
 
 namespace greenroom {
 
@@ -45,6 +46,7 @@ public:
 
   void value(std::nullptr_t) { packer().pack_nil(); }
   void value(duration span) { value(to_seconds(span)); }
+  void value(const number_map& numbers) { value(numbers.entries); }
   void value(packed_value packed) { bytes_ += packed.bytes; }
 
   void value(exact_float exact) {

@@ -1,5 +1,6 @@
 #include "node/config/keys.hpp"
 
+#include <algorithm>
 #include <functional>
 
 #include "node/config/value_readers.hpp"
@@ -78,17 +79,21 @@ auto whole_from(std::uint64_t lowest, std::uint64_t highest) {
   return [=](const setting& value) { return value.whole(lowest, highest); };
 }
 
-/// For a table whose keys the user chooses.
-auto by_attribute(auto read) {
-  return [=](const setting& table) {
-    std::map<std::string, decltype(read(table))> values;
-    for (const setting& entry : table.entries()) values[entry.key()] = read(entry);
-    return values;
-  };
+/// The key for a table of rules on numbers, by attribute.
+template <class Rule>
+mode_key number_rules_key(const char* name, std::map<std::string, Rule> mode_rules::*field,
+                          Rule (*read)(const setting&)) {
+  return key_for(name, field, [=](const setting& table, mode_rules& mode) {
+    for (const setting& entry : table.entries()) {
+      require_number_type(entry, entry.key(), mode);
+      (mode.*field)[entry.key()] = read(entry);
+    }
+  });
 }
 
-widening read_bound(const setting& value) {
-  return read_widening(value, {});
+void read_rating_source(const setting& value, mode_rules& mode) {
+  mode.rating_from = value.name();
+  require_number_type(value, mode.rating_from, mode);
 }
 
 void read_window(const setting& value, mode_rules& mode) {
@@ -113,7 +118,6 @@ void read_backfill_flag(const setting& value, mode_rules& mode) {
 const std::vector<mode_key>& mode_keys() {
   using enum mode_kind;
   using rules = mode_rules;
-  const auto players = whole_from(0, max_match_players);
   static const std::vector<mode_key> keys{
       key_for("idol_patience", &hall_rules::idol_patience, span_from(0ms)).only(hall),
       key_for("min_stay", &hall_rules::min_stay, span_from(0ms)).only(hall),
@@ -122,11 +126,21 @@ const std::vector<mode_key>& mode_keys() {
       // 64 random bits fill no more than 12 characters.
       key_for("code_length", &hall_rules::code_length, whole_from(6, 12)).only(hall),
 
-      key_for("max_size_gap", &rules::max_size_gap, players).only(match),
-      key_for("max_party_gap", &rules::max_party_gap, players).only(match),
+      key_for("attributes", &rules::attributes, read_declarations),
+      key_for("rating_from", &rules::rating_from, read_rating_source),
+      key_for("blocks_from", &rules::blocks_from, &setting::names),
+      key_for("allow", &rules::allow, read_filters),
+
+      key_for("max_size_gap", &rules::max_size_gap, read_player_bound).only(match),
+      key_for("max_party_gap", &rules::max_party_gap, read_player_bound).only(match),
       key_for("max_team_gap", &rules::max_team_gap, read_bound).only(match),
       word_key("fill", &rules::fill_required, {"optional", "required"}).only(match),
       key_for("counts", &rules::counts, read_counts).only(match),
+      number_rules_key("team_distance", &rules::team_distance, read_bound).only(match),
+      number_rules_key("player_distance", &rules::player_distance, read_bound).only(match),
+      key_for("team_same", &rules::team_same, read_named_rules).only(match),
+      key_for("team_distinct", &rules::team_distinct, read_named_rules).only(match),
+      key_for("compare", &rules::compare, read_comparisons).only(match),
       word_key("strategy", &rules::strategy, {"adaptive", "oldest_first"}).only(match),
       key_for("wait_worth", &rules::wait_worth, number_from(0.001)).only(match),
       key_for("prefer", &rules::prefer, read_preferences).only(match),
@@ -140,12 +154,14 @@ const std::vector<mode_key>& mode_keys() {
       {"party", read_party, print_party},
       {"avoid_rematch", read_rematch, print_rematch},
       key_for("max_latency", &rules::max_latency, read_bound),
+      word_key("latency", &rules::latency_required, {"optional", "required"})
+          .printed_if(&rules::latency_required),
       key_for("bots", &rules::bots, read_bots),
-      key_for("same", &rules::same, &setting::names),
-      key_for("overlap", &rules::overlap, &setting::names),
+      key_for("same", &rules::same, read_named_rules),
+      key_for("overlap", &rules::overlap, read_overlap),
       key_for("distinct", &rules::distinct, read_distinct),
-      key_for("bands", &rules::bands, by_attribute(read_cuts)),
-      key_for("distance", &rules::distance, by_attribute(read_bound)),
+      number_rules_key("bands", &rules::bands, read_bands),
+      number_rules_key("distance", &rules::distance, read_bound),
       key_for("crossplay", &rules::crossplay, read_crossplay),
 
       key_for("ready_check", &rules::ready_check,
@@ -199,6 +215,20 @@ mode_rules read_mode(const setting& table) {
     if (const setting* value = table.find(key.name)) key.read(*value, mode);
   }
   table.reject_unknown_keys();
+  if (mode.window && mode.window->by != wait_of::usual &&
+      mode.window_rule == window_sides::either) {
+    table.require("window_rule").reject("says whose wait counts, and so does the window's by");
+  }
+  const auto takes_nobody = [](const value_filters& filters) {
+    return std::ranges::any_of(filters,
+                               [](const auto& named) { return is_impossible(named.second); });
+  };
+  const auto stays_short = [&](const team_rules& team) {
+    return team.min > 0 && !mode.bots && takes_nobody(team.allow);
+  };
+  if (takes_nobody(mode.allow) || std::ranges::any_of(mode.teams, stays_short)) {
+    table.reject("can never make a match: an allow takes no value");
+  }
   settle_gathering(mode);
   return mode;
 }

@@ -37,20 +37,39 @@ struct toml_value {
     return std::visit([](const auto& held) { return of(held); }, any);
   }
 
-  static std::string of(const widening& bound) {
-    if (bound == widening{.start = bound.max, .max = bound.max}) return of(bound.max);
-    return table("start", bound.start, "step", bound.step, "every", bound.every, "max", bound.max);
+  static std::string of(const attribute& any) {
+    return std::visit([](const auto& held) { return of(held); }, any);
   }
+  static std::string of(const number_map& numbers) { return of(numbers.entries); }
+
+  static std::string of(const widening& bound);
+  static std::string of(const declared_attribute& declared);
+  static std::string of(const value_filter& filter);
+  static std::string of(const named_rule& rule);
+  static std::string of(const shared_values_rule& rule);
+  static std::string of(const band_rule& rule);
+  static std::string of(const crossplay_rule& rule);
+  static std::string of(const count_rule& rule);
+  static std::string of(const team_figure& figure);
+  static std::string of(const comparison_rule& rule);
+  static std::string of(const team_rules& team);
+  /// With a `count` above one, it stands for so many teams.
+  static std::string of(const team_rules& team, int count);
+  static std::string size_of(const team_rules& team);
+
+  // The words for each enumeration, in its order.
+  static std::vector<std::string> attribute_types() {
+    return {"flag", "number", "string", "list", "map"};
+  }
+  static std::vector<std::string> party_values() { return {"own", "mean", "min", "max"}; }
+  static std::vector<std::string> figure_kinds() {
+    return {"", "count", "mean", "min", "max", "sum"};
+  }
+  static std::vector<std::string> relations() { return {"<", "<=", "=", "!=", ">=", ">"}; }
+
   static std::string of(const bot_rules& bots) {
     return table("after", bots.after, "min_humans", bots.min_humans, "humans",
                  bots.humans_together ? "together" : "spread");
-  }
-  static std::string of(const crossplay_rule& rule) {
-    return table("platform", rule.platform, "allow", rule.allow);
-  }
-  static std::string of(const count_rule& rule) {
-    return table("attribute", rule.attribute, "value", rule.value, "min", rule.min, "max", rule.max,
-                 "per", rule.per_team ? "team" : "match");
   }
   static std::string of(const preference_weights& prefer) {
     return table("latency", prefer.latency, "party_size", prefer.party_size);
@@ -61,18 +80,6 @@ struct toml_value {
   static std::string of(const guess_limits& codes) {
     return table("per_player", codes.per_player, "per_cluster", codes.per_cluster, "within",
                  codes.within);
-  }
-  static std::string of(const team_rules& team) {
-    return fmt::format("{{ name = {}, size = {}{} }}", of(team.name), size_of(team),
-                       team.roles.empty() ? "" : ", roles = " + of(team.roles));
-  }
-  static std::string size_of(const team_rules& team) {
-    if (team.multiple_of != 1) {
-      return table("min", team.min, "max", team.max, "multiple_of", team.multiple_of, "after",
-                   team.after);
-    }
-    if (team.min == team.max && team.after == 0ms) return of(team.max);
-    return table("min", team.min, "max", team.max, "after", team.after);
   }
 
   template <class Item>

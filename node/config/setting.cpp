@@ -162,7 +162,14 @@ scalar setting::any_scalar() const {
 }
 
 duration setting::span(duration shortest) const {
-  const auto* text = std::get_if<std::string>(&value_);
+  return span_in(std::get_if<std::string>(&value_), shortest);
+}
+
+duration setting::key_as_span() const {
+  return span_in(&key_, 1ms);
+}
+
+duration setting::span_in(const std::string* text, duration shortest) const {
   absl::Duration parsed;
   if (text == nullptr ||
       !absl::ParseDuration(absl::AsciiStrToLower(absl::StrReplaceAll(*text, {{" ", ""}})),

@@ -29,6 +29,8 @@ public:
   [[nodiscard]] bool is_list() const { return std::holds_alternative<list_tag>(value_); }
   [[nodiscard]] bool is_flag() const { return std::holds_alternative<bool>(value_); }
 
+  [[nodiscard]] bool is_number() const { return std::holds_alternative<double>(value_); }
+
   [[nodiscard]] bool is_turned_off() const { return is_flag() && !flag(); }
 
   [[nodiscard]] bool flag() const;
@@ -45,6 +47,8 @@ public:
   [[nodiscard]] scalar any_scalar() const;
   /// Such as "500ms", "10s" or "1h30m".
   [[nodiscard]] duration span(duration shortest = 0ms) const;
+  /// The same for the key, in a table whose keys are times.
+  [[nodiscard]] duration key_as_span() const;
   /// The place of the value among `words`, in any letter case.
   [[nodiscard]] std::size_t one_of(const std::vector<std::string>& words) const;
   [[nodiscard]] const std::vector<setting>& list() const;
@@ -61,6 +65,8 @@ public:
 
 private:
   friend class setting_builder;
+  [[nodiscard]] duration span_in(const std::string* text, duration shortest) const;
+
   struct other_tag {};
   struct table_tag {};
   struct list_tag {};

@@ -11,6 +11,16 @@ namespace {
 /// Stands for the `after` that a range leaves out, until `settle_gathering`.
 constexpr duration left_out = duration::min();
 
+/// Sets `min`, and how it falls to that. The team has its `max`, and `most` is what the file gave.
+void read_least_size(const setting& least, std::uint16_t lowest, int most, team_rules& team) {
+  const int start = (least.is_table() ? least.require("start") : least).players(lowest);
+  if (start > most) least.reject("can never make a match: min is above max");
+  team.min = static_cast<std::uint16_t>(start);
+  if (!least.is_table()) return;
+  team.empty_seats = read_falling_size(least, lowest, team.max);
+  team.min = static_cast<std::uint16_t>(team.max - team.empty_seats->steps.back().value);
+}
+
 void read_size(const setting& size, team_rules& team) {
   if (!size.is_table()) {
     team.min = team.max = size.players(1);
@@ -24,13 +34,11 @@ void read_size(const setting& size, team_rules& team) {
   size.reject_unknown_keys();
   if (least == nullptr || most == nullptr) size.reject("needs both min and max");
 
-  team.min = least->players(1);
-  team.max = most->players(1);
-  if (team.min > team.max) size.reject("can never make a match: min is above max");
   // The bounds move inwards to the sizes that the team can really have.
+  team.max = most->players(1) - most->players(1) % team.multiple_of;
+  read_least_size(*least, 0, most->players(1), team);
   team.min += (team.multiple_of - team.min % team.multiple_of) % team.multiple_of;
-  team.max -= team.max % team.multiple_of;
-  if (team.min > team.max) {
+  if (team.min > team.max || team.max == 0) {
     size.reject(fmt::format("can never make a match: no size from min to max is a multiple of {}",
                             team.multiple_of));
   }
@@ -87,10 +95,12 @@ void read_named_teams(const setting& list, const setting* size, const setting* r
     const setting* own_size = entry.find("size");
     const setting* own_roles = entry.find("roles");
     const setting* count = entry.find("count");
+    const setting* allow = entry.find("allow");
     entry.reject_unknown_keys();
 
     team_rules team = read_team(own_size ? own_size : size, own_roles ? own_roles : roles);
     if (name != nullptr) team.name = name->name();
+    if (allow != nullptr) team.allow = read_filters(*allow);
     add_teams(team, count ? count->players(1) : 1, entry, mode);
   }
   if (mode.teams.empty()) list.reject("can never make a match: there is no team");
@@ -101,15 +111,17 @@ void read_hall_size(const setting& size, team_rules& team) {
     team.min = team.max = size.players(2);
     return;
   }
-  team.min = size.require("min").players(1);
+  const setting& least = size.require("min");
   team.max = size.require("max").players(2);
-  team.after = size.require("after").span();
+  read_least_size(least, 1, team.max, team);
+  team.after =
+      team.empty_seats && size.find("after") == nullptr ? left_out : size.require("after").span();
   size.reject_unknown_keys();
-  if (team.min > team.max) size.reject("can never make a match: min is above max");
 }
 
 bool are_alike_and_numbered(const std::vector<team_rules>& teams) {
   team_rules expected = teams.front();
+  expected.allow.clear();
   int number = 0;
   return std::ranges::all_of(teams, [&](const team_rules& team) {
     expected.name = std::to_string(++number);
@@ -139,9 +151,20 @@ void read_teams(const setting& table, mode_rules& mode) {
   }
   // With two teams, one that plays short spoils the match for everybody.
   mode.fill_required = mode.teams.size() == 2;
-  if (roles_of(mode).size() > max_mode_roles) {
-    (roles ? *roles : *teams).reject(fmt::format("a mode has at most {} roles", max_mode_roles));
+  if (seat_kinds_of(mode).size() > max_mode_roles) {
+    (roles ? *roles : *teams)
+        .reject(fmt::format(
+            "a mode has at most {} roles, and each allow of a team counts its roles anew",
+            max_mode_roles));
   }
+}
+
+const team_rules& read_team_name(const setting& value, const mode_rules& mode) {
+  const auto found = std::ranges::find(mode.teams, value.name(), &team_rules::name);
+  if (found != mode.teams.end()) return *found;
+  std::vector<std::string> names;
+  std::ranges::transform(mode.teams, std::back_inserter(names), &team_rules::name);
+  value.reject(fmt::format("there is no such team, only {}", fmt::join(names, ", ")));
 }
 
 void settle_gathering(mode_rules& mode) {
@@ -149,7 +172,12 @@ void settle_gathering(mode_rules& mode) {
   duration gathering = std::min(usual_gathering, mode.timeout / 2);
   if (mode.bots) gathering = std::min(gathering, mode.bots->after);
   for (team_rules& team : mode.teams) {
-    if (team.after == left_out) team.after = team.min < team.max ? gathering : 0ms;
+    if (team.after != left_out) continue;
+    const std::optional<widening>& falls = team.empty_seats;
+    const bool starts_below_full = falls ? falls->start > 0 : team.min < team.max;
+    team.after = !starts_below_full ? 0ms
+                 : falls            ? std::min(gathering, falls->steps.front().after)
+                                    : gathering;
   }
 }
 

@@ -9,109 +9,10 @@
 namespace greenroom {
 namespace {
 
-constexpr std::size_t most_counts = 16;
 constexpr std::size_t most_regions = 64;
 constexpr std::uint64_t most_guesses = 1'000'000;
 
-count_rule read_count(const setting& entry) {
-  const setting* least = entry.find("min");
-  const setting* most = entry.find("max");
-  const setting* per = entry.find("per");
-  count_rule rule{.attribute = entry.require("attribute").name(),
-                  .value = entry.require("value").any_scalar()};
-  entry.reject_unknown_keys();
-
-  if (least == nullptr && most == nullptr) entry.reject("needs min or max");
-  if (least != nullptr) rule.min = least->players(0);
-  if (most != nullptr) rule.max = most->players(0);
-  if (per != nullptr) rule.per_team = per->one_of({"team", "match"}) == 0;
-  if (rule.min > rule.max) entry.reject("can never make a match: min is above max");
-  return rule;
-}
-
-/// Holds the newest count against those before it. A player has one value of an attribute, so the
-/// minimums for its values need a seat each.
-void check_last_count(const setting& entry, const mode_rules& mode) {
-  const count_rule& last = mode.counts.back();
-  const auto teams = static_cast<int>(mode.teams.size());
-  const auto in_match = [&](const count_rule& rule, int bound) {
-    return rule.per_team ? bound * teams : bound;
-  };
-  int needed_in_team = 0;
-  std::map<scalar, int> needed_in_match;
-  for (const count_rule& rule : mode.counts) {
-    if (rule.attribute != last.attribute) continue;
-    if (rule.value == last.value && &rule != &last) {
-      if (rule.per_team == last.per_team) entry.reject("repeats an earlier count");
-      if (in_match(rule, rule.min) > in_match(last, last.max) ||
-          in_match(last, last.min) > in_match(rule, rule.max)) {
-        entry.reject("can never make a match: the counts per team and per match contradict");
-      }
-    }
-    if (rule.per_team) needed_in_team += rule.min;
-    int& needed = needed_in_match[rule.value];
-    needed = std::max(needed, in_match(rule, rule.min));
-  }
-
-  const team_rules& smallest = *std::ranges::min_element(mode.teams, {}, &team_rules::max);
-  if (needed_in_team > smallest.max) {
-    entry.reject(fmt::format("can never make a match: the counts need {} players in a team of {}",
-                             needed_in_team, smallest.max));
-  }
-  int needed = 0;
-  for (const auto& [value, players] : needed_in_match) needed += players;
-  if (needed > seats_of(mode)) {
-    entry.reject(fmt::format("can never make a match: the counts need {} players in a match of {}",
-                             needed, seats_of(mode)));
-  }
-}
-
 }  // namespace
-
-widening read_widening(const setting& value, const std::optional<widening>& defaults) {
-  if (!value.is_table()) {
-    const double fixed = value.number(0, largest_bound);
-    return {.start = fixed, .max = fixed};
-  }
-  const setting* start = value.find("start");
-  const setting* step = value.find("step");
-  const setting* every = value.find("every");
-  const setting* max = value.find("max");
-  value.reject_unknown_keys();
-  if (!defaults && !(start && step && max)) value.reject("needs start, step and max");
-
-  widening bound = defaults.value_or(widening{});
-  if (start != nullptr) bound.start = start->number(0, largest_bound);
-  if (step != nullptr) bound.step = step->number(0, largest_bound);
-  if (every != nullptr) bound.every = every->span(1ms);
-  if (max != nullptr) bound.max = max->number(0, largest_bound);
-  if (start == nullptr) bound.start = std::min(bound.start, bound.max);
-  if (max == nullptr) bound.max = std::max(bound.start, bound.max);
-  if (bound.start > bound.max) value.reject("start is above max");
-  return bound;
-}
-
-std::vector<double> read_cuts(const setting& list) {
-  std::vector<double> cuts;
-  for (const setting& cut : list.list()) {
-    cuts.push_back(cut.number(-largest_bound, largest_bound));
-    if (cuts.size() > 1 && cuts.back() <= cuts[cuts.size() - 2]) {
-      cut.reject("must be above the number before it");
-    }
-  }
-  if (cuts.empty()) list.reject("needs a number at which a band begins");
-  return cuts;
-}
-
-std::optional<crossplay_rule> read_crossplay(const setting& value) {
-  crossplay_rule rule;
-  if (!value.is_table()) return value.flag() ? std::optional{rule} : std::nullopt;
-  if (const setting* platform = value.find("platform")) rule.platform = platform->name();
-  if (const setting* allow = value.find("allow")) rule.allow = allow->name();
-  value.reject_unknown_keys();
-  if (rule.platform == rule.allow) value.reject("platform and allow must be two attributes");
-  return rule;
-}
 
 preference_weights read_preferences(const setting& table) {
   preference_weights prefer;
@@ -207,26 +108,6 @@ void print_rematch(const mode_rules& mode, printed_keys& out) {
                                                       *mode.rematch_lapses_after)});
   } else if (mode.avoid_rematch > 0ms) {
     out.add("avoid_rematch", mode.avoid_rematch);
-  }
-}
-
-void read_counts(const setting& list, mode_rules& mode) {
-  if (list.list().size() > most_counts) {
-    list.reject(fmt::format("a mode has at most {} counts", most_counts));
-  }
-  for (const setting& entry : list.list()) {
-    mode.counts.push_back(read_count(entry));
-    check_last_count(entry, mode);
-  }
-}
-
-void read_distinct(const setting& list, mode_rules& mode) {
-  mode.distinct = list.names();
-  for (const std::string& name : mode.distinct) {
-    if (std::ranges::count(mode.same, name) + std::ranges::count(mode.overlap, name) > 0) {
-      list.reject(fmt::format(
-          "can never make a match: tickets must both share \"{}\" and differ in it", name));
-    }
   }
 }
 

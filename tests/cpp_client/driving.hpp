@@ -16,6 +16,7 @@ namespace greenroom {
 inline constexpr const char* client_rules = R"(
 [modes.duel]
 strategy = "oldest_first"
+same = ["likes"]
 
 [modes.brief]
 timeout = "200ms"

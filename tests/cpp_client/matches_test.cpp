@@ -22,6 +22,21 @@ TEST_CASE_METHOD(clients_of_a_cluster, "finding a match is one call, answered on
   CHECK(match.seat_of("eve") == nullptr);
 }
 
+TEST_CASE_METHOD(clients_of_a_cluster,
+                 "a player's attributes reach the rules, and the match has what was agreed") {
+  client::connection backend = connect();
+  const client::attribute likes = std::map<std::string, double>{{"ice", 2}};
+  const awaited<client::match> found;
+  client::ticket_request own = solo("duel", "ana");
+  own.players.front().attributes["likes"] = likes;
+  client::ticket_request shared = solo("duel", "ben");
+  shared.attributes["likes"] = likes;
+
+  backend.find_match(own, found);
+  backend.create_ticket(shared, {});
+  CHECK(await(found)->attributes.at("likes") == likes);
+}
+
 TEST_CASE_METHOD(clients_of_a_cluster, "a search that ends without a match says why") {
   client::connection backend = connect();
   const awaited<client::match> found;

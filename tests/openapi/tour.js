@@ -49,6 +49,7 @@ export function hunters(id, [scout, medic], build = "1.4") {
       roles: ["scout"],
       latency,
       blocks: ["eve"],
+      attributes: { likes: { ice: 2 } },
       data: { skin: [7, "é"] },
     },
     { id: medic, rating: 1, ratings: { "hunt:medic": 1490 }, roles: ["medic"], latency },

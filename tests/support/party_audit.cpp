@@ -8,7 +8,31 @@ namespace greenroom::checking {
 
 double bound_at(const widening& bound, duration waited) {
   const auto steps = waited.count() / bound.every.count();
-  return std::min(bound.start + static_cast<double>(steps) * bound.step, bound.max);
+  double value = std::min(bound.start + static_cast<double>(steps) * bound.step, bound.max);
+  for (const bound_step& step : bound.steps) {
+    if (waited >= step.after) value = step.value;
+  }
+  return value;
+}
+
+party_list in_team(party_list parties, std::size_t team) {
+  std::erase_if(parties, [&](const seated_party& party) { return party.team != team; });
+  return parties;
+}
+
+int humans_of(const party_list& parties) {
+  int humans = 0;
+  for (const seated_party& party : parties) humans += party.size();
+  return humans;
+}
+
+double party_audit::bound_now(const widening& bound, duration usual) const {
+  if (bound.by == wait_of::usual) return bound_at(bound, usual);
+  return bound_at(bound, bound.by == wait_of::oldest ? oldest_ : newest_);
+}
+
+bool party_audit::has_lapsed(const std::optional<lapse>& lapses) const {
+  return lapses && (lapses->by == wait_of::oldest ? oldest_ : newest_) >= lapses->after;
 }
 
 std::optional<attribute> attribute_of(const ticket_request& request, const std::string& name) {
@@ -17,7 +41,7 @@ std::optional<attribute> attribute_of(const ticket_request& request, const std::
 }
 
 std::multiset<scalar> values_of(const std::optional<attribute>& value) {
-  if (!value) return {};
+  if (!value || std::holds_alternative<number_map>(*value)) return {};
   if (const auto* list = std::get_if<std::vector<scalar>>(&*value)) {
     return {list->begin(), list->end()};
   }
@@ -38,12 +62,14 @@ std::vector<seated_party> party_audit::gather(
   for (std::size_t team = 0; team < match.teams.size(); ++team) {
     for (const seat& taken : match.teams[team].seats) {
       const checked_ticket& ticket = tickets.at(taken.ticket);
-      auto& party =
-          by_serial.try_emplace(taken.ticket, seated_party{&ticket.request, ticket.waited, team})
-              .first->second;
+      auto& party = by_serial.try_emplace(taken.ticket, seated_party{nullptr, ticket.waited, team})
+                        .first->second;
+      if (party.request == nullptr)
+        party.request = &requests_.emplace_back(with_declared(mode_, ticket.request));
       expect(party.team == team, "a party is split", &party);
       party.seats.push_back(taken);
       oldest_ = std::max(oldest_, ticket.waited);
+      newest_ = std::min(newest_, ticket.waited);
     }
   }
   std::vector<seated_party> parties;
@@ -78,6 +104,7 @@ void party_audit::check_ticket(const seated_party& party, const std::string& reg
   expect(request.region.empty() || request.region == region || (no_choice && request.mode != name_),
          "another region was asked for", &party);
 
+  check_own_attributes(party);
   expect(party.size() <= mode_.party.max_size.value_or(max_match_players), "party.max_size",
          &party);
   for (const seat& taken : party.seats) {
@@ -88,9 +115,11 @@ void party_audit::check_ticket(const seated_party& party, const std::string& reg
     }
     const player_request& player = request.players[taken.player];
     std::optional<double> rating = player.rating;
-    for (const std::string& key : {name_, name_ + ":" + taken.role}) {
-      if (player.ratings.contains(key)) rating = player.ratings.at(key);
-    }
+    if (player.ratings.contains(name_)) rating = player.ratings.at(name_);
+    if (const auto given = party.get(mode_.rating_from, taken.player))
+      rating = std::get<double>(*given);
+    if (const std::string key = name_ + ":" + taken.role; player.ratings.contains(key))
+      rating = player.ratings.at(key);
     const bool is_kept = !rating && mode_.ratings != rating_system::none && taken.rating;
     expect(taken.rating == rating || is_kept || (!taken.rating && !mode_.window),
            "a rating is wrong", &party);
@@ -98,56 +127,26 @@ void party_audit::check_ticket(const seated_party& party, const std::string& reg
                std::ranges::count(player.roles, taken.role) > 0,
            "a role was not asked for", &party);
     if (!player.latency.contains(region)) {
-      expect(player.latency.empty() || !request.region.empty() || no_choice,
+      expect(!mode_.latency_required &&
+                 (player.latency.empty() || !request.region.empty() || no_choice),
              "a player cannot reach the region", &party);
     } else if (mode_.max_latency) {
-      expect(player.latency.at(region) <= bound_at(*mode_.max_latency, party.waited), "max_latency",
-             &party);
+      expect(player.latency.at(region) <= bound_now(*mode_.max_latency, party.waited),
+             "max_latency", &party);
     }
   }
 }
 
 void party_audit::check_pair(const seated_party& one, const seated_party& other) {
   if (mode_.window) {
-    const double ours = bound_at(*mode_.window, one.waited);
-    const double theirs = bound_at(*mode_.window, other.waited);
+    const double ours = bound_now(*mode_.window, one.waited);
+    const double theirs = bound_now(*mode_.window, other.waited);
     const double allowed = mode_.window_rule == window_sides::both ? ours : std::max(ours, theirs);
     expect(std::abs(rating_of(one) - rating_of(other)) <= allowed + rounding, "window", &one);
   }
   for (const player_request& player : one.request->players) {
     expect(!other.has_any_of({player.blocks.begin(), player.blocks.end()}), "blocks", &one);
     expect(!other.has_any_of({player.id}), "a player meets themselves", &one);
-  }
-}
-
-void party_audit::check_attributes(const seated_party& one, const seated_party& other) {
-  for (const std::string& name : mode_.same) expect(one.get(name) == other.get(name), "same", &one);
-  for (const std::string& name : mode_.distinct) {
-    for (const scalar& value : values_of(one.get(name))) {
-      expect(!values_of(other.get(name)).contains(value), "distinct", &one);
-    }
-  }
-  for (const auto& [name, cuts] : mode_.bands) {
-    expect(one.get(name).has_value() == other.get(name).has_value(), "bands", &one);
-    if (!one.get(name) || !other.get(name)) continue;
-    for (const double cut : cuts) {
-      expect((std::get<double>(*one.get(name)) < cut) == (std::get<double>(*other.get(name)) < cut),
-             "bands", &one);
-    }
-  }
-  for (const auto& [name, bound] : mode_.distance) {
-    expect(one.get(name).has_value() == other.get(name).has_value(), "distance", &one);
-    if (!one.get(name) || !other.get(name)) continue;
-    const double apart = std::get<double>(*one.get(name)) - std::get<double>(*other.get(name));
-    expect(std::abs(apart) <= bound_at(bound, one.waited), "distance", &one);
-  }
-  if (mode_.crossplay && !values_of(one.get(mode_.crossplay->allow)).contains(true)) {
-    std::multiset<scalar> welcome = values_of(one.get(mode_.crossplay->allow));
-    const std::multiset<scalar> ours = values_of(one.get(mode_.crossplay->platform));
-    const std::multiset<scalar> theirs = values_of(other.get(mode_.crossplay->platform));
-    welcome.insert(ours.begin(), ours.end());
-    expect(ours.empty() || !theirs.empty(), "crossplay", &one);
-    for (const scalar& platform : theirs) expect(welcome.contains(platform), "crossplay", &one);
   }
 }
 
@@ -163,22 +162,6 @@ void party_audit::check_rematch(const seated_party& one, const seated_party& oth
         expect(!one.has_any_of(ours) || !other.has_any_of(theirs), "avoid_rematch", &one);
       }
     }
-  }
-}
-
-void party_audit::check_counts(bool per_team, const std::vector<seated_party>& parties, int spare) {
-  std::map<std::string, int> lacking;
-  for (const count_rule& rule : mode_.counts) {
-    if (rule.per_team != per_team) continue;
-    int count = 0;
-    for (const seated_party& party : parties) {
-      const std::optional<attribute> value = party.get(rule.attribute);
-      const bool is_list = value && std::holds_alternative<std::vector<scalar>>(*value);
-      count += static_cast<int>(values_of(value).count(rule.value)) * (is_list ? 1 : party.size());
-    }
-    expect(count <= rule.max, "counts: too many");
-    lacking[rule.attribute] += std::max(0, rule.min - count);
-    expect(lacking[rule.attribute] <= spare, "counts: too few");
   }
 }
 

@@ -23,6 +23,7 @@ public:
         return party.request->is_private || !party.request->code.empty();
       };
       if (std::ranges::any_of(parties_, is_private)) return breaches_;
+      check_hall_size();
     } else {
       check_teams();
     }
@@ -44,20 +45,23 @@ private:
     const auto told = [&](const std::string& name) {
       return attribute_of({.attributes = match_.attributes}, name);
     };
-    for (const std::string& name : mode_.same) {
-      expect(told(name) == parties_.front().get(name), "the agreed value of same is wrong");
+    // Where a rule has lapsed, the match has the values of one of its tickets.
+    for (const named_rule& rule : mode_.same) {
+      const auto gave_it = [&](const seated_party& party) {
+        return party.get(rule.attribute) == told(rule.attribute);
+      };
+      expect(std::ranges::any_of(parties_, gave_it), "the agreed value of same is wrong");
     }
-    for (const std::string& name : mode_.overlap) {
-      const auto leaves_out = [&](const seated_party& party) { return !party.get(name); };
-      if (std::ranges::all_of(parties_, leaves_out)) continue;
-      std::set<scalar> shared;
-      for (const scalar& value : values_of(parties_.front().get(name))) shared.insert(value);
-      for (const seated_party& party : parties_) {
-        std::erase_if(shared,
-                      [&](const scalar& v) { return !values_of(party.get(name)).contains(v); });
-      }
-      expect(!shared.empty(), "overlap");
-      expect(std::ranges::equal(shared, values_of(told(name))), "the agreed overlap is wrong");
+    for (const shared_values_rule& rule : mode_.overlap) {
+      check_overlap(rule, parties_);
+      const std::set<scalar> shared = shared_by(parties_, rule.attribute);
+      const std::multiset<scalar> agreed = values_of(told(rule.attribute));
+      const auto gave_it = [&](const seated_party& party) {
+        return values_of(party.get(rule.attribute)) == agreed;
+      };
+      expect(shared.empty() ? !has_lapsed(rule.lapses) || std::ranges::any_of(parties_, gave_it)
+                            : std::ranges::equal(shared, agreed),
+             "the agreed overlap is wrong");
     }
   }
 
@@ -70,20 +74,26 @@ private:
     }
   }
 
+  void check_hall_size() {
+    const team_rules& rules = mode_.teams.front();
+    const int size = humans_of(parties_) + match_.teams.front().bots;
+    const double empty =
+        rules.empty_seats ? bound_now(*rules.empty_seats, oldest_) : rules.max - rules.min;
+    expect(size >= rules.max - (oldest_ < rules.after ? 0 : empty), "the hall is too small");
+  }
+
   struct team_facts {
     const team_rules* rules = nullptr;
-    int size = 0;  ///< Zero for a party that chose to play short.
-    int largest_party = 0;
-    double mean = 0;
+    int size = 0;
+    bool plays_short = false;  ///< It is a party that chose to.
   };
 
   team_facts check_team(std::size_t index, bool with_bots) {
     const team_rules& rules = mode_.teams[index];
     const team_lineup& team = match_.teams[index];
-    std::vector<seated_party> parties = parties_;
-    std::erase_if(parties, [&](const seated_party& party) { return party.team != index; });
+    const party_list parties = in_team(parties_, index);
     expect(team.name == rules.name, "a team has the wrong name");
-    check_counts(true, parties, team.bots);
+    check_counts(&rules, parties, team.bots);
 
     std::map<std::string, int> free{rules.roles.begin(), rules.roles.end()};
     for (const seat& taken : team.seats) {
@@ -94,14 +104,14 @@ private:
     team_facts facts{.rules = &rules, .size = humans + team.bots};
     expect(facts.size <= rules.max, "a team is too large");
     for (const seated_party& party : parties) {
-      facts.largest_party = std::max(facts.largest_party, party.size());
-      facts.mean += rating_of(party) * party.size() / humans;
       if (party.request->fill) continue;
       expect(facts.size == party.size(), "fill", &party);
-      if (!mode_.fill_required) facts.size = 0;
+      facts.plays_short = !mode_.fill_required;
     }
-    if (facts.size > 0 || parties.empty()) {
-      const int least = with_bots || oldest_ < rules.after ? rules.max : rules.min;
+    if (!facts.plays_short) {
+      const double falls_to =
+          rules.empty_seats ? rules.max - bound_now(*rules.empty_seats, oldest_) : rules.min;
+      const double least = with_bots || oldest_ < rules.after ? rules.max : falls_to;
       expect(facts.size >= least, "a team is too small");
       expect(facts.size % rules.multiple_of == 0, "multiple_of");
     }
@@ -118,28 +128,20 @@ private:
     expect(bots == 0 ||
                (mode_.bots && oldest_ >= mode_.bots->after && humans >= mode_.bots->min_humans),
            "bots");
-    check_counts(false, parties_, bots);
+    check_counts(nullptr, parties_, bots);
 
     std::vector<team_facts> teams;
     for (std::size_t i = 0; i < mode_.teams.size(); ++i) teams.push_back(check_team(i, bots > 0));
     for (const team_facts& one : teams) {
-      for (const team_facts& other : teams) compare_teams(one, other);
+      for (const team_facts& other : teams) compare_sizes(one, other);
     }
+    check_between_teams(parties_);
   }
 
-  void compare_teams(const team_facts& one, const team_facts& other) {
-    if (one.largest_party == 0 || other.largest_party == 0) return;
-    if (mode_.max_party_gap) {
-      expect(one.largest_party - other.largest_party <= *mode_.max_party_gap, "max_party_gap");
-    }
-    if (mode_.max_team_gap) {
-      expect(one.mean - other.mean <= bound_at(*mode_.max_team_gap, oldest_) + rounding,
-             "max_team_gap");
-    }
-    team_rules renamed = *other.rules;
-    renamed.name = one.rules->name;
-    if (mode_.max_size_gap && renamed == *one.rules && other.size > 0) {
-      expect(one.size - other.size <= *mode_.max_size_gap, "max_size_gap");
+  void compare_sizes(const team_facts& one, const team_facts& other) {
+    if (mode_.max_size_gap && are_of_a_kind(*one.rules, *other.rules) && !one.plays_short &&
+        !other.plays_short) {
+      expect(one.size - other.size <= bound_now(*mode_.max_size_gap, oldest_), "max_size_gap");
     }
   }
 

@@ -6,19 +6,6 @@
 namespace greenroom::checking {
 namespace {
 
-using party_list = std::vector<seated_party>;
-
-party_list in_team(party_list parties, std::size_t team) {
-  std::erase_if(parties, [&](const seated_party& party) { return party.team != team; });
-  return parties;
-}
-
-int humans_of(const party_list& parties) {
-  int humans = 0;
-  for (const seated_party& party : parties) humans += party.size();
-  return humans;
-}
-
 bool refuses_fill(const party_list& parties) {
   return std::ranges::any_of(parties, [](const seated_party& one) { return !one.request->fill; });
 }
@@ -38,6 +25,7 @@ public:
     if (!breaches_.empty()) return breaches_;
     after_ = before_;
     for (const seated_party& one : newcomers) {
+      newest_ = one.waited;  // For what it brings, a newcomer counts as the newest.
       check_ticket(one, running_.region);
       for (const seated_party& other : after_) {
         check_meeting(one, other, earlier);
@@ -47,13 +35,15 @@ public:
     }
     check_agreement(newcomers);
 
+    newest_ = std::ranges::max(newcomers, {}, &seated_party::waited).waited;
     int spare = 0;
     for (std::size_t team = 0; team < mode_.teams.size(); ++team) {
       if (!added_.teams[team].seats.empty()) check_team(team);
       spare += spare_in(team);
     }
-    check_counts(false, after_, spare);
-    check_gaps();
+    check_counts(nullptr, after_, spare);
+    newest_ = std::ranges::min(newcomers, {}, &seated_party::waited).waited;
+    check_between_teams(after_, before_);
     return breaches_;
   }
 
@@ -68,7 +58,8 @@ private:
         taken.player = static_cast<std::uint16_t>(staying[taken.ticket].size() - 1);
       }
     }
-    std::set<std::string> by_player{mode_.distinct.begin(), mode_.distinct.end()};
+    std::set<std::string> by_player;
+    for (const named_rule& rule : mode_.distinct) by_player.insert(rule.attribute);
     for (const count_rule& rule : mode_.counts) by_player.insert(rule.attribute);
     for (const auto& ticket : staying) {
       const auto keep_staying = [&](auto& list) {
@@ -76,6 +67,7 @@ private:
         for (const std::size_t player : ticket.second) list.push_back(whole.at(player));
       };
       ticket_request& request = (sitting_[ticket.first] = tickets.at(ticket.first)).request;
+      request = with_declared(mode_, request);
       for (auto& [name, value] : request.attributes) {
         auto* list = std::get_if<std::vector<scalar>>(&value);
         if (list != nullptr && by_player.contains(name) && list->size() == request.players.size()) {
@@ -97,21 +89,30 @@ private:
   void check_agreement(const party_list& newcomers) {
     const ticket_request before{.attributes = running_.attributes};
     const ticket_request after{.attributes = added_.attributes};
-    for (const std::string& name : mode_.same) {
+    for (const auto& [name, lapses] : mode_.same) {
       expect(attribute_of(before, name) == attribute_of(after, name), "an agreed value changes");
       for (const seated_party& party : newcomers) {
-        expect(party.get(name) == attribute_of(before, name), "same", &party);
+        newest_ = party.waited;
+        expect(has_lapsed(lapses) || party.get(name) == attribute_of(before, name), "same", &party);
       }
     }
-    for (const std::string& name : mode_.overlap) {
-      std::multiset<scalar> shared = values_of(attribute_of(before, name));
-      for (const seated_party& party : newcomers) {
-        std::erase_if(shared,
-                      [&](const scalar& v) { return !values_of(party.get(name)).contains(v); });
-        expect(before.attributes.contains(name) ? !shared.empty() : !party.get(name), "overlap",
-               &party);
-      }
-      expect(shared == values_of(attribute_of(after, name)), "the agreed overlap is wrong");
+    for (const shared_values_rule& rule : mode_.overlap) {
+      party_list bound = newcomers;
+      std::erase_if(bound, [&](const seated_party& party) {
+        newest_ = party.waited;
+        return has_lapsed(rule.lapses);
+      });
+      if (bound.empty()) continue;
+      newest_ = bound.front().waited;
+      const std::optional<attribute> agreed = attribute_of(before, rule.attribute);
+      for (const seated_party& party : bound)
+        expect(agreed || !party.get(rule.attribute), "overlap", &party);
+      bound.insert(bound.end(), before_.begin(), before_.end());
+      check_overlap(rule, bound, agreed);
+      if (rule.lapses) continue;
+      expect(std::ranges::equal(shared_by(newcomers, rule.attribute, agreed),
+                                values_of(attribute_of(after, rule.attribute))),
+             "the agreed overlap is wrong");
     }
   }
 
@@ -136,7 +137,7 @@ private:
     const int size = size_of(after_, team);
     expect(added_.teams[team].name == rules.name, "a team has the wrong name");
     expect(humans_of(parties) <= rules.max, "a team is too large");
-    check_counts(true, parties, spare_in(team));
+    check_counts(&rules, parties, spare_in(team));
     if (refuses_fill(parties)) {
       expect(parties.size() == 1 && size == humans_of(parties), "fill");
       expect(!mode_.fill_required || size >= rules.min, "a team is too small");
@@ -151,43 +152,9 @@ private:
     if (size == size_of(before_, team) || plays_short(team)) return;
     expect(size % rules.multiple_of == 0, "multiple_of");
     for (std::size_t other = 0; mode_.max_size_gap && other < mode_.teams.size(); ++other) {
-      team_rules renamed = mode_.teams[other];
-      renamed.name = rules.name;
-      if (renamed != rules || plays_short(other)) continue;
-      expect(size - size_of(after_, other) <= *mode_.max_size_gap, "max_size_gap");
-    }
-  }
-
-  struct gaps {
-    double of_parties = 0;
-    double of_means = 0;
-  };
-
-  [[nodiscard]] gaps gaps_among(const party_list& all) const {
-    std::set<double> largest;
-    std::set<double> means;
-    for (std::size_t team = 0; team < mode_.teams.size(); ++team) {
-      const party_list parties = in_team(all, team);
-      if (parties.empty()) continue;
-      double total = 0;
-      for (const seated_party& party : parties) total += rating_of(party) * party.size();
-      means.insert(total / humans_of(parties));
-      largest.insert(std::ranges::max(parties, {}, &seated_party::size).size());
-    }
-    if (means.empty()) return {};
-    return {*largest.rbegin() - *largest.begin(), *means.rbegin() - *means.begin()};
-  }
-
-  void check_gaps() {
-    const gaps before = gaps_among(before_);
-    const gaps after = gaps_among(after_);
-    if (mode_.max_party_gap) {
-      expect(after.of_parties <= std::max<double>(before.of_parties, *mode_.max_party_gap),
-             "max_party_gap");
-    }
-    if (mode_.max_team_gap) {
-      const double allowed = std::max(before.of_means, bound_at(*mode_.max_team_gap, oldest_));
-      expect(after.of_means <= allowed + rounding, "max_team_gap");
+      if (!are_of_a_kind(rules, mode_.teams[other]) || plays_short(other)) continue;
+      expect(size - size_of(after_, other) <= bound_now(*mode_.max_size_gap, oldest_),
+             "max_size_gap");
     }
   }
 

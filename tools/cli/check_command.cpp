@@ -32,7 +32,8 @@ std::string describe_teams(const mode_rules& mode) {
 std::string describe_window(const std::optional<widening>& window) {
   if (!window) return "none";
   if (widest(*window) == window->start) return fmt::to_string(window->start);
-  return fmt::format("{} to {}", window->start, window->max);
+  if (widest(*window) == lifted) return fmt::format("{} to any", window->start);
+  return fmt::format("{} to {}", window->start, widest(*window));
 }
 
 /// Such as "ready check, webhook, backfill, ratings".

@@ -1,5 +1,6 @@
 #include "tools/load/connections.hpp"
 
+#include "messages/overloaded.hpp"
 #include "node/codec/encoding.hpp"
 #include "node/system/input_error.hpp"
 
@@ -30,11 +31,20 @@ std::vector<client::connection> open_connections(client::loop& loop, client::opt
   return connections;
 }
 
+std::map<std::string, client::attribute> as_client_attributes(const attribute_map& attributes) {
+  const auto convert =
+      overloaded{[](const number_map& numbers) { return client::attribute{numbers.entries}; },
+                 [](const auto& plain) { return client::attribute{plain}; }};
+  std::map<std::string, client::attribute> copy;
+  for (const auto& [name, value] : attributes) copy.emplace(name, std::visit(convert, value));
+  return copy;
+}
+
 void copy_request(const ticket_request& request, client::ticket_request& copy) {
   copy.id = request.id;
   copy.mode = request.mode;
   copy.region = request.region;
-  copy.attributes = request.attributes;
+  copy.attributes = as_client_attributes(request.attributes);
   copy.also = request.also;
   copy.fill = request.fill;
   copy.lease = request.lease > duration{} ? std::optional{request.lease} : std::nullopt;
@@ -45,7 +55,8 @@ void copy_request(const ticket_request& request, client::ticket_request& copy) {
   for (const player_request& player : request.players) {
     copy.players.push_back({player.id, player.rating, player.ratings, player.roles, player.latency,
                             player.blocks, player.idols,
-                            player.data.empty() ? std::string{} : to_json(player.data)});
+                            player.data.empty() ? std::string{} : to_json(player.data),
+                            as_client_attributes(player.attributes)});
   }
 }
 

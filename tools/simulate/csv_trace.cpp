@@ -260,7 +260,8 @@ private:
     // clang-format on
   }
 
-  /// Rows of one party and one time are one ticket. What is not a player's comes from the first.
+  /// Rows of one party and one time are one ticket. What is not a player's comes from the first,
+  /// and an attribute that a later row gives another value is that player's own.
   static std::vector<trace_row> join_parties(std::vector<trace_row> rows,
                                              const std::vector<std::string>& parties) {
     std::vector<trace_row> tickets;
@@ -282,6 +283,11 @@ private:
       if (players.size() == limits::players) {
         throw bad_line{rows[i].line,
                        fmt::format("a party has at most {} players", limits::players)};
+      }
+      for (auto& [name, value] : rows[i].request.attributes) {
+        const attribute_map& shared = tickets[place].request.attributes;
+        if (!shared.contains(name) || shared.at(name) != value)
+          joining.attributes[name] = std::move(value);
       }
       players.push_back(std::move(joining));
     }

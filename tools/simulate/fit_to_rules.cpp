@@ -30,7 +30,8 @@ void fit_to_rules(trace& arrivals, const rulebook& book) {
                              known));
     }
     for (const player_request& player : request.players) {
-      if (must_bring_rating(mode->second) && !player.rating && player.ratings.empty()) {
+      if (must_bring_rating(mode->second) && mode->second.rating_from.empty() && !player.rating &&
+          player.ratings.empty()) {
         refuse_row(fmt::format("player {} has no rating, which mode {} needs",
                                quoted_cell(player.id), mode->first));
       }

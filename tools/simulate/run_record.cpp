@@ -5,6 +5,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
+#include "core/matching/tickets/mode_attributes.hpp"
 #include "core/quality/match_spread.hpp"
 
 namespace greenroom {
@@ -39,7 +40,8 @@ std::string without_numbers(std::string_view message) {
 }  // namespace
 
 void mode_record::add(const simulated_ticket& ticket) {
-  const ticket_request& request = ticket.row.request;
+  ticket_request request = ticket.row.request;
+  apply_attributes(ticket.mode, ticket.rules, request);
   const double time = to_seconds(ticket.row.time);
   const std::optional<double> rating = rating_brought(request, ticket.mode);
   const bool expired = ticket.state == ticket_state::expired;

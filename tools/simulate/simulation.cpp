@@ -203,7 +203,10 @@ private:
     } else {
       ++(ticket.state == ticket_state::cancelled ? figures.cancelled : figures.expired);
     }
-    if (hooks_.on_ticket) hooks_.on_ticket({row, mode, ticket.state, waited, ticket.reason.get()});
+    if (hooks_.on_ticket) {
+      hooks_.on_ticket(
+          {row, mode, rules_->book.modes.at(mode), ticket.state, waited, ticket.reason.get()});
+    }
     return waited;
   }
 

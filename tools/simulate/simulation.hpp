@@ -22,6 +22,7 @@ struct simulated_match {
 struct simulated_ticket {
   const trace_row& row;
   const std::string& mode;  ///< That it played in, or else its first.
+  const mode_rules& rules;  ///< Of that mode.
   ticket_state state{};
   duration waited{};
   const end_reason* reason = nullptr;  ///< Unless it was matched.

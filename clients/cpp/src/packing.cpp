@@ -12,7 +12,8 @@ void object_packer::value(const player& one) {
       .add_unless_empty("roles", one.roles)
       .add_unless_empty("latency", one.latency)
       .add_unless_empty("blocks", one.blocks)
-      .add_unless_empty("idols", one.idols);
+      .add_unless_empty("idols", one.idols)
+      .add_unless_empty("attributes", one.attributes);
   if (!one.data.empty()) pack_json(fields.key("data"), one.data, "a player's data");
 }
 

@@ -50,6 +50,9 @@ void read_scalar(const object& value, Variant& out) {
 void read_attributes(const object& whole, std::map<std::string, attribute>& out) {
   each_field(whole, [&](std::string_view name, const object& value) {
     attribute& one = out[std::string{name}];
+    if (value.type == msgpack::type::MAP) {
+      return void(value.convert(one.emplace<std::map<std::string, double>>()));
+    }
     if (value.type != msgpack::type::ARRAY) return read_scalar(value, one);
     read_list(value, one.emplace<std::vector<scalar>>(), read_scalar<scalar>);
   });

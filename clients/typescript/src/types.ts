@@ -1,7 +1,7 @@
 // The API's objects, with the field names of the wire. Durations are seconds.
 
 export type Scalar = string | number | boolean;
-export type Attributes = Record<string, Scalar | Scalar[]>;
+export type Attributes = Record<string, Scalar | Scalar[] | Record<string, number>>;
 
 export interface PlayerRequest {
   /** Needed, unless the token is this player's. */
@@ -16,6 +16,8 @@ export interface PlayerRequest {
   latency?: Record<string, number>;
   /** Players never to be matched with. */
   blocks?: string[];
+  /** They win over the ticket's. */
+  attributes?: Attributes;
   /** Comes back in the match. */
   data?: unknown;
 }

@@ -4,12 +4,13 @@
 #include "core/halls/private_hall.hpp"
 #include "core/halls/share_code.hpp"
 #include "core/ledger/commands/private_entry.hpp"
+#include "core/matching/tickets/mode_attributes.hpp"
 
 namespace greenroom {
 namespace {
 
 outcome seat_in_private(ledger_data& db, hall_id id, const create_ticket& asked,
-                        std::vector<hall_member> party) {
+                        const ticket_request& request, std::vector<hall_member> party) {
   const ticket_serial serial = add_ticket(db, asked, {});
   ticket_record& ticket = db.tickets.edit(serial);
   ticket.hall = id;
@@ -29,7 +30,7 @@ outcome seat_in_private(ledger_data& db, hall_id id, const create_ticket& asked,
       hall.members.push_back(std::move(member));
     }
   }
-  hall.room->attributes.merge(same_attributes(asked.body.unpack(), *db.hall_mode_of(hall.queue)));
+  hall.room->attributes.merge(same_attributes(request, *db.hall_mode_of(hall.queue)));
   hall.room->active = db.now();
   announce(db, id);
   return {.subject = serial, .is_new = true};
@@ -39,7 +40,8 @@ outcome open_private_hall(ledger_data& db, const create_ticket& asked) {
   const mode_rules* mode = db.hall_mode_of(asked.queues.front());
   if (mode == nullptr) return refuse(refusal::invalid_request);
   hall_record hall{.queue = asked.queues.front(), .room = private_room{}};
-  const ticket_request request = asked.body.unpack();
+  ticket_request request = asked.body.unpack();
+  if (read_for_private_hall(request.mode, *mode, request)) return refuse(refusal::invalid_request);
   auto party = seats_for(request, hall, *mode);
   if (const refusal* why = std::get_if<refusal>(&party)) return refuse(*why);
 
@@ -49,11 +51,12 @@ outcome open_private_hall(ledger_data& db, const create_ticket& asked) {
   }
   const hall_id id = next_id(db.last_private_hall);
   db.halls.add(id, std::move(hall));
-  return seat_in_private(db, id, asked, std::get<std::vector<hall_member>>(std::move(party)));
+  return seat_in_private(db, id, asked, request,
+                         std::get<std::vector<hall_member>>(std::move(party)));
 }
 
 outcome join_private_hall(ledger_data& db, const create_ticket& asked) {
-  const ticket_request request = asked.body.unpack();
+  ticket_request request = asked.body.unpack();
   const std::string& player = request.players.front().id;
   const std::string& code = asked.entry->code;
   const guess_limits& limits = db.book().wrong_codes;
@@ -70,9 +73,14 @@ outcome join_private_hall(ledger_data& db, const create_ticket& asked) {
             .is_new = db.wrong_codes.add(player, code, db.now() + limits.within, db.format)};
   }
 
-  auto party = seats_for(request, *hall, *db.hall_mode_of(hall->queue));
+  const mode_rules& mode = *db.hall_mode_of(hall->queue);
+  if (read_for_private_hall(db.nodes.queue(hall->queue).name.mode, mode, request)) {
+    return refuse(refusal::invalid_request, id);
+  }
+  auto party = seats_for(request, *hall, mode);
   if (const refusal* why = std::get_if<refusal>(&party)) return refuse(*why, id);
-  return seat_in_private(db, id, asked, std::get<std::vector<hall_member>>(std::move(party)));
+  return seat_in_private(db, id, asked, request,
+                         std::get<std::vector<hall_member>>(std::move(party)));
 }
 
 }  // namespace
@@ -102,18 +110,18 @@ outcome run(ledger_data& db, const start_round& asked) {
     }
   }
 
+  const queue_name& place = db.nodes.queue(hall->queue).name;
+  const mode_rules& mode = *db.hall_mode_of(hall->queue);
   std::vector<std::pair<ticket_serial, ticket_request>> requests;
   requests.reserve(present.size());
   for (const ticket_serial serial : present) {
     ticket_waiting member = waiting_event(db, serial);
     add_kept_ratings(db, member, hall->queue);
-    requests.emplace_back(serial, member.request());
+    apply_attributes(place.mode, mode, requests.emplace_back(serial, member.request()).second);
   }
-  const queue_name& place = db.nodes.queue(hall->queue).name;
   const match_id round = next_id(db.last_round);
   add_claim(db, round,
-            {.queue = hall->queue,
-             .players = round_lineup(*hall, requests, place, *db.hall_mode_of(hall->queue))});
+            {.queue = hall->queue, .players = round_lineup(*hall, requests, place, mode)});
   private_room& room = *db.halls.edit(asked.hall).room;
   room.last_starter = asked.player;
   room.active = db.now();

@@ -9,7 +9,7 @@
 namespace greenroom {
 namespace {
 
-bool has_allowed_size(const match_search& search, const open_match& match, std::size_t index) {
+bool has_allowed_size(match_search& search, const open_match& match, std::size_t index) {
   const mode_rules& mode = search.mode;
   const auto plays_short = [&](std::size_t team) {
     return !mode.fill_required && is_closed(match.teams()[team].members);
@@ -19,14 +19,16 @@ bool has_allowed_size(const match_search& search, const open_match& match, std::
   const bool grows = size > match.size_with(index, candidates{side.members}.first(side.sitting));
   if (!grows || plays_short(index)) return true;
   if (size % mode.teams[index].multiple_of != 0) return false;
+  int gap = 0;
   for (std::size_t other = 0; mode.max_size_gap && other < mode.teams.size(); ++other) {
-    if (search.seats.teams[other].first_alike == search.seats.teams[index].first_alike &&
-        !plays_short(other) &&
-        size - match.size_with(other, match.teams()[other].members) > *mode.max_size_gap) {
-      return false;
+    if (search.seats.teams[other].first_of_size == search.seats.teams[index].first_of_size &&
+        !plays_short(other)) {
+      gap = std::max(gap, size - match.size_with(other, match.teams()[other].members));
     }
   }
-  return true;
+  return gap == 0 ||
+         search.reached(includes_from(*mode.max_size_gap, gap,
+                                      ages_of(match.everyone()).since(mode.max_size_gap->by)));
 }
 
 /// The shares of a team's seats that are taken: by anybody, and by humans. Lower goes first.
@@ -47,10 +49,9 @@ bool is_even_enough(match_search& search, const open_match& match) {
   for (std::size_t index = 0; index < mode.teams.size(); ++index) {
     if (!has_allowed_size(search, match, index)) return false;
   }
-  match_teams filled;
-  for (const open_match::team& side : match.teams())
-    filled.teams.push_back({side.members, side.sitting});
-  return search.reached(search.rules.allow_teams_from(filled, true));
+  const match_teams filled = match.as_judged();
+  return search.reached(
+      search.rules.judge(filled, team_progress::balanced, search.now).allowed_from());
 }
 
 std::vector<std::size_t> teams_to_join(match_search& search, const open_match& match,
@@ -59,7 +60,7 @@ std::vector<std::size_t> teams_to_join(match_search& search, const open_match& m
   const double mean = match.everyone().empty() ? 0 : mean_rating(match.everyone());
   std::vector<std::tuple<std::pair<double, double>, double, std::uint64_t, std::size_t>> ranked;
   for (std::size_t index = 0; index < match.teams().size(); ++index) {
-    if (!match.has_seat_for(ticket, index)) continue;
+    if (!match.has_seat_for(search, ticket, index)) continue;
     const candidates members = match.teams()[index].members;
     const double lead = members.empty() ? 0 : mean_rating(members) - mean;
     ranked.emplace_back(fullness(search.mode, match, index), lead * (ticket.rating() - mean),

@@ -61,7 +61,7 @@ bool open_match::sit(const match_has_room& report, const open_match* earlier) {
                                      [&](const seat& taken) { return taken.ticket != serial; });
       const auto given = std::ranges::find(report.tickets, serial, &ticket_waiting::serial);
       invariant(given != report.tickets.end(), "a match's report has the ticket of each seat");
-      auto ticket = sitting_ticket(mode_, seats_, *given, {first, last});
+      auto ticket = sitting_ticket(mode_, seats_, teams_.size(), *given, {first, last});
       if (!ticket) return false;
       if (earlier != nullptr) {
         const auto before = std::ranges::find(earlier->sitting_, serial, &entrant::serial);
@@ -115,14 +115,15 @@ std::vector<vacancy> open_match::vacancies() const {
   return found;
 }
 
-bool open_match::has_seat_for(candidate ticket, std::size_t index) const {
+bool open_match::has_seat_for(match_search& search, candidate ticket, std::size_t index) const {
   if (ticket.size() > free_seats(index)) return false;
   if (!ticket.ticket->fill) {
     const bool is_alone =
         teams_[index].members.empty() && size_with(index, {&ticket, 1}) == ticket.size();
     if (!is_alone || (mode_.fill_required && ticket.size() < mode_.teams[index].min)) return false;
   }
-  return has_roles_for(ticket, teams_[index]) && keeps_counts_with(ticket, index);
+  return has_roles_for(ticket, teams_[index]) && keeps_counts_with(search, ticket, index) &&
+         suits_team_mates(search, ticket, index);
 }
 
 bool open_match::has_roles_for(candidate ticket, const team& side) const {
@@ -134,36 +135,66 @@ bool open_match::has_roles_for(candidate ticket, const team& side) const {
   return can_seat(offered, side.role_seats);
 }
 
-bool open_match::keeps_counts_with(candidate ticket, std::size_t index) const {
+match_ages open_match::ages_with(candidate ticket) const {
+  return {std::min(ages_of(everyone()).oldest, ticket.ticket->since), ticket.ticket->since};
+}
+
+match_teams open_match::as_judged() const {
+  match_teams match;
+  for (const team& side : teams_) {
+    match.teams.emplace_back(side.members);
+    match.before.push_back(candidates{side.members}.first(side.sitting));
+  }
+  return match;
+}
+
+bool open_match::suits_team_mates(match_search& search, candidate ticket, std::size_t index) const {
+  if (!rules_.judge_once(team_progress::filling)) return true;
+  const std::vector<candidate> members = joined_by(teams_[index].members, ticket);
+  match_teams match = as_judged();
+  match.teams[index] = members;
+  search.work += std::ssize(everyone());
+  return search.reached(rules_.judge(match, team_progress::filling, search.now).allowed_from());
+}
+
+bool open_match::keeps_counts_with(match_search& search, candidate ticket,
+                                   std::size_t index) const {
   if (mode_.counts.empty()) return true;
+  const counts_in_force counts{mode_, ages_with(ticket), search.now};
   const std::vector<candidate> members = joined_by(teams_[index].members, ticket);
   const int spare_in_team = bots_for(mode_.teams[index], members);
   int spare = spare_in_team;
   for (std::size_t other = 0; other < teams_.size(); ++other) {
     if (other != index) spare += free_seats(other);
   }
-  return keeps_counts(mode_, true, members, spare_in_team) &&
-         keeps_counts(mode_, false, joined_by(everyone(), ticket), spare);
+  const bool are_kept = counts.are_kept(&mode_.teams[index], members, spare_in_team) &&
+                        counts.are_kept(nullptr, joined_by(everyone(), ticket), spare);
+  if (!are_kept) search.reached(counts.next_lapse());
+  return are_kept;
 }
 
 bool open_match::welcomes(match_search& search, candidate ticket) const {
-  cluster_time from =
-      std::max(ticket.ticket->playable_from(), ticket.ticket->details().seatable_from);
+  const entrant::extras& details = ticket.ticket->details();
+  const match_ages ages = rules_.steps().go_by_the_match() ? ages_with(ticket) : match_ages{};
+  cluster_time from = details.seatable_from;
+  if (details.waits_to_play) from = std::max(from, rules_.allow_alone_from(*ticket.ticket, ages));
   for (const candidate& other : everyone()) {
     ++search.work;
     if (share_a_player(*ticket.ticket, *other.ticket)) return false;
-    from = std::max(from, rules_.allow_in(id_, ticket, other));
+    from = std::max(from, rules_.allow_in(id_, ticket, other, ages));
     if (from >= search.next_chance) return false;
   }
-  if (rules_.has_group_rules() && rules_.objection(joined_by(with_terms_, ticket)) != nullptr)
-    return false;
+  if (rules_.has_group_rules()) {
+    from =
+        std::max(from, rules_.allow_group_from(joined_by(with_terms_, ticket), ages_with(ticket)));
+  }
   return search.reached(from);
 }
 
 bool open_match::could_take(match_search& search, candidate ticket) const {
   for (std::size_t index = 0; index < teams_.size(); ++index) {
     ++search.work;
-    if (has_seat_for(ticket, index)) return welcomes(search, ticket);
+    if (has_seat_for(search, ticket, index)) return welcomes(search, ticket);
   }
   return false;
 }

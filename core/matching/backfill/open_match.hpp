@@ -49,6 +49,7 @@ public:
   open_match& operator=(const open_match&) = delete;
 
   [[nodiscard]] const std::vector<team>& teams() const { return teams_; }
+  [[nodiscard]] match_teams as_judged() const;
   /// The tickets of all teams: those who sit, and then the newcomers.
   [[nodiscard]] candidates everyone() const { return candidates{with_terms_}.subspan(1); }
   [[nodiscard]] candidates newcomers() const { return everyone().subspan(sitting_.size()); }
@@ -68,8 +69,9 @@ public:
   /// Sorted, and each once.
   [[nodiscard]] std::vector<vacancy> vacancies() const;
 
-  /// Whether the team can hold the ticket, by size, roles, `fill` and `counts`.
-  [[nodiscard]] bool has_seat_for(candidate ticket, std::size_t index) const;
+  /// Whether the team can hold the ticket, by size, roles, `allow`, `fill` and `counts`, and
+  /// by the rules that judge teams as they fill.
+  [[nodiscard]] bool has_seat_for(match_search& search, candidate ticket, std::size_t index) const;
   /// Whether the rules let a ticket of the right key share the match with all who are there.
   [[nodiscard]] bool welcomes(match_search& search, candidate ticket) const;
   /// Whether it `welcomes` the ticket, and some team has a seat for it.
@@ -84,8 +86,13 @@ public:
 
 private:
   [[nodiscard]] bool sit(const match_has_room& report, const open_match* earlier);
+  /// A newcomer's own wait counts as that of the newest.
+  [[nodiscard]] match_ages ages_with(candidate ticket) const;
   [[nodiscard]] bool has_roles_for(candidate ticket, const team& side) const;
-  [[nodiscard]] bool keeps_counts_with(candidate ticket, std::size_t index) const;
+  [[nodiscard]] bool suits_team_mates(match_search& search, candidate ticket,
+                                      std::size_t index) const;
+  [[nodiscard]] bool keeps_counts_with(match_search& search, candidate ticket,
+                                       std::size_t index) const;
 
   const mode_rules& mode_;
   const seating& seats_;

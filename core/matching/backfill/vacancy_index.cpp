@@ -81,7 +81,8 @@ std::vector<std::pair<vacancy_index::section, vacancy_index::shelf_kind>> vacanc
     for (const label own : all.front().own) sections.emplace_back(match.key(), own);
   }
   const double step = mode_.window ? widest(*mode_.window) / spread_steps : 0;
-  const double half_spread = step > 0 ? std::floor(match.half_spread() / step) * step : 0;
+  const double half_spread =
+      step > 0 && step != lifted ? std::floor(match.half_spread() / step) * step : 0;
 
   std::vector<std::pair<section, shelf_kind>> places;
   for (const vacancy& free : match.vacancies()) {

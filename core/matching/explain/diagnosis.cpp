@@ -45,10 +45,19 @@ int diagnosis::players_allowed() const {
   return players;
 }
 
+int diagnosis::players_needed() const {
+  const match_ages own = match_ages{}.with(ticket_.since);
+  int needed = 0;
+  for (const team_rules& team : mode_.teams) needed += least_size_of(team, own, now_);
+  const bool has_bots = mode_.bots && now_ - ticket_.since >= mode_.bots->after;
+  return has_bots ? seats_.fewest : std::max(needed, 1);
+}
+
 std::string diagnosis::team_obstacles() const {
   std::vector<std::string_view> obstacles;
   const auto is_party = [](const finding& found) { return found.other->size() > 1; };
-  if (seats_.roles.size() > 1) obstacles.emplace_back("roles");
+  if (seats_.roles.front() != seats_.roles.back()) obstacles.emplace_back("roles");
+  if (!seats_.allow_of.empty()) obstacles.emplace_back("each team's allow");
   if (ticket_.size() > 1 || std::ranges::any_of(findings_, is_party)) {
     obstacles.emplace_back("party sizes");
   }
@@ -58,9 +67,9 @@ std::string diagnosis::team_obstacles() const {
 }
 
 std::string diagnosis::cause(const hard_rule* earlier) const {
-  if (ticket_.playable_from() > now_) return "the latency cap does not yet allow this region";
+  if (ticket_.playable_from() > now_) return why_it_cannot_play(rules_, ticket_, now_);
 
-  const int needed = next_shapes_at(mode_, ticket_, now_) == never ? seats_.fewest : seats_.total;
+  const int needed = players_needed();
   const bool awaits_its_like = party_floor_of(mode_, ticket_, now_) > 1;
   if (players_allowed() >= needed) {
     if (awaits_its_like) return "a party of like size is likely soon";
@@ -101,7 +110,9 @@ std::optional<duration> diagnosis::expected_wait(const arrival_history& arrivals
   const int missing = seats_.total - players_allowed();
   cluster_time expected = missing <= 0 ? next_search : never;
   if (players_allowed() >= seats_.fewest) {
-    expected = std::min(expected, next_shapes_at(mode_, ticket_, now_));
+    expected = std::min({expected, next_shapes_at(mode_, ticket_, now_),
+                         rules_.steps().next(wait_of::oldest, ticket_.since, now_),
+                         rules_.steps().next(wait_of::newest, ticket_.since, now_)});
   }
 
   // Those who are here already, as the rules come to allow them.
@@ -137,9 +148,15 @@ explanation diagnosis::explain(const arrival_history& arrivals, const hard_rule*
   return told;
 }
 
+std::string why_it_cannot_play(const hard_rules& rules, const entrant& ticket, cluster_time now) {
+  const hard_rule& rule = *rules.objection(ticket, now);
+  if (rule.name == "max_latency") return "the latency cap does not yet allow this region";
+  return fmt::format("its own players are kept apart for now by {} ({})", rule.phrase, rule.name);
+}
+
 void explain_window(explanation& told, const mode_rules& mode, const entrant& ticket,
                     cluster_time now) {
-  if (!mode.window) return;
+  if (!mode.window || width_after(*mode.window, now - ticket.since) == lifted) return;
   told.window = width_after(*mode.window, now - ticket.since);
   const cluster_time next = next_widening(*mode.window, ticket.since, now);
   if (next != never) told.widens_in = next - now;

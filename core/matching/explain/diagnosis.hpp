@@ -35,6 +35,7 @@ public:
 
 private:
   [[nodiscard]] int players_allowed() const;
+  [[nodiscard]] int players_needed() const;
   [[nodiscard]] std::string team_obstacles() const;
   [[nodiscard]] std::optional<duration> expected_wait(const arrival_history& arrivals,
                                                       cluster_time next_search) const;
@@ -46,6 +47,10 @@ private:
   cluster_time now_;
   std::vector<finding> findings_;
 };
+
+/// As a clause, for a ticket whose `playable_from` has not come.
+[[nodiscard]] std::string why_it_cannot_play(const hard_rules& rules, const entrant& ticket,
+                                             cluster_time now);
 
 /// Adds how wide the ticket's rating window is and when it next widens, if the mode has one.
 void explain_window(explanation& told, const mode_rules& mode, const entrant& ticket,

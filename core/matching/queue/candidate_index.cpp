@@ -56,6 +56,10 @@ void candidate_index::change(const entrant& ticket, bool is_added) {
     for (const label own : labels.own) {
       const auto changed = labelled_.try_emplace({place, own}).first;
       change_shelf(changed->second);
+      if (labels.is_teams_own) whole_teams_.erase(changed->first);
+      if (labels.is_teams_own && changed->second.players >= seats_->smallest_team) {
+        whole_teams_.insert(changed->first);
+      }
       if (changed->second.lanes.empty()) labelled_.erase(changed);
     }
     ++place;
@@ -66,6 +70,14 @@ const shelf* candidate_index::find(const shelf_name& name) const {
   if (name == whole) return &all_;
   const auto found = labelled_.find(name);
   return found == labelled_.end() ? nullptr : &found->second;
+}
+
+const shelf* candidate_index::team_mates_of(const entrant& ticket) const {
+  for (std::size_t place = 0; const labelling& labels : rules_->labels_of(ticket)) {
+    if (labels.is_teams_own) return find({place, labels.own.front()});
+    ++place;
+  }
+  return nullptr;
 }
 
 candidate_index::shelf_choice candidate_index::labelled_for(const entrant& ticket) const {

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
 
 #include "core/matching/queue/lane.hpp"
@@ -62,6 +63,11 @@ public:
   /// The same, but `whole` where the labels would save little.
   [[nodiscard]] shelf_choice quickest_for(const entrant& ticket) const;
 
+  /// For `team_same`: the tickets with this one's value, or null.
+  [[nodiscard]] const shelf* team_mates_of(const entrant& ticket) const;
+  /// The shelves of all values that have the players for a team.
+  [[nodiscard]] const absl::btree_set<shelf_name>& whole_teams() const { return whole_teams_; }
+
 private:
   void change(const entrant& ticket, bool is_added);
 
@@ -70,6 +76,7 @@ private:
   const hard_rules* rules_;
   shelf all_;
   absl::flat_hash_map<shelf_name, shelf> labelled_;
+  absl::btree_set<shelf_name> whole_teams_;
 };
 
 }  // namespace greenroom

@@ -30,6 +30,16 @@ cluster_time rested_after_deep_search(const entrant& ticket, cluster_time now) {
   return now + std::min(rest, (ticket.expires - now) / 2);
 }
 
+/// Where the match's oldest or newest ticket counts, no refusal need show that a step will help. So
+/// a ticket searches at each of its own. As the oldest it also looks once more before it expires,
+/// since those who came after its last step may not have thought of it.
+cluster_time next_step_of_match(const wait_steps& steps, const entrant& ticket, cluster_time now) {
+  cluster_time next = steps.next(wait_of::newest, ticket.since, now);
+  if (!steps.go_by(wait_of::oldest)) return next;
+  if (last_call_for(ticket) > now) next = std::min(next, last_call_for(ticket));
+  return std::min(next, steps.next(wait_of::oldest, ticket.since, now));
+}
+
 }  // namespace
 
 /// Each ticket answers for the matches in which it is the youngest: it searches when it arrives,
@@ -222,7 +232,8 @@ struct match_queue::state {
     match_search search = search_in(*subject.home, now);
     if (!subject.came_back) search.answers_up_to = subject.serial;
     const std::optional<team_split> found = finder_for(entry.seats()).after(search, subject);
-    const cluster_time next_chance = std::min(search.next_chance, for_seat.next_chance);
+    const cluster_time next_chance = std::min({search.next_chance, for_seat.next_chance,
+                                               next_step_of_match(rules.steps(), subject, now)});
     if (found) {
       make_or_yield(search, *found, &subject);
     } else if (search.cut_short) {
@@ -255,7 +266,7 @@ struct match_queue::state {
 
   queue_decisions search(cluster_time now) {
     std::int64_t work = 0;
-    while (work < work_per_call && room.mark_next_overdue(now - overdue_after(mode))) {
+    while (work < work_per_call && room.mark_next_overdue(now - overdue_after(mode, rules))) {
       work += work_per_timer;
     }
     while (work < work_per_call && plans.next_due() <= now) {

@@ -32,7 +32,8 @@ bool blocks_any_of(const entrant& blocker, const entrant& other) {
          });
 }
 
-cluster_time blocks_allow_from(const mode_rules& /*mode*/, candidate a, candidate b) {
+cluster_time blocks_allow_from(const mode_rules& /*mode*/, candidate a, candidate b,
+                               const match_ages& /*ages*/) {
   const bool blocked = blocks_any_of(*a.ticket, *b.ticket) || blocks_any_of(*b.ticket, *a.ticket);
   return blocked ? never : always;
 }

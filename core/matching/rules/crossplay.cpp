@@ -1,4 +1,5 @@
-// A ticket meets other platforms only if it allows them: all with `true`, or those that it lists.
+// A player meets other platforms only if they allow them: all with `true`, or those that they list.
+// The players of a party have chosen each other.
 
 #include <set>
 
@@ -9,32 +10,47 @@ namespace {
 
 std::optional<validation_error> validate_crossplay(const mode_rules& mode,
                                                    const ticket_request& request) {
-  const attribute* allow = find_attribute(request, mode.crossplay->allow);
-  if (allow != nullptr && std::holds_alternative<double>(*allow)) {
-    return bad_attribute(mode.crossplay->allow, "must be true, false or a list of platforms");
+  const ticket_values allowed{request, mode.crossplay->allow};
+  for (std::size_t place = 0; place < allowed.each().size(); ++place) {
+    if (std::get_if<double>(allowed.each()[place]) != nullptr) {
+      return allowed.refuse(place, "must be true, false or a list of platforms");
+    }
   }
   return std::nullopt;
 }
 
-bool consents(const crossplay_rule& names, const entrant& ticket, const entrant& other) {
-  const value_list allowed{ticket.find(names.allow)};
+bool player_consents(const crossplay_rule& names, const entrant& ticket, std::size_t player,
+                     const entrant& other) {
+  const value_list allowed{ticket.find(names.allow, player)};
   if (allowed.contains(true)) return true;
-  const value_list own{ticket.find(names.platform)};
-  const value_list theirs{other.find(names.platform)};
-  if (theirs.empty()) return own.empty();
-  return std::ranges::all_of(theirs, [&](const scalar& platform) {
-    return own.contains(platform) || allowed.contains(platform);
+  const value_list own{ticket.find(names.platform, player)};
+  return std::ranges::all_of(ticket_values{other, names.platform}.each(), [&](const auto* value) {
+    const value_list theirs{value};
+    if (theirs.empty()) return own.empty();
+    return std::ranges::all_of(theirs, [&](const scalar& platform) {
+      return own.contains(platform) || allowed.contains(platform);
+    });
   });
 }
 
-cluster_time crossplay_allows_from(const mode_rules& mode, candidate a, candidate b) {
-  const bool both = consents(*mode.crossplay, *a.ticket, *b.ticket) &&
-                    consents(*mode.crossplay, *b.ticket, *a.ticket);
-  return both ? always : never;
+bool consents(const crossplay_rule& names, const entrant& ticket, const entrant& other) {
+  const std::size_t voices = std::max<std::size_t>(1, ticket.details().own_attributes.size());
+  for (std::size_t player = 0; player < voices; ++player) {
+    if (!player_consents(names, ticket, player, other)) return false;
+  }
+  return true;
 }
 
-/// Consent is needed for all of a ticket's platforms, so its first will do as its label.
+cluster_time crossplay_allows_from(const mode_rules& mode, candidate a, candidate b,
+                                   const match_ages& ages) {
+  const bool both = consents(*mode.crossplay, *a.ticket, *b.ticket) &&
+                    consents(*mode.crossplay, *b.ticket, *a.ticket);
+  return both ? always : lapsed_from(mode.crossplay->lapses, ages);
+}
+
+/// Every player's consent is needed for all of a ticket's platforms, so the first of each will do.
 void add_crossplay_labels(const mode_rules& mode, const entrant& ticket, labellings& all) {
+  if (mode.crossplay->lapses) return;
   const value_list own{ticket.find(mode.crossplay->platform)};
   const value_list allowed{ticket.find(mode.crossplay->allow)};
   labelling& platforms = all.emplace_back();
@@ -49,8 +65,11 @@ void add_crossplay_labels(const mode_rules& mode, const entrant& ticket, labelli
 void agree_on_platforms(const mode_rules& mode, candidates tickets, attribute_map& agreed) {
   std::set<scalar> platforms;
   for (const candidate& member : tickets) {
-    const value_list own{member.ticket->find(mode.crossplay->platform)};
-    platforms.insert(own.begin(), own.end());
+    const ticket_values values{*member.ticket, mode.crossplay->platform};
+    for (const attribute* value : values.each()) {
+      const value_list own{value};
+      platforms.insert(own.begin(), own.end());
+    }
   }
   if (platforms.empty()) return;
   agreed.try_emplace(mode.crossplay->platform, std::vector(platforms.begin(), platforms.end()));
@@ -64,6 +83,8 @@ extern const hard_rule crossplay_consent_rule{
     .applies = [](const mode_rules& mode) { return mode.crossplay.has_value(); },
     .validate = validate_crossplay,
     .add_labels = add_crossplay_labels,
+    .add_steps = [](const mode_rules& mode,
+                    wait_steps& steps) { steps.add(mode.crossplay->lapses); },
     .allows_from = crossplay_allows_from,
     .reads_only_extras = true,
     .agree = agree_on_platforms,

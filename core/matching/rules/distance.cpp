@@ -1,24 +1,50 @@
-// Some numbers must be close, by a bound that both tickets allow. A ticket that leaves one out
-// meets only others that do.
+// Every two players' numbers must be close, by a bound that both of their tickets allow. One who
+// leaves a number out meets only others who do.
 
 #include <cmath>
+
+#include <fmt/format.h>
 
 #include "core/matching/rules/rule.hpp"
 
 namespace greenroom {
 namespace {
 
-cluster_time distance_allows_from(const mode_rules& mode, candidate a, candidate b) {
-  const cluster_time younger = std::max(a.ticket->since, b.ticket->since);
+/// The widest gap between one of these and one of those.
+double widest_gap_across(const ticket_values& some, const ticket_values& others) {
+  double gap = 0;
+  for (const attribute* one : some.each()) {
+    for (const attribute* other : others.each()) {
+      const double* ours = std::get_if<double>(one);
+      const double* theirs = std::get_if<double>(other);
+      if ((ours == nullptr) != (theirs == nullptr)) return lifted;
+      if (ours != nullptr) gap = std::max(gap, std::abs(*ours - *theirs));
+    }
+  }
+  return gap;
+}
+
+std::optional<validation_error> validate_distance(const mode_rules& mode,
+                                                  const ticket_request& request) {
+  for (const auto& [name, bound] : mode.distance) {
+    const ticket_values values{request, name};
+    if (auto wrong = values.require_numbers(false)) return wrong;
+    const double gap = widest_gap_across(values, values);
+    const double most = width_after(bound, mode.timeout - 1ms);
+    if (gap <= most) continue;
+    if (gap == lifted) return values.require_numbers(true);
+    return values.refuse(
+        0, fmt::format("differs by {} within the party, and distance allows {}", gap, most));
+  }
+  return std::nullopt;
+}
+
+cluster_time distance_between_from(const mode_rules& mode, const entrant& a, const entrant& b,
+                                   const match_ages& ages) {
   cluster_time from = always;
   for (const auto& [name, bound] : mode.distance) {
-    const double* ours = std::get_if<double>(a.ticket->find(name));
-    const double* theirs = std::get_if<double>(b.ticket->find(name));
-    if (ours != nullptr && theirs != nullptr) {
-      from = std::max(from, includes_from(bound, std::abs(*ours - *theirs), younger));
-    } else if (ours != theirs) {
-      return never;
-    }
+    const cluster_time since = ages.since(bound.by, std::max(a.since, b.since));
+    from = std::max(from, includes_from(bound, widest_gap_across({a, name}, {b, name}), since));
   }
   return from;
 }
@@ -31,6 +57,7 @@ void add_distance_labels(const mode_rules& mode, const entrant& ticket, labellin
     return label_of(&value);
   };
   for (const auto& [name, bound] : mode.distance) {
+    if (widest(bound) == lifted) continue;
     const double* value = std::get_if<double>(ticket.find(name));
     if (value == nullptr || widest(bound) == 0) {
       const label only = value == nullptr ? label_of(nullptr) : label_for(*value);
@@ -43,12 +70,8 @@ void add_distance_labels(const mode_rules& mode, const entrant& ticket, labellin
   }
 }
 
-cluster_time next_distance_change(const mode_rules& mode, const entrant& ticket, cluster_time now) {
-  cluster_time next = never;
-  for (const auto& [name, bound] : mode.distance) {
-    next = std::min(next, next_widening(bound, ticket.since, now));
-  }
-  return next;
+void add_distance_steps(const mode_rules& mode, wait_steps& steps) {
+  for (const auto& [name, bound] : mode.distance) steps.add(bound);
 }
 
 }  // namespace
@@ -57,14 +80,18 @@ extern const hard_rule distance_rule{
     .name = "distance",
     .phrase = "the distance between attributes",
     .applies = [](const mode_rules& mode) { return !mode.distance.empty(); },
-    .validate =
-        [](const mode_rules& mode, const ticket_request& request) {
-          return validate_numbers(mode.distance, request);
-        },
+    .validate = validate_distance,
     .add_labels = add_distance_labels,
-    .allows_from = distance_allows_from,
+    .add_steps = add_distance_steps,
+    .allows_alone_from =
+        [](const mode_rules& mode, const entrant& ticket, const match_ages& ages) {
+          return distance_between_from(mode, ticket, ticket, ages);
+        },
+    .allows_from =
+        [](const mode_rules& mode, candidate a, candidate b, const match_ages& ages) {
+          return distance_between_from(mode, *a.ticket, *b.ticket, ages);
+        },
     .reads_only_extras = true,
-    .next_change = next_distance_change,
 };
 
 }  // namespace greenroom

@@ -5,17 +5,36 @@
 namespace greenroom {
 
 // Each is in its file in `rules/`.
-extern const hard_rule same_rule, bands_rule, blocks_rule, crossplay_consent_rule, overlap_rule,
-    distinct_rule, counts_rule, rematch_rule, latency_rule, distance_rule, window_rule,
-    party_gap_rule, team_gap_rule;
+extern const hard_rule allow_rule, same_rule, bands_rule, blocks_rule, crossplay_consent_rule,
+    overlap_rule, distinct_rule, counts_rule, lapsing_same_rule, lapsing_bands_rule, rematch_rule,
+    latency_rule, distance_rule, window_rule, team_size_rule, party_gap_rule, team_gap_rule,
+    player_distance_rule, team_distance_rule, team_same_rule, team_distinct_rule, compare_rule;
 
 namespace {
 
 /// An explanation blames the first that objects, so those that never widen come first.
-constexpr std::array every_hard_rule{
-    &same_rule,     &bands_rule,     &blocks_rule,  &crossplay_consent_rule, &overlap_rule,
-    &distinct_rule, &counts_rule,    &rematch_rule, &latency_rule,           &distance_rule,
-    &window_rule,   &party_gap_rule, &team_gap_rule};
+constexpr std::array every_hard_rule{&allow_rule,
+                                     &same_rule,
+                                     &bands_rule,
+                                     &blocks_rule,
+                                     &crossplay_consent_rule,
+                                     &overlap_rule,
+                                     &distinct_rule,
+                                     &counts_rule,
+                                     &lapsing_same_rule,
+                                     &lapsing_bands_rule,
+                                     &rematch_rule,
+                                     &latency_rule,
+                                     &distance_rule,
+                                     &window_rule,
+                                     &team_size_rule,
+                                     &party_gap_rule,
+                                     &team_gap_rule,
+                                     &player_distance_rule,
+                                     &team_distance_rule,
+                                     &team_same_rule,
+                                     &team_distinct_rule,
+                                     &compare_rule};
 
 }  // namespace
 
@@ -26,8 +45,9 @@ label label_of(const scalar* value) {
 hard_rules::hard_rules(const mode_rules& mode) : mode_{&mode}, all_{hard_rules_of(mode)} {
   for (const hard_rule* rule : all_) {
     if (rule->add_labels != nullptr) with_labels_.push_back(rule);
-    if (rule->allows_group != nullptr) on_groups_.push_back(rule);
-    if (rule->allows_teams_from != nullptr) on_teams_.push_back(rule);
+    if (rule->add_steps != nullptr) rule->add_steps(mode, steps_);
+    if (rule->allows_group_from != nullptr) on_groups_.push_back(rule);
+    if (rule->judge_teams != nullptr) on_teams_.push_back(rule);
     if (rule->allows_from == nullptr) continue;
     if (!rule->reads_only_extras) on_plain_pairs_.push_back(rule->allows_from);
     // Those that read extras are the slow ones.
@@ -66,58 +86,54 @@ labellings hard_rules::labels_of(const entrant& ticket) const {
   return all;
 }
 
-cluster_time hard_rules::allow_in(match_id match, candidate a, candidate b) const {
+cluster_time hard_rules::allow_alone_from(const entrant& ticket, const match_ages& ages) const {
+  cluster_time from = always;
+  for (const hard_rule* rule : all_) {
+    if (rule->allows_alone_from == nullptr) continue;
+    from = std::max(from, rule->allows_alone_from(*mode_, ticket, ages.with(ticket.since)));
+  }
+  return from;
+}
+
+cluster_time hard_rules::allow_in(match_id match, candidate a, candidate b, match_ages ages) const {
+  ages = ages.with(a.ticket->since).with(b.ticket->since);
   cluster_time from = always;
   for (const hard_rule* rule : all_) {
     if (rule->allows_in_match_from != nullptr) {
       from = std::max(from, rule->allows_in_match_from(*mode_, a, b, match));
-    } else if (rule->allows_from != nullptr) {
-      from = std::max(from, rule->allows_from(*mode_, a, b));
+    } else if (rule->allows_from != nullptr && rule->judge_teams == nullptr) {
+      from = std::max(from, rule->allows_from(*mode_, a, b, ages));
     }
   }
   return from;
 }
 
-const hard_rule* hard_rules::objection(candidates group) const {
-  for (const hard_rule* rule : on_groups_) {
-    if (!rule->allows_group(*mode_, group)) return rule;
-  }
-  return nullptr;
-}
-
-cluster_time hard_rules::allow_teams_from(const match_teams& match, bool is_balanced) const {
+cluster_time hard_rules::allow_group_from(candidates group, const match_ages& ages) const {
   cluster_time from = always;
-  for (const hard_rule* rule : on_teams_) {
-    if (rule->follows_balancing && !is_balanced) continue;
-    from = std::max(from, rule->allows_teams_from(*mode_, match));
+  for (const hard_rule* rule : on_groups_) {
+    from = std::max(from, rule->allows_group_from(*mode_, group, ages));
   }
   return from;
 }
 
-bool hard_rules::needs_balancing() const {
-  return std::ranges::any_of(on_teams_, &hard_rule::follows_balancing);
-}
-
-std::vector<std::string_view> hard_rules::beyond_pairs() const {
-  std::vector<std::string_view> names;
+const hard_rule* hard_rules::objection(const entrant& ticket, cluster_time now,
+                                       match_ages ages) const {
+  if (!ticket.details().waits_to_play) return nullptr;
+  ages = ages.with(ticket.since);
   for (const hard_rule* rule : all_) {
-    const bool is_on_pairs = rule->allows_from != nullptr || rule->add_to_key != nullptr;
-    if (!is_on_pairs || rule->allows_teams_from != nullptr) names.push_back(rule->name);
+    if (rule->allows_alone_from == nullptr) continue;
+    if (rule->allows_alone_from(*mode_, ticket, ages) > now) return rule;
   }
-  return names;
+  return nullptr;
 }
 
-cluster_time hard_rules::next_change(const entrant& ticket, cluster_time now) const {
-  cluster_time next = never;
+const hard_rule* hard_rules::objection(candidate a, candidate b, cluster_time now,
+                                       match_ages ages) const {
+  ages = ages.with(a.ticket->since).with(b.ticket->since);
+  const std::array alone{objection(*a.ticket, now, ages), objection(*b.ticket, now, ages)};
   for (const hard_rule* rule : all_) {
-    if (rule->next_change != nullptr) next = std::min(next, rule->next_change(*mode_, ticket, now));
-  }
-  return next;
-}
-
-const hard_rule* hard_rules::objection(candidate a, candidate b, cluster_time now) const {
-  for (const hard_rule* rule : all_) {
-    if (rule->allows_from != nullptr && rule->allows_from(*mode_, a, b) > now) return rule;
+    if (std::ranges::count(alone, rule) > 0) return rule;
+    if (rule->allows_from != nullptr && rule->allows_from(*mode_, a, b, ages) > now) return rule;
     if (rule->add_to_key == nullptr) continue;
     std::string ours;
     std::string theirs;
@@ -126,6 +142,41 @@ const hard_rule* hard_rules::objection(candidate a, candidate b, cluster_time no
     if (ours != theirs) return rule;
   }
   return nullptr;
+}
+
+const hard_rule* hard_rules::objection(candidates group, cluster_time now) const {
+  for (const hard_rule* rule : on_groups_) {
+    if (rule->allows_group_from(*mode_, group, ages_of(group)) > now) return rule;
+  }
+  return nullptr;
+}
+
+team_verdict hard_rules::judge(const match_teams& match, team_progress reached,
+                               cluster_time now) const {
+  team_verdict verdict{match, now};
+  for (const hard_rule* rule : on_teams_) {
+    if (rule->judges_once <= reached) rule->judge_teams(*mode_, verdict);
+  }
+  return verdict;
+}
+
+std::vector<std::string_view> hard_rules::beyond_pairs() const {
+  std::vector<std::string_view> names;
+  for (const hard_rule* rule : all_) {
+    if (rule->is_kept_by_the_draft || rule->judge_teams != nullptr) names.push_back(rule->name);
+  }
+  return names;
+}
+
+cluster_time hard_rules::next_change(const entrant& ticket, cluster_time now) const {
+  cluster_time next = never;
+  for (const wait_of whose : {wait_of::usual, wait_of::oldest, wait_of::newest}) {
+    next = std::min(next, steps_.next(whose, ticket.since, now));
+  }
+  for (const hard_rule* rule : all_) {
+    if (rule->next_change != nullptr) next = std::min(next, rule->next_change(*mode_, ticket, now));
+  }
+  return next;
 }
 
 attribute_map hard_rules::agreed(candidates tickets) const {

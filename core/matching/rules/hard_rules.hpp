@@ -11,6 +11,8 @@ namespace greenroom {
 
 /// The rules of one mode on who may share a match or a hall. Tickets may if they have one `key_of`,
 /// every two are allowed, and so are the group and its teams.
+///
+/// Where a function takes `match_ages`, those are what is known of the match's other tickets.
 class hard_rules {
 public:
   /// The mode must outlive this.
@@ -24,34 +26,56 @@ public:
   /// Each list is sorted, and has no label twice.
   [[nodiscard]] labellings labels_of(const entrant& ticket) const;
 
-  /// From when two tickets of one key may be together: `always`, a time, or `never`.
-  [[nodiscard]] cluster_time allow_from(candidate a, candidate b) const {
+  /// From when the ticket may play at all: `always`, a time, or `never`.
+  [[nodiscard]] cluster_time allow_alone_from(const entrant& ticket, const match_ages& ages) const;
+
+  /// From when two tickets of one key may be together, and each may play.
+  [[nodiscard]] cluster_time allow_from(candidate a, candidate b, match_ages ages = {}) const {
+    ages = ages.with(a.ticket->since).with(b.ticket->since);
+    const bool is_plain = !a.ticket->extra && !b.ticket->extra;
     cluster_time from = always;
-    for (const auto allows_from :
-         a.ticket->extra || b.ticket->extra ? on_pairs_ : on_plain_pairs_) {
-      from = std::max(from, allows_from(*mode_, a, b));
-      if (from == never) break;
+    for (const auto allows_from : is_plain ? on_plain_pairs_ : on_pairs_) {
+      from = std::max(from, allows_from(*mode_, a, b, ages));
+      if (from == never) return from;
+    }
+    if (is_plain) return from;
+    for (const entrant* ticket : {a.ticket, b.ticket}) {
+      if (ticket->details().waits_to_play) from = std::max(from, allow_alone_from(*ticket, ages));
     }
     return from;
   }
 
-  /// The same for a running match.
-  [[nodiscard]] cluster_time allow_in(match_id match, candidate a, candidate b) const;
+  /// The same for a newcomer to a running match and one who is there, who has been allowed to play.
+  [[nodiscard]] cluster_time allow_in(match_id match, candidate a, candidate b,
+                                      match_ages ages) const;
 
-  /// The first rule that keeps two tickets of any keys apart at `now`, or null.
-  [[nodiscard]] const hard_rule* objection(candidate a, candidate b, cluster_time now) const;
-  /// The same for what pairs do not settle, such as a map that all of them list.
-  [[nodiscard]] const hard_rule* objection(candidates group) const;
+  /// From when the group may be together, by what pairs do not settle: a map that all list, say.
+  [[nodiscard]] cluster_time allow_group_from(candidates group, const match_ages& ages) const;
   [[nodiscard]] bool has_group_rules() const { return !on_groups_.empty(); }
 
-  /// From when these teams may play. Until they are balanced, rules that follow that are left out.
-  [[nodiscard]] cluster_time allow_teams_from(const match_teams& match, bool is_balanced) const;
+  /// The first rule that keeps the ticket from playing at `now`, or null.
+  [[nodiscard]] const hard_rule* objection(const entrant& ticket, cluster_time now,
+                                           match_ages ages = {}) const;
+  /// The same for two tickets of any keys, and for a group.
+  [[nodiscard]] const hard_rule* objection(candidate a, candidate b, cluster_time now,
+                                           match_ages ages = {}) const;
+  [[nodiscard]] const hard_rule* objection(candidates group, cluster_time now) const;
+
+  /// What the rules between teams say, of those that can judge a match that is so far on.
+  [[nodiscard]] team_verdict judge(const match_teams& match, team_progress reached,
+                                   cluster_time now) const;
   [[nodiscard]] bool has_team_rules() const { return !on_teams_.empty(); }
-  /// Whether only balanced teams can be judged.
-  [[nodiscard]] bool needs_balancing() const;
+  /// Whether some rule waits for exactly that.
+  [[nodiscard]] bool judge_once(team_progress reached) const {
+    return std::ranges::find(on_teams_, reached, &hard_rule::judges_once) != on_teams_.end();
+  }
+  [[nodiscard]] bool are_worth_every_deal() const {
+    return std::ranges::any_of(on_teams_, &hard_rule::is_worth_every_deal);
+  }
   /// The rules that can refuse a match although every two of its tickets may meet, by name.
   [[nodiscard]] std::vector<std::string_view> beyond_pairs() const;
 
+  [[nodiscard]] const wait_steps& steps() const { return steps_; }
   /// When waiting next allows the ticket something new, or `never`.
   [[nodiscard]] cluster_time next_change(const entrant& ticket, cluster_time now) const;
 
@@ -68,6 +92,7 @@ private:
   std::vector<const hard_rule*> with_labels_;
   std::vector<const hard_rule*> on_groups_;
   std::vector<const hard_rule*> on_teams_;
+  wait_steps steps_;
 };
 
 /// Those that apply to the mode, in the order in which they are blamed.

@@ -5,8 +5,10 @@
 namespace greenroom {
 namespace {
 
-cluster_time latency_allows_from(const mode_rules& /*mode*/, candidate a, candidate b) {
-  return std::max(a.ticket->playable_from(), b.ticket->playable_from());
+cluster_time latency_allows_from(const mode_rules& mode, const entrant& ticket,
+                                 const match_ages& ages) {
+  return includes_from(*mode.max_latency, ticket.details().ping_here,
+                       ages.since(mode.max_latency->by, ticket.since));
 }
 
 }  // namespace
@@ -15,12 +17,8 @@ extern const hard_rule latency_rule{
     .name = "max_latency",
     .phrase = "the latency cap",
     .applies = [](const mode_rules& mode) { return mode.max_latency.has_value(); },
-    .allows_from = latency_allows_from,
-    .reads_only_extras = true,
-    .next_change =
-        [](const mode_rules& /*mode*/, const entrant& ticket, cluster_time now) {
-          return ticket.playable_from() > now ? ticket.playable_from() : never;
-        },
+    .add_steps = [](const mode_rules& mode, wait_steps& steps) { steps.add(*mode.max_latency); },
+    .allows_alone_from = latency_allows_from,
 };
 
 }  // namespace greenroom

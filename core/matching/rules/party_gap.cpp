@@ -13,19 +13,20 @@ std::optional<validation_error> validate_party_gap(const mode_rules& mode,
                                                    const ticket_request& request) {
   const auto size = static_cast<int>(request.players.size());
   if (mode.bots) return std::nullopt;
-  const int smallest = std::ranges::min_element(mode.teams, {}, &team_rules::max)->max;
-  if (size > smallest + *mode.max_party_gap) {
+  const double gap = width_after(*mode.max_party_gap, mode.timeout - 1ms);
+  for (const team_rules& team : mode.teams) {
+    if (team.min == 0 || size <= team.max + gap) continue;
     return validation_error{"players",
                             fmt::format("a team of {} can hold no party within {} of a party of {}",
-                                        smallest, *mode.max_party_gap, size)};
+                                        team.max, gap, size)};
   }
   return std::nullopt;
 }
 
-cluster_time party_gap_allows_from(const mode_rules& mode, const match_teams& match) {
-  const double most = *mode.max_party_gap;
-  return match.within_from({.start = most, .max = most}, [](candidates team) {
-    return std::ranges::max(team, {}, &candidate::size).size();
+void judge_party_gap(const mode_rules& mode, team_verdict& verdict) {
+  verdict.limit(*mode.max_party_gap, [](team_list teams) {
+    return gap_among(
+        teams, [](candidates team) { return std::ranges::max(team, {}, &candidate::size).size(); });
   });
 }
 
@@ -39,7 +40,9 @@ extern const hard_rule party_gap_rule{
           return mode.max_party_gap && seats_of(mode) > std::ssize(mode.teams);
         },
     .validate = validate_party_gap,
-    .allows_teams_from = party_gap_allows_from,
+    .add_steps = [](const mode_rules& mode,
+                    wait_steps& steps) { add_if_by_newest(*mode.max_party_gap, steps); },
+    .judge_teams = judge_party_gap,
 };
 
 }  // namespace greenroom

@@ -27,8 +27,8 @@ cluster_time rematch_allowed_from(const mode_rules& mode, candidate a, candidate
 }
 
 cluster_time next_rematch_change(const mode_rules& mode, const entrant& ticket, cluster_time now) {
-  const bool may_lapse = !ticket.details().met.empty() && lapses_at(mode, ticket) > now;
-  cluster_time next = may_lapse ? lapses_at(mode, ticket) : never;
+  const bool will_lapse = !ticket.details().met.empty() && lapses_at(mode, ticket) > now;
+  cluster_time next = will_lapse ? lapses_at(mode, ticket) : never;
   for (const meeting& met : ticket.details().met) {
     if (met.at + mode.avoid_rematch > now) next = std::min(next, met.at + mode.avoid_rematch);
   }
@@ -41,11 +41,11 @@ extern const hard_rule rematch_rule{
     .name = "avoid_rematch",
     .phrase = "rematch avoidance",
     .applies = [](const mode_rules& mode) { return mode.avoid_rematch > 0ms; },
-    .allows_from = [](const mode_rules& mode, candidate a,
-                      candidate b) { return rematch_allowed_from(mode, a, b, {}); },
+    .next_change = next_rematch_change,
+    .allows_from = [](const mode_rules& mode, candidate a, candidate b,
+                      const match_ages& /*ages*/) { return rematch_allowed_from(mode, a, b, {}); },
     .allows_in_match_from = rematch_allowed_from,
     .reads_only_extras = true,
-    .next_change = next_rematch_change,
 };
 
 }  // namespace greenroom

@@ -1,12 +1,12 @@
-// The teams' mean ratings are close, and the longer the oldest ticket waits, the less close.
+// The teams' mean ratings are close, and the longer the wait, the less close.
 
 #include "core/matching/rules/rule.hpp"
 
 namespace greenroom {
 namespace {
 
-cluster_time team_gap_allows_from(const mode_rules& mode, const match_teams& match) {
-  return match.within_from(*mode.max_team_gap, mean_rating);
+void judge_team_gap(const mode_rules& mode, team_verdict& verdict) {
+  verdict.limit(*mode.max_team_gap, [](team_list teams) { return gap_among(teams, mean_rating); });
 }
 
 }  // namespace
@@ -15,8 +15,10 @@ extern const hard_rule team_gap_rule{
     .name = "max_team_gap",
     .phrase = "the gap between the teams' ratings",
     .applies = [](const mode_rules& mode) { return mode.max_team_gap.has_value(); },
-    .allows_teams_from = team_gap_allows_from,
-    .follows_balancing = true,
+    .add_steps = [](const mode_rules& mode,
+                    wait_steps& steps) { add_if_by_newest(*mode.max_team_gap, steps); },
+    .judge_teams = judge_team_gap,
+    .judges_once = team_progress::balanced,
 };
 
 }  // namespace greenroom

@@ -7,10 +7,17 @@
 namespace greenroom {
 namespace {
 
-cluster_time window_allows_from(const mode_rules& mode, candidate a, candidate b) {
+cluster_time window_allows_from(const mode_rules& mode, candidate a, candidate b,
+                                const match_ages& ages) {
   const auto [older, younger] = std::minmax(a.ticket->since, b.ticket->since);
+  const cluster_time usual = mode.window_rule == window_sides::both ? younger : older;
   return includes_from(*mode.window, std::abs(a.rating() - b.rating()),
-                       mode.window_rule == window_sides::both ? younger : older);
+                       ages.since(mode.window->by, usual));
+}
+
+/// With `either`, a newcomer has no need to wait for their own window.
+void add_window_steps(const mode_rules& mode, wait_steps& steps) {
+  if (mode.window_rule == window_sides::both) steps.add(*mode.window);
 }
 
 }  // namespace
@@ -19,9 +26,10 @@ extern const hard_rule window_rule{
     .name = "window",
     .phrase = "the rating window",
     .applies = [](const mode_rules& mode) { return mode.window.has_value(); },
-    .allows_from = window_allows_from,
+    .add_steps = add_window_steps,
     .next_change = [](const mode_rules& mode, const entrant& ticket,
                       cluster_time now) { return next_widening(*mode.window, ticket.since, now); },
+    .allows_from = window_allows_from,
 };
 
 }  // namespace greenroom

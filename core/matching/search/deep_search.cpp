@@ -13,6 +13,9 @@ constexpr std::size_t first_pivots_tried = 4;
 /// The last tickets that a leg found stand for its crowd. A pivot turns them all away for now, or
 /// one of them for good.
 constexpr std::size_t crowd_sample = 3;
+/// Where rules between teams turn away most groups, a leg looks for this many however small the
+/// match.
+constexpr int least_choice_of_players = 32;
 
 }  // namespace
 
@@ -27,6 +30,9 @@ candidate_list deep_search::resolve(std::span<const name> names, ticket_finder f
 std::optional<team_split> deep_search::go_on(match_search& search, ticket_finder find) {
   search.is_deep = true;
   const candidate_list group = resolve(group_, find);
+  const entrant& lead = *group.front().ticket;
+  search.stage = search.rules.steps().stages(lead.since, search.now).back();
+  search.lead_with(lead);
   if (!legs_) plan_sweep(search, group);
   while (legs_done_ < legs_->size() && walk(search, group, (*legs_)[legs_done_])) ++legs_done_;
   next_chance_ = std::min(next_chance_, search.next_chance);
@@ -42,8 +48,7 @@ std::optional<team_split> deep_search::go_on(match_search& search, ticket_finder
     group_.clear();
   } else if (!found) {
     const bool has_room = players_in(group) + 1 < search.seats.total;
-    choose_next_group(has_room ? pivots_among(search, find) : std::vector<name>{},
-                      *group.front().ticket);
+    choose_next_group(has_room ? pivots_among(search, find) : std::vector<name>{}, lead);
   }
   return found;
 }
@@ -60,7 +65,8 @@ void deep_search::plan_sweep(match_search& search, candidates group) {
   for (const auto& [shelf, of_label] : fewest.shelves) {
     for (const auto& [kind, of_kind] : of_label->lanes) {
       const int players =
-          std::max(2 * search.seats.total, static_cast<int>(crowd_sample + 1) * kind.size);
+          std::max({2 * search.seats.total, static_cast<int>(crowd_sample + 1) * kind.size,
+                    search.rules.are_worth_every_deal() ? least_choice_of_players : 0});
       for (const bool upwards : {true, false}) {
         legs_->push_back({shelf, kind, upwards, {group.front().rating()}, players});
       }

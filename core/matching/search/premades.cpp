@@ -23,7 +23,9 @@ cluster_time gives_in_at(const mode_rules& mode, const entrant& party, int gap) 
 int party_gap_at_once(const mode_rules& mode, const pool& home, const entrant& party,
                       cluster_time now) {
   const auto other_teams = static_cast<int>(mode.teams.size()) - 1;
-  const auto is_as_large = [&](const team_rules& team) { return team.max == mode.teams[0].max; };
+  const auto is_as_large = [&](const team_rules& team) {
+    return team.max == mode.teams[0].max && team.min > 0;
+  };
   if (mode.strategy != match_strategy::adaptive || other_teams == 0 ||
       !std::ranges::all_of(mode.teams, is_as_large)) {
     return entrant::any_party_gap;

@@ -23,7 +23,7 @@ public:
           const std::function<bool(const entrant&)>& has_plan)
       : search_{search}, members_{found.tickets()}, has_plan_{has_plan} {
     for (const candidate& member : members_) {
-      if (search.now - member.ticket->since >= overdue_after(search.mode)) {
+      if (search.now - member.ticket->since >= overdue_after(search.mode, search.rules)) {
         terms_.first_choices.push_back(member);
       }
     }
@@ -95,6 +95,9 @@ private:
       const auto is_kept = [&](candidate kept) { return has_ticket(tickets, kept.ticket); };
       if (std::ranges::all_of(terms_.first_choices, is_kept)) return found;
     }
+    for (const candidate& member : members_) {
+      ahead.reached(search_.rules.steps().next(wait_of::newest, member.ticket->since, at));
+    }
     at = ahead.next_chance;
     return std::nullopt;
   }
@@ -126,16 +129,8 @@ private:
 
 }  // namespace
 
-duration overdue_after(const mode_rules& mode) {
-  duration to_widen{};
-  const auto allow_for = [&](const widening& bound) {
-    const cluster_time from = includes_from(bound, widest(bound), cluster_time{});
-    to_widen = std::max(
-        to_widen, std::clamp(from, cluster_time{}, cluster_time{mode.timeout}).time_since_epoch());
-  };
-  if (mode.window && mode.window_rule == window_sides::both) allow_for(*mode.window);
-  if (mode.max_latency) allow_for(*mode.max_latency);
-  for (const auto& [name, bound] : mode.distance) allow_for(bound);
+duration overdue_after(const mode_rules& mode, const hard_rules& rules) {
+  const duration to_widen = rules.steps().to_widen(mode.timeout);
   // Left alone, most tickets find closer players than a rescue would give them. So it comes as late
   // as it can, while a newcomer's bounds still have the time to widen in full.
   const duration tenth = mode.timeout / 10;

@@ -12,7 +12,7 @@
 namespace greenroom {
 
 /// The wait from which a ticket is overdue.
-[[nodiscard]] duration overdue_after(const mode_rules& mode);
+[[nodiscard]] duration overdue_after(const mode_rules& mode, const hard_rules& rules);
 
 /// A match that the rules will allow, if its tickets wait for it.
 struct planned_match {

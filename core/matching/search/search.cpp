@@ -26,7 +26,9 @@ bool is_out_of_reach(match_search& search, candidate lead, double rating) {
   const std::optional<widening>& window = search.mode.window;
   const double gap = std::abs(rating - lead.rating());
   if (!window || gap <= window->start) return false;
-  if (search.mode.window_rule == window_sides::either) return gap > widest(*window);
+  const bool goes_by_others =
+      search.mode.window_rule == window_sides::either || window->by == wait_of::oldest;
+  if (goes_by_others) return includes_from(*window, gap, search.now) == never;
   return !search.reached(includes_from(*window, gap, lead.ticket->since));
 }
 

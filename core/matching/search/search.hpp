@@ -9,6 +9,7 @@
 #include <absl/functional/function_ref.h>
 
 #include "core/matching/queue/pool.hpp"
+#include "core/matching/rules/counts.hpp"
 #include "core/matching/rules/hard_rules.hpp"
 #include "core/matching/search/patience.hpp"
 
@@ -52,6 +53,11 @@ struct match_search {
   /// Refusals of younger tickets than this are no chances: those look again for themselves.
   ticket_serial answers_up_to = every_ticket;
 
+  // What it assumes of the match that it looks for. See `wait_steps`.
+  wait_steps::stage stage;
+  match_ages ages;
+  counts_in_force counts;
+
   std::int64_t work = 0;             ///< In steps about as long as one check of a pair.
   cluster_time next_chance = never;  ///< The earliest time at which a refusal so far is lifted.
   bool cut_short = false;            ///< Candidates that might have served were left unseen.
@@ -67,6 +73,15 @@ struct match_search {
     return rescue == nullptr && waiting.arrivals.stopped_from() > now;
   }
 
+  /// From here on it looks for matches of the present stage that have this ticket.
+  void lead_with(const entrant& lead) {
+    assume(match_ages{.newest = stage.newest}.with(lead.since));
+  }
+  void assume(const match_ages& known) {
+    ages = known;
+    if (!mode.counts.empty()) counts = {mode, ages, now};
+  }
+
   /// Whether that time has come. If not, it is a chance.
   bool reached(cluster_time time) {
     if (time > now) next_chance = std::min(next_chance, time);
@@ -78,19 +93,24 @@ struct match_search {
     return may_wait() ? worth_making_from(mode, tickets) : always;
   }
 
-  /// Whether the rules between teams allow these now. See `hard_rules::allow_teams_from`.
-  bool allows(const team_split& split, bool is_balanced) {
-    if (!rules.has_team_rules()) return true;
-    match_teams match;
-    for (const team_members& team : split.teams) match.teams.push_back({team});
-    return reached(rules.allow_teams_from(match, is_balanced));
+  /// How far the rules between teams are from allowing these now: zero if they do.
+  double strain_of(const team_split& split, team_progress progress) {
+    if (!rules.has_team_rules()) return 0;
+    const match_teams match{{split.teams.begin(), split.teams.end()}};
+    const team_verdict verdict = rules.judge(match, progress, now);
+    return reached(verdict.allowed_from()) ? 0 : verdict.strain();
+  }
+  bool allows(const team_split& split, team_progress progress) {
+    return strain_of(split, progress) == 0;
   }
 
   bool may_meet(candidate a, candidate b) {
     ++work;
-    if (a.ticket == b.ticket || (rescue != nullptr && !rescue->is_available(*b.ticket)))
+    if (a.ticket == b.ticket || b.ticket->since > stage.came_by ||
+        (rescue != nullptr && !rescue->is_available(*b.ticket))) {
       return false;
-    const cluster_time from = rules.allow_from(a, b);
+    }
+    const cluster_time from = rules.allow_from(a, b, ages);
     return std::max(a.ticket->serial, b.ticket->serial) <= answers_up_to ? reached(from)
                                                                          : from <= now;
   }

@@ -67,10 +67,11 @@ public:
       return best_of_every_deal(widest_gap);
     } else {
       const team_split given = split_;
-      if (!deal_greedily() || !appraise_all()) {
+      if (!deal_greedily() || !appraise_teams() || strain_of(split_) > strain_of(given)) {
         split_ = given;
-        appraise_all();
+        appraise_teams();
       }
+      strain_ = strain_of(split_);
       for (const bool spreading : {true, false}) {
         swap_while_it_helps(spreading);
         keep();
@@ -98,7 +99,8 @@ private:
     const auto roles = search_.seats.roles.size() == 1
                            ? role_assignment{}
                            : assign_roles(members, search_.seats.teams[team].seats);
-    if (!roles || !keeps_counts(search_.mode, true, members, bots)) return std::nullopt;
+    if (!roles || !search_.counts.are_kept(&search_.mode.teams[team], members, bots))
+      return std::nullopt;
 
     team_figures figures{.regret = roles->regret, .strongest = strongest_in(members.front())};
     for (const candidate& member : members) {
@@ -109,17 +111,23 @@ private:
     return figures;
   }
 
-  bool appraise_all() {
+  double strain_of(const team_split& split) {
+    return search_.strain_of(split, team_progress::dealt);
+  }
+
+  bool appraise_all() { return appraise_teams() && strain_of(split_) == 0; }
+
+  bool appraise_teams() {
     for (std::size_t team = 0; team < sizes_.size(); ++team) {
       const std::optional<team_figures> figures = appraise(team);
       if (!figures) return false;
       figures_[team] = *figures;
     }
-    return search_.allows(split_, false);
+    return true;
   }
 
   void keep() {
-    if (!search_.allows(split_, false)) return;
+    if (strain_of(split_) > 0) return;
     split_figures whole{.regret = total_regret()};
     double lowest = unreachable;
     double highest = -unreachable;
@@ -254,6 +262,7 @@ private:
     }
   }
 
+  /// It helps if the rules between teams come nearer to allowing them, or else if they are better.
   bool try_swap(std::size_t one, candidate& ours, std::size_t other, candidate& theirs,
                 bool spreading) {
     if (ours.size() != theirs.size()) return false;
@@ -265,7 +274,7 @@ private:
         std::abs(apart + gain / sizes_[one] + gain / sizes_[other]) < std::abs(apart);
     const bool may_spread =
         spreading && (strongest_in(ours) > b.strongest || strongest_in(theirs) > a.strongest);
-    if (!closer && !may_spread && a.regret + b.regret == 0) return false;
+    if (!closer && !may_spread && a.regret + b.regret == 0 && strain_ == 0) return false;
 
     const auto rank = [&](const team_figures& x, const team_figures& y) {
       return std::tuple{x.regret + y.regret, spreading ? -x.strongest - y.strongest : 0,
@@ -274,10 +283,13 @@ private:
     std::swap(ours, theirs);
     const std::optional<team_figures> new_a = appraise(one);
     const std::optional<team_figures> new_b = new_a ? appraise(other) : std::nullopt;
-    if (!new_b || rank(*new_a, *new_b) >= rank(a, b) || !search_.allows(split_, false)) {
+    const bool is_better = new_b && rank(*new_a, *new_b) < rank(a, b);
+    const double strain = is_better || (new_b && strain_ > 0) ? strain_of(split_) : unreachable;
+    if (strain > strain_ || (strain == strain_ && !is_better)) {
       std::swap(ours, theirs);
       return false;
     }
+    strain_ = strain;
     figures_[one] = *new_a;
     figures_[other] = *new_b;
     return true;
@@ -290,6 +302,7 @@ private:
   absl::InlinedVector<std::size_t, 4> open_teams_;  ///< Those with players who can move.
   candidate_list movable_;
   std::vector<option> options_;
+  double strain_ = 0;  ///< Of `split_`, while it swaps.
 };
 
 }  // namespace
@@ -297,13 +310,11 @@ private:
 std::optional<team_split> balance(match_search& search, const team_split& playable) {
   // Only for speed: deals beyond `max_team_gap` are dropped before their roles are looked at.
   const std::optional<widening>& cap = search.mode.max_team_gap;
-  cluster_time oldest = search.now;
-  for (const candidate& member : playable.tickets())
-    oldest = std::min(oldest, member.ticket->since);
+  const cluster_time since = cap ? ages_of(playable.tickets()).since(cap->by) : search.now;
   auto balanced =
-      balancer{search, playable}.best(cap ? width_after(*cap, search.now - oldest) : unreachable);
-  if (!balanced && cap) search.reached(next_widening(*cap, oldest, search.now));
-  if (balanced && !search.allows(*balanced, true)) balanced.reset();
+      balancer{search, playable}.best(cap ? width_after(*cap, search.now - since) : unreachable);
+  if (!balanced && cap) search.reached(next_widening(*cap, since, search.now));
+  if (balanced && !search.allows(*balanced, team_progress::balanced)) balanced.reset();
   return balanced;
 }
 

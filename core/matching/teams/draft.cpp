@@ -11,11 +11,13 @@
 
 namespace greenroom {
 
-draft::draft(match_search& search, const match_shape& shape, int party_floor)
+draft::draft(match_search& search, const match_shape& shape, int party_floor, bool ties_all)
     : search_{search},
       shape_{shape},
       party_floor_{party_floor},
       packs_humans_{shape.with_bots && search.mode.bots->humans_together},
+      judges_filling_{search.rules.judge_once(team_progress::filling)},
+      ties_all_{ties_all || judges_filling_},
       teams_(shape.teams.size()) {
   occupants_.reserve(static_cast<std::size_t>(search.seats.total));
   for (place team = 0; team < teams_.size(); ++team) {
@@ -31,11 +33,11 @@ draft::draft(match_search& search, const match_shape& shape, int party_floor)
 }
 
 bool draft::needs_tie(candidate ticket) const {
-  const auto counts_it = [&](const count_rule& rule) {
-    return rule.per_team && counted_players(rule, *ticket.ticket) > 0;
+  const auto counts_it = [&](const count_rule* rule) {
+    return rule->per_team && counted_players(*rule, *ticket.ticket) > 0;
   };
-  return ticket.size() > 1 || !ticket.ticket->fill ||
-         std::ranges::any_of(search_.mode.counts, counts_it);
+  return ties_all_ || ticket.size() > 1 || !ticket.ticket->fill ||
+         std::ranges::any_of(search_.counts, counts_it);
 }
 
 draft::place_list draft::places_for(candidate ticket) const {
@@ -58,7 +60,7 @@ draft::place_list draft::places_for(candidate ticket) const {
   // Packing tightly keeps whole teams for large parties, but where seats stay empty, or every team
   // needs its share of some kind, spreading out is what succeeds.
   const bool spread =
-      !packs_humans_ && (shape_.is_loose() || party_floor_ > 1 || !search_.mode.counts.empty());
+      !packs_humans_ && (shape_.is_loose() || party_floor_ > 1 || !search_.counts.empty());
   std::ranges::sort(places, {}, [&](place team) {
     return std::pair{spread ? -teams_[team].untied : teams_[team].untied, team};
   });
@@ -75,7 +77,7 @@ bool draft::add(candidate ticket, place team) {
   bool fits = true;
   for (const offer& player : ticket.offers()) fits = fits && admit(player.roles, team);
   while (fits && !ticket.ticket->fill && teams_[team].untied > 0) fits = admit(any_role, team);
-  if (fits && leaves_room()) return true;
+  if (fits && leaves_room() && is_allowed_so_far()) return true;
   remove_last();
   return false;
 }
@@ -93,16 +95,18 @@ void draft::remove_last() {
 }
 
 bool draft::leaves_room() const {
-  const mode_rules& mode = search_.mode;
-  if (mode.counts.empty() && party_floor_ <= 1) return true;
-  search_.work += std::ssize(tickets_) * (1 + std::ssize(mode.counts));
-  if (!keeps_counts(mode, false, tickets_, free_total_)) return false;
+  const counts_in_force& counts = search_.counts;
+  if (counts.empty() && party_floor_ <= 1) return true;
+  search_.work += std::ssize(tickets_) * (1 + std::ssize(counts));
+  if (!counts.are_kept(nullptr, tickets_, free_total_)) return false;
 
   int for_parties = 0;
   int for_counts = 0;
-  for (const team_state& team : teams_) {
+  for (place index = 0; index < teams_.size(); ++index) {
+    const team_state& team = teams_[index];
+    const team_rules& rules = search_.mode.teams[index];
     int needed = 0;
-    while (needed <= team.untied && !keeps_counts(mode, true, team.tied, needed)) ++needed;
+    while (needed <= team.untied && !counts.are_kept(&rules, team.tied, needed)) ++needed;
     const bool lacks_party =
         party_floor_ > 1 && !shape_.with_bots &&
         std::ranges::none_of(team.tied, [&](candidate c) { return c.size() >= party_floor_; });
@@ -112,6 +116,15 @@ bool draft::leaves_room() const {
     for_parties += party;
   }
   return std::max(for_counts, for_parties) <= free_total_;
+}
+
+bool draft::is_allowed_so_far() const {
+  if (!judges_filling_) return true;
+  match_teams match;
+  for (const team_state& team : teams_) match.teams.emplace_back(team.tied);
+  search_.work += std::ssize(tickets_);
+  return search_.reached(
+      search_.rules.judge(match, team_progress::filling, search_.now).allowed_from());
 }
 
 int draft::solos_lacking() const {

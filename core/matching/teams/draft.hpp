@@ -20,8 +20,9 @@ public:
   static constexpr place no_team = max_match_players;
   using place_list = absl::InlinedVector<place, 4>;
 
-  /// Every team is to get a party of at least `party_floor`.
-  draft(match_search& search, const match_shape& shape, int party_floor);
+  /// Every team is to get a party of at least `party_floor`. With `ties_all`, or a rule that judges
+  /// teams as they fill, solo players are tied too.
+  draft(match_search& search, const match_shape& shape, int party_floor, bool ties_all);
 
   /// The places worth trying for a ticket, best first: teams, or none for one that needs no tie.
   [[nodiscard]] place_list places_for(candidate ticket) const;
@@ -59,6 +60,7 @@ private:
 
   [[nodiscard]] bool needs_tie(candidate ticket) const;
   [[nodiscard]] bool leaves_room() const;
+  [[nodiscard]] bool is_allowed_so_far() const;
   bool admit(role_set roles, place tie);
   bool seat(occupant& who);
   bool take_free_seat(occupant& who);
@@ -70,6 +72,8 @@ private:
   const match_shape& shape_;
   int party_floor_;
   bool packs_humans_;  ///< Into as few teams as they fit in, and bots fill the rest.
+  bool judges_filling_;
+  bool ties_all_;
 
   int free_total_ = 0;
   std::vector<team_state> teams_;

@@ -17,6 +17,9 @@ enum good : std::size_t { solos, large_parties, first_demand, seats_filled = fir
 /// What one attempt may spend on backing up, on top of what going straight down takes.
 constexpr std::int64_t backtracking_work = 3000;
 constexpr std::int64_t deep_backtracking_work = 24'000;
+/// With so few candidates, a deep search goes on to try them in every team, for this much work.
+constexpr std::size_t thorough_field = 20;
+constexpr std::int64_t thorough_work = 200'000;
 /// Leaving out candidates with too little company leaves others with too little, and so on.
 constexpr int thinning_rounds = 4;
 
@@ -29,17 +32,27 @@ void add_amounts(std::span<int> total, std::span<const int> more, int times) {
 selection::selection(match_search& search, std::vector<candidate> field, bool parties_wait)
     : search_{search},
       field_{std::move(field)},
-      kinds_of_amounts_{first_demand + search.seats.demands.size() + search.mode.counts.size()},
+      kinds_of_amounts_{first_demand + search.seats.demands.size() + search.counts.size()},
       brings_(field_.size() * kinds_of_amounts_) {
   count_amounts();
-  // Only the rule itself decides `max_party_gap`. As a floor it is something that every team needs,
-  // which ends a hopeless attempt early.
-  const int widest_gap = search.mode.max_party_gap.value_or(max_match_players);
+  const int widest_gap = widest_party_gap();
   floors_.reserve(field_.size());
   for (const candidate& one : field_) {
     const int wanted = parties_wait ? party_floor_of(search.mode, *one.ticket, search.now) : 1;
     floors_.push_back(std::max(wanted, one.size() - widest_gap));
   }
+}
+
+/// Only the rule itself decides `max_party_gap`. As a floor it is something that every team needs,
+/// which ends a hopeless attempt early.
+int selection::widest_party_gap() {
+  const std::optional<player_bound>& gap = search_.mode.max_party_gap;
+  if (!gap || std::ranges::count(search_.mode.teams, 0, &team_rules::min) > 0)
+    return max_match_players;
+  const cluster_time oldest = ages_of(field_).oldest;
+  search_.reached(next_widening(*gap, oldest, search_.now));
+  return static_cast<int>(
+      std::min<double>(width_after(*gap, search_.now - oldest), max_match_players));
 }
 
 void selection::count_amounts() {
@@ -50,8 +63,8 @@ void selection::count_amounts() {
     for (const seating::demand& wanted : search_.seats.demands) {
       *brought++ = seats_settled(search_.seats, ticket, wanted.roles);
     }
-    for (const count_rule& rule : search_.mode.counts) {
-      *brought++ = counted_players(rule, *ticket.ticket);
+    for (const count_rule* rule : search_.counts) {
+      *brought++ = counted_players(*rule, *ticket.ticket);
     }
   }
 }
@@ -80,7 +93,8 @@ selection::amounts selection::amounts_needed() const {
     }
     ++next;
   }
-  for (const count_rule& rule : mode.counts) *next++ = rule.min * (rule.per_team ? teams : 1);
+  for (const count_rule* rule : search_.counts)
+    *next++ = rule->min * (rule->per_team && rule->team.empty() ? teams : 1);
   return needed;
 }
 
@@ -116,11 +130,13 @@ bool selection::try_with_floor(int floor) {
     brings_[i * kinds_of_amounts_ + large_parties] = field_[i].size() >= floor ? 1 : 0;
     if (i > 0 && floors_[i] <= floor) open.push_back(i);
   }
+  teams_were_refused_ = false;
   if (start(open)) return true;
   // An early pick that few others may meet is a dead end too deep to back out of.
-  if (exhausted() && start(most_compatible_first(std::move(open)))) return true;
-  search_.cut_short = search_.cut_short || exhausted();
-  return false;
+  if (exhausted() && start(most_compatible_first(open))) return true;
+  const bool could_try_more = teams_were_refused_ && search_.rules.are_worth_every_deal();
+  search_.cut_short = search_.cut_short || exhausted() || could_try_more;
+  return could_try_more && search_.is_deep && field_.size() <= thorough_field && start(open, true);
 }
 
 selection::index_list selection::most_compatible_first(index_list open) {
@@ -144,11 +160,12 @@ selection::index_list selection::most_compatible_first(index_list open) {
   return open;
 }
 
-bool selection::start(const index_list& open) {
+bool selection::start(const index_list& open, bool is_thorough) {
   const std::int64_t straight_down = 4 * std::ssize(field_) * search_.seats.total;
-  work_limit_ =
-      search_.work + straight_down + (search_.is_deep ? deep_backtracking_work : backtracking_work);
-  draft_.emplace(search_, *shape_, party_floor_);
+  const std::int64_t backing_up = search_.is_deep ? deep_backtracking_work : backtracking_work;
+  work_limit_ = search_.work + straight_down + (is_thorough ? thorough_work : backing_up);
+  tries_every_deal_ = is_thorough && search_.rules.judge_once(team_progress::dealt);
+  draft_.emplace(search_, *shape_, party_floor_, tries_every_deal_);
   lacking_ = amounts_needed();
   return take(0, open);
 }
@@ -159,7 +176,7 @@ bool selection::take(std::uint32_t pick, std::span<const std::uint32_t> rest) {
   for (const draft::place team : draft_->places_for(field_[pick])) {
     if (exhausted() || !draft_->add(field_[pick], team)) continue;
     if (!open) {
-      if (search_.rules.objection(draft_->tickets()) != nullptr) {
+      if (!search_.reached(search_.rules.allow_group_from(draft_->tickets(), search_.ages))) {
         draft_->remove_last();
         break;
       }
@@ -201,9 +218,25 @@ bool selection::extend(std::span<const std::uint32_t> open) {
 
 bool selection::finish() {
   found_ = draft_->split();
-  if (!is_playable(search_.mode, search_.seats, *shape_, *found_)) return false;
-  if (!search_.rules.needs_balancing() && search_.allows(*found_, false)) return true;
-  if (exhausted()) return false;
+  if (!is_playable(search_, *shape_, *found_)) return false;
+  // Pairs have settled whether each of several tickets may play.
+  const candidates tickets = draft_->tickets();
+  if (tickets.size() == 1 &&
+      !search_.reached(search_.rules.allow_alone_from(*tickets.front().ticket, search_.ages))) {
+    return false;
+  }
+  if (!search_.rules.has_team_rules() || find_allowed_deal()) return true;
+  teams_were_refused_ = true;
+  return false;
+}
+
+bool selection::find_allowed_deal() {
+  const hard_rules& rules = search_.rules;
+  if (tries_every_deal_) return search_.allows(*found_, team_progress::balanced);
+  if (!rules.judge_once(team_progress::balanced) && search_.allows(*found_, team_progress::dealt)) {
+    return true;
+  }
+  if (exhausted() || !search_.allows(*found_, team_progress::picked)) return false;
   found_ = balance(search_, *found_);
   return found_.has_value();
 }

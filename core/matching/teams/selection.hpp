@@ -34,14 +34,16 @@ private:
 
   [[nodiscard]] std::span<const int> amounts_of(std::uint32_t member) const;
   void count_amounts();
+  [[nodiscard]] int widest_party_gap();
   [[nodiscard]] amounts amounts_needed() const;
   [[nodiscard]] bool compatible(std::uint32_t a, std::uint32_t b);
   [[nodiscard]] index_list most_compatible_first(index_list open);
   [[nodiscard]] bool try_with_floor(int floor);
-  [[nodiscard]] bool start(const index_list& open);
+  [[nodiscard]] bool start(const index_list& open, bool is_thorough = false);
   [[nodiscard]] bool take(std::uint32_t pick, std::span<const std::uint32_t> rest);
   [[nodiscard]] bool extend(std::span<const std::uint32_t> open);
   [[nodiscard]] bool finish();
+  [[nodiscard]] bool find_allowed_deal();
   [[nodiscard]] bool exhausted() const { return search_.work > work_limit_; }
 
   match_search& search_;
@@ -57,6 +59,8 @@ private:
   double widest_spread_ = 0;
   int party_floor_ = 1;
   std::int64_t work_limit_ = 0;
+  bool tries_every_deal_ = false;  ///< The draft does, so none is made anew.
+  bool teams_were_refused_ = false;
   std::optional<draft> draft_;
   amounts lacking_;
   std::optional<team_split> found_;

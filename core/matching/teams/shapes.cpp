@@ -13,17 +13,28 @@ bool match_shape::is_loose() const {
   return std::ranges::any_of(teams, [](const bounds& team) { return team.least < team.most; });
 }
 
-shape_list shapes_after(const mode_rules& mode, duration waited, int players) {
+int least_size_of(const team_rules& team, const match_ages& ages, cluster_time now) {
+  if (now - ages.oldest < team.after) return team.max;
+  if (!team.empty_seats) return team.min;
+  const double empty = width_after(*team.empty_seats, now - ages.since(team.empty_seats->by));
+  const int spare = static_cast<int>(std::min<double>(empty, team.max - team.min));
+  return team.max - (spare - spare % team.multiple_of);
+}
+
+shape_list shapes_for(const mode_rules& mode, const match_ages& ages, cluster_time now,
+                      int players) {
   match_shape uneven;
+  if (const auto& gap = mode.max_size_gap)
+    uneven.size_gap = width_after(*gap, now - ages.since(gap->by));
   int most_missing = 0;
   for (const team_rules& team : mode.teams) {
-    uneven.teams.push_back({waited >= team.after ? team.min : team.max, team.max});
+    uneven.teams.push_back({least_size_of(team, ages, now), team.max});
     most_missing = std::max(most_missing, team.max - uneven.teams.back().least);
   }
 
   shape_list shapes;
   for (int missing = 0; missing <= most_missing && shapes.size() < most_even_shapes; ++missing) {
-    match_shape even;
+    match_shape even{.size_gap = uneven.size_gap};
     int total = 0;
     for (std::size_t i = 0; i < mode.teams.size(); ++i) {
       int size = std::max(uneven.teams[i].least, uneven.teams[i].most - missing);
@@ -31,11 +42,12 @@ shape_list shapes_after(const mode_rules& mode, duration waited, int players) {
       even.teams.push_back({size, size});
       total += size;
     }
-    if (total <= players && (shapes.empty() || shapes.back() != even)) shapes.push_back(even);
+    const bool is_new = shapes.empty() || shapes.back() != even;
+    if (total > 0 && total <= players && is_new) shapes.push_back(even);
   }
   if (uneven.is_loose()) shapes.push_back(uneven);
 
-  if (mode.bots && waited >= mode.bots->after) {
+  if (mode.bots && now - ages.oldest >= mode.bots->after) {
     for (match_shape::bounds& team : uneven.teams) team.least = 0;
     uneven.with_bots = true;
     shapes.push_back(uneven);
@@ -43,10 +55,10 @@ shape_list shapes_after(const mode_rules& mode, duration waited, int players) {
   return shapes;
 }
 
-bool allows_less(const mode_rules& mode, duration waited) {
-  return (mode.bots && waited >= mode.bots->after) ||
+bool allows_less(const mode_rules& mode, const match_ages& ages, cluster_time now) {
+  return (mode.bots && now - ages.oldest >= mode.bots->after) ||
          std::ranges::any_of(mode.teams, [&](const team_rules& team) {
-           return team.min < team.max && waited >= team.after;
+           return least_size_of(team, ages, now) < team.max;
          });
 }
 

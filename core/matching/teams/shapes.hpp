@@ -16,6 +16,7 @@ struct match_shape {
 
   absl::InlinedVector<bounds, 4> teams;
   bool with_bots = false;
+  double size_gap = lifted;  ///< The most that teams of one kind may differ by.
 
   /// Whether some team's size is left open.
   [[nodiscard]] bool is_loose() const;
@@ -24,14 +25,18 @@ struct match_shape {
 
 using shape_list = absl::InlinedVector<match_shape, 2>;
 
-/// What the mode allows a match whose oldest ticket has waited so long, best first: full, smaller
-/// and even, smaller and uneven, with bots. It offers only a few even ones, of up to `players`.
-[[nodiscard]] shape_list shapes_after(const mode_rules& mode, duration waited, int players);
+/// The least size of a team at `now`, in a match of those ages.
+[[nodiscard]] int least_size_of(const team_rules& team, const match_ages& ages, cluster_time now);
 
-/// Whether such a wait allows any shape but the full one.
-[[nodiscard]] bool allows_less(const mode_rules& mode, duration waited);
+/// What the mode allows such a match, best first: full, smaller and even, smaller and uneven, with
+/// bots. It offers only a few even ones, of up to `players`.
+[[nodiscard]] shape_list shapes_for(const mode_rules& mode, const match_ages& ages,
+                                    cluster_time now, int players);
 
-/// When the ticket's wait next allows more shapes, or `never`.
+/// Whether it allows any shape but the full one.
+[[nodiscard]] bool allows_less(const mode_rules& mode, const match_ages& ages, cluster_time now);
+
+/// When the ticket's wait next passes a team's `after` or that of bots, or `never`.
 [[nodiscard]] cluster_time next_shapes_at(const mode_rules& mode, const entrant& ticket,
                                           cluster_time now);
 

@@ -13,13 +13,8 @@ namespace greenroom {
 /// The bots that the team gets in a match with bots.
 [[nodiscard]] int bots_for(const team_rules& rules, candidates team);
 
-/// Whether these tickets keep the `counts` for a team, or those for a match, if `spare` more
-/// players of any kind can join them.
-[[nodiscard]] bool keeps_counts(const mode_rules& mode, bool per_team, candidates tickets,
-                                int spare);
-
 /// The counts, and the sizes of the teams.
-[[nodiscard]] bool is_playable(const mode_rules& mode, const seating& seats,
-                               const match_shape& shape, const team_split& split);
+[[nodiscard]] bool is_playable(const match_search& search, const match_shape& shape,
+                               const team_split& split);
 
 }  // namespace greenroom

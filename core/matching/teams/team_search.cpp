@@ -9,7 +9,9 @@
 #include "core/matching/teams/neighbourhood.hpp"
 #include "core/matching/teams/scarce_roles.hpp"
 #include "core/matching/teams/selection.hpp"
+#include "core/matching/teams/seniors.hpp"
 #include "core/matching/teams/shapes.hpp"
+#include "core/matching/teams/team_mates.hpp"
 
 namespace greenroom {
 namespace {
@@ -21,6 +23,8 @@ constexpr double tightening_share = 0.85;
 constexpr duration longest_first_hold = 4s;
 /// The first look is at the nearest players of all kinds, enough for this many matches.
 constexpr int matches_at_a_glance = 3;
+/// Past this much work, no further older ticket is asked to lead where a younger one found nothing.
+constexpr std::int64_t work_on_seniors = 50'000;
 
 /// With a match in sight the wait is by choice, and neither looking further nor a wider rule would
 /// end it. The match's other tickets look again too, so each can rest longer as it ages.
@@ -45,7 +49,7 @@ std::optional<team_split> match_worth_making(match_search& search, const neighbo
   }
 
   selection picker{search, near.ranked(search), search.parties_may_wait()};
-  const shape_list shapes = shapes_after(search.mode, waited, near.players());
+  const shape_list shapes = shapes_for(search.mode, search.ages, search.now, near.players());
   const double least_spread = spread_of(stretch);
   cluster_time soonest = never;
   double widest_spread = unreachable;
@@ -66,11 +70,12 @@ std::optional<team_split> match_among(match_search& search, candidate lead, cand
   const neighbourhood near{search.seats, lead, others};
   const duration waited = search.now - lead.ticket->since;
   // Who would take a smaller match, or bots, does not hold out for a closer full one.
-  if (!allows_less(search.mode, waited)) return match_worth_making(search, near, waited);
+  if (!allows_less(search.mode, search.ages, search.now))
+    return match_worth_making(search, near, waited);
   if (near.players() < search.seats.fewest) return std::nullopt;
 
   selection picker{search, near.ranked(search), false};
-  const shape_list shapes = shapes_after(search.mode, waited, near.players());
+  const shape_list shapes = shapes_for(search.mode, search.ages, search.now, near.players());
   for (const match_shape& shape : shapes) {
     // The last shape asks the least.
     if (search.over_budget() && &shape != &shapes.back()) continue;
@@ -98,13 +103,17 @@ std::optional<team_split> match_with_option(match_search& search, candidate lead
                                             candidate_list& others) {
   const auto choice = search.waiting.index().quickest_for(*lead.ticket);
   if (choice.players < search.seats.fewest) return std::nullopt;
+  if (std::optional<candidate_list> of_teams = find_whole_teams(search, lead)) {
+    others = *std::move(of_teams);
+    return match_among(search, lead, others);
+  }
   const bool was_cut_short = search.cut_short;
   if (choice.shelves.front().first == candidate_index::whole) {
     const bool saw_all = find_candidates_in(search, search.waiting.everyone(), lead,
                                             matches_at_a_glance * search.seats.total, others);
     if (!saw_all && lead.size() > 1) add_like_parties(search, lead, others);
     // Bots, or a smaller match, must not stand in for players of a rare kind who were not seen.
-    if (saw_all || !allows_less(search.mode, search.now - lead.ticket->since)) {
+    if (saw_all || !allows_less(search.mode, search.ages, search.now)) {
       const bool held_out = std::exchange(search.holds_out, false);
       std::optional<team_split> found = match_among(search, lead, others);
       const bool settled = saw_all || found || search.holds_out;
@@ -124,6 +133,7 @@ std::optional<team_split> match_with_option(match_search& search, candidate lead
 std::optional<team_split> match_led_by(match_search& search, const entrant& ticket,
                                        candidate_list& seen) {
   if (!search.reached(ticket.playable_from())) return std::nullopt;
+  search.lead_with(ticket);
   std::optional<team_split> found = match_with_option(search, candidate{ticket}, seen);
   for (std::size_t i = 1; !found && i < ticket.option_count() && !search.over_budget(); ++i) {
     candidate_list others;
@@ -133,29 +143,13 @@ std::optional<team_split> match_led_by(match_search& search, const entrant& tick
   return found;
 }
 
-/// The oldest of `seen` and the oldest of its largest parties, among those that `qualifies`.
-template <class Predicate>
-absl::InlinedVector<const entrant*, 2> seniors_among(candidates seen, Predicate qualifies) {
-  const entrant* oldest = nullptr;
-  const entrant* largest = nullptr;
-  const auto claim_of = [](const entrant* party) {
-    return std::pair{-party->size(), party->serial};
-  };
-  for (const candidate& each : seen) {
-    const entrant* other = each.ticket;
-    if (!qualifies(*other)) continue;
-    if (oldest == nullptr || other->serial < oldest->serial) oldest = other;
-    if (largest == nullptr || claim_of(other) < claim_of(largest)) largest = other;
-  }
-  if (oldest == nullptr) return {};
-  if (oldest == largest) return {oldest};
-  return {oldest, largest};
-}
-
 /// Whether the players are there for the smallest match, and those of the scarce roles in reach.
 bool has_the_players(match_search& search, const entrant& ticket) {
   const supply& players = search.waiting.players();
   if (!players.covers(search.seats.total - search.seats.fewest)) return false;
+  // With an older lead, this ticket may meet others than it can by its own wait.
+  if (search.rules.steps().go_by(wait_of::oldest)) return true;
+  search.lead_with(ticket);
   const role_set scarce = players.scarce_roles();
   for (std::size_t i = 0; scarce != 0 && i < ticket.option_count(); ++i) {
     if (could_fill_roles(search, candidate{ticket, i}, scarce)) return true;
@@ -164,17 +158,21 @@ bool has_the_players(match_search& search, const entrant& ticket) {
 }
 
 std::optional<team_split> balanced(match_search& search, std::optional<team_split> found) {
-  if (!found || search.rules.needs_balancing()) return found;  // That has been done already.
+  if (!found) return found;
+  // That has been done already, unless the search was deep enough to try every deal.
+  if (search.rules.judge_once(team_progress::balanced) && !search.is_deep) return found;
+  search.assume(ages_of(found->tickets()));
   return balance(search, *found).value_or(*found);
 }
 
 std::optional<team_split> teams_among(match_search& search, candidate lead, candidates others) {
   if (!search.reached(lead.ticket->playable_from())) return std::nullopt;
+  search.lead_with(*lead.ticket);
   return balanced(search, match_among(search, lead, others));
 }
 
 std::optional<team_split> teams_with(match_search& search, const entrant& ticket) {
-  search.reached(next_shapes_at(search.mode, ticket, search.now));
+  search.reached(next_turn_of(search, ticket));
   if (!has_the_players(search, ticket)) return std::nullopt;
   candidate_list seen;
   return balanced(search, match_led_by(search, ticket, seen));
@@ -206,20 +204,12 @@ std::optional<team_split> teams_after(match_search& search, const entrant& ticke
 
   // Older tickets get the first pick of the players that are there: those that a match would pass
   // over, or else a party of four could wait for ever among solo players; and those whose wait
-  // allows a smaller match than this ticket's does.
-  const candidate_list members = found ? found->tickets() : candidate_list{};
-  const auto is_passed_over = [&](const entrant& other) {
-    return other.serial < ticket.serial && std::ranges::all_of(members, [&](candidate member) {
-             return member.ticket != &other &&
-                    (other.serial < member.ticket->serial || other.size() > member.size());
-           });
-  };
-  const cluster_time own_turn = next_shapes_at(search.mode, ticket, search.now);
-  const auto allows_more = [&](const entrant& other) {
-    return own_turn != never && other.since + (own_turn - ticket.since) <= search.now;
-  };
+  // allows more than this ticket's does.
+  const cluster_time own_turn = next_turn_of(search, ticket);
+  const std::int64_t work_limit = search.work + work_on_seniors;
   for (const entrant* senior :
-       found ? seniors_among(seen, is_passed_over) : seniors_among(seen, allows_more)) {
+       found ? passed_over_by(*found, ticket, seen) : past_the_turn_of(search, ticket, seen)) {
+    if (!found && search.work > work_limit) break;
     candidate_list unused;
     if (auto theirs = match_led_by(search, *senior, unused)) {
       found = std::move(theirs);
@@ -237,15 +227,36 @@ std::optional<team_split> teams_after(match_search& search, const entrant& ticke
   if (own_turn != never) {
     search.reached(own_turn);
     for (const candidate& other : seen) {
-      search.reached(next_shapes_at(search.mode, *other.ticket, search.now));
+      search.reached(next_turn_of(search, *other.ticket));
     }
   }
   note_party_wait(search, ticket);
   return std::nullopt;
 }
 
+/// Searches among all tickets first, and then among those who have waited for each further step of
+/// the rules that go by a match's newest ticket.
+template <std::optional<team_split> (*Find)(match_search&, const entrant&)>
+std::optional<team_split> at_each_stage(match_search& search, const entrant& ticket) {
+  const wait_steps& steps = search.rules.steps();
+  if (!steps.go_by(wait_of::newest)) return Find(search, ticket);
+  const ticket_serial answers_up_to = search.answers_up_to;
+  const auto stages = steps.stages(ticket.since, search.now);
+  for (const wait_steps::stage& stage : stages) {
+    const cluster_time chance_before = search.next_chance;
+    search.stage = stage;
+    search.answers_up_to = answers_up_to;
+    if (auto found = Find(search, ticket)) return found;
+    // Tickets of an earlier stage are younger, and look again for themselves.
+    if (&stage != &stages.back() && answers_up_to != match_search::every_ticket) {
+      search.next_chance = chance_before;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-const match_finder team_finder{teams_after, teams_with, teams_among};
+const match_finder team_finder{at_each_stage<teams_after>, at_each_stage<teams_with>, teams_among};
 
 }  // namespace greenroom

@@ -10,6 +10,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include "core/matching/rules/widening.hpp"
 #include "core/matching/tickets/seating.hpp"
 #include "messages/events.hpp"
 
@@ -31,6 +32,12 @@ enum class player_hash : std::uint64_t {};
 [[nodiscard]] player_hash hash_of_player(std::string_view id);
 
 inline constexpr double unreachable = std::numeric_limits<double>::infinity();
+
+/// Null if there is none of that name.
+[[nodiscard]] inline const attribute* find_in(const attribute_map& all, const std::string& name) {
+  const auto found = all.find(name);
+  return found == all.end() ? nullptr : &found->second;
+}
 
 /// Roles that a player will take, and the rating that goes with them.
 struct offer {
@@ -68,13 +75,18 @@ struct entrant {
   /// What most tickets do without.
   struct extras {
     attribute_map attributes;
-    std::vector<player_hash> blocks;  ///< Sorted.
+    std::vector<attribute_map> own_attributes;  ///< Each player's, unless none has any.
+    std::vector<player_hash> blocks;            ///< Sorted.
     std::vector<meeting> met;
     /// The worst of the players' pings, for each of the mode's regions, or `unreachable`. Empty if
     /// they give none; the ticket then has one region.
     std::vector<double> pings;
     /// Each player's own, region by region. `unreachable` where they give none.
     std::vector<double> player_pings;
+    double ping_here = 0;  ///< The worst, in the queue's region.
+    /// Some rule allows the ticket itself only after a wait, which may be another ticket's.
+    bool waits_to_play = false;
+    std::optional<std::uint8_t> only_team;  ///< If just one can hold it, and `compare` asks.
     cluster_time playable_from = cluster_time::min();
     /// Until then it takes no seat in a running match here, so a nearer region can offer one first.
     cluster_time seatable_from = cluster_time::min();
@@ -103,14 +115,14 @@ struct entrant {
   [[nodiscard]] std::size_t option_count() const {
     return extra ? 1 + extra->later_options.size() : 1;
   }
-  /// When `max_latency` has widened to allow the queue's region.
+  /// Before this it plays with nobody: `max_latency` does not allow the queue's region yet, say.
   [[nodiscard]] cluster_time playable_from() const { return details().playable_from; }
   [[nodiscard]] const extras& details() const { return extra ? *extra : no_extras; }
-  /// Null if the ticket leaves it out.
-  [[nodiscard]] const attribute* find(const std::string& name) const;
+  /// That player's own, or else the ticket's. Null if both leave it out.
+  [[nodiscard]] const attribute* find(const std::string& name, std::size_t index = 0) const;
 
-  /// Sets `extra`, unless there is nothing to keep.
-  void keep(extras&& more);
+  /// Sets `extra` and returns it, unless there is nothing to keep.
+  extras* keep(extras&& more);
 
   static const extras no_extras;
 };
@@ -146,6 +158,12 @@ using candidates = std::span<const candidate>;
   return players;
 }
 
+/// Added to what is `known`.
+[[nodiscard]] inline match_ages ages_of(candidates tickets, match_ages known = {}) {
+  for (const candidate& member : tickets) known = known.with(member.ticket->since);
+  return known;
+}
+
 /// Over their players.
 [[nodiscard]] inline double total_rating(candidates tickets) {
   double total = 0;
@@ -176,13 +194,16 @@ public:
   [[nodiscard]] const seating& seats() const { return seats_; }
 
 private:
+  [[nodiscard]] std::variant<region_places, validation_error> regions_as_read(
+      const ticket_request& request) const;
+  void note_waits(const entrant& ticket, entrant::extras& details) const;
   [[nodiscard]] std::optional<validation_error> read(const ticket_request& request, entrant& into,
                                                      entrant::extras& details) const;
 
   std::string name_;
   const mode_rules* mode_;
   seating seats_;
-  std::vector<const hard_rule*> validators_;
+  std::vector<const hard_rule*> rules_;
 };
 
 }  // namespace greenroom

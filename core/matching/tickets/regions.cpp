@@ -20,8 +20,14 @@ double worst_ping(const ticket_request& request, const std::string& region, doub
   return worst;
 }
 
-std::optional<validation_error> validate_latencies(const ticket_request& request) {
+std::optional<validation_error> validate_latencies(const mode_rules& mode,
+                                                   const ticket_request& request) {
   for (std::size_t i = 0; i < request.players.size(); ++i) {
+    if (mode.latency_required && request.players[i].latency.empty()) {
+      const std::string field = fmt::format("players[{}].latency", i);
+      return validation_error{field, fmt::format("{} is needed, with a ping to one of {}", field,
+                                                 fmt::join(mode.regions, ", "))};
+    }
     for (const auto& [region, ping] : request.players[i].latency) {
       if (ping >= 0) continue;
       const std::string field = fmt::format("players[{}].latency.{}", i, region);
@@ -37,7 +43,7 @@ std::optional<validation_error> validate_latencies(const ticket_request& request
 std::variant<reach, validation_error> reach_regions(const std::string& mode_name,
                                                     const mode_rules& mode,
                                                     const ticket_request& request) {
-  if (auto wrong = validate_latencies(request)) return *std::move(wrong);
+  if (auto wrong = validate_latencies(mode, request)) return *std::move(wrong);
   const bool measured = std::ranges::any_of(
       request.players, [](const player_request& player) { return !player.latency.empty(); });
   // The region that a ticket names is its first mode's; a further mode may have just one other.
@@ -61,7 +67,8 @@ std::variant<reach, validation_error> reach_regions(const std::string& mode_name
   double lowest = unreachable;
   for (std::size_t i = 0; i < mode.regions.size(); ++i) {
     if (!named.empty() && mode.regions[i] != named) continue;
-    const double ping = worst_ping(request, mode.regions[i], named.empty() ? unreachable : 0);
+    const bool must_be_measured = named.empty() || mode.latency_required;
+    const double ping = worst_ping(request, mode.regions[i], must_be_measured ? unreachable : 0);
     if (ping <= cap) found.pings[i] = ping;
     lowest = std::min(lowest, ping);
   }
@@ -105,14 +112,16 @@ seat seat_in(const mode_rules& mode, const std::string& region, candidate member
 const std::string& best_region(const mode_rules& mode, candidates tickets, const std::string& here,
                                cluster_time now) {
   const std::string* best = &here;
+  const match_ages ages = ages_of(tickets);
   double lowest = unreachable;
   for (std::size_t region = 0; region < mode.regions.size(); ++region) {
     double worst = 0;
     for (const candidate& member : tickets) {
       const std::vector<double>& pings = member.ticket->details().pings;
       if (pings.empty()) return here;
-      const bool allowed = !mode.max_latency || includes_from(*mode.max_latency, pings[region],
-                                                              member.ticket->since) <= now;
+      const std::optional<widening>& cap = mode.max_latency;
+      const bool allowed = !cap || includes_from(*cap, pings[region],
+                                                 ages.since(cap->by, member.ticket->since)) <= now;
       worst = std::max(worst, allowed ? pings[region] : unreachable);
     }
     if (worst < lowest) {

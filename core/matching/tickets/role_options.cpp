@@ -1,8 +1,11 @@
 #include "core/matching/tickets/role_options.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
+
+#include "core/matching/tickets/mode_attributes.hpp"
 
 namespace greenroom {
 namespace {
@@ -21,34 +24,77 @@ std::optional<double> rating_as(const player_request& player, const std::string&
 
 /// Roles that the mode lacks may be meant for another of the ticket's modes. A team without roles
 /// takes anybody, as their last choice.
-role_order listed_roles(const player_request& player, const seating& seats) {
+role_order listed_roles(const player_request& player, const seating& seats, role_set open) {
   role_order order;
-  for (const std::string& role : player.roles) {
-    const auto found = std::ranges::find(seats.roles, role);
-    const auto index = static_cast<std::uint8_t>(found - seats.roles.begin());
-    if (found != seats.roles.end() && std::ranges::count(order, index) == 0) order.push_back(index);
-  }
-  if (!player.roles.empty() && seats.roles.front().empty() && std::ranges::count(order, 0) == 0) {
-    order.push_back(0);
-  }
+  const auto add = [&](const std::string& role) {
+    for (std::size_t index = 0; index < seats.roles.size(); ++index) {
+      if (seats.roles[index] != role || (open >> index & 1U) == 0) continue;
+      open &= ~(role_set{1} << index);
+      order.push_back(static_cast<std::uint8_t>(index));
+    }
+  };
+  for (const std::string& role : player.roles) add(role);
+  if (!player.roles.empty()) add("");
   return order;
 }
 
-entrant::player player_of(const player_request& asked, const role_order& order) {
+/// The kinds of seat whose teams allow the player.
+role_set open_roles(const mode_rules& mode, const seating& seats, const ticket_request& request,
+                    std::size_t player) {
+  role_set open = (role_set{1} << seats.roles.size()) - 1;
+  for (std::size_t index = 0; index < seats.allow_of.size(); ++index) {
+    if (find_unallowed(mode.teams[seats.allow_of[index]].allow, request, player)) {
+      open &= ~(role_set{1} << index);
+    }
+  }
+  return open;
+}
+
+validation_error no_team_allows(const mode_rules& mode, const ticket_request& request,
+                                std::size_t player) {
+  const team_rules& team = mode.teams.front();
+  validation_error wrong = find_unallowed(team.allow, request, player).value();
+  wrong.message =
+      fmt::format("no team allows the player; for team {}, {}", team.name, wrong.message);
+  return wrong;
+}
+
+/// Kinds of seat that share a role share its rank.
+entrant::player player_of(const player_request& asked, const role_order& order,
+                          const seating& seats) {
   entrant::player player{.id = hash_of_player(asked.id)};
-  for (std::uint64_t rank = 0; rank < order.size(); ++rank) {
-    player.ranks |= rank << (entrant::player::bits_per_rank * order[rank]);
+  std::uint64_t rank = 0;
+  for (std::size_t i = 1; i < order.size(); ++i) {
+    if (seats.roles[order[i]] != seats.roles[order[i - 1]]) ++rank;
+    player.ranks |= rank << (entrant::player::bits_per_rank * order[i]);
   }
   return player;
 }
 
+std::set<std::string_view> names_of(role_set roles, const seating& seats) {
+  std::set<std::string_view> names;
+  for (std::size_t index = 0; index < seats.roles.size(); ++index) {
+    if ((roles >> index & 1U) != 0) names.insert(seats.roles[index]);
+  }
+  return names;
+}
+
+role_set first_choice_of(const role_order& order, const seating& seats) {
+  role_set first = order.empty() ? any_role : 0;
+  for (const std::uint8_t role : order) {
+    if (seats.roles[role] == seats.roles[order.front()]) first |= role_set{1} << role;
+  }
+  return first;
+}
+
 /// The player's roles, grouped by the rating that goes with them, best first.
-offer_list offers_of(const player_request& asked, const role_order& order,
+offer_list offers_of(const player_request& asked, const role_order& order, role_set open,
                      const std::string& mode_name, const mode_rules& mode, const seating& seats) {
   offer_list grouped;
   bool rated = true;
   for (std::size_t i = 0; i < (order.empty() ? seats.roles.size() : order.size()); ++i) {
     const std::size_t role = order.empty() ? i : order[i];
+    if ((open >> role & 1U) == 0) continue;
     const std::optional<double> rating = rating_as(asked, mode_name, seats.roles[role]);
     // Who names no roles offers those that they have a rating for.
     if (!rating && must_bring_rating(mode) && order.empty()) continue;
@@ -169,15 +215,17 @@ std::optional<validation_error> read_role_options(const std::string& mode_name,
     const auto field = [index = players.size()](std::string_view name) {
       return fmt::format("players[{}].{}", index, name);
     };
-    const role_order order = listed_roles(asked, seats);
+    const role_set open = open_roles(mode, seats, request, players.size());
+    if (open == 0) return no_team_allows(mode, request, players.size());
+    const role_order order = listed_roles(asked, seats, open);
     if (order.empty() && !asked.roles.empty()) {
       return validation_error{field("roles"),
                               fmt::format("{} needs one of the roles {}", field("roles"),
-                                          fmt::join(seats.roles, ", "))};
+                                          fmt::join(names_of(open, seats), ", "))};
     }
-    players.push_back(player_of(asked, order));
-    choices.push_back({offers_of(asked, order, mode_name, mode, seats),
-                       order.empty() ? any_role : role_set{1} << order.front()});
+    players.push_back(player_of(asked, order, seats));
+    choices.push_back(
+        {offers_of(asked, order, open, mode_name, mode, seats), first_choice_of(order, seats)});
     const offer_list& own = choices.back().offers;
     if (must_bring_rating(mode) && (own.empty() || !own.front().rated)) {
       return validation_error{field("rating"), field("rating") + " is needed, to match by rating"};
@@ -196,7 +244,10 @@ std::optional<validation_error> read_role_options(const std::string& mode_name,
     return std::nullopt;
   }
   if (!fits_a_team(seats, roles)) {
-    return validation_error{"players", "no team has seats for the roles that this party asks for"};
+    return validation_error{
+        "players", seats.allow_of.empty()
+                       ? "no team has seats for the roles that this party asks for"
+                       : "no team allows all of this party's players, and has seats for them"};
   }
   if (const double gap = widest_gap_between(choices);
       gap > mode.party.max_rating_spread.value_or(unreachable)) {

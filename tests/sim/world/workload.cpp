@@ -51,6 +51,20 @@ timeout = "6s"
 bots = {{ after = "2s", min_humans = 3, humans = "together" }}
 window = false
 
+[modes.siege]
+timeout = "6s"
+teams = [
+  {{ name = "keep", size = 1, allow.level.min = 5 }},
+  {{ name = "raiders", size = {{ max = 3, min = {{ start = 3, steps = {{ "1s" = 2, "4s" = 0 }}, by = "newest" }} }} }},
+]
+attributes = {{ level = 5, clan = "none" }}
+rating_from = "level"
+allow.build = ["1.4", "1.5"]
+window = {{ start = 2, steps = {{ "1s" = 4, "3s" = false }}, by = "oldest" }}
+team_same = [{{ attribute = "clan", lapses_after = "2s" }}]
+team_distance.level = {{ start = 1, steps = {{ "2s" = 3 }} }}
+compare = [{{ left = {{ team = "keep", max = "level" }}, is = ">=", right = {{ team = "raiders", mean = "level" }} }}]
+
 [modes.live]
 kind = "hall"
 timeout = "6s"
@@ -158,6 +172,15 @@ ticket_request royale_ticket(agenda& chance) {
   return party_of(chance, 1 + chance.below(2), "royale");
 }
 
+ticket_request siege_ticket(agenda& chance) {
+  ticket_request request = party_of(chance, chance.one_in(4) ? 2 : 1, "siege");
+  request.attributes = {{"build", "1.5"}, {"clan", pick(chance, {"owls", "owls", "cats"})}};
+  for (player_request& player : request.players) {
+    if (!chance.one_in(4)) player.attributes["level"] = static_cast<double>(2 + chance.below(7));
+  }
+  return request;
+}
+
 ticket_request live_ticket(agenda& chance) {
   ticket_request request = party_of(chance, chance.one_in(5) ? 2 : 1, "live");
   request.attributes = {{"play", pick(chance, {"2d", "3d", "3d"})}};
@@ -198,7 +221,7 @@ ticket_request show_ticket(agenda& chance) {
 constexpr std::array ticket_kinds{duel_ticket,   duel_ticket,   classic_ticket, squads_ticket,
                                   squads_ticket, brawl_ticket,  royale_ticket,  live_ticket,
                                   live_ticket,   tour_ticket,   ladder_ticket,  ladder_ticket,
-                                  dropin_ticket, dropin_ticket, show_ticket};
+                                  dropin_ticket, dropin_ticket, show_ticket,    siege_ticket};
 
 }  // namespace
 

@@ -17,7 +17,7 @@ const char* const full_request = R"({
   "players": [{"id": "ana", "rating": 1500, "ratings": {"ranked:tank": 1610.5},
                "roles": ["tank", "support"], "latency": {"eu": 30}, "blocks": ["eve"],
                "idols": ["subaru", "mao"], "data": {"skin": 7}},
-              {"id": "ben"}]})";
+              {"id": "ben", "attributes": {"level": 2, "likes": {"ice": 3}}}]})";
 
 json numbered_names(std::size_t count) {
   json names = json::array();
@@ -38,27 +38,29 @@ json request_with(const std::string& key, const json& value) {
 }
 
 TEST_CASE("every field of a ticket request is read, from either encoding") {
-  const ticket_request expected{.id = "t1",
-                                .mode = "ranked",
-                                .region = "eu",
-                                .players = {{.id = "ana",
-                                             .rating = 1500,
-                                             .ratings = {{"ranked:tank", 1610.5}},
-                                             .roles = {"tank", "support"},
-                                             .latency = {{"eu", 30}},
-                                             .blocks = {"eve"},
-                                             .idols = {"subaru", "mao"},
-                                             .data = "\x81\xa4skin\x07"},
-                                            {.id = "ben"}},
-                                .attributes = {{"build", "1.4"},
-                                               {"maps", std::vector<scalar>{"dust", 2.0, true}},
-                                               {"level", 7.5},
-                                               {"voice", false}},
-                                .also = {"casual"},
-                                .fill = false,
-                                .lease = 1500ms,
-                                .is_private = true,
-                                .code = "K7M2QX"};
+  const ticket_request expected{
+      .id = "t1",
+      .mode = "ranked",
+      .region = "eu",
+      .players = {{.id = "ana",
+                   .rating = 1500,
+                   .ratings = {{"ranked:tank", 1610.5}},
+                   .roles = {"tank", "support"},
+                   .latency = {{"eu", 30}},
+                   .blocks = {"eve"},
+                   .idols = {"subaru", "mao"},
+                   .data = "\x81\xa4skin\x07"},
+                  {.id = "ben",
+                   .attributes = {{"level", 2.0}, {"likes", number_map{{{"ice", 3}}}}}}},
+      .attributes = {{"build", "1.4"},
+                     {"maps", std::vector<scalar>{"dust", 2.0, true}},
+                     {"level", 7.5},
+                     {"voice", false}},
+      .also = {"casual"},
+      .fill = false,
+      .lease = 1500ms,
+      .is_private = true,
+      .code = "K7M2QX"};
   CHECK(read_request(full_request, encoding::json) == expected);
   CHECK(read_request(packed_by_another_library(json::parse(full_request)), encoding::msgpack) ==
         expected);
@@ -99,8 +101,8 @@ TEST_CASE("a bad ticket request is refused, and the error names the field") {
       {R"({"lease": -1})", "lease", "from 0 to 86400 seconds"},
       {R"({"lease": "15s"})", "lease", "must be a number"},
       {R"({"attributes": {"": 1}})", "attributes", "a key of attributes must not be empty"},
-      {R"({"attributes": {"a": {"b": 1}}})", "attributes.a", "must be a string, a number"},
-      {R"({"attributes": {"a": [[1]]}})", "attributes.a[0]", "plain list"},
+      {R"({"attributes": {"a": {"b": "c"}}})", "attributes.a.b", "must be a number"},
+      {R"({"attributes": {"a": [[1]]}})", "attributes.a[0]", "must be a string, a number"},
   }));
   json request = request_of_player({});
   request.merge_patch(json::parse(patch));

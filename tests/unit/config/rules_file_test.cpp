@@ -32,7 +32,7 @@ TEST_CASE("every example in configs is valid, and survives the journal's encodin
 }
 
 TEST_CASE("every configuration in the manual is valid") {
-  const std::string page = GENERATE("rules.md", "game-servers.md", "ratings.md");
+  const std::string page = GENERATE("rules.md", "attributes.md", "game-servers.md", "ratings.md");
   std::ifstream manual{std::filesystem::path{source_folder()} / "docs" / page};
   int examples = 0;
   for (std::string line; std::getline(manual, line);) {
@@ -116,6 +116,27 @@ TEST_CASE("an error names the line and the key") {
       {"bands = { power = [2, 1] }", "modes.game.bands.power[1]: must be above"},
       {"max_latency = { start = 50 }", "modes.game.max_latency: needs start, step and max"},
       {"window = { start = 90, max = 80 }", "modes.game.window: start is above max"},
+      {"window = { steps = { '5s' = 80, '9s' = 70 } }",
+       "modes.game.window: has a step that tightens"},
+      {"window = { max = 90, steps = { '5s' = 80 } }",
+       "modes.game.window: has a step that tightens"},
+      {"window = { steps = { '60s' = 80, '1m' = 90 } }",
+       "modes.game.window.steps.1m: repeats a time"},
+      {"window = { steps = { 5 = 80 } }", "modes.game.window.steps.5: must be a duration"},
+      {"window = { by = 'all' }", R"(modes.game.window.by: must be "oldest" or "newest")"},
+      {"window_rule = 'either'\nwindow.by = 'newest'", "modes.game.window_rule: says whose wait"},
+      {"team_size = { max = 3, min = { start = 1, steps = { '5s' = 2 } } }",
+       "modes.game.team_size.min: has a step that raises"},
+      {"same = [{ attribute = 'a', by = 'oldest' }]", "modes.game.same[0].by: says whose wait"},
+      {"attributes.a = { type = 'number', default = 'x' }",
+       "modes.game.attributes.a.default: is of another type"},
+      {"distance.a = 1\nattributes.a = 'x'", "modes.game.distance.a: needs a number"},
+      {"allow.build = []", "modes.game.allow.build: needs a value"},
+      {"compare = [{ left = { team = 'red', max = 'a' }, is = '<', right = 1 }]",
+       "modes.game.compare[0].left.team: there is no such team, only 1, 2"},
+      {"compare = [{ left = { max = 'a' }, right = 1 }]",
+       "modes.game.compare[0]: needs one of is and within"},
+      {"team_same = ['clan']\nkind = 'hall'", "modes.game.team_same: unknown key"},
       {"team_size = 101", "modes.game.team_size: a match holds at most 200"},
       {"ready_check = true", "modes.game.ready_check: must be a duration"},
       {"cooldown = { start = '2m', max = '1m' }", "modes.game.cooldown: start is above max"},
@@ -150,6 +171,8 @@ TEST_CASE("rules that can never make a match are refused, with the reason") {
       {"team_size = 5\nroles = { tank = 1, damage = 3 }", "the roles have 4 seats, and the team 5"},
       {"team_size = { min = 5, max = 4 }", "min is above max"},
       {"team_size = { min = 5, max = 7, multiple_of = 4 }", "multiple of 4"},
+      {"allow.level = { min = 5, below = 4 }", "takes no value"},
+      {"teams = [{ allow.a = { only = 1, except = 1 } }]", "takes no value"},
       {"regions = []", "no region"},
       {"teams = []", "no team"},
       {"bots = { min_humans = 3 }", "there are 2 seats"},

@@ -47,6 +47,29 @@ backfill = true
 ratings = "glicko2"
 match_timeout = "1m"
 allocator = { kind = "agones", url = "https://a", timeout = "1s", start_timeout = "2s", max_calls = 3, ca_file = "ca", cert_file = "crt", key_file = "key", namespace = "n", selector = { "agones.dev/fleet" = "f" }, no_server_status = 503 }
+[modes.stepped]
+teams = [{ name = "a", size = { max = 6, multiple_of = 2, min = { start = 5, steps = { "2s" = 3, "1m" = 0 }, by = "newest" } }, allow.x = [true] }, { name = "b" }] # stays
+attributes = { n = 1, "s s" = "a", l = ["a", 2], none = [], m = { default = { a = 1 } }, f = { type = "flag" }, p = { type = "number", party = "max" } }
+rating_from = "n"
+blocks_from = ["l"]
+allow = { b = ["1.5"], c = { only = [1], except = [2], any_of = [3], min = 0, max = 9, above = -1, below = 10 } }
+latency = "required"
+window = { steps = { "1s" = 50, "1m30s" = false }, by = "oldest" }
+max_latency = { start = 1, step = 2, max = 3, lapses_after = "1h" }
+max_team_gap = { start = 1, step = 0, max = 1, by = "newest" }
+max_party_gap = { start = 1, steps = { "45s" = 2, "90s" = false } }
+max_size_gap = { start = 0, step = 0.5, max = 2 }
+same = ["s", { attribute = "t", lapses_after = "1s" }]
+overlap = [{ attribute = "l", min = 2 }, { attribute = "l", includes = "s", lapses_after = "2s", by = "oldest" }]
+distinct = [{ attribute = "s", lapses_after = "3s" }]
+bands = { n = { from = [1, 2], lapses_after = "4s" }, p = [3] }
+crossplay = { lapses_after = "5s" }
+counts = [{ attribute = "l", value = 1, max = 1, lapses_after = "6s" }, { attribute = "l", value = 1, max = 2 }, { attribute = "l", value = 1, min = 1, team = "b" }]
+team_distance = { n = 1 }
+player_distance = { rating = { start = 1, lapses_after = "7s" } }
+team_same = ["clan"]
+team_distinct = [{ attribute = "clan", lapses_after = "8s" }]
+compare = [{ left = { team = "a", count = "players" }, is = "!=", right = -1.5, lapses_after = "9s" }, { left = { sum = "n" }, within = 2, right = { team = "b", min = "p" } }]
 [modes.alike]
 teams = 3
 team_size = { min = 1, max = 2 }

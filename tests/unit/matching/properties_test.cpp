@@ -10,6 +10,7 @@
 #include "node/config/rules_file.hpp"
 #include "queue_fixture.hpp"
 #include "random_play.hpp"
+#include "tests/support/party_audit.hpp"
 
 namespace greenroom {
 namespace {
@@ -59,12 +60,22 @@ private:
 
   [[nodiscard]] const mode_rules& mode() const { return book_.modes.at("game"); }
 
+  [[nodiscard]] std::optional<double> rating_of(const ticket_request& request,
+                                                std::size_t index) const {
+    if (mode().rating_from.empty()) return request.players[index].rating;
+    return std::get<double>(
+        checking::with_declared(mode(), request).players[index].attributes.at(mode().rating_from));
+  }
+
   bool place(cursor next) {
     if (next == tickets_.end()) {
       for (std::size_t team = 0; team < match_.teams.size(); ++team) {
         if (match_.teams[team].seats.size() < mode().teams[team].min) return false;
       }
-      return broken_rules(book_, "game", tickets_, match_).empty();
+      // What the tickets agree on is the engine's to work out.
+      return std::ranges::all_of(
+          broken_rules(book_, "game", tickets_, match_),
+          [](const std::string& breach) { return breach.starts_with("the agreed"); });
     }
     for (std::size_t team = 0; team < match_.teams.size(); ++team) {
       if (seat_players(next, team, 0)) return true;
@@ -80,7 +91,7 @@ private:
     const player_request& player = players[index];
     for (const std::string& role :
          player.roles.empty() ? std::vector<std::string>{""} : player.roles) {
-      seats.push_back({ticket->first, index, player.rating, role});
+      seats.push_back({ticket->first, index, rating_of(ticket->second.request, index), role});
       if (seat_players(ticket, team, index + 1)) return true;
       seats.pop_back();
     }
@@ -162,6 +173,44 @@ TEST_CASE("no match that the rules allow is left among the tickets that wait") {
     matches += queue.matches.size();
   }
   CHECK(3 * matches > static_cast<std::size_t>(property_runs()));
+}
+
+TEST_CASE("nor is one left where rules give way in steps, lapse, or compare teams") {
+  std::size_t matches = 0;
+  std::size_t left = 0;
+  for (int seed = 1; seed <= property_runs(); ++seed) {
+    dice roll{seed};
+    const std::string keys = "strategy = 'oldest_first'\n" + random_stepped_rules(roll);
+    CAPTURE(seed, keys);
+    queue_fixture queue{keys};
+    std::vector<ticket_request> sent;
+    for (int turn = 0; turn < 7; ++turn) {
+      ticket_request request = random_ticket(roll, keys, 3 * turn);
+      request = {.id = fmt::format("t{}", turn),
+                 .mode = "game",
+                 .players = request.players,
+                 .attributes = request.attributes};
+      for (player_request& player : request.players)
+        player.latency = {{"default", player.latency["us"]}};
+      if (!queue.refusal_of(request).empty()) continue;
+      queue.enqueue(request);
+      sent.push_back(request);
+      queue.run_for(duration{roll.from(0, 5000)});
+    }
+    // A deep search rests for a quarter of its ticket's wait.
+    constexpr duration rest = 10s;
+    std::map<ticket_serial, checked_ticket> waiting;
+    for (const ticket_request& request : sent)
+      waiting[queue.view(request.id).serial] = {request, queue.view(request.id).waited};
+    queue.run_for(rest);
+    std::erase_if(waiting,
+                  [&](const auto& known) { return !queue.waits(known.second.request.id); });
+    CHECK_FALSE(exhaustive_search{keys, waiting}.finds_a_match());
+    matches += queue.matches.size();
+    left += waiting.size();
+  }
+  CHECK(2 * matches > static_cast<std::size_t>(property_runs()));
+  CHECK(left > static_cast<std::size_t>(property_runs()));
 }
 
 TEST_CASE("up to 6v6 the teams are those that brute force finds") {

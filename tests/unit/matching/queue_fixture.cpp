@@ -31,6 +31,16 @@ ticket_request with(ticket_request request, attribute_map attributes) {
   return request;
 }
 
+ticket_request having(const std::string& id, const std::vector<attribute_map>& players) {
+  ticket_request request{.id = id};
+  for (const attribute_map& own : players) {
+    const std::string number =
+        players.size() == 1 ? "" : std::to_string(request.players.size() + 1);
+    request.players.push_back({.id = id + number, .attributes = own});
+  }
+  return request;
+}
+
 queue_fixture::queue_fixture(std::string_view keys) {
   ledger_.apply(batch{.position = 1, .member_changes = {take_over{{node_token{1}, "n1"}}}});
   change_rules(keys);

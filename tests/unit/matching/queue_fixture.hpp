@@ -21,6 +21,23 @@ namespace greenroom {
 
 [[nodiscard]] ticket_request with(ticket_request request, attribute_map attributes);
 
+/// A ticket without ratings, with a player for each of these. A party's are named as in `party`.
+[[nodiscard]] ticket_request having(const std::string& id,
+                                    const std::vector<attribute_map>& players);
+
+[[nodiscard]] inline ticket_request having(const std::string& id, const std::string& name,
+                                           const attribute& value) {
+  return having(id, std::vector{attribute_map{{name, value}}});
+}
+/// A party whose players each have one of these values.
+[[nodiscard]] inline ticket_request each_having(const std::string& id, const std::string& name,
+                                                const std::vector<attribute>& values) {
+  std::vector<attribute_map> players;
+  players.reserve(values.size());
+  for (const attribute& value : values) players.push_back({{name, value}});
+  return having(id, players);
+}
+
 using team_tickets = std::set<std::string>;
 
 struct made_match {

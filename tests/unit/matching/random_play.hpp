@@ -37,8 +37,79 @@ private:
   std::mt19937_64 random_;
 };
 
+/// Whose wait counts, to end a bound's or a lapse's table with.
+inline std::string random_clock(dice& roll) {
+  return roll.any_of({" }", ", by = 'oldest' }", ", by = 'newest' }"});
+}
+
+/// One key that gives way in steps, lapses, or compares teams. The first two teams are "1" and "2".
+inline std::string random_stepped_key(dice& roll) {
+  const std::string by = random_clock(roll);
+  const std::string lapse = ", lapses_after = '7s'" + by;
+  const std::string level = "{ start = 1, steps = { '3s' = 2, '11s' = 4 }" + by;
+  return roll.any_of({
+      "window = { start = 40, steps = { '4s' = 90, '13s' = false }" + by,
+      "max_latency = { start = 40, steps = { '4s' = 60, '9s' = 100 }" + by,
+      "max_team_gap = { start = 5, steps = { '4s' = 20, '9s' = 60 }" + by,
+      "max_party_gap = { start = 0, steps = { '4s' = 1, '9s' = false }" + by,
+      "max_size_gap = { start = 0, steps = { '12s' = 1 }" + by,
+      "same = [{ attribute = 'platform'" + lapse + "]",
+      "overlap = [{ attribute = 'maps', min = 2" + lapse + "]",
+      "overlap = [{ attribute = 'maps', includes = 'home'" + lapse + "]",
+      "distinct = [{ attribute = 'class'" + lapse + "]",
+      "bands.level = { from = [4]" + lapse,
+      "crossplay = { allow = 'crossplay'" + lapse,
+      "counts = [{ attribute = 'class', value = 'medic', min = 1, max = 1" + lapse + "]",
+      "counts = [{ attribute = 'class', value = 'medic', team = '1', min = 1 }, { attribute = "
+      "'class', value = 'scout', team = '2', max = 1" +
+          lapse + "]",
+      "distance.level = " + level,
+      "team_distance.level = { start = 0, steps = { '3s' = 0.5, '11s' = 1 }" + by,
+      "player_distance.level = " + level,
+      "player_distance.rating = { start = 30, steps = { '6s' = 60 }" + by,
+      "team_same = ['platform']",
+      "team_same = ['platform']\nteam_distinct = [{ attribute = 'platform'" + lapse + "]",
+      "team_same = [{ attribute = 'class'" + lapse + "]",
+      "compare = [{ left = { team = '1', min = 'level' }, is = '>', right = { team = '2', mean = "
+      "'level' }" +
+          lapse + "]",
+      "compare = [{ left = { team = '1', sum = 'level' }, right = { max = 'level' }, within = " +
+          level + " }]",
+      "compare = [{ left = { team = '1', count = 'players' }, is = '!=', right = { team = '2', "
+      "count = 'players' }" +
+          lapse + "]",
+      "allow = { level = { min = 2 }, build = ['1.0'] }",
+  });
+}
+
+/// Teams of up to six players in all, and some of those keys.
+inline std::string random_stepped_rules(dice& roll) {
+  const std::string by = random_clock(roll);
+  std::string keys = roll.any_of({
+      "",
+      "team_size = 2",
+      "teams = 3\nteam_size = { min = 1, max = 2, after = '2s' }",
+      "team_size = { min = 1, max = 3, after = '0s' }",
+      "team_size = { max = 3, min = { start = 3, steps = { '5s' = 2, '10s' = 1 }" + by + " }",
+      "teams = [{ size = 2 }, { size = { min = 0, max = 2, after = '6s' } }]",
+      "teams = [{ size = 1, allow = { class = 'medic' } }, { size = { min = 2, max = 3, after = "
+      "'4s' } }]",
+      "teams = [{ size = 1, allow.level.above = 5 }, { size = 2, allow.level.max = 5 }]",
+  });
+  keys +=
+      "\nattributes = { level = 5, home = ['ice'] }" + roll.any_of({"", "\nrating_from = 'level'"});
+  for (int wanted = roll.from(1, 3); wanted > 0; --wanted) {
+    const std::string key = "\n" + random_stepped_key(roll);
+    if (keys.find(key.substr(0, key.find_first_of(" ."))) == std::string::npos) keys += key;
+  }
+  return keys;
+}
+
 inline std::string random_rules(dice& roll) {
   std::string keys = "timeout = '60s'\nregions = ['eu', 'us']\n";
+  if (roll.one_in(3)) {
+    return keys + random_stepped_rules(roll) + roll.any_of({"", "", "\nbots = { after = '12s' }"});
+  }
   keys += roll.any_of({
       "",
       "team_size = 3",
@@ -120,6 +191,17 @@ inline ticket_request random_ticket(dice& roll, const std::string& keys, int fir
                         {"class", roll.any_of({"medic", "scout", "scout"})}};
   if (roll.one_in(3)) request.attributes["class"] = std::vector<scalar>{"medic"};
   std::erase_if(request.attributes, [&](const auto&) { return roll.one_in(40); });
+  for (player_request& player : request.players) {
+    if (!roll.one_in(3)) continue;
+    player.attributes = {{"maps", std::vector<scalar>{"ice", roll.any_of({"dust", "lava"})}},
+                         {"home", roll.any_of({"dust", "ice"})},
+                         {"hero", 1.0 * roll.from(1, 30)},
+                         {"level", 1.0 * roll.from(1, 10)},
+                         {"platform", roll.any_of({"pc", "xbox"})},
+                         {"crossplay", roll.one_in(2)},
+                         {"class", roll.any_of({"medic", "scout"})}};
+    std::erase_if(player.attributes, [&](const auto&) { return roll.one_in(2); });
+  }
   return request;
 }
 

@@ -60,10 +60,38 @@ TEST_CASE("the rule checker notices each rule that a match breaks") {
         {"roles = { tank = 2 }", "roles"},
         {"counts = [{ attribute = 'hero', value = 'axe', max = 1 }]", "too many"},
         {"counts = [{ attribute = 'hero', value = 'bow', min = 1 }]", "too few"},
+        {"attributes.hero.type = 'number'", "attributes"},
+        {"rating_from = 'level'", "a rating is wrong"},
+        {"allow.hero = ['axe']", "allow"},
+        {"allow.level.above = 1", "allow"},
+        {"teams = [{ allow.hero = 'bow' }, {}]", "allow"},
+        {"latency = 'required'", "cannot reach"},
+        {"attributes.foe = 'ana'\nblocks_from = 'foe'", "blocks"},
+        {"attributes.x = 1\ndistinct = ['x']", "distinct (ticket duo)"},
+        {"same = [{ attribute = 'level', lapses_after = '6s' }]", "same"},
+        {"window = { start = 0, steps = { '5s' = 39, '6s' = false } }", "window"},
+        {"attributes.x = ['axe']\noverlap = [{ attribute = 'x', min = 2 }]", "overlap"},
+        {"attributes.x = ['axe']\noverlap = [{ attribute = 'x', includes = 'hero' }]", "overlap"},
+        {"counts = [{ attribute = 'hero', value = 'axe', team = '2', max = 0 }]", "too many"},
+        {"team_distance.level = 1.9", "team_distance"},
+        {"player_distance.rating = 24", "player_distance"},
+        {"team_same = ['hero']", "team_same"},
+        {"team_distinct = ['hero']", "team_distinct"},
+        {"compare = [{ left = { team = '2', sum = 'level' }, is = '<', right = 10 }]", "compare"},
+        {"compare = [{ left = { count = 'players' }, within = 0.5, right = { max = 'level' } }]",
+         "compare"},
+        {"team_size = { max = 3, min = { start = 3, steps = { '6s' = 2 } } }", "too small"},
         {"team_size = 1", "too large"},
         {"team_size = { min = 2, max = 3, after = '6s' }", "too small"},
     }));
     CHECK_THAT(breaches(keys), Catch::Contains(breach));
+  }
+  SECTION("by whose wait counts") {
+    tickets.at(ticket_serial{0}).waited = 7s;
+    const std::string rule = "same = [{ attribute = 'hero', lapses_after = '6s', by = ";
+    match.attributes = {{"hero", "axe"}};
+    CHECK(breaches(rule + "'oldest' }]").empty());
+    CHECK_THAT(breaches(rule + "'newest' }]"), Catch::Contains("same"));
   }
   SECTION("by the tickets") {
     tickets.at(ticket_serial{1}).request.players[0].blocks = {"duo2"};
@@ -116,6 +144,13 @@ TEST_CASE("the rule checker notices each rule that a backfill breaks") {
         {"roles = { tank = 3 }", "roles"},
         {"counts = [{ attribute = 'hero', value = 'axe', max = 1 }]", "too many"},
         {"counts = [{ attribute = 'hero', value = 'bow', min = 1 }]", "too few"},
+        {"allow.level.min = 2", "allow"},
+        {"team_same = ['level']", "team_same"},
+        {"team_distinct = ['hero']", "team_distinct"},
+        {"team_distance.rating = 20", "team_distance"},
+        {"player_distance.rating = 20", "player_distance"},
+        {"compare = [{ left = { team = '2', max = 'rating' }, is = '<=', right = 1510 }]",
+         "compare"},
         {"team_size = 2", "too large"},
         {"team_size = { min = 2, max = 4, multiple_of = 2 }", "multiple_of"},
         {"team_size = { min = 2, max = 4 }\nmax_size_gap = 1", "max_size_gap"},

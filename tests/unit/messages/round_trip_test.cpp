@@ -22,7 +22,7 @@ ticket_request full_request() {
                        .blocks = {"eve"},
                        .idols = {"subaru"},
                        .data = encode(7)},
-                      {.id = "ben"}},
+                      {.id = "ben", .attributes = {{"likes", number_map{{{"ice", 3}}}}}}},
           .attributes = {{"build", "1.4"},
                          {"power", 3.0},
                          {"crossplay", true},

@@ -116,6 +116,13 @@ TEST_CASE("further columns make parties, roles, pings and attributes") {
         attribute_map{{"maps", std::vector<scalar>{"ice"}}, {"build", "1.10"}});
 }
 
+TEST_CASE("a party's row with another value than the first gives that player their own") {
+  const arrivals read = arrivals_in("time,party,player,level,build\n1,x,ana,7,a\n1,x,ben,9,a\n");
+  CHECK(read.at(0).second ==
+        ticket_request{.players = {{.id = "ana"}, {.id = "ben", .attributes = {{"level", 9.0}}}},
+                       .attributes = {{"build", "a"}, {"level", 7.0}}});
+}
+
 TEST_CASE("a trace that is wrong or ambiguous is refused, with the line and the cause") {
   const std::string header = "time,player,rating\n0,ana,1500\n";
   const auto [text, message] = GENERATE_COPY(table<std::string, std::string>({

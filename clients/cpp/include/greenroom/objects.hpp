@@ -18,17 +18,19 @@ using clock = std::chrono::steady_clock;
 using duration = std::chrono::milliseconds;
 
 using scalar = std::variant<bool, double, std::string>;
-using attribute = std::variant<bool, double, std::string, std::vector<scalar>>;
+using attribute =
+    std::variant<bool, double, std::string, std::vector<scalar>, std::map<std::string, double>>;
 
 struct player {
   std::string id;
   std::optional<double> rating;
-  std::map<std::string, double> ratings;  ///< By "MODE" or "MODE:ROLE".
-  std::vector<std::string> roles;         ///< In order of preference.
-  std::map<std::string, double> latency;  ///< Milliseconds, by region.
-  std::vector<std::string> blocks;        ///< Ids of players never to be matched with.
-  std::vector<std::string> idols;         ///< In order of preference.
-  std::string data;                       ///< JSON, which comes back in the match.
+  std::map<std::string, double> ratings;        ///< By "MODE" or "MODE:ROLE".
+  std::vector<std::string> roles;               ///< In order of preference.
+  std::map<std::string, double> latency;        ///< Milliseconds, by region.
+  std::vector<std::string> blocks;              ///< Ids of players never to be matched with.
+  std::vector<std::string> idols;               ///< In order of preference.
+  std::string data;                             ///< JSON, which comes back in the match.
+  std::map<std::string, attribute> attributes;  ///< They win over the ticket's.
 };
 
 struct ticket_request {
