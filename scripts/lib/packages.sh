@@ -5,7 +5,7 @@ build_packages=(
   libcaf-dev libmsgpack-cxx-dev libspdlog-dev catch2 libboost-dev libabsl-dev
   libsqlite3-dev libcurl4-openssl-dev libssl-dev libzstd-dev libxxhash-dev libcpp-httplib-dev
   libtomlplusplus-dev libcli11-dev nlohmann-json3-dev prometheus-cpp-dev libjemalloc-dev
-  libsodium-dev
+  libsodium-dev rapidjson-dev
 )
 test_packages=(clang-format-16 clang-tidy-16 librapidcheck-dev liblemon-dev libcpp-jwt-dev curl jq openssl)
 packaging_packages=(dpkg-dev file)

@@ -93,6 +93,26 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("a player cannot choose a rating that comes from an attribute, or undo a signed one") {
+  test_cluster cluster{
+      {.config = std::string{duel_config} + "rating_from = 'skill'\nattributes.skill = 10",
+       .nodes = 1,
+       .environment = with_secret()}};
+  const json on_ticket = R"({"id": "a", "mode": "duel", "attributes": {"skill": 40}})"_json;
+  const json on_player =
+      R"({"id": "b", "mode": "duel", "players": [{"attributes": {"skill": 40}}]})"_json;
+  cluster.token = token_of(client_role::player, "ana");
+  for (const json& ticket : {on_ticket, on_player}) {
+    CHECK_THAT(cluster.post(0, "/v1/tickets", ticket).body.dump(),
+               Catch::Contains("must be signed"));
+  }
+  CHECK(cluster.post(0, "/v1/tickets", {{"id", "a"}, {"mode", "duel"}}).status == 201);
+  cluster.token =
+      minted({"--role=player", "--player=ben", R"(--attributes={"skill": 25})"}, with_secret());
+  CHECK(cluster.post(0, "/v1/tickets", on_player).status == 201);
+  CHECK_THAT(ended_ticket(cluster, 0, "b").dump(), Catch::Contains(R"("rating":25)"));
+}
+
 TEST_CASE("a player's cancel of an unknown id stops that player's create, and nobody else's") {
   test_cluster cluster{
       {.config = "[modes.duel]\nwindow = false", .nodes = 1, .environment = with_secret()}};

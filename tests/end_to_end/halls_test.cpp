@@ -11,6 +11,7 @@ kind = "hall"
 size = 2
 min_stay = "1h"
 code_length = 8
+allow.build.except = ["1.4"]
 )";
 
 json hall_ticket(const std::string& player, const std::string& idol, const json& way_in) {
@@ -46,6 +47,10 @@ TEST_CASE("halls of both kinds work over HTTP, at any node") {
   REQUIRE(code.size() == 8);
   const json typed{{"code", code.substr(0, 4) + " - " + code.substr(4)}};
   CHECK(refusal_in(enter(1, "dee", "rei", typed)) == refused{409, "idol_taken"});
+  const json of_old_build{{"code", code}, {"attributes", {{"build", "1.4"}}}};
+  const api_reply turned_away = enter(1, "dee", "mao", of_old_build);
+  CHECK(refusal_in(turned_away) == refused{400, "invalid_request"});
+  CHECK_THAT(turned_away.body.at("message"), Catch::StartsWith(R"(attributes.build is "1.4")"));
   CHECK(enter(1, "dee", "mao", typed).body["state"] == "seated");
   CHECK(refusal_in(enter(1, "eve", "yuta", typed)) == refused{409, "hall_full"});
   for (const std::size_t node : {0, 1}) enter(node, "eve", "yuta", {{"code", "0000"}});

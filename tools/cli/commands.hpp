@@ -19,6 +19,7 @@ void add_status_command(CLI::App& app);
 void add_explain_command(CLI::App& app);
 void add_drain_command(CLI::App& app);
 void add_rules_command(CLI::App& app);
+void add_import_command(CLI::App& rules);
 void add_backup_command(CLI::App& app);
 void add_restore_command(CLI::App& app);
 void add_example_server_command(CLI::App& app);

@@ -1,4 +1,4 @@
-// `rules show` and `rules apply`.
+// `rules show` and `rules apply`, which ask a node.
 
 #include <unistd.h>
 
@@ -92,7 +92,8 @@ void apply_rules_file(const apply_options& options) {
 }  // namespace
 
 void add_rules_command(CLI::App& app) {
-  CLI::App* rules = app.add_subcommand("rules", "Show or change the rules of a running cluster");
+  CLI::App* rules =
+      app.add_subcommand("rules", "Show or change the rules of a cluster, or import some");
   rules->require_subcommand(1);
 
   const auto shown = std::make_shared<operator_options>();
@@ -110,6 +111,8 @@ void add_rules_command(CLI::App& app) {
       "On a terminal it asks first. Waiting tickets keep their age, and those that the new rules\n"
       "cannot serve end with a reason.");
   apply->callback([options] { apply_rules_file(*options); });
+
+  add_import_command(*rules);
 }
 
 }  // namespace greenroom

@@ -1,4 +1,5 @@
-// The files that people write: rules, and traces with the ratings that go with them.
+// The files that people write: rules, FlexMatch's rule sets, and traces with the ratings that go
+// with them.
 
 #include <algorithm>
 
@@ -8,6 +9,7 @@
 #include "node/system/input_error.hpp"
 #include "tests/fuzz/targets/fuzz_target.hpp"
 #include "tests/fuzz/targets/stories.hpp"
+#include "tools/flexmatch/import.hpp"
 #include "tools/simulate/ratings_file.hpp"
 #include "tools/simulate/simulation.hpp"
 
@@ -70,7 +72,54 @@ cooldown = false
 match_timeout = "1h 30m"
 allocator = { kind = "agones", url = "https://agones.invalid", selector = { fleet = "hunt" } }
 )");
+  seeds.emplace_back(R"([modes.clans]
+teams = [{ name = "a", size = { max = 2, min = { start = 2, steps = { "3s" = 0 }, by = "newest" } } }, { name = "b", allow.level.min = 1 }]
+attributes = { level = 2, maps = ["ice"], clan = { default = "owls" } }
+rating_from = "level"
+window = { steps = { "2s" = 80, "5s" = false }, by = "oldest" }
+overlap = [{ attribute = "maps", includes = "clan", min = 1, lapses_after = "4s" }]
+team_same = ["clan"]
+team_distance.rating = 3
+compare = [{ left = { team = "a", sum = "level" }, is = ">", right = 1, lapses_after = "6s" }]
+)");
   return seeds;
+}
+
+bool read_rule_set_text(std::string_view text) {
+  const auto result = unless_refused([&] {
+    return flexmatch::import_rule_set(text, "rule set", {"game", {"eu", "us"}});
+  });
+  if (!result) return false;
+  must_hold(!result->configuration.empty() || !result->differences.empty(),
+            "a failure has a reason");
+  must_hold(result->configuration.empty() || read_rules_text(result->configuration),
+            "an import is a configuration");
+  return true;
+}
+
+std::vector<std::string> rule_set_seeds() {
+  const std::string start = R"json({"ruleLanguageVersion": "1.0", "name": "seed", // a comment
+"playerAttributes": [{"name": "n", "type": "number", "default": "3"}, {"name": "s", "type": "string", "default": "a"},
+ {"name": "l", "type": "string_list", "default": ["a"]}, {"name": "m", "type": "string_number_map", "default": {"a": 1}}],
+"teams": [{"name": "a", "minPlayers": 1, "maxPlayers": 2, "quantity": 2}, {"name": "b", "minPlayers": 0, "maxPlayers": 1},],
+"algorithm": {"strategy": "balanced", "balancedAttribute": "n", "sortByAttributes": ["s"], "expansionAgeSelection": "oldest"},
+"rules": [)json";
+  return {start + R"json(
+ {"name": "d", "type": "distance", "measurements": ["avg(teams[*].players.attributes[n])"], "referenceValue": "avg(flatten(teams[*].players.attributes[n]))", "maxDistance": 1},
+ {"name": "e", "type": "distance", "measurements": "max(count(teams[*].players))", "referenceValue": "min(count(teams[*].players))", "maxDistance": 1, "minDistance": 0},
+ {"name": "f", "type": "comparison", "measurements": "teams[a_1, b].players.attributes[n]", "referenceValue": 2, "operation": ">="},
+ {"name": "g", "type": "comparison", "measurements": "teams[*].players.attributes[s]", "operation": "="},
+ {"name": "h", "type": "compound", "statement": "and(d, or(e, not(g)))"}],
+"expansions": [{"target": "rules[f].referenceValue", "steps": [{"waitTimeSeconds": 2, "value": 1}]},
+ {"target": "teams[a].minPlayers", "steps": [{"waitTimeSeconds": 4.5, "value": 0}]}]})json",
+          start + R"json(
+ {"name": "d", "type": "collection", "operation": "contains", "measurements": "flatten(teams[*].players.attributes[l])", "referenceValue": "a", "minCount": 2, "maxCount": 4},
+ {"name": "e", "type": "collection", "operation": "reference_intersection_count", "measurements": "flatten(teams[*].players.attributes[l])", "referenceValue": "set_intersection(flatten(teams[*].players.attributes[l]))", "minCount": 1},
+ {"name": "f", "type": "collection", "operation": "reference_intersection_count", "measurements": "flatten(teams[*].players.attributes[l])", "referenceValue": "flatten(teams[*].players[playerId])", "maxCount": 0},
+ {"name": "g", "type": "batchDistance", "batchAttribute": "n", "maxDistance": 2, "partyAggregation": "max"},
+ {"name": "h", "type": "latency", "maxLatency": 80},
+ {"name": "i", "type": "absoluteSort", "sortAttribute": "m", "sortDirection": "descending", "mapKey": "maxValue"}],
+"expansions": [{"target": "rules[d].minCount", "steps": [{"waitTimeSeconds": 2, "value": 1}, {"waitTimeSeconds": 3, "value": 0}]}]})json"};
 }
 
 bool read_trace_text(std::string_view text) {
@@ -108,6 +157,7 @@ std::vector<std::string> trace_seeds() {
 }  // namespace
 
 const fuzz_target rules_target{"rules", read_rules_text, rules_seeds};
+const fuzz_target flexmatch_target{"flexmatch", read_rule_set_text, rule_set_seeds};
 const fuzz_target traces_target{"traces", read_trace_text, trace_seeds};
 
 }  // namespace greenroom

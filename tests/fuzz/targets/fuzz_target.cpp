@@ -5,9 +5,9 @@
 namespace greenroom {
 
 std::span<const fuzz_target* const> fuzz_targets() {
-  static constexpr std::array all{&frames_target,           &links_target,  &batches_target,
-                                  &snapshots_target,        &traces_target, &rules_target,
-                                  &allocator_replies_target};
+  static constexpr std::array all{
+      &frames_target, &links_target, &batches_target,           &snapshots_target,
+      &traces_target, &rules_target, &allocator_replies_target, &flexmatch_target};
   return all;
 }
 

@@ -20,6 +20,7 @@ struct fuzz_target {
 
 extern const fuzz_target allocator_replies_target;
 extern const fuzz_target batches_target;
+extern const fuzz_target flexmatch_target;
 extern const fuzz_target frames_target;
 extern const fuzz_target links_target;
 extern const fuzz_target rules_target;
