@@ -48,7 +48,8 @@ void check_roster(const history& seen, const seen_match& match, findings& found)
       const auto& blocks =
           std::ranges::find(request.players, player.id, &player_request::id)->blocks;
       blocked.insert(blocks.begin(), blocks.end());
-      for (const std::string& name : mode.same) {
+      for (const named_rule& rule : mode.same) {
+        const std::string& name = rule.attribute;
         found.unless(request.attributes.at(name) == match.attributes.at(name),
                      "in match {}, {} differs in {}", match.id, player.id, name);
       }
