@@ -49,7 +49,6 @@ export function hunters(id, [scout, medic], build = "1.4") {
       roles: ["scout"],
       latency,
       blocks: ["eve"],
-      attributes: { likes: { ice: 2 } },
       data: { skin: [7, "é"] },
     },
     { id: medic, rating: 1, ratings: { "hunt:medic": 1490 }, roles: ["medic"], latency },
@@ -152,7 +151,8 @@ const say = (socket, status, id, op, body, more) => ({
   ...more,
 });
 const pushed = (socket, push, body, more) => ({ socket, expect: { push, body }, ...more });
-const race = { mode: "race", fill: true, players: [{ id: "ivy", data: 1.5 }] };
+const ivy = { id: "ivy", attributes: { likes: { ice: 2 } }, data: 1.5 };
+const race = { mode: "race", fill: true, players: [ivy] };
 const packed = { msgpack: true };
 
 const sockets = [

@@ -51,7 +51,9 @@ public:
 
 private:
   [[nodiscard]] bool is_no_worse(double found, measure of) const {
-    return !match_.before.empty() && found <= of(match_.before);
+    // A match that all have left starts afresh.
+    const bool has_players = !std::ranges::all_of(match_.before, &candidates::empty);
+    return has_players && found <= of(match_.before);
   }
 
   [[nodiscard]] match_ages ages() const {

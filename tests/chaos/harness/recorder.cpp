@@ -1,5 +1,7 @@
 #include "tests/chaos/harness/recorder.hpp"
 
+#include "messages/overloaded.hpp"
+
 #include <utility>
 
 namespace greenroom {
@@ -8,7 +10,12 @@ namespace {
 constexpr unsigned status_created = 201;
 
 seen_match as_seen(const client::match& told) {
-  seen_match match{told.id, told.mode, told.region, told.attributes};
+  seen_match match{told.id, told.mode, told.region};
+  const overloaded as_stored{
+      [](const std::map<std::string, double>& numbers) -> attribute { return number_map{numbers}; },
+      [](const auto& other) -> attribute { return other; }};
+  for (const auto& [name, value] : told.attributes)
+    match.attributes[name] = std::visit(as_stored, value);
   for (const client::team& team : told.teams) {
     seen_team& copy =
         match.teams.emplace_back(seen_team{team.name, static_cast<std::uint16_t>(team.bots)});

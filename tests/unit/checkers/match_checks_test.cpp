@@ -18,7 +18,7 @@ struct spoilt_match {
 
   spoilt_match() {
     const mode_rules coop{
-        .teams = {{"1", 2, 3}}, .same = {"build"}, .allocators = {{"eu", {}}}, .backfill = true};
+        .teams = {{"1", 2, 3}}, .same = {{"build"}}, .allocators = {{"eu", {}}}, .backfill = true};
     seen.rules.push_back({.rules = {.modes = {{"coop", coop}}}});
     studio.allocated_to = {{"gs-1", "m1"}};
     for (const char* id : {"ana", "ben"}) {

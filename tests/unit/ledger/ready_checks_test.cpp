@@ -125,7 +125,7 @@ TEST_CASE_METHOD(match_fixture, "a cooldown doubles up to its most, and is forgi
 }
 
 TEST_CASE_METHOD(open_check, "new rules release a claim that the old ones made") {
-  change_mode([](mode_rules& mode) { mode.same = {"build"}; });
+  change_mode([](mode_rules& mode) { mode.same = {{"build"}}; });
 
   CHECK(answer("ana", match).refused == refusal::stale_match);
   CHECK(book.view(ana).waited == 20s);
