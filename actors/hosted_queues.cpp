@@ -41,6 +41,7 @@ void hosted_queues::follow_placement(const ledger& copy, incarnation owner,
                                             : spawn_match_queue(system_, node_, queue)});
     added.insert(queue.id);
     deliver(copy.now(), copy.matches_with_room(queue.id));
+    deliver(copy.now(), copy.private_halls_in(queue.id));
     filled_to_ = ticket_serial{};
   }
   std::erase_if(events, [&](const addressed_event& event) { return added.contains(event.queue); });

@@ -129,8 +129,16 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
     auto entry = outbox_.settle();
     settle(std::move(entry.commands), std::move(result.outcomes), entry.sender);
   }
+  for (const decided_request& decided : changes.decided) {
+    if (decided.sender != outbox_.member()) continue;
+    if (is_ticket_log_wanted()) log_outcome(copy(), decided.asked, decided.result);
+    news_.decided.push_back(answer(copy(), decided));
+  }
   // While the node cannot answer, the gateway has nobody to tell.
-  if (status_.rules) view_changes(copy(), changes, news_.changes);
+  if (status_.rules) {
+    view_changes(copy(), changes, news_.changes);
+    std::ranges::move(changes.presences, std::back_inserter(news_.presences));
+  }
   history_.follow(copy(), changes.placement, replica_.is_current());
   if (is_ticket_log_wanted() && outbox_.member() != incarnation{}) log_events(copy(), last_event_);
   if (const event_id last = copy().last_event(); std::exchange(last_event_, last) != last) {

@@ -107,7 +107,7 @@ void log_events(const ledger& copy, event_id after) {
 
 void log_outcome(const ledger& copy, const command& asked, const outcome& result) {
   const std::string line = logged_command(copy, asked);
-  if (line.empty()) return;
+  if (line.empty() || std::holds_alternative<hall_request_id>(result.subject)) return;
   spdlog::debug("{} outcome={}", line, result.refused ? to_string(*result.refused) : "ok");
 }
 

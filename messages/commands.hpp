@@ -8,8 +8,10 @@
 #include <variant>
 #include <vector>
 
+#include "messages/hall_commands.hpp"
 #include "messages/journal_space.hpp"
 #include "messages/lineup.hpp"
+#include "messages/parties.hpp"
 #include "messages/rules.hpp"
 #include "messages/ticket.hpp"
 
@@ -64,11 +66,12 @@ struct create_ticket {
   duration timeout{};
   duration lease{};  ///< Zero for none.
 
-  /// With this the ticket waits nowhere: it is seated in a private hall, or refused.
+  /// With this the ticket waits nowhere: a private hall seats it, or it is refused.
   std::optional<private_entry> entry;
+  std::optional<party_origin> party;
 
   bool operator==(const create_ticket&) const = default;
-  GREENROOM_FIELDS(body, rules_version, queues, timeout, lease, entry)
+  GREENROOM_FIELDS(body, rules_version, queues, timeout, lease, entry, since<2>(party))
 };
 
 /// When a cancel races with a commit, journal order picks the winner. Safe to repeat. An unknown
@@ -88,6 +91,17 @@ struct renew_lease {
 
   bool operator==(const renew_lease&) const = default;
   GREENROOM_FIELDS(ticket, keep)
+};
+
+/// A player is there: their leases in a party and a private hall start anew, and they are not away.
+struct renew_presence {
+  static constexpr format_number since_format = 2;
+
+  std::string player;
+  bool keep = false;  ///< As for `renew_lease`.
+
+  bool operator==(const renew_presence&) const = default;
+  GREENROOM_FIELDS(player, keep)
 };
 
 /// A queue gives up on a ticket, and says why: its time has run out, or the queue's rules are new
@@ -186,51 +200,6 @@ struct import_ratings {
   GREENROOM_FIELDS(mode, players)
 };
 
-/// One ticket's part of a public hall.
-struct hall_place {
-  ticket_serial ticket{};
-  hall_id from{};                  ///< Where it sits now. Zero if it is waiting.
-  std::vector<std::string> idols;  ///< One for each player; empty for a player who lists none.
-
-  bool operator==(const hall_place&) const = default;
-  GREENROOM_FIELDS(ticket, from, idols)
-};
-
-/// Opens a public hall, adds to it, merges others into it, or deals its idols anew.
-/// Seats all of the tickets or none. Refused unless it names every member, finds each ticket
-/// where it says, keeps to the hall's size and has no idol twice.
-struct seat_tickets {
-  queue_id queue{};
-  queue_epoch epoch{};
-  hall_id hall{};
-  std::vector<hall_place> places;  ///< All that the hall is to hold, its present members included.
-
-  bool operator==(const seat_tickets&) const = default;
-  GREENROOM_FIELDS(queue, epoch, hall, places)
-};
-
-/// A private hall's master starts a match with those who are present.
-/// A repeat of the last round gives its match.
-struct start_round {
-  hall_id hall{};
-  std::string player;
-  std::uint32_t round = 0;
-
-  bool operator==(const start_round&) const = default;
-  GREENROOM_FIELDS(hall, player, round)
-};
-
-/// Cancels the target's ticket, or frees the seat kept for them. Safe to repeat.
-struct remove_member {
-  hall_id hall{};
-  std::string player;  ///< Who asks: the target, or the master.
-  std::string target;
-  std::uint32_t version = 0;  ///< Of the hall, as the player saw it.
-
-  bool operator==(const remove_member&) const = default;
-  GREENROOM_FIELDS(hall, player, target, version)
-};
-
 /// What the sequencer's node has found out about the journal.
 struct report_journal {
   static constexpr format_number since_format = 2;
@@ -245,7 +214,12 @@ struct report_journal {
 using command = std::variant<pass_time, load_rules, create_ticket, cancel_ticket, renew_lease,
                              drop_ticket, claim_tickets, commit_match, release_claim, seat_tickets,
                              start_round, remove_member, answer_check, leave_match, set_backfill,
-                             report_result, import_ratings, apply_rules, report_journal>;
+                             report_result, import_ratings, apply_rules, report_journal,
+                             renew_presence, change_hall_member, change_hall, rule_on_request,
+                             enter_party, change_party_member, hand_over_party, remove_from_party>;
+
+/// The commands that the ledger passes to a hall, and carries out on its ruling.
+using hall_command = std::variant<create_ticket, start_round, change_hall_member>;
 
 /// The oldest format that can read the command, and the ticket in it.
 [[nodiscard]] format_number format_needed(const command& asked);

@@ -8,7 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "messages/lineup.hpp"
+#include "messages/commands.hpp"
+#include "messages/halls.hpp"
 
 namespace greenroom {
 
@@ -31,7 +32,9 @@ struct ticket_waiting {
   /// By mode, for those of its modes that keep ratings: one for each player.
   std::map<std::string, std::vector<double>> kept_ratings;
 
-  /// The request, with the kept ratings of those players who brought none.
+  std::shared_ptr<const idol_choice> chosen;  ///< Null unless a player has changed their idols.
+
+  /// The request, with the chosen idols, and the kept ratings of those players who brought none.
   [[nodiscard]] ticket_request request() const;
 };
 
@@ -41,7 +44,15 @@ struct ticket_left {
   ticket_serial serial{};
 };
 
-/// A public hall as it now stands. It goes to the hall's queue, and to the other queues of its
+/// What a client has asked of a hall, and the hall has yet to rule on.
+struct hall_request {
+  hall_request_id id{};
+  hall_command asked;
+  /// For a start, those of the hall; for a change in a public hall, the member's.
+  std::vector<ticket_waiting> tickets;
+};
+
+/// A hall as it now stands. It goes to the hall's queue, and to the other queues of a public hall's
 /// members, each of which hears only of its own tickets. It may be reported again.
 struct hall_changed {
   struct place {
@@ -55,6 +66,8 @@ struct hall_changed {
   bool starting = false;  ///< Its members are claimed.
   bool full = false;
   std::vector<place> places;  ///< Oldest ticket first. None once the hall has ended.
+  std::shared_ptr<const private_hall_state> private_hall;  ///< In place of `places`.
+  std::shared_ptr<const hall_request> request;  ///< The first that waits, for the hall's own queue.
 };
 
 /// The ledger has taken or refused a `seat_tickets` of the queue's present owner, and has reported

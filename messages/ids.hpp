@@ -21,6 +21,12 @@ enum class match_id : std::uint64_t {};
 /// The same holds.
 enum class hall_id : std::uint64_t {};
 
+/// The ledger's number for a party. Like a ticket's, its id can come back, and this cannot.
+enum class party_serial : std::uint64_t {};
+
+/// Counts the requests that the ledger has passed to halls.
+enum class hall_request_id : std::uint64_t {};
+
 /// An event's place in the feed, from 1 and without gaps.
 enum class event_id : std::uint64_t {};
 

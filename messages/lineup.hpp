@@ -36,19 +36,32 @@ struct lineup {
   attribute_map attributes;  ///< The values that the tickets agree on.
   std::vector<team_lineup> teams;
 
-  /// Each ticket once, in the order of the seats. A party sits together.
+  std::vector<seat> spectators;
+  shared_bytes settings;  ///< A private hall's: one msgpack value, or empty.
+
+  /// Each ticket once, in the order of the seats, and then the spectators'.
   [[nodiscard]] std::vector<ticket_serial> tickets() const {
     std::vector<ticket_serial> serials;
     serials.reserve(teams.empty() ? 0 : teams.size() * teams.front().seats.size());
-    for (const team_lineup& team : teams) {
-      for (const seat& taken : team.seats) {
-        if (serials.empty() || serials.back() != taken.ticket) serials.push_back(taken.ticket);
-      }
-    }
+    for_each_place([&](const seat& taken, std::size_t /*team*/) {
+      // A party sits together, unless it has split up in a private hall.
+      const bool is_new =
+          std::find(serials.rbegin(), serials.rend(), taken.ticket) == serials.rend();
+      if (is_new) serials.push_back(taken.ticket);
+    });
     return serials;
   }
 
-  /// Team after team.
+  /// Calls `visit(seat, team)` for everybody. The spectators' team is one past the last.
+  template <class Visitor>
+  void for_each_place(Visitor visit) const {
+    for (std::size_t team = 0; team < teams.size(); ++team) {
+      for (const seat& taken : teams[team].seats) visit(taken, team);
+    }
+    for (const seat& taken : spectators) visit(taken, teams.size());
+  }
+
+  /// Team after team, without the spectators.
   [[nodiscard]] std::vector<const seat*> seats() const {
     std::vector<const seat*> all;
     for (const team_lineup& team : teams) {
@@ -58,7 +71,7 @@ struct lineup {
   }
 
   bool operator==(const lineup&) const = default;
-  GREENROOM_FIELDS(region, attributes, teams)
+  GREENROOM_FIELDS(region, attributes, teams, since<2>(spectators), since<2>(settings))
 };
 
 /// The match whose free seats a proposal fills, as its queue last heard of it.

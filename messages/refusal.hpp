@@ -40,6 +40,16 @@ enum class refusal : std::uint8_t {
   stale_epoch,
   ticket_taken,
   format_not_in_force,
+  // Of parties and lobbies. Halls' rulings store these numbers, so new ones go at the end.
+  unknown_party,
+  not_leader,
+  party_full,
+  stale_party,
+  member_away,
+  not_a_member,
+  team_full,
+  hall_locked,
+  not_ready,
 };
 
 [[nodiscard]] std::string_view to_string(refusal why);

@@ -86,7 +86,7 @@ struct mode_rules {
   duration avoid_rematch{};
   std::optional<duration> rematch_lapses_after;  ///< Once both tickets have waited this long.
 
-  std::vector<team_rules> teams{{.name = "1"}, {.name = "2"}};  ///< A hall mode has one.
+  std::vector<team_rules> teams{{.name = "1"}, {.name = "2"}};
   std::optional<player_bound> max_size_gap;  ///< Between teams that have the same sizes.
   std::optional<widening> max_team_gap;      ///< Between the teams' mean ratings.
   std::optional<bot_rules> bots;
@@ -151,6 +151,15 @@ struct mode_rules {
                    since<2>(compare))
 };
 
+/// The limits on all parties, whichever modes they play.
+struct party_rules {
+  std::uint16_t max_size = 16;
+  duration away_timeout = 10min;  ///< How long a member who is away stays one.
+
+  bool operator==(const party_rules&) const = default;
+  GREENROOM_FIELDS(max_size, away_timeout)
+};
+
 /// The rules of a whole cluster. They live in the journal.
 struct rulebook {
   duration retention = 5min;
@@ -159,9 +168,12 @@ struct rulebook {
   guess_limits wrong_codes;
   std::uint64_t max_waiting = 1'000'000;  ///< In any one queue.
   std::uint64_t max_ticket_mib = 2048;    ///< The requests of live and retained tickets together.
+  party_rules parties;
+  duration leader_timeout = 1min;  ///< How long a party or a hall waits for a leader who is away.
 
   bool operator==(const rulebook&) const = default;
-  GREENROOM_FIELDS(retention, max_tickets, modes, wrong_codes, max_waiting, max_ticket_mib)
+  GREENROOM_FIELDS(retention, max_tickets, modes, wrong_codes, max_waiting, max_ticket_mib,
+                   since<2>(parties), since<2>(leader_timeout, duration{1min}))
 };
 
 }  // namespace greenroom

@@ -63,10 +63,21 @@ struct ticket_request {
   duration lease{};               ///< Zero for none.
   bool is_private = false;        ///< Opens a private hall.
   std::string code;               ///< Joins a private hall.
+  std::string party;              ///< The party whose members are its players.
+
+  /// Whether a client who sends this asks for `made` again. A party's members may have changed.
+  [[nodiscard]] bool repeats(ticket_request made) const {
+    if (!party.empty()) made.players = players;
+    return *this == made;
+  }
 
   bool operator==(const ticket_request&) const = default;
-  GREENROOM_FIELDS(mode, region, players, attributes, also, fill, lease, is_private, code)
+  GREENROOM_FIELDS(mode, region, players, attributes, also, fill, lease, is_private, code,
+                   since<2>(party))
 };
+
+/// The most that a request may take, packed.
+inline constexpr std::size_t most_ticket_bytes = std::size_t{128} << 10;
 
 /// A request, packed into one immutable allocation that the ledger, queues and gateway share.
 ///
@@ -111,7 +122,7 @@ struct wire_form<ticket_body> {
   }
 };
 
-/// No player's token can make a ticket with such an id, or bar it.
+/// No player's token can make a ticket or a party with such an id, or bar it.
 [[nodiscard]] constexpr bool is_for_backends(std::string_view ticket_id) {
   return ticket_id.starts_with('_');
 }

@@ -11,6 +11,7 @@
 #include "messages/feed_cursor.hpp"
 #include "messages/journal_space.hpp"
 #include "messages/lineup.hpp"
+#include "messages/parties.hpp"
 #include "messages/refusal.hpp"
 #include "messages/result.hpp"
 #include "messages/server.hpp"
@@ -44,7 +45,10 @@ struct hall_view {
   struct member {
     std::string id;
     std::string idol;
-    bool playing = false;  ///< Otherwise present.
+    member_state state{};
+    bool ready = false;
+    std::string team;
+    shared_bytes data;
   };
 
   hall_id id{};
@@ -55,6 +59,8 @@ struct hall_view {
   std::string master;
   std::uint32_t round = 0;
   queue_id queue{};
+  shared_bytes settings;
+  bool locked = false;
 };
 
 /// A ready check that is under way.
@@ -75,6 +81,24 @@ struct ticket_view {
   std::shared_ptr<const match_view> match;   ///< From the claim on.
   std::shared_ptr<const hall_view> hall;     ///< While seated.
   std::optional<ready_view> ready;           ///< While accepting.
+  party_serial party{};                      ///< That it was made from, if any.
+  /// In a party or a private hall, its players' presence stands in for a lease.
+  bool has_presence = false;
+  std::vector<std::string> own_players;  ///< Of those, the ones that no backend speaks for.
+};
+
+struct party_view {
+  party_serial serial{};
+  std::string id;
+  std::uint32_t version = 0;
+  std::vector<party_member> members;  ///< Longest-standing first. None once the party has ended.
+  std::string code;
+  std::string leader;
+  std::uint32_t roster_version = 0;
+  std::string last_ticket_id;
+  std::shared_ptr<const ticket_view> last_ticket;  ///< Live or not, for as long as it is kept.
+
+  [[nodiscard]] bool is_queued() const { return last_ticket && !has_ended(last_ticket->state); }
 };
 
 /// Any id names a player; one that the ledger has not heard of has neither ticket nor match.
@@ -84,6 +108,7 @@ struct player_view {
   std::shared_ptr<const match_view> last_match;
   std::map<std::string, skill> ratings;  ///< By mode.
   std::optional<duration> cooldown;      ///< What is left of it.
+  std::shared_ptr<const party_view> party;
 };
 
 struct cluster_view {

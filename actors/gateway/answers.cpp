@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/gateway/overview_history.hpp"
+#include "actors/gateway/party_refusals.hpp"
 #include "actors/gateway/refusals.hpp"
 #include "actors/halls/hall_refusals.hpp"
 #include "messages/overloaded.hpp"
@@ -25,6 +26,22 @@ client_view look_up(const ledger& copy, hall_id id) {
   return no_such_hall();
 }
 
+client_view look_up(const ledger& copy, party_serial serial) {
+  if (const auto party = copy.view(serial); party && !party->members.empty()) return *party;
+  return no_such_party();
+}
+
+client_view look_up(const ledger& copy, const party_of_ticket& query) {
+  const std::optional<ticket_serial> known = copy.find_ticket(query.request.id);
+  if (!known) return look_up(copy, copy.find_party(query.request.party));
+  if (query.request.repeats(copy.summary_of(*known)->body.unpack())) return copy.view(*known);
+  return ticket_id_in_use(query.request.id);
+}
+
+client_view look_up(const ledger& /*copy*/, hall_request_id /*request*/) {
+  return nothing_view{};
+}
+
 client_view look_up(const ledger& copy, const subject& what) {
   switch (what.is) {
     case subject::kind::ticket:
@@ -33,6 +50,8 @@ client_view look_up(const ledger& copy, const subject& what) {
       return look_up(copy, parse_match_id(what.id).value_or(match_id{}));
     case subject::kind::hall:
       return look_up(copy, parse_hall_id(what.id).value_or(hall_id{}));
+    case subject::kind::party:
+      return look_up(copy, copy.find_party(what.id));
     case subject::kind::player:
       break;
   }
@@ -119,9 +138,22 @@ client_view answer(const ledger& copy, const overview_history& history, const le
 write_answer answer(const ledger& copy, const command& asked, const outcome& result) {
   if (result.refused) return {describe_refusal(copy, asked, result), result.is_new};
   if (std::holds_alternative<apply_rules>(asked)) return {rules_view{copy.rules()}};
-  // Whoever ends a hall, or follows it, is shown it empty. To everyone else it is gone.
+  if (const auto* request = std::get_if<hall_request_id>(&result.subject))
+    return {nothing_view{}, false, *request};
+  // Whoever ends a hall or a party, or follows it, is shown it empty. To everyone else it is gone.
+  if (const auto* party = std::get_if<party_serial>(&result.subject))
+    return {*copy.view(*party), result.is_new};
   if (const auto* hall = std::get_if<hall_id>(&result.subject)) return {*copy.view(*hall)};
   return {std::visit([&](auto id) { return look_up(copy, id); }, result.subject), result.is_new};
+}
+
+write_answer answer(const ledger& copy, const decided_request& decided) {
+  const std::optional<hall_objection>& objection = decided.objection;
+  write_answer last =
+      objection ? write_answer{error_view{objection->why, objection->message, objection->details}}
+                : answer(copy, decided.asked, decided.result);
+  last.request = decided.id;
+  return last;
 }
 
 void view_changes(const ledger& copy, const ledger_changes& changes,
@@ -144,6 +176,7 @@ void view_changes(const ledger& copy, const ledger_changes& changes,
     if (const auto& match = view_once(id)) views.emplace_back(*match);
   }
   for (const hall_id id : changes.halls) views.emplace_back(*copy.view(id));
+  for (const party_serial serial : changes.parties) views.emplace_back(*copy.view(serial));
 }
 
 error_view unavailable(const std::string& cause) {

@@ -17,6 +17,8 @@ class overview_history;
 /// Call it before the ledger applies the batch after the command's.
 [[nodiscard]] write_answer answer(const ledger& copy, const command& asked, const outcome& result);
 
+[[nodiscard]] write_answer answer(const ledger& copy, const decided_request& decided);
+
 /// Adds the present state of all that has changed to `views`.
 void view_changes(const ledger& copy, const ledger_changes& changes,
                   std::vector<client_view>& views);

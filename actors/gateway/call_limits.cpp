@@ -42,6 +42,9 @@ std::size_t weight_of(const ticket_request& request) {
 }
 
 std::size_t weight_of(const api::operation& operation) {
+  if (const auto* entry = std::get_if<api::enter_party>(&operation)) {
+    return weight_of(ticket_request{.players = {entry->player}});
+  }
   if (const auto* create = std::get_if<api::create_ticket>(&operation)) {
     return weight_of(create->request);
   }

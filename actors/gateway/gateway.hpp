@@ -60,7 +60,8 @@ private:
       unfollow,
       hold,
       hold_for_events,
-      explain
+      explain,
+      queue_party
     };
     then next = then::reply;
     std::optional<caller> from;        ///< Empty if nobody waits for it, or does no more.
@@ -70,8 +71,12 @@ private:
     std::uint64_t question = 0;
     std::uint32_t most_events = 0;
     std::string player;  ///< If the call came with a player's own token.
+    /// For a party's ticket: what the client sent, to be given the party's members.
+    std::shared_ptr<const api::create_ticket> party_ticket;
+    std::uint8_t tries = 0;  ///< Of that, which fail when the party changes meanwhile.
     bool is_ticket = false;
-    bool is_own = false;  ///< No client asked for it, so it takes none of their room.
+    bool is_overdue = false;  ///< A long poll whose time is up.
+    bool is_own = false;      ///< No client asked for it, so it takes none of their room.
   };
 
   /// A call that is being taken.
@@ -90,22 +95,33 @@ private:
   };
 
   void take(incoming& call, api::create_ticket& asked);
+  void take(incoming& call, api::enter_party& asked);
   void take(incoming& call, command& asked);
   void take(incoming& call, api::query& asked);
 
+  void submit_ticket(const api::create_ticket& asked, std::optional<party_origin> party,
+                     pending_call purpose, local_time now);
+  void read_party(pending_call purpose);
+  void queue_party(pending_call purpose, const party_view& party, local_time now);
+  [[nodiscard]] std::uint64_t secret() { return draw_secret_ ? draw_secret_() : random_(); }
+  [[nodiscard]] std::string random_id(char letter);
   void write(command asked, pending_call purpose);
+  void write_renewals();
 
   void read(ledger_query query, pending_call purpose);
   void count(pending_call& purpose);
-  void finish(std::deque<pending_call>& pending_calls, client_view seen, bool is_new,
-              local_time now);
+  [[nodiscard]] static pending_call take_first(std::deque<pending_call>& pending_calls);
+  void finish_write(write_answer done, local_time now);
+  void finish(pending_call purpose, bool is_write, write_answer answered, local_time now);
+  /// Answers `unavailable` to those who have waited for a hall until then.
+  void give_up_on_halls(local_time until, local_time now);
   void screen(client_id client, const pending_call& purpose, bool is_write, client_view& seen);
   void open_explain(caller from, std::uint64_t question, client_view seen, local_time now);
   [[nodiscard]] std::optional<caller> take_caller(pending_call& purpose);
   void reply(caller to, client_view seen, bool is_new = false);
   void refresh(const std::vector<watch_key>& watched);
   void refreshed(const watch_key& key, const client_view& seen);
-  void give_up();
+  void give_up(local_time now);
   [[nodiscard]] health_view health() const;
 
   std::mt19937_64 random_;
@@ -117,6 +133,7 @@ private:
 
   std::deque<pending_call> writes_;
   std::deque<pending_call> reads_;
+  std::map<hall_request_id, pending_call> with_halls_;  ///< Writes that wait for a hall's ruling.
   std::size_t calls_in_flight_ = 0;
   /// How many pending calls each client has. One that has gone has no entry.
   absl::flat_hash_map<client_id, std::size_t> pending_of_;

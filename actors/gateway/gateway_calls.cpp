@@ -7,11 +7,18 @@
 #include "actors/gateway/answers.hpp"
 #include "actors/gateway/call_limits.hpp"
 #include "actors/gateway/gateway.hpp"
+#include "actors/gateway/party_tickets.hpp"
 #include "actors/gateway/refusals.hpp"
 #include "core/hidden_passwords.hpp"
 #include "messages/overloaded.hpp"
 
 namespace greenroom {
+namespace {
+
+/// How long a call waits for a hall's ruling, from when it came.
+constexpr duration patience_with_halls = 4s;
+
+}  // namespace
 
 void gateway::called(client_call call, local_time now) {
   incoming taken{{call.client, call.number}, std::move(call.player), now};
@@ -33,30 +40,66 @@ void gateway::take(incoming& call, api::create_ticket& asked) {
   if (draining_) return reply(call.from, unavailable("it is draining"));
   // Even a command that the ledger refuses takes up room in the journal.
   if (status_.journal_is_full) return reply(call.from, journal_is_full());
+  if (asked.request.id.empty()) asked.request.id = random_id('t');
+  pending_call purpose{
+      .from = call.from, .until = call.now + patience_with_halls, .player = std::move(call.player)};
+  if (asked.request.party.empty()) return submit_ticket(asked, {}, std::move(purpose), call.now);
+  if (!purpose.player.empty()) subscriptions_.presence().heard_from(purpose.player);
+  purpose.party_ticket = std::make_shared<api::create_ticket>(std::move(asked));
+  read_party(std::move(purpose));
+}
+
+void gateway::read_party(pending_call purpose) {
+  purpose.next = pending_call::then::queue_party;
+  purpose.is_ticket = false;
+  ++purpose.tries;
+  party_of_ticket query{purpose.party_ticket->request};
+  read(std::move(query), std::move(purpose));
+}
+
+void gateway::queue_party(pending_call purpose, const party_view& party, local_time now) {
+  auto made = with_members(*purpose.party_ticket, party, purpose.player);
+  if (auto* refused = std::get_if<error_view>(&made))
+    return reply(*purpose.from, std::move(*refused));
+  party_origin origin{party.serial, party.roster_version, purpose.player};
+  submit_ticket(std::get<api::create_ticket>(made), std::move(origin), std::move(purpose), now);
+}
+
+void gateway::submit_ticket(const api::create_ticket& asked, std::optional<party_origin> party,
+                            pending_call purpose, local_time now) {
+  const caller from = *purpose.from;
   // A ticket that joins a hall by its code may name any mode, or none.
   const std::string no_mode;
   const std::string& mode =
       status_.rules->book.modes.contains(asked.request.mode) ? asked.request.mode : no_mode;
-  if (auto shed = intake_.shed(mode, call.now)) return reply(call.from, *std::move(shed));
-  if (asked.request.id.empty()) {
-    asked.request.id = fmt::format("t{:016x}{:08x}", random_(), random_() >> 32);
-  }
-
+  if (auto shed = intake_.shed(mode, now)) return reply(from, *std::move(shed));
   if (auto own = chooses_own_rating(status_.rules->book, asked))
-    return reply(call.from, *std::move(own));
+    return reply(from, *std::move(own));
   auto admitted = admission_.admit(status_.rules, asked.request);
-  if (auto* refused = std::get_if<error_view>(&admitted))
-    return reply(call.from, std::move(*refused));
+  if (auto* refused = std::get_if<error_view>(&admitted)) return reply(from, std::move(*refused));
   auto& creation = std::get<create_ticket>(admitted);
-  if (creation.entry && creation.entry->code.empty()) {
-    creation.entry->entropy = draw_secret_ ? draw_secret_() : random_();
-  }
-  intake_.took(mode, weight_of(asked.request), call.now);
-  write(std::move(creation),
-        pending_call{
-            .next = asked.follow ? pending_call::then::reply_and_follow : pending_call::then::reply,
-            .from = call.from,
-            .is_ticket = true});
+  creation.party = std::move(party);
+  if (creation.entry && creation.entry->code.empty()) creation.entry->entropy = secret();
+  intake_.took(mode, weight_of(asked.request), now);
+  purpose.next = asked.follow ? pending_call::then::reply_and_follow : pending_call::then::reply;
+  purpose.is_ticket = true;
+  write(std::move(creation), std::move(purpose));
+}
+
+void gateway::take(incoming& call, api::enter_party& asked) {
+  if (status_.journal_is_full) return reply(call.from, journal_is_full());
+  const bool makes_one = asked.code.empty();
+  if (makes_one && asked.id.empty()) asked.id = random_id('p');
+  const auto next = asked.follow ? pending_call::then::reply_and_follow : pending_call::then::reply;
+  auto made = party_entry(std::move(asked), !call.player.empty());
+  if (auto* refused = std::get_if<error_view>(&made)) return reply(call.from, std::move(*refused));
+  auto& entry = std::get<enter_party>(made);
+  if (makes_one) entry.entropy = secret();
+  write(std::move(entry), {.next = next, .from = call.from, .player = std::move(call.player)});
+}
+
+std::string gateway::random_id(char letter) {
+  return fmt::format("{}{:016x}{:08x}", letter, random_(), random_() >> 32);
 }
 
 void gateway::take(incoming& call, command& asked) {
@@ -68,7 +111,14 @@ void gateway::take(incoming& call, command& asked) {
       return reply(call.from, error_view{refusal::invalid_request, *unknown, {{"field", "text"}}});
     }
   }
-  write(std::move(asked), {.from = call.from, .player = std::move(call.player)});
+  if (!call.player.empty() && std::holds_alternative<start_round>(asked)) {
+    // Before the command, so that a master who was away plays in the round that they start.
+    subscriptions_.presence().heard_from(call.player);
+    write_renewals();
+  }
+  write(std::move(asked), {.from = call.from,
+                           .until = call.now + patience_with_halls,
+                           .player = std::move(call.player)});
 }
 
 void gateway::take(incoming& call, api::query& asked) {
@@ -124,6 +174,12 @@ void gateway::write(command asked, pending_call purpose) {
   count(purpose);
   output_.writes.push_back(std::move(asked));
   writes_.push_back(std::move(purpose));
+}
+
+void gateway::write_renewals() {
+  for (const renew_lease& renewal : subscriptions_.take_renewals()) write(renewal, pending_call{});
+  for (renew_presence& renewal : subscriptions_.presence().take_renewals())
+    write(std::move(renewal), pending_call{});
 }
 
 void gateway::read(ledger_query query, pending_call purpose) {

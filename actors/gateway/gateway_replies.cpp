@@ -17,9 +17,15 @@ constexpr duration explain_timeout = 2s;
 /// The ledger does not report what it forgets, so followers of matches and halls are swept.
 constexpr duration sweep_interval = 10s;
 
-bool is_unavailable(const client_view& seen) {
+constexpr std::uint8_t tries_at_a_party_ticket = 4;
+
+bool is_refusal(const client_view& seen, refusal why) {
   const auto* error = std::get_if<error_view>(&seen);
-  return error != nullptr && error->why == refusal::unavailable;
+  return error != nullptr && error->why == why;
+}
+
+bool is_unavailable(const client_view& seen) {
+  return is_refusal(seen, refusal::unavailable);
 }
 
 ledger_query query_for(const watch_key& key) {
@@ -34,31 +40,69 @@ ledger_query query_for(const watch_key& key) {
 }  // namespace
 
 void gateway::heard(ledger_news news, local_time now) {
-  for (write_answer& done : news.writes) finish(writes_, std::move(done.view), done.is_new, now);
+  for (write_answer& done : news.writes) finish_write(std::move(done), now);
+  for (write_answer& done : news.decided) {
+    if (auto waiting = with_halls_.extract(done.request))
+      finish(std::move(waiting.mapped()), true, std::move(done), now);
+  }
   for (const client_view& seen : news.changes) subscriptions_.changed(seen);
-  for (client_view& seen : news.reads) finish(reads_, std::move(seen), false, now);
+  for (const std::string& player : news.presences) subscriptions_.presence().lease_began(player);
+  for (client_view& seen : news.reads) finish(take_first(reads_), false, {std::move(seen)}, now);
   if (news.last_event) feed_readers_.feed_has_reached(*news.last_event);
-
   if (news.status) {
     status_ = std::move(*news.status);
-    if (!status_.rules) give_up();
+    if (!status_.rules) give_up(now);
   }
-  if (news.rejoined) refresh(subscriptions_.present().keys());
+  if (news.rejoined) {
+    give_up_on_halls(not_due, now);
+    subscriptions_.presence().keep_all_again();
+    refresh(subscriptions_.present().keys());
+  }
 }
 
-void gateway::finish(std::deque<pending_call>& pending_calls, client_view seen, bool is_new,
-                     local_time now) {
+gateway::pending_call gateway::take_first(std::deque<pending_call>& pending_calls) {
   invariant(!pending_calls.empty(), "the ledger answers only what it was asked");
   pending_call purpose = std::move(pending_calls.front());
   pending_calls.pop_front();
-  if (!purpose.is_own) --calls_in_flight_;
+  return purpose;
+}
+
+void gateway::finish_write(write_answer done, local_time now) {
+  pending_call purpose = take_first(writes_);
   if (purpose.is_ticket) intake_.answered(now);
+  if (done.request == hall_request_id{})
+    return finish(std::move(purpose), true, std::move(done), now);
+  with_halls_.emplace(done.request, std::move(purpose));
+}
+
+void gateway::give_up_on_halls(local_time until, local_time now) {
+  while (!with_halls_.empty() && with_halls_.begin()->second.until <= until) {
+    finish(std::move(with_halls_.extract(with_halls_.begin()).mapped()), true,
+           {unavailable("it has not heard from the hall")}, now);
+  }
+}
+
+void gateway::finish(pending_call purpose, bool is_write, write_answer answered, local_time now) {
+  client_view& seen = answered.view;
+  const bool is_new = answered.is_new;
+  if (!purpose.is_own) --calls_in_flight_;
   if (purpose.refresh) return refreshed(*purpose.refresh, seen);
   const std::optional<caller> from = take_caller(purpose);
   if (!from) return;
-  if (!purpose.player.empty()) screen(from->client, purpose, &pending_calls == &writes_, seen);
-
+  if (!purpose.player.empty()) screen(from->client, purpose, is_write, seen);
+  if (purpose.party_ticket) {
+    purpose.from = from;
+    if (const auto* party = std::get_if<party_view>(&seen))
+      return queue_party(std::move(purpose), *party, now);
+    if (is_refusal(seen, refusal::stale_party) && purpose.tries < tries_at_a_party_ticket)
+      return read_party(std::move(purpose));
+    purpose.next = purpose.party_ticket->follow ? pending_call::then::reply_and_follow
+                                                : pending_call::then::reply;
+    if (!purpose.player.empty() && purpose.party_ticket->follow)
+      subscriptions_.identify(from->client, purpose.player);
+  }
   switch (purpose.next) {
+    case pending_call::then::queue_party:
     case pending_call::then::reply:
       if (auto* cluster = std::get_if<cluster_view>(&seen)) {
         cluster->counts.merge(subscriptions_.counts());
@@ -75,7 +119,7 @@ void gateway::finish(std::deque<pending_call>& pending_calls, client_view seen, 
       subscriptions_.unfollow(from->client, seen);
       return reply(*from, is_unavailable(seen) ? seen : nothing_view{});
     case pending_call::then::hold:
-      if (!subscriptions_.hold(*from, seen, purpose.after_version, purpose.until))
+      if (!subscriptions_.hold(*from, purpose.player, seen, purpose.after_version, purpose.until))
         reply(*from, seen);
       break;
     case pending_call::then::hold_for_events:
@@ -88,18 +132,26 @@ void gateway::finish(std::deque<pending_call>& pending_calls, client_view seen, 
     case pending_call::then::explain:
       return open_explain(*from, purpose.question, std::move(seen), now);
   }
-  subscriptions_.was_read(seen);
+  // The end of a long poll has renewed the presence of those that it kept.
+  purpose.is_overdue ? subscriptions_.renew_lease_of(seen)
+                     : subscriptions_.was_read(purpose.player, seen);
 }
 
 void gateway::screen(client_id client, const pending_call& purpose, bool is_write,
                      client_view& seen) {
   if (concerns(seen, purpose.player)) {
-    if (purpose.next == pending_call::then::follow) subscriptions_.identify(client, purpose.player);
+    using enum pending_call::then;
+    if (purpose.next == follow || purpose.next == reply_and_follow)
+      subscriptions_.identify(client, purpose.player);
     return;
   }
   // A master can start a round that has no seat for them. They are shown only its id and state.
   if (is_write && std::holds_alternative<match_view>(seen)) return;
-  // Leaving a hall is safe to repeat, so anybody can seem to have just done it.
+  // Leaving is safe to repeat, so anybody can seem to have just done it.
+  if (const auto* party = is_write ? std::get_if<party_view>(&seen) : nullptr) {
+    seen = party_view{party->serial, party->id, party->version};
+    return;
+  }
   const auto* hall = is_write ? std::get_if<hall_view>(&seen) : nullptr;
   seen =
       hall != nullptr ? client_view{hall_view{hall->id, hall->version, hall->mode}} : not_theirs();
@@ -147,11 +199,14 @@ void gateway::refreshed(const watch_key& key, const client_view& seen) {
   if (is_unavailable(seen)) return subscriptions_.dismiss_all(std::get<error_view>(seen));
   if (const auto* gone = std::get_if<error_view>(&seen)) return subscriptions_.vanished(key, *gone);
   const auto* player = std::get_if<player_view>(&seen);
+  const auto* party = std::get_if<party_view>(&seen);
+  if (party != nullptr && party->is_queued()) subscriptions_.changed(*party->last_ticket);
   subscriptions_.changed(player != nullptr && player->ticket ? *player->ticket : seen);
-  subscriptions_.was_read(seen);
+  subscriptions_.renew_lease_of(seen);
 }
 
-void gateway::give_up() {
+void gateway::give_up(local_time now) {
+  give_up_on_halls(not_due, now);
   const error_view why = unavailable(status_.trouble);
   for (std::deque<pending_call>* pending_calls : {&writes_, &reads_}) {
     for (pending_call& purpose : *pending_calls) {
@@ -170,7 +225,7 @@ void gateway::gone(client_id client) {
 
 local_time gateway::step(local_time now) {
   for (const auto& [waiting, key] : subscriptions_.take_overdue(now)) {
-    read(query_for(key), {.from = waiting});
+    read(query_for(key), {.from = waiting, .is_overdue = true});
   }
   for (const feed_readers::reader& waiting : feed_readers_.take_due(now)) {
     read(waiting.asked, {.from = waiting.from});
@@ -179,13 +234,15 @@ local_time gateway::step(local_time now) {
     pending_explain open = std::move(explains_.extract(explains_.begin()).mapped());
     reply(open.from, std::move(open.gathered));
   }
+  give_up_on_halls(now, now);
   if (now >= sweep_at_) {
     sweep_at_ = now + sweep_interval;
     refresh(subscriptions_.present().matches_and_halls());
   }
-  for (const renew_lease& renewal : subscriptions_.take_renewals()) write(renewal, pending_call{});
+  write_renewals();
 
   return std::min({subscriptions_.next_due(), feed_readers_.next_due(), sweep_at_,
+                   with_halls_.empty() ? not_due : with_halls_.begin()->second.until,
                    explains_.empty() ? not_due : explains_.begin()->second.until});
 }
 

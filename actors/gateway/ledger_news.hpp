@@ -13,13 +13,21 @@
 
 namespace greenroom {
 
+/// Answered with the ticket if the request has made one already, and otherwise with its party.
+struct party_of_ticket {
+  ticket_request request;
+};
+
 /// A client's query, or the gateway's own look at what is watched. An `explain_ticket` is answered
 /// with a blank for each queue, whose owner then sends a `queue_answer`.
-using ledger_query = std::variant<api::query, ticket_serial, match_id, hall_id>;
+using ledger_query =
+    std::variant<api::query, ticket_serial, match_id, hall_id, party_serial, party_of_ticket>;
 
 struct write_answer {
   client_view view;
   bool is_new = false;
+  /// Set where a hall has to rule: on the first answer, which shows nothing, and on the last.
+  hall_request_id request{};
 };
 
 struct node_status {
@@ -37,15 +45,17 @@ struct node_status {
 struct ledger_news {
   std::optional<node_status> status;
   std::vector<write_answer> writes;
+  std::vector<write_answer> decided;   ///< Last answers, in any order.
+  std::vector<std::string> presences;  ///< Players who have got a lease, and had none.
   std::vector<client_view> reads;
-  std::vector<client_view> changes;    ///< Tickets, matches and halls.
+  std::vector<client_view> changes;    ///< Tickets, matches, halls and parties.
   std::optional<event_id> last_event;  ///< If the feed has grown.
   /// The node has joined anew. It may have missed changes, and the leases it kept have restarted.
   bool rejoined = false;
 
   [[nodiscard]] bool empty() const {
-    return !status && writes.empty() && reads.empty() && changes.empty() && !last_event &&
-           !rejoined;
+    return !status && writes.empty() && decided.empty() && presences.empty() && reads.empty() &&
+           changes.empty() && !last_event && !rejoined;
   }
 };
 

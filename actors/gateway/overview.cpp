@@ -18,6 +18,7 @@ constexpr std::size_t longest_stride = 128;
 constexpr std::size_t bytes_per_sample = 1024;
 
 constexpr std::size_t most_halls_shown = 4;
+constexpr std::size_t most_parties_shown = 4;
 constexpr std::size_t tickets_searched_for_halls = 32;  ///< In each queue.
 
 constexpr std::size_t most_matches_shown = 16;
@@ -160,11 +161,15 @@ cluster_moment view_moment(const ledger& copy, const quality_report& quality) {
 
 overview view_overview(const ledger& copy) {
   const auto quality = copy.view_quality();
+  std::vector<std::shared_ptr<const party_view>> parties;
+  for (const party_serial serial : copy.newest_parties(most_parties_shown))
+    parties.push_back(copy.view(serial));
   return {.cluster = copy.view_cluster(),
           .rules = copy.rules(),
           .quality = quality,
           .present = view_moment(copy, *quality),
           .halls = view_filling_halls(copy),
+          .parties = std::move(parties),
           .matches = view_recent_matches(copy)};
 }
 

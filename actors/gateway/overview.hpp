@@ -55,7 +55,8 @@ struct overview {
   std::shared_ptr<const rules_in_force> rules;    ///< Its queues are in the order of the cluster's.
   std::shared_ptr<const quality_report> quality;  ///< So are these.
   cluster_moment present;
-  std::vector<filling_hall> halls;    ///< A few, from as many queues as can be.
+  std::vector<filling_hall> halls;  ///< A few, from as many queues as can be.
+  std::vector<std::shared_ptr<const party_view>> parties;  ///< The newest few.
   std::vector<recent_match> matches;  ///< Newest first, and only a few of any one queue.
 
   // What the answering node has seen. See `overview_history`.

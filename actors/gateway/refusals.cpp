@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "actors/gateway/answers.hpp"
+#include "actors/gateway/party_refusals.hpp"
 #include "actors/halls/hall_refusals.hpp"
 
 namespace greenroom {
@@ -30,7 +31,7 @@ error_view describe_overload(const ledger& copy, const command& asked) {
   if (copy.is_journal_full() && !std::holds_alternative<cancel_ticket>(asked))
     return journal_is_full();
   const rulebook& book = copy.rules()->book;
-  if (std::holds_alternative<create_ticket>(asked) && !copy.is_at_max_tickets()) {
+  if (!std::holds_alternative<cancel_ticket>(asked) && !copy.is_at_max_tickets()) {
     if (copy.is_at_max_ticket_mib()) {
       return {refusal::overloaded,
               fmt::format("The cluster holds its limit of {} MiB of tickets (max_ticket_mib).",
@@ -76,6 +77,10 @@ error_view describe_match_refusal(const ledger& copy, const command& asked, refu
 
 error_view describe_refusal(const ledger& copy, const command& asked, const outcome& result) {
   const refusal why = *result.refused;
+  if (auto of_party = describe_party_refusal(asked, result, copy.rules()->book))
+    return *std::move(of_party);
+  if (std::holds_alternative<hall_id>(result.subject))
+    return describe_hall_refusal(copy, asked, result);
   const auto culprit = [&] { return copy.view(std::get<ticket_serial>(result.subject)); };
 
   switch (why) {
@@ -84,11 +89,13 @@ error_view describe_refusal(const ledger& copy, const command& asked, const outc
     case refusal::unknown_match:
       return no_such_match();
     case refusal::id_in_use:
-      return {why,
-              "This id belongs to a different request, or was cancelled before it was created.",
-              {{"ticket_id", std::string{std::get<create_ticket>(asked).body.id()}}}};
+      return ticket_id_in_use(std::get<create_ticket>(asked).body.id());
     case refusal::player_busy:
-      return {why, "A player already has a live ticket.", {{"ticket_id", id_of(culprit())}}};
+      return {why,
+              "A player already has a live ticket.",
+              {{"ticket_id", id_of(culprit())},
+               {"player_id",
+                std::string{std::get<create_ticket>(asked).body.player_id(result.player)}}}};
     case refusal::on_cooldown:
       return describe_cooldown(copy, std::get<create_ticket>(asked));
     case refusal::too_late:
@@ -107,7 +114,7 @@ error_view describe_refusal(const ledger& copy, const command& asked, const outc
     case refusal::overloaded:
       return describe_overload(copy, asked);
     case refusal::unavailable:
-      return unavailable("it lost its place in the cluster");
+      return unavailable("it lost its place in the cluster, or the hall's node did");
     case refusal::stale_rules:
       return unavailable("the rules have just changed");
     case refusal::format_not_in_force:
@@ -140,6 +147,12 @@ std::optional<error_view> chooses_own_rating(const rulebook& book,
     }
   }
   return std::nullopt;
+}
+
+error_view ticket_id_in_use(std::string_view id) {
+  return {refusal::id_in_use,
+          "This id belongs to a different request, or was cancelled before it was created.",
+          {{"ticket_id", std::string{id}}}};
 }
 
 error_view no_such_ticket() {

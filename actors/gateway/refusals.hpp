@@ -1,6 +1,7 @@
 #pragma once
 
-// The sentences that go with the ledger's refusals. Those about halls are in `actors/halls/`.
+// The sentences that go with the ledger's refusals. Those about halls and parties have files of
+// their own.
 
 #include "actors/ports/clients.hpp"
 #include "core/ledger/ledger.hpp"
@@ -14,6 +15,7 @@ namespace greenroom {
 [[nodiscard]] std::optional<error_view> chooses_own_rating(const rulebook& book,
                                                            const api::create_ticket& asked);
 
+[[nodiscard]] error_view ticket_id_in_use(std::string_view id);
 [[nodiscard]] error_view no_such_ticket();
 [[nodiscard]] error_view no_such_match();
 [[nodiscard]] error_view journal_is_full();

@@ -7,7 +7,7 @@
 namespace greenroom {
 namespace {
 
-/// What watching needs to know of a ticket, a match or a hall.
+/// What watching needs to know of a ticket, a match, a hall or a party.
 struct versioned {
   watch_key key;
   std::uint32_t version = 0;
@@ -24,6 +24,9 @@ std::optional<versioned> version_of(const client_view& seen) {
   if (const auto* hall = std::get_if<hall_view>(&seen)) {
     return versioned{hall->id, hall->version, hall->members.empty()};
   }
+  if (const auto* party = std::get_if<party_view>(&seen)) {
+    return versioned{party->serial, party->version, party->members.empty()};
+  }
   return std::nullopt;
 }
 
@@ -33,6 +36,7 @@ template <class Predicate>
 void subscriptions::remove_watchers(const watch_key& key, Predicate is_done) {
   watchers_.remove_if(key, [&](watcher& one) {
     if (!is_done(one)) return false;
+    presence_.stops({key, one.client, one.poll});
     if (one.poll) {
       const auto held = held_until_.extract({one.client, *one.poll});
       held_by_time_.erase({held.mapped(), held.key()});
@@ -48,13 +52,22 @@ void subscriptions::remove_watchers(const watch_key& key, Predicate is_done) {
 void subscriptions::follow(client_id client, const client_view& seen, bool push) {
   if (const auto* player = std::get_if<player_view>(&seen)) {
     watchers_.add(player_key{player->id}, {.client = client});
+    presence_.watches({player_key{player->id}, client}, reader_of(client), seen);
     if (player->ticket) follow(client, *player->ticket, push);
     return;
   }
   const std::optional<versioned> state = version_of(seen);
   if (!state) return;
   if (push) deliveries_.push_back({.client = client, .view = seen});
-  if (!state->is_final) watchers_.add(state->key, {.client = client}).told = state->version;
+  if (state->is_final) return;
+  watchers_.add(state->key, {.client = client}).told = state->version;
+  const std::string reader = reader_of(client);
+  presence_.watches({state->key, client}, reader, seen);
+
+  const auto* party = std::get_if<party_view>(&seen);
+  if (party == nullptr || !party->last_ticket) return;
+  if (reader.empty() || party->last_ticket->body.has_player(reader))
+    follow(client, *party->last_ticket, push);
 }
 
 void subscriptions::unfollow(client_id client, const client_view& seen) {
@@ -68,13 +81,14 @@ void subscriptions::unfollow(client_id client, const client_view& seen) {
   }
 }
 
-bool subscriptions::hold(caller waiting, const client_view& seen, std::uint32_t version,
-                         local_time until) {
+bool subscriptions::hold(caller waiting, const std::string& reader, const client_view& seen,
+                         std::uint32_t version, local_time until) {
   const std::optional<versioned> state = version_of(seen);
   if (!state || state->version > version || state->is_final) return false;
   if (!held_until_.emplace(waiting, until).second) return false;
   held_by_time_.emplace(std::pair{until, waiting}, state->key);
   watchers_.add(state->key, {waiting.client, waiting.number, version});
+  presence_.watches({state->key, waiting.client, waiting.number}, reader, seen);
   return true;
 }
 
@@ -94,7 +108,12 @@ local_time subscriptions::next_due() const {
   return held_by_time_.empty() ? not_due : held_by_time_.begin()->first.first;
 }
 
-void subscriptions::was_read(const client_view& seen) {
+void subscriptions::was_read(const std::string& reader, const client_view& seen) {
+  presence_.was_read(reader, seen);
+  renew_lease_of(seen);
+}
+
+void subscriptions::renew_lease_of(const client_view& seen) {
   const ticket_view* ticket = std::get_if<ticket_view>(&seen);
   if (const auto* player = std::get_if<player_view>(&seen); player != nullptr && player->ticket) {
     ticket = &*player->ticket;
@@ -109,7 +128,8 @@ void subscriptions::changed(const client_view& seen) {
   const std::optional<versioned> state = version_of(seen);
   if (!state) return;
   if (const auto* ticket = std::get_if<ticket_view>(&seen)) {
-    if (watchers_.has_players()) follow_for_players(*ticket, seen);
+    if (watchers_.has_players() || ticket->party != party_serial{})
+      follow_new_ticket(*ticket, seen);
     if (state->is_final) kept_leases_.erase(ticket->serial);
   }
   remove_watchers(state->key, [&](watcher& one) {
@@ -118,7 +138,10 @@ void subscriptions::changed(const client_view& seen) {
       deliveries_.push_back({.client = one.client, .reply_to = one.poll, .view = seen});
       one.told = state->version;
     }
-    return state->is_final || (is_news && one.poll) || has_left(one.client, seen);
+    if (state->is_final || (is_news && one.poll) || has_left(one.client, seen)) return true;
+    if (std::holds_alternative<party_view>(seen))
+      presence_.still_watches({state->key, one.client, one.poll}, seen);
+    return false;
   });
 }
 
@@ -128,14 +151,26 @@ bool subscriptions::has_left(client_id client, const client_view& seen) const {
   return player != players_.end() && !concerns(seen, player->second);
 }
 
-void subscriptions::follow_for_players(const ticket_view& ticket, const client_view& seen) {
+std::string subscriptions::reader_of(client_id client) const {
+  const auto player = players_.find(client);
+  return player == players_.end() ? std::string{} : player->second;
+}
+
+void subscriptions::follow_new_ticket(const ticket_view& ticket, const client_view& seen) {
   const std::size_t before = watchers_.size();
-  for (const std::string_view player : ticket.body.names().players) {
-    for (const watcher& fan : watchers_.of(player_key{player})) {
-      watchers_.add(ticket.serial, {.client = fan.client});
+  const auto add_followers_of = [&](const watch_key& key) {
+    for (const watcher& fan : watchers_.of(key)) {
+      const std::string reader = reader_of(fan.client);
+      if (fan.poll || (!reader.empty() && !ticket.body.has_player(reader))) continue;
+      if (watchers_.add(ticket.serial, {.client = fan.client}).told > 0) continue;
+      presence_.watches({ticket.serial, fan.client}, reader, seen);
+      if (reader.empty()) presence_.was_read(reader, seen);
     }
-  }
-  if (watchers_.size() > before) was_read(seen);
+  };
+  for (const std::string_view player : ticket.body.names().players)
+    add_followers_of(player_key{player});
+  if (ticket.party != party_serial{}) add_followers_of(ticket.party);
+  if (watchers_.size() > before) renew_lease_of(seen);
 }
 
 void subscriptions::vanished(const watch_key& key, const error_view& why) {
@@ -166,7 +201,8 @@ void subscriptions::dismiss_all(const error_view& why) {
 std::map<std::string, std::uint64_t> subscriptions::counts() const {
   return {{"watchers", watchers_.size()},
           {"long_polls", held_until_.size()},
-          {"kept_leases", kept_leases_.size()}};
+          {"kept_leases", kept_leases_.size()},
+          {"kept_players", presence_.size()}};
 }
 
 }  // namespace greenroom

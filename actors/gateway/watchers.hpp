@@ -29,7 +29,7 @@ private:
   shared_bytes id_;
 };
 
-using watch_key = std::variant<ticket_serial, match_id, hall_id, player_key>;
+using watch_key = std::variant<ticket_serial, match_id, hall_id, player_key, party_serial>;
 
 /// A client that wants to hear of later versions: all of them, or the first, to end a long poll.
 struct watcher {
@@ -60,6 +60,7 @@ public:
   /// Those of them that are matches or halls. It takes no longer for a million watched tickets.
   [[nodiscard]] std::vector<watch_key> matches_and_halls() const;
 
+  /// Whether anybody follows a player.
   [[nodiscard]] bool has_players() const { return players_ > 0; }
   [[nodiscard]] std::size_t size() const { return size_; }
 

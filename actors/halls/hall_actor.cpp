@@ -5,7 +5,7 @@
 namespace greenroom {
 namespace {
 
-/// One public hall, beside its queue actor. The ledger's answers come through that queue, so both
+/// One hall, beside its queue actor. The ledger's answers come through that queue, so both
 /// see them in one order.
 class hall_actor final : public node_actor<hall_handle> {
 public:
@@ -20,6 +20,7 @@ public:
 private:
   void carry_out(hall_decisions decided) {
     if (decided.seating) tell(node_.ledger, mail::submit{{*std::move(decided.seating)}});
+    if (decided.ruling) tell(node_.ledger, mail::submit{{*std::move(decided.ruling)}});
     if (decided.start) tell(node_.coordinator, mail::propose{{*std::move(decided.start)}});
     if (decided.report) tell(queue_, mail::from_hall{*std::move(decided.report)});
   }

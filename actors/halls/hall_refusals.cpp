@@ -2,26 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/halls/private_hall.hpp"
-
 namespace greenroom {
-namespace {
-
-/// Only the ledger knows the mode of a hall that is joined by its code.
-std::optional<validation_error> unsuited_to_hall(const ledger& copy, const command& asked,
-                                                 const outcome& result) {
-  const auto* creation = std::get_if<create_ticket>(&asked);
-  const auto* id = std::get_if<hall_id>(&result.subject);
-  const auto hall = id == nullptr ? nullptr : copy.view(*id);
-  if (creation == nullptr || hall == nullptr) return std::nullopt;
-  const auto& modes = copy.rules()->book.modes;
-  const auto mode = modes.find(hall->mode);
-  if (mode == modes.end()) return std::nullopt;
-  ticket_request request = creation->body.unpack();
-  return read_for_private_hall(hall->mode, mode->second, request);
-}
-
-}  // namespace
 
 error_view no_such_hall() {
   return {refusal::unknown_hall, "No hall has this id, or it has ended."};
@@ -37,28 +18,26 @@ error_view describe_hall_refusal(const ledger& copy, const command& asked, const
     case refusal::rate_limited:
       return {why, fmt::format("Too many wrong codes have been tried in the last {} seconds.",
                                to_seconds(copy.rules()->book.wrong_codes.within))};
-    case refusal::hall_full:
-      return {why, "The hall has too few free seats. Those who are playing keep theirs."};
-    case refusal::idol_taken:
-      return {why, "Members of the hall hold every idol that a player lists."};
-    case refusal::blocked:
-      return {why, "A player and a member of the hall cannot play together."};
-    case refusal::attribute_differs:
-      return {why, "An attribute that must be the same for all differs from the hall's."};
+    case refusal::overloaded:
+      return {why,
+              fmt::format("The hall has {} requests waiting.", hall_request_table::most_for_a_hall),
+              {{"limit", "hall_requests"}}};
     case refusal::not_master:
-      return {why, is_start ? "Only a private hall's master can start it."
-                            : "Only a private hall's master can remove another member."};
+      return {why, "Only a private hall's master can do that."};
+    case refusal::not_a_member:
+      return {why, "That player is not in the hall."};
     case refusal::stale_hall:
       return {why, is_start ? "That is not the hall's next round. Read the hall again."
                             : "The member came in after that version. Read the hall again."};
     case refusal::too_early:
-      return {why, is_start ? "Every member is still playing."
+      return {why, is_start ? "Nobody who would play is present."
                             : "A player cannot leave a public hall before min_stay has passed."};
+    case refusal::too_late:
+      return {why, "The hall's match is starting."};
     default:
-      if (const auto wrong = unsuited_to_hall(copy, asked, result)) {
-        return {why, wrong->message, {{"field", wrong->field}}};
-      }
-      return {why, "The ledger refused the request."};
+      if (!std::holds_alternative<remove_member>(asked))
+        return {why, "The ledger refused the request."};
+      return {why, fmt::format("A hall can bar at most {} players.", most_barred)};
   }
 }
 

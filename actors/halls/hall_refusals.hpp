@@ -6,7 +6,7 @@ namespace greenroom {
 
 [[nodiscard]] error_view no_such_hall();
 
-/// Tells a client why the ledger refused to seat, start or remove.
+/// Tells a client why the ledger refused a command on a hall. A hall words its own refusals.
 [[nodiscard]] error_view describe_hall_refusal(const ledger& copy, const command& asked,
                                                const outcome& result);
 

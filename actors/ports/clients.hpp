@@ -24,7 +24,7 @@ enum class client_id : std::uint64_t {};
 
 /// Something that can be read and followed, by the id that clients know.
 struct subject {
-  enum class kind : std::uint8_t { ticket, player, match, hall };
+  enum class kind : std::uint8_t { ticket, player, match, hall, party };
   kind is{};
   std::string id;
 
@@ -33,12 +33,22 @@ struct subject {
 
 namespace api {
 
-/// The gateway makes an id for a request that has none.
+/// The gateway makes an id for a request that has none, and gives a party's its players.
 struct create_ticket {
   ticket_request request;
   bool follow = false;  ///< Push the ticket's changes to this client.
   /// With a player's token: those that the player chose, and the token does not sign.
   std::vector<std::string> unsigned_attributes;
+};
+
+/// Joins the party that has `code`. Without one it makes a party, and an id if that is empty too.
+struct enter_party {
+  std::string id;
+  std::string code;  ///< As typed.
+  player_request player;
+  std::vector<std::string> unsigned_attributes;  ///< As for a ticket.
+  duration lease{};
+  bool follow = false;
 };
 
 /// With `after_version`, a long poll: answered once the version is higher, or after `wait`.
@@ -49,7 +59,7 @@ struct read {
 };
 
 /// Answered like a read. The current state is then pushed, and every later one. For a player,
-/// those are the states of their tickets.
+/// those are the states of their tickets. A party's tickets are pushed beside the party.
 struct follow {
   subject what;
 };
@@ -100,7 +110,7 @@ using query = std::variant<read, follow, unfollow, explain_ticket, read_events, 
                            read_rules, read_quality, read_overview, read_cluster>;
 
 /// A `command` is answered with a view of its outcome's subject, or else with a `nothing_view`.
-using operation = std::variant<create_ticket, command, query, read_health, drain>;
+using operation = std::variant<create_ticket, enter_party, command, query, read_health, drain>;
 
 }  // namespace api
 
@@ -153,14 +163,14 @@ struct nothing_view {};
 
 using client_view = std::variant<error_view, ticket_view, player_view, match_view, hall_view,
                                  explain_view, cluster_view, health_view, nothing_view, feed_view,
-                                 ratings_view, rules_view, quality_view, overview_view>;
+                                 ratings_view, rules_view, quality_view, overview_view, party_view>;
 
-/// A reply, or a push of a ticket, match or hall. A push of an error says that this node can keep
-/// the client up to date no more: close its connection, so that it follows again elsewhere.
+/// A reply, or a push of a ticket, match, hall or party. A push of an error says that this node can
+/// keep the client up to date no more: close its connection, so that it follows again elsewhere.
 struct delivery {
   client_id client{};
   std::optional<std::uint64_t> reply_to;  ///< Empty for a push.
-  bool created = false;                   ///< A ticket, or a wrong share code, that is no repeat.
+  bool created = false;  ///< A ticket, a party or a wrong share code that is no repeat.
   client_view view;
 };
 

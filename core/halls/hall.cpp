@@ -1,5 +1,7 @@
 #include "core/halls/hall.hpp"
 
+#include "core/halls/private_hall.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -10,9 +12,10 @@ hall::hall(hall_id id, std::shared_ptr<const hall_policy> policy)
 
 hall_decisions hall::follow(hall_order order) {
   hall_report report{.hall = id_};
-  if (order.roll && order.roll->version > roll_.version) {
+  if (order.roll && order.roll->version >= roll_.version) {
+    if (order.roll->version > roll_.version && awaits_ == awaiting::roll)
+      awaits_ = awaiting::nothing;
     roll_ = *std::move(order.roll);
-    if (awaits_ == awaiting::roll) awaits_ = awaiting::nothing;
   }
   if (order.answered && awaits_ == awaiting::seating) {
     awaits_ = awaiting::nothing;
@@ -21,12 +24,58 @@ hall_decisions hall::follow(hall_order order) {
   }
   std::ranges::move(order.offers, std::back_inserter(offers_));
 
-  hall_decisions decisions;
+  hall_decisions decisions{.ruling = rule(order.now)};
   if (awaits_ == awaiting::nothing) decide(order.now, decisions, report);
   if (std::exchange(due_, report.due) != report.due || !report.returned.empty()) {
     decisions.report = std::move(report);
   }
   return decisions;
+}
+
+std::optional<rule_on_request> hall::rule(cluster_time now) {
+  if (!roll_.request) return std::nullopt;
+  const std::pair asked{roll_.request->id, roll_.version};
+  if (std::exchange(last_ruled_, asked) == asked) return std::nullopt;
+  const queue_assignment& queue = policy_->assignment();
+  return rule_on_request{queue.id, queue.epoch, asked.first, asked.second,
+                         roll_.private_hall
+                             ? rule_in_private(*roll_.private_hall, *roll_.request, queue)
+                             : rule_in_public(*roll_.request, now)};
+}
+
+hall_ruling hall::rule_in_public(const hall_request& request, cluster_time now) const {
+  const auto& asked = std::get<change_hall_member>(request.asked);
+  if (asked.team && *asked.team != policy_->mode().teams.front().name) {
+    return {hall_objection{refusal::invalid_request,
+                           "a public hall has one team, and no spectators",
+                           {{"field", "team"}}}};
+  }
+  if (request.tickets.empty() || !has_member(request.tickets.front().serial)) {
+    return {hall_objection{refusal::not_a_member, "That player is not in the hall."}};
+  }
+  const ticket_waiting& ticket = request.tickets.front();
+  hall_group group = members();
+  auto* const own = std::ranges::find(group, ticket.serial, &hall_ticket::serial);
+  const auto players = ticket.body.names().players;
+  const std::size_t player = std::ranges::find(players, asked.player) - players.begin();
+  const std::size_t place = players_of({group.begin(), own}) + player;
+  if (!asked.idols) return {.seats = {{roll_.idols[place]}}};
+
+  // Nobody loses an idol to another's change of mind, however early that one came.
+  std::vector<std::string> wanted = *asked.idols;
+  std::erase_if(wanted, [&](const std::string& idol) {
+    return idol != roll_.idols[place] && std::ranges::count(roll_.idols, idol) > 0;
+  });
+  const std::optional<hall_ticket> changed = policy_->with_idols(ticket, player, wanted);
+  std::optional<idol_deal> idols;
+  if (changed && wanted.empty() == asked.idols->empty()) {
+    *own = &*changed;
+    idols = policy_->deal(group, now);
+  }
+  if (!idols)
+    return {hall_objection{refusal::idol_taken,
+                           "Members of the hall hold every idol that the player lists."}};
+  return {.seats = {{std::string{(*idols)[place]}}}, .idols = std::move(wanted)};
 }
 
 void hall::decide(cluster_time now, hall_decisions& decisions, hall_report& report) {
@@ -83,7 +132,8 @@ seat_tickets hall::seating_of(const hall_group& group, const idol_deal& idols) c
                                          [](const hall_offer& each) { return each.ticket.get(); });
     seating.places.push_back({ticket->serial,
                               offer == offers_.end() ? id_ : offer->from,
-                              {next, next + ticket->size()}});
+                              {next, next + ticket->size()},
+                              ticket->revision});
     next += ticket->size();
   }
   return seating;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/halls/hall_policy.hpp"
-#include "messages/commands.hpp"
+#include "messages/events.hpp"
 
 namespace greenroom {
 
@@ -16,6 +16,8 @@ struct hall_roll {
   bool starting = false;
   std::vector<std::shared_ptr<const hall_ticket>> members;  ///< Oldest first.
   std::vector<std::string> idols;                           ///< One for each player.
+  std::shared_ptr<const private_hall_state> private_hall;   ///< In place of those two.
+  std::shared_ptr<const hall_request> request;  ///< The first that waits for a ruling, if any.
 };
 
 /// A ticket that the queue would like a hall to take.
@@ -42,16 +44,21 @@ struct hall_report {
 };
 
 struct hall_decisions {
-  std::optional<seat_tickets> seating;  ///< For the ledger.
-  std::optional<proposal> start;        ///< For the coordinator.
-  std::optional<hall_report> report;    ///< For the queue.
+  std::optional<seat_tickets> seating;    ///< For the ledger.
+  std::optional<rule_on_request> ruling;  ///< The same.
+  std::optional<proposal> start;          ///< For the coordinator.
+  std::optional<hall_report> report;      ///< For the queue.
 };
 
-/// One public hall: its members, their idols, and when it starts. It alone adds members.
+/// One hall, public or private: its members, their idols and teams, and who starts. It alone adds
+/// members, and a seat is freed only on the ledger's word.
 ///
-/// It has one request in flight at a time, and later offers wait for the answer, so it never
-/// promises a seat or an idol twice. Every offer ends up seated or returned. A member's seat is
-/// freed only on the ledger's word.
+/// A public hall is offered tickets by its queue. It has one seating in flight at a time, and later
+/// offers wait for the answer, so it never promises a seat or an idol twice. Every offer ends up
+/// seated or returned.
+///
+/// What clients ask of a hall comes through the ledger, one request at a time. A ruling names the
+/// version that it was made on, and if the hall has changed since, the request comes again.
 class hall {
 public:
   hall(hall_id id, std::shared_ptr<const hall_policy> policy);
@@ -64,6 +71,8 @@ private:
   [[nodiscard]] bool has_member(ticket_serial ticket) const;
   [[nodiscard]] std::optional<hall_group> members_and_offers(cluster_time now) const;
   [[nodiscard]] seat_tickets seating_of(const hall_group& group, const idol_deal& idols) const;
+  [[nodiscard]] std::optional<rule_on_request> rule(cluster_time now);
+  [[nodiscard]] hall_ruling rule_in_public(const hall_request& request, cluster_time now) const;
   void decide(cluster_time now, hall_decisions& decisions, hall_report& report);
 
   /// A claim is refused only when the hall has changed, so a new roll is a proposal's answer.
@@ -76,6 +85,7 @@ private:
   std::vector<ticket_serial> asked_;  ///< The newcomers of the request in flight.
   awaiting awaits_ = awaiting::nothing;
   cluster_time due_ = never;
+  std::pair<hall_request_id, std::uint32_t> last_ruled_;  ///< The request, and the version.
 };
 
 }  // namespace greenroom

@@ -60,10 +60,10 @@ std::optional<validation_error> validate_private(const mode_rules* mode,
   } else if (mode == nullptr) {
     return validation_error{request.mode.empty() ? "mode" : "private",
                             "a private hall needs a mode of kind \"hall\""};
-  } else if (request.players.size() > mode->hall.size) {
-    return validation_error{"players",
-                            fmt::format("a party of {} is larger than a hall, which holds {}",
-                                        request.players.size(), mode->hall.size)};
+  } else if (std::cmp_greater(request.players.size(), mode->hall.size + mode->hall.spectators)) {
+    return validation_error{
+        "players", fmt::format("a party of {} is larger than a hall, which holds {}",
+                               request.players.size(), mode->hall.size + mode->hall.spectators)};
   } else if (ticket_request as_read = request;
              auto wrong = read_for_private_hall(request.mode, *mode, as_read)) {
     return wrong;
@@ -73,6 +73,7 @@ std::optional<validation_error> validate_private(const mode_rules* mode,
 
 std::optional<validation_error> validate_public(const mode_rules& mode,
                                                 const ticket_request& request) {
+  if (mode.teams.size() > 1) return validate_for_public_hall(mode, request);
   auto regions = enrolment{request.mode, mode}.regions_for(request);
   if (auto* wrong = std::get_if<validation_error>(&regions)) return std::move(*wrong);
   return validate_for_public_hall(mode, request);

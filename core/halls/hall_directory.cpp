@@ -28,6 +28,15 @@ hall_directory::tracked_ticket& hall_directory::add(hall_ticket ticket) {
   return added;
 }
 
+void hall_directory::replace(tracked_ticket& subject, hall_ticket ticket) {
+  const auto before =
+      std::exchange(subject.ticket, std::make_shared<const hall_ticket>(std::move(ticket)));
+  for (const hall_id id : {subject.seat, subject.offered}) {
+    if (id != hall_id{})
+      std::ranges::replace(halls_.at(id).tickets, before.get(), subject.ticket.get());
+  }
+}
+
 void hall_directory::remove(tracked_ticket& leaver) {
   move(leaver, {}, {});
   tickets_.erase(ticket_serial{leaver.ticket->serial});

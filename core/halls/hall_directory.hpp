@@ -53,6 +53,8 @@ public:
   [[nodiscard]] const listing& at(hall_id hall) const { return halls_.at(hall); }
 
   tracked_ticket& add(hall_ticket ticket);
+  /// For a ticket whose players list other idols now.
+  void replace(tracked_ticket& subject, hall_ticket ticket);
   void remove(tracked_ticket& leaver);
 
   /// A hall is listed from its first ticket to its last.

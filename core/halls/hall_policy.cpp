@@ -45,6 +45,11 @@ std::optional<validation_error> validate_party_idols(const ticket_request& reque
 
 std::optional<validation_error> validate_for_public_hall(const mode_rules& mode,
                                                          const ticket_request& request) {
+  if (mode.teams.size() > 1) {
+    return validation_error{"private",
+                            "a hall mode with several teams is for custom games, so a ticket must "
+                            "open a private hall or give a code"};
+  }
   const std::size_t party = request.players.size();
   const bool can_start =
       party >= mode.teams.front().min || (mode.bots && party >= mode.bots->min_humans);
@@ -67,11 +72,12 @@ std::variant<hall_ticket, validation_error> hall_policy::enrol(
     const ticket_waiting& waiting) const {
   auto enrolled = enrolment_.enrol(waiting, assignment_.name.region);
   if (auto* wrong = std::get_if<validation_error>(&enrolled)) return std::move(*wrong);
-  const ticket_request request = waiting.body.unpack();
+  const ticket_request request = waiting.request();
   if (auto wrong = validate_for_public_hall(*mode_, request)) return *std::move(wrong);
 
   hall_ticket ticket{std::get<entrant>(std::move(enrolled))};
   ticket.key = rules_.key_of(ticket);
+  if (waiting.chosen) ticket.revision = waiting.chosen->revision;
   const idol_deal firsts = deal_within_party(request).value();
   for (std::size_t index = 0; index < firsts.size(); ++index) {
     std::vector<std::string>& list = ticket.idols.emplace_back(request.players[index].idols);
@@ -79,6 +85,18 @@ std::variant<hall_ticket, validation_error> hall_policy::enrol(
     if (first != list.end()) std::rotate(list.begin(), first, std::next(first));
   }
   return ticket;
+}
+
+std::optional<hall_ticket> hall_policy::with_idols(ticket_waiting waiting, std::size_t player,
+                                                   std::vector<std::string> idols) const {
+  auto chosen = std::make_shared<idol_choice>();
+  for (player_request& each : waiting.request().players)
+    chosen->lists.push_back(std::move(each.idols));
+  chosen->lists.at(player) = std::move(idols);
+  waiting.chosen = std::move(chosen);
+  auto enrolled = enrol(waiting);
+  auto* ticket = std::get_if<hall_ticket>(&enrolled);
+  return ticket == nullptr ? std::nullopt : std::optional{std::move(*ticket)};
 }
 
 std::string_view hall_policy::obstacle(const hall_group& group, const hall_ticket& ticket,

@@ -21,6 +21,7 @@ struct hall_ticket : entrant {
   /// For each player. Where a party's first choices clash, each list starts with the idol that the
   /// party leaves that player, since waiting cannot mend the clash.
   absl::InlinedVector<std::vector<std::string>, 1> idols;
+  std::uint32_t revision = 0;  ///< Of the `idol_choice` that those come from, if any.
 };
 
 /// Tickets that share a hall, or might. Oldest first.
@@ -54,6 +55,10 @@ public:
 
   [[nodiscard]] std::variant<hall_ticket, validation_error> enrol(
       const ticket_waiting& waiting) const;
+
+  /// The ticket as it would be if one of its players listed these. Empty if it could sit nowhere.
+  [[nodiscard]] std::optional<hall_ticket> with_idols(ticket_waiting waiting, std::size_t player,
+                                                      std::vector<std::string> idols) const;
 
   /// The name of a rule that keeps the ticket out of the group, or empty. One that `insists` keeps
   /// its first idols however long it has waited.

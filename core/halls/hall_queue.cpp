@@ -36,7 +36,16 @@ void hall_queue::take(const ticket_left& left, cluster_time /*now*/) {
 }
 
 void hall_queue::take(const hall_changed& changed, cluster_time now) {
-  hall_roll roll{changed.version, changed.starting};
+  hall_roll roll{.version = changed.version,
+                 .starting = changed.starting,
+                 .private_hall = changed.private_hall,
+                 .request = changed.request};
+  if (changed.private_hall) {
+    const bool is_over = changed.private_hall->members.empty() && !changed.request;
+    is_over ? void(private_halls_.erase(changed.hall)) : void(private_halls_.insert(changed.hall));
+    orders_[changed.hall].roll = std::move(roll);
+    return;
+  }
   for (const hall_changed::place& place : changed.places) {
     tracked_ticket* member = track(place.ticket, now);
     if (member == nullptr) continue;
@@ -75,13 +84,19 @@ void hall_queue::follow(const hall_report& report) {
 
 hall_queue::tracked_ticket* hall_queue::track(const ticket_waiting& waiting, cluster_time now) {
   tracked_ticket* subject = directory_.find(waiting.serial);
-  if (subject == nullptr) {
+  if (subject == nullptr ||
+      (waiting.chosen && waiting.chosen->revision > subject->ticket->revision)) {
     auto enrolled = policy_->enrol(waiting);
     if (const auto* wrong = std::get_if<validation_error>(&enrolled)) {
       drop(waiting.serial, wrong->as_end_reason());
       return nullptr;
     }
-    subject = &directory_.add(std::get<hall_ticket>(std::move(enrolled)));
+    if (subject == nullptr) {
+      subject = &directory_.add(std::get<hall_ticket>(std::move(enrolled)));
+    } else {
+      directory_.replace(*subject, std::get<hall_ticket>(std::move(enrolled)));
+      set_timer(*subject, never);
+    }
   }
   subject->is_home = waiting.first_queue == policy_->assignment().id;
   if (subject->due == never) {
@@ -149,7 +164,7 @@ hall_queue_decisions hall_queue::search(cluster_time now) {
   for (auto& [hall, order] : std::exchange(orders_, {})) {
     order.hall = hall;
     order.now = now;
-    order.is_last = directory_.find(hall) == nullptr;
+    order.is_last = directory_.find(hall) == nullptr && !private_halls_.contains(hall);
     decisions.orders.push_back(std::move(order));
   }
   return decisions;
@@ -164,7 +179,8 @@ cluster_time hall_queue::next_due() const {
 }
 
 std::size_t hall_queue::entries() const {
-  return directory_.size() + unseated_.size() + ticket_timers_.size() + hall_timers_.size();
+  return directory_.size() + private_halls_.size() + unseated_.size() + ticket_timers_.size() +
+         hall_timers_.size();
 }
 
 }  // namespace greenroom

@@ -22,8 +22,9 @@ struct hall_queue_decisions {
   std::vector<drop_ticket> drops;
 };
 
-/// The public halls of one mode in one region: which hall a ticket is offered to, and which halls
-/// merge. The same calls in the same order give the same decisions. Time never runs backwards.
+/// The halls of one mode in one region: which public hall a ticket is offered to, and which ones
+/// merge. To a private hall it only passes on the ledger's word. The same calls in the same order
+/// give the same decisions. Time never runs backwards.
 class hall_queue {
 public:
   /// How many halls of its class a newcomer tries before it opens its own.
@@ -92,6 +93,7 @@ private:
   absl::btree_set<ticket_serial> unseated_;
   absl::btree_set<std::pair<cluster_time, ticket_serial>> ticket_timers_;
   absl::btree_set<std::pair<cluster_time, hall_id>> hall_timers_;
+  absl::flat_hash_set<hall_id> private_halls_;
   absl::btree_map<hall_id, hall_order> orders_;
   std::vector<drop_ticket> drops_;
   hall_id last_hall_;

@@ -15,6 +15,7 @@ public:
     std::vector<seat_tickets> seatings;
     std::vector<proposal> proposals;
     std::vector<drop_ticket> drops;
+    std::vector<rule_on_request> rulings;
   };
 
   explicit inline_halls(const queue_assignment& assignment, hall_id last_hall = {})

@@ -1,18 +1,9 @@
+// Who may sit where in a private hall, and who plays its rounds.
 #pragma once
 
-// Who may sit in a private hall, and who plays its rounds. The ledger decides both, so a change to
-// either is a change to the ledger's behaviour.
-
-#include <span>
-#include <utility>
-#include <variant>
-#include <vector>
-
-#include "core/ledger/tables/hall_table.hpp"
 #include "core/matching/tickets/entrant.hpp"
 #include "core/rules_in_force.hpp"
-#include "messages/lineup.hpp"
-#include "messages/refusal.hpp"
+#include "messages/events.hpp"
 
 namespace greenroom {
 
@@ -21,20 +12,14 @@ namespace greenroom {
                                                                     const mode_rules& mode,
                                                                     ticket_request& request);
 
-/// The seats that a party would take, each with the best idol that no member holds, or why it
-/// cannot come in. A seat that is kept for one of the party is theirs to take again.
-///
 /// Friends choose each other, so ratings, bands and latency do not count. Blocks do, and so does a
 /// `same` attribute that the ticket gives, unless its rule lapses.
-[[nodiscard]] std::variant<std::vector<hall_member>, refusal> seats_for(
-    const ticket_request& request, const hall_record& hall, const mode_rules& mode);
-
-/// Those of a request's attributes that the mode wants equal.
-[[nodiscard]] attribute_map same_attributes(const ticket_request& request, const mode_rules& mode);
-
-/// The match of those who are present. Bots take the other seats, if the mode has them.
-[[nodiscard]] lineup round_lineup(const hall_record& hall,
-                                  std::span<const std::pair<ticket_serial, ticket_request>> present,
-                                  const queue_name& place, const mode_rules& mode);
+///
+/// - One who joins gets the best of their idols that no member holds, and a seat in the emptiest
+///   team, or else among the spectators. A seat that is kept for them is theirs to take again.
+/// - A round has all who are present. Bots take the other seats, if the mode has them.
+[[nodiscard]] hall_ruling rule_in_private(const private_hall_state& hall,
+                                          const hall_request& request,
+                                          const queue_assignment& queue);
 
 }  // namespace greenroom

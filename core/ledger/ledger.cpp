@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "core/ledger/older_halls.hpp"
 #include "core/ledger/transitions/transitions.hpp"
 #include "messages/codec.hpp"
 #include "messages/overloaded.hpp"
@@ -55,7 +56,10 @@ std::vector<submission_outcomes> ledger::apply(const batch& next) {
   advance(next.time);
 
   for (const member_change& change : next.member_changes) {
-    if (const auto ended = db_.nodes.apply(change)) db_.leases.restart_those_kept_by(*ended, now());
+    const std::optional<incarnation> ended = db_.nodes.apply(change);
+    if (!ended) continue;
+    db_.leases.restart_those_kept_by(*ended, now());
+    db_.presences.restart_those_kept_by(*ended, now());
   }
   if (!next.member_changes.empty()) {
     db_.nodes.place_queues();
@@ -76,7 +80,8 @@ void ledger::raise_format(format_number format) {
   };
   invariant(format > db_.format, "the format never falls");
   invariant(std::ranges::all_of(nodes().members(), knows_it), "every member knows the format");
-  db_.format = format;
+  const format_number before = std::exchange(db_.format, format);
+  if (older_formats::has_no_hall_actors(before)) older_formats::give_halls_presence(db_);
   db_.add_to_digest(format);
 }
 
@@ -104,6 +109,7 @@ ledger_changes ledger::take_changes() {
   keep_each_existing_once(db_.changes.tickets, db_.tickets);
   keep_each_existing_once(db_.changes.matches, db_.matches);
   keep_each_existing_once(db_.changes.halls, db_.halls);
+  keep_each_existing_once(db_.changes.parties, db_.parties);
   return std::exchange(db_.changes, {});
 }
 

@@ -28,9 +28,18 @@ struct ledger_data : ledger_header, indexed_tables {
   /// Empty for an id that is unknown, forgotten or barred.
   [[nodiscard]] std::optional<ticket_serial> find_ticket(std::string_view id) const;
 
-  [[nodiscard]] bool is_at_max_tickets() const { return tickets.size() >= book().max_tickets; }
+  [[nodiscard]] bool is_at_max_tickets() const {
+    return tickets.size() + parties.size() >= book().max_tickets;
+  }
   [[nodiscard]] bool is_at_max_ticket_mib() const {
-    return tickets.body_bytes() >> 20 >= book().max_ticket_mib;
+    return (tickets.body_bytes() + parties.bytes()) >> 20 >= book().max_ticket_mib;
+  }
+  /// Whether new tickets and parties are refused.
+  [[nodiscard]] bool is_full() const {
+    return is_at_max_tickets() || is_at_max_ticket_mib() || journal.is_full;
+  }
+  [[nodiscard]] bool is_in_private_hall(const ticket_record& ticket) const {
+    return ticket.hall != hall_id{} && halls.at(ticket.hall).room;
   }
   [[nodiscard]] bool is_short_of_servers(queue_id queue) const;
 

@@ -45,7 +45,8 @@ struct ledger_state : ledger_header, stored_tables {
   GREENROOM_FIELDS(mark, nodes, rules, last_loaded, tickets.last, last_private_hall, last_round,
                    dropped_field{}, dropped_field{}, key_seed, events.last, dropped_field{},
                    shortages, quality, since<2>(format, 1), since<2>(file_checksum),
-                   since<2>(events.terms), since<2>(journal))
+                   since<2>(events.terms), since<2>(journal), since<2>(hall_requests.last),
+                   since<2>(parties.last))
 };
 
 /// A snapshot is a run of msgpack values: the state's own fields, then for each table its size and

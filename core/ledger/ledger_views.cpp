@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/halls/teams.hpp"
 #include "core/ledger/queue_events.hpp"
 
 namespace greenroom {
@@ -34,6 +35,14 @@ ticket_view ledger_views::view(ticket_serial serial,
                    .leased = db_.leases.find(serial) != nullptr,
                    .reason = ticket.reason,
                    .hall = ticket.state == ticket_state::seated ? view(ticket.hall) : nullptr};
+  seen.party = ticket.party;
+  seen.has_presence = !has_ended(ticket.state) &&
+                      (ticket.party != party_serial{} || db_.is_in_private_hall(ticket));
+  if (seen.has_presence && ticket.party != party_serial{}) {
+    for (const party_member& member : db_.parties.at(ticket.party).members) {
+      if (member.is_own) seen.own_players.push_back(member.id);
+    }
+  }
   if (ticket.match == match_id{} || ticket.reason) return seen;
 
   const match_record& claim = db_.matches.at(ticket.match);
@@ -80,12 +89,32 @@ std::shared_ptr<const hall_view> ledger_views::view(hall_id id) const {
                                                     .mode = nodes().queue(hall->queue).name.mode,
                                                     .queue = hall->queue});
   for (const hall_member& member : hall->members) {
-    seen->members.push_back({member.id, member.idol, member.is_playing()});
+    seen->members.push_back({member.id, member.idol, member.state(), member.ready,
+                             std::string{team_name(*db_.hall_mode_of(hall->queue), member.team)},
+                             member.data});
   }
   if (hall->room && !hall->has_ended()) {
     seen->code = hall->room->code;
     seen->master = hall->master();
     seen->round = hall->room->round;
+    seen->settings = hall->room->settings;
+    seen->locked = hall->room->locked;
+  }
+  return seen;
+}
+
+std::shared_ptr<const party_view> ledger_views::view(party_serial serial) const {
+  const party_record* party = db_.parties.find(serial);
+  if (party == nullptr) return nullptr;
+  auto seen =
+      std::make_shared<party_view>(party_view{serial, party->id, party->version, party->members});
+  if (party->has_ended()) return seen;
+  seen->code = party->code;
+  seen->leader = leader_of(*party, party->members).id;
+  seen->roster_version = party->roster_version;
+  seen->last_ticket_id = party->last_ticket_id;
+  if (db_.tickets.find(party->last_ticket) != nullptr) {
+    seen->last_ticket = std::make_shared<ticket_view>(view(party->last_ticket));
   }
   return seen;
 }
@@ -95,6 +124,7 @@ player_view ledger_views::view_player(const std::string& id) const {
                    .ratings = db_.ratings.skills_of(id),
                    .cooldown = db_.cooldowns.left_for(id, now())};
   const auto [live, matched] = db_.tickets.of_player(id);
+  seen.party = view(db_.parties.of_player(id));
   if (live != ticket_serial{}) seen.ticket = view(live);
   if (matched != ticket_serial{}) seen.last_match = view(db_.tickets.at(matched).match);
   return seen;
@@ -192,6 +222,25 @@ std::vector<addressed_event> ledger_views::matches_with_room(queue_id queue) con
       events.push_back({queue, *std::move(room)});
   });
   return events;
+}
+
+std::vector<addressed_event> ledger_views::private_halls_in(queue_id queue) const {
+  std::vector<addressed_event> events;
+  if (db_.hall_mode_of(queue) == nullptr) return events;
+  for (const hall_id id : db_.halls.open_private()) {
+    if (db_.halls.at(id).queue == queue) events.push_back({queue, hall_event(db_, id, queue)});
+  }
+  db_.hall_requests.rows().for_each([&](hall_request_id, const hall_request_record& request) {
+    if (request.queue != queue || db_.halls.find(request.hall) != nullptr) return;
+    events.push_back({queue, hall_event(db_, request.hall, queue)});
+  });
+  return events;
+}
+
+std::vector<party_serial> ledger_views::newest_parties(std::size_t most) const {
+  const absl::btree_set<party_serial>& open = db_.parties.open();
+  return {open.rbegin(),
+          std::next(open.rbegin(), static_cast<std::ptrdiff_t>(std::min(most, open.size())))};
 }
 
 std::vector<hall_id> ledger_views::some_private_halls(std::size_t most) const {

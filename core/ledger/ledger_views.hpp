@@ -58,6 +58,12 @@ public:
   /// Null if there is none. A hall that has ended has no members, and is kept for the retention
   /// time.
   [[nodiscard]] std::shared_ptr<const hall_view> view(hall_id id) const;
+  /// The same holds.
+  [[nodiscard]] std::shared_ptr<const party_view> view(party_serial serial) const;
+  /// Zero for an id that is unknown or forgotten.
+  [[nodiscard]] party_serial find_party(std::string_view id) const {
+    return db_.parties.with_id(id);
+  }
   [[nodiscard]] player_view view_player(const std::string& id) const;
   [[nodiscard]] cluster_view view_cluster() const;
 
@@ -106,6 +112,10 @@ public:
   /// What a queue's new owner must be told before any ticket: which of its matches have room.
   [[nodiscard]] std::vector<addressed_event> matches_with_room(queue_id queue) const;
 
+  /// And its private halls, with those that are being opened.
+  [[nodiscard]] std::vector<addressed_event> private_halls_in(queue_id queue) const;
+  /// Up to `most` that have not ended.
+  [[nodiscard]] std::vector<party_serial> newest_parties(std::size_t most) const;
   /// Up to `most` that have not ended. The present term's come first, newest first.
   [[nodiscard]] std::vector<hall_id> some_private_halls(std::size_t most) const;
 

@@ -18,6 +18,12 @@ namespace greenroom::older_formats {
   return format == 1;
 }
 
+/// In format 1 the ledger decided all of a private hall, as `older_halls.hpp` still does, and a
+/// member was never away.
+[[nodiscard]] constexpr bool has_no_hall_actors(format_number format) {
+  return format == 1;
+}
+
 /// Format 1 kept no checksum of the configuration file. This says whether the file that now reads
 /// as `offered` can be the one that it read as `stored`, given the defaults that have changed
 /// since.

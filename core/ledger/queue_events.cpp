@@ -5,12 +5,36 @@
 #include "core/ratings/ratings.hpp"
 
 namespace greenroom {
+namespace {
+
+/// Null if the hall has none.
+std::shared_ptr<const hall_request> first_request(const ledger_data& db, hall_id id) {
+  const hall_request_id first = db.hall_requests.first_for(id);
+  if (first == hall_request_id{}) return nullptr;
+  auto request =
+      std::make_shared<hall_request>(hall_request{first, db.hall_requests.at(first).asked});
+  if (std::holds_alternative<create_ticket>(request->asked)) return request;
+  const hall_record& hall = db.halls.at(id);
+  const auto* change = std::get_if<change_hall_member>(&request->asked);
+  for (const ticket_serial serial : hall.tickets()) {
+    if (change != nullptr && (hall.room || !db.tickets.at(serial).body.has_player(change->player)))
+      continue;
+    add_kept_ratings(db, request->tickets.emplace_back(waiting_event(db, serial)), hall.queue);
+  }
+  return request;
+}
+
+}  // namespace
 
 ticket_waiting waiting_event(const ledger_data& db, ticket_serial serial) {
   const ticket_record& ticket = db.tickets.at(serial);
   ticket_waiting event{serial, ticket.body, ticket.created, ticket.ends};
   if (!ticket.queues.empty()) event.first_queue = ticket.queues.front();
   for (const queue_id queue : ticket.queues) add_kept_ratings(db, event, queue);
+  if (const idol_choice* chosen =
+          db.idol_choices.size() == 0 ? nullptr : db.idol_choices.find(serial)) {
+    event.chosen = std::make_shared<idol_choice>(*chosen);
+  }
   if (db.meetings.size() == 0) return event;
   for (const std::string_view player : ticket.body.names().players) {
     const std::size_t first = event.met.size();
@@ -49,8 +73,19 @@ bool is_full(const ledger_data& db, const hall_record& hall) {
 }
 
 hall_changed hall_event(const ledger_data& db, hall_id id, queue_id listener) {
-  const hall_record& hall = db.halls.at(id);
+  const hall_record* known = db.halls.find(id);
+  if (known == nullptr || known->room) {
+    auto state = std::make_shared<private_hall_state>();
+    if (known != nullptr) *state = {known->members, *known->room};
+    return {.hall = id,
+            .queue = listener,
+            .version = known == nullptr ? 0 : known->version,
+            .private_hall = std::move(state),
+            .request = first_request(db, id)};
+  }
+  const hall_record& hall = *known;
   hall_changed event{id, hall.queue, hall.version, is_starting(db, hall), is_full(db, hall)};
+  if (listener == hall.queue) event.request = first_request(db, id);
   for (const hall_member& member : hall.members) {
     if (std::ranges::count(db.tickets.at(member.ticket).queues, listener) == 0) continue;
     if (event.places.empty() || event.places.back().ticket.serial != member.ticket) {

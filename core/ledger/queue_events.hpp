@@ -12,7 +12,8 @@ namespace greenroom {
 /// Adds the ratings that the queue's mode keeps of the ticket's players, if it keeps any.
 void add_kept_ratings(const ledger_data& db, ticket_waiting& event, queue_id queue);
 
-/// A public hall, with only those of its members who wait in the queue `listener`.
+/// Of a public hall it has only those members who wait in the queue `listener`. A hall that has no
+/// record is a private one that is being opened, or was not.
 [[nodiscard]] hall_changed hall_event(const ledger_data& db, hall_id id, queue_id listener);
 [[nodiscard]] bool is_starting(const ledger_data& db, const hall_record& hall);
 [[nodiscard]] bool is_full(const ledger_data& db, const hall_record& hall);

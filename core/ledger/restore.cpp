@@ -26,9 +26,14 @@ ledger_state restored(ledger_state saved, std::uint64_t entropy) {
   }
   const absl::btree_set<hall_id>& halls = db.halls.open_private();
   while (!halls.empty()) close_private_hall(db, *halls.begin(), reason);
+  while (const auto request = db.hall_requests.rows().after({})) db.hall_requests.take(*request);
   for (auto next = db.tickets.rows().after({}); next; next = db.tickets.rows().after(*next)) {
     if (has_ended(db.tickets.at(*next).state)) continue;
     withdraw(db, *next, ticket_state::expired, reason);
+    db.changes = {};
+  }
+  for (const absl::btree_set<party_serial>& open = db.parties.open(); !open.empty();) {
+    leave_party(db, *open.begin(), std::string{db.parties.at(*open.begin()).members.back().id});
     db.changes = {};
   }
   return db.snapshot();

@@ -5,8 +5,8 @@
 namespace greenroom {
 
 /// The state for a new journal to start from, at position 1 and with no members. Nobody knows what
-/// became of a live ticket after it was saved, so each expires. Halls end and backfill closes, and
-/// matches that have begun can still get their results.
+/// became of a live ticket after it was saved, so each expires. Halls and parties end, backfill
+/// closes, and matches that have begun can still get their results.
 [[nodiscard]] ledger_state restored(ledger_state saved, std::uint64_t entropy);
 
 /// Only the rules, the ratings and the seed of the signing key.

@@ -9,10 +9,16 @@ namespace greenroom {
 /// `request_error`. It is not called for any other role.
 using confinement = void (*)(api::operation& operation, const token_claims& claims);
 
-/// For a new ticket, which also gets the token's ratings and attributes.
-void to_own_ticket(api::operation& operation, const token_claims& claims);
+// These also give the player the token's ratings and attributes.
 
-/// For a query. Whether a player has a part in a ticket, match or hall is for the gateway to say.
+void to_own_ticket(api::operation& operation, const token_claims& claims);
+/// For making or joining a party.
+void to_own_entry(api::operation& operation, const token_claims& claims);
+/// For a change to a party's member.
+void to_own_profile(api::operation& operation, const token_claims& claims);
+
+/// For a query. Whether a player has a part in a ticket, match, hall or party is for the gateway to
+/// say.
 void to_own_part(api::operation& operation, const token_claims& claims);
 
 /// An empty `player` becomes the token's.

@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view cross_origin_headers =
     "Access-Control-Allow-Origin: *\r\nAccess-Control-Expose-Headers: Retry-After\r\n";
 constexpr std::string_view preflight_headers =
-    "Access-Control-Allow-Methods: GET, POST, PUT, DELETE\r\n"
+    "Access-Control-Allow-Methods: GET, POST, PUT, PATCH, DELETE\r\n"
     "Access-Control-Allow-Headers: Authorization, *\r\nAccess-Control-Max-Age: 7200\r\n";
 
 http_response refuse_method(const std::vector<std::string_view>& allowed) {
@@ -106,12 +106,12 @@ void http_session::route_operation(const http_request& request, const request_ta
   admit(request);
   std::vector<std::string_view> allowed;
   for (const operation_spec& spec : all_operations()) {
-    const auto id = target.match(spec.path);
-    if (!id) continue;
+    const auto named = target.match(spec.path);
+    if (!named) continue;
     if (spec.method == method) {
       notes_.op = spec.op;
       hub_.access().authorise(who_, spec.allowed);
-      return start(spec, *id, target, request.body);
+      return start(spec, *named, target, request.body);
     }
     allowed.push_back(spec.method);
   }
@@ -165,7 +165,7 @@ requester http_session::admit_socket(const http_request& request) {
   return who_;
 }
 
-void http_session::start(const operation_spec& spec, const std::string& id,
+void http_session::start(const operation_spec& spec, const std::vector<std::string>& named,
                          const request_target& target, std::string_view body) {
   const std::string query = target.packed_query();
   msgpack::object given = hub_.parser().parse(query, encoding::msgpack);
@@ -175,9 +175,12 @@ void http_session::start(const operation_spec& spec, const std::string& id,
   }
 
   const field whole{given};
-  const msgpack::object id_value{std::string_view{id}};
+  std::array<msgpack::object, 2> values;
+  for (std::size_t i = 0; i < named.size(); ++i)
+    values.at(i) = msgpack::object{std::string_view{named[i]}};
   call_arguments arguments{.body = whole};
-  if (!id.empty()) arguments.path_id = whole.child("id", id_value);
+  if (!named.empty()) arguments.path_id = whole.child("id", values[0]);
+  if (named.size() > 1) arguments.path_player = whole.child("player", values[1]);
   call_for(who_, spec, arguments, notes_);
   awaits_ = awaited::reply;
 }

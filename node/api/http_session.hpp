@@ -41,8 +41,8 @@ private:
   /// For what needs no token, and so counts against the address.
   void admit_stranger(const http_request& request);
   [[nodiscard]] requester stranger_behind(const http_request& request) const;
-  void start(const operation_spec& spec, const std::string& id, const request_target& target,
-             std::string_view body);
+  void start(const operation_spec& spec, const std::vector<std::string>& named,
+             const request_target& target, std::string_view body);
   void respond(http_response response);
 
   connection_facts from_;

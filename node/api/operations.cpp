@@ -5,6 +5,7 @@
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
+#include "node/api/group_operations.hpp"
 #include "node/codec/limits.hpp"
 #include "node/codec/rated_players.hpp"
 #include "node/codec/ticket_requests.hpp"
@@ -15,36 +16,15 @@ namespace {
 
 constexpr duration default_wait = 30s;
 
-/// The arguments of an operation on one ticket, player, match, hall or mode.
-struct addressed_call {
-  addressed_call(const call_arguments& given, record::names known, std::string_view id_name = "id")
-      : fields{given.path_id ? record{given.body, known} : record{given.body, known, {id_name}}},
-        id{(given.path_id ? *given.path_id : fields.need(id_name)).name()},
-        own_player{given.player} {}
-
-  [[nodiscard]] std::string name(std::string_view key) const {
-    return std::string{fields.need(key).name()};
-  }
-
-  [[nodiscard]] std::string player() const {
-    const bool named = own_player.empty() || fields.find("player_id");
-    return named ? name("player_id") : std::string{own_player};
-  }
-
-  // An id that is not even spelt like one is unknown, like any other.
-  [[nodiscard]] match_id match() const { return parse_match_id(id).value_or(match_id{}); }
-  [[nodiscard]] hall_id hall() const { return parse_hall_id(id).value_or(hall_id{}); }
-
-  record fields;
-  std::string id;
-  std::string_view own_player;
-};
-
 api::operation read_create(const call_arguments& given) {
   ticket_request request = given.player.empty() ? read_ticket_request(given.body)
                                                 : read_own_ticket_request(given.body, given.player);
   if (request.mode.empty() && request.code.empty()) {
     given.body.child("mode", given.body.raw()).refuse("is missing");
+  }
+  if (!request.party.empty() && !request.players.empty()) {
+    given.body.child("players", given.body.raw())
+        .refuse("cannot go with party, whose members are the players");
   }
   return api::create_ticket{.request = std::move(request), .follow = given.on_socket};
 }
@@ -76,7 +56,8 @@ api::operation read_player_query(const call_arguments& given) {
 
 template <class Operation>
 api::operation read_subject(const call_arguments& given) {
-  const record::names kinds{"ticket", "player", "match", "hall"};  // As in `subject::kind`.
+  const record::names kinds{"ticket", "player", "match", "hall",
+                            "party"};  // As in `subject::kind`.
   const record fields{given.body, kinds};
   std::vector<subject> named;
   for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
@@ -84,23 +65,8 @@ api::operation read_subject(const call_arguments& given) {
       named.push_back({static_cast<subject::kind>(kind), std::string{id->name()}});
     }
   }
-  if (named.size() != 1) given.body.refuse("must name one ticket, player, match or hall");
+  if (named.size() != 1) given.body.refuse("must name one ticket, player, match, hall or party");
   return Operation{named.front()};
-}
-
-api::operation read_start(const call_arguments& given) {
-  const addressed_call call{given, {"player_id", "round"}};
-  return start_round{.hall = call.hall(),
-                     .player = call.player(),
-                     .round = call.fields.need("round").whole_number()};
-}
-
-api::operation read_removal(const call_arguments& given) {
-  const addressed_call call{given, {"player_id", "target_id", "version"}};
-  return remove_member{.hall = call.hall(),
-                       .player = call.player(),
-                       .target = call.name("target_id"),
-                       .version = call.fields.need("version").whole_number()};
 }
 
 template <bool Accept>
@@ -242,8 +208,22 @@ std::span<const operation_spec> all_operations() {
       {"get_hall", "GET", "/v1/halls/{id}", read_poll<hall>, normal, players, to_own_part},
       {"start_hall", "POST", "/v1/halls/{id}/start", read_start, urgent, players,
        to_own<&start_round::player>},
-      {"remove_from_hall", "POST", "/v1/halls/{id}/remove", read_removal, urgent, players,
+      {"remove_from_hall", "POST", "/v1/halls/{id}/remove", read_hall_removal, urgent, players,
        to_own<&remove_member::player>},
+      {"update_hall", "PATCH", "/v1/halls/{id}", read_hall_change, normal, players,
+       to_own<&change_hall::player>},
+      {"update_hall_member", "PATCH", "/v1/halls/{id}/members/{player}", read_hall_member_change,
+       normal, players, to_own<&change_hall_member::player>},
+      {"create_party", "POST", "/v1/parties", read_new_party, new_ticket, players, to_own_entry},
+      {"join_party", "POST", "/v1/parties/join", read_party_join, new_ticket, players,
+       to_own_entry},
+      {"get_party", "GET", "/v1/parties/{id}", read_poll<party>, normal, players, to_own_part},
+      {"update_party", "PATCH", "/v1/parties/{id}", read_party_change, normal, players,
+       to_own<&hand_over_party::player>},
+      {"update_party_member", "PATCH", "/v1/parties/{id}/members/{player}",
+       read_party_member_change, normal, players, to_own_profile},
+      {"remove_from_party", "POST", "/v1/parties/{id}/remove", read_party_removal, urgent, players,
+       to_own<&remove_from_party::player>},
       {"follow", "", "", read_subject<api::follow>, normal, players_and_servers, to_own_part},
       {"unfollow", "", "", read_subject<api::unfollow>, normal, players_and_servers, to_own_part},
       {"get_events", "GET", "/v1/events", read_feed_query, normal, backends},

@@ -5,19 +5,11 @@
 #include <string_view>
 
 #include "actors/ports/clients.hpp"
+#include "node/api/call_arguments.hpp"
 #include "node/api/confinement.hpp"
 #include "node/auth/access_policy.hpp"
-#include "node/codec/field.hpp"
 
 namespace greenroom {
-
-/// What a client gave an operation.
-struct call_arguments {
-  field body;                    ///< A socket message's body, a GET's query, or another's body.
-  std::optional<field> path_id;  ///< Without one in the path, the id is a field of the body.
-  bool on_socket = false;
-  std::string_view player;  ///< Whose token it is, if a player's. That player need not be named.
-};
 
 /// One thing that a client can ask for, as an HTTP route and as a socket's `op`: all that the
 /// server has to be told of it.
@@ -42,7 +34,7 @@ struct operation_spec {
 
   std::string_view op;
   std::string_view method;  ///< Empty, like the path, if it is for sockets only.
-  std::string_view path;    ///< One segment may be `{id}`.
+  std::string_view path;    ///< One segment may be `{id}`, and a later one `{player}`.
   reader read;              ///< Throws `request_error`.
   call_priority priority;
   open_to allowed;

@@ -40,7 +40,9 @@ const operation_spec& operation_named(const field& op) {
 std::string_view push_name(const client_view& view) {
   if (std::holds_alternative<ticket_view>(view)) return "ticket";
   if (std::holds_alternative<match_view>(view)) return "match";
-  invariant(std::holds_alternative<hall_view>(view), "a push is a ticket, a match or a hall");
+  if (std::holds_alternative<party_view>(view)) return "party";
+  invariant(std::holds_alternative<hall_view>(view),
+            "a push is a ticket, a match, a party or a hall");
   return "hall";
 }
 

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "messages/time.hpp"
+#include "messages/ticket.hpp"
 
 namespace greenroom::limits {
 
@@ -21,7 +21,7 @@ inline constexpr double magnitude = 0x1p64;  ///< Holds every integer, and no su
 inline constexpr duration wait = 5min;
 
 // A ticket.
-inline constexpr std::size_t ticket_bytes = 128 * kibibyte;  ///< Packed.
+inline constexpr std::size_t ticket_bytes = most_ticket_bytes;  ///< Packed.
 inline constexpr std::size_t players = 200;
 inline constexpr std::size_t further_modes = 16;
 inline constexpr std::size_t attributes = 64;
@@ -36,6 +36,10 @@ inline constexpr std::size_t latencies = 128;
 inline constexpr std::size_t blocks = 1000;
 inline constexpr std::size_t idols = 128;
 inline constexpr std::size_t data_bytes = 16 * kibibyte;  ///< Packed.
+
+// What the members of a party or a hall show each other, packed.
+inline constexpr std::size_t shared_data_bytes = 4 * kibibyte;
+inline constexpr std::size_t settings_bytes = 16 * kibibyte;
 
 // A page of events or ratings.
 inline constexpr std::size_t page_entries = 4096;

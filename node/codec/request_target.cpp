@@ -33,18 +33,20 @@ request_target::request_target(std::string_view target)
     : path_{target.substr(0, target.find('?'))},
       query_{target.substr(std::min(path_.size() + 1, target.size()))} {}
 
-std::optional<std::string> request_target::match(std::string_view pattern) const {
-  constexpr std::string_view placeholder = "{id}";
-  const std::size_t start = pattern.find(placeholder);
-  if (start == std::string_view::npos) {
-    return path_ == pattern ? std::optional<std::string>{""} : std::nullopt;
+std::optional<std::vector<std::string>> request_target::match(std::string_view pattern) const {
+  std::vector<std::string_view> given;
+  std::string_view rest = path_;
+  for (std::size_t start = 0; (start = pattern.find('{')) != std::string_view::npos;) {
+    if (!rest.starts_with(pattern.substr(0, start))) return std::nullopt;
+    given.push_back(rest.substr(start, rest.find('/', start) - start));
+    if (given.back().empty()) return std::nullopt;
+    rest.remove_prefix(start + given.back().size());
+    pattern.remove_prefix(pattern.find('}') + 1);
   }
-  if (!path_.starts_with(pattern.substr(0, start))) return std::nullopt;
-  const std::string_view id = path_.substr(start, path_.find('/', start) - start);
-  if (id.empty() || path_.substr(start + id.size()) != pattern.substr(start + placeholder.size())) {
-    return std::nullopt;
-  }
-  return percent_decoded(id);
+  if (rest != pattern) return std::nullopt;
+  std::vector<std::string> decoded(given.size());
+  std::ranges::transform(given, decoded.begin(), percent_decoded);
+  return decoded;
 }
 
 std::string request_target::packed_query() const {

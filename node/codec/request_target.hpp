@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace greenroom {
 
@@ -13,8 +14,9 @@ public:
 
   [[nodiscard]] std::string_view path() const { return path_; }
 
-  /// Empty unless the path fits the pattern. Otherwise what stood for `{id}`, decoded, if anything.
-  [[nodiscard]] std::optional<std::string> match(std::string_view pattern) const;
+  /// Empty unless the path fits the pattern. Otherwise what stood for each segment in braces,
+  /// decoded.
+  [[nodiscard]] std::optional<std::vector<std::string>> match(std::string_view pattern) const;
 
   /// The query as a msgpack map, in which a value that spells a number is one.
   [[nodiscard]] std::string packed_query() const;

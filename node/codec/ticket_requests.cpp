@@ -11,14 +11,6 @@
 namespace greenroom {
 namespace {
 
-constexpr duration own_ticket_lease = 30s;
-
-std::vector<std::string> read_names(const field& list, std::size_t most) {
-  std::vector<std::string> names;
-  list.each_item(most, [&](const field& item) { names.emplace_back(item.name()); });
-  return names;
-}
-
 template <class Read>
 auto read_map(const field& object, std::size_t most, Read read) {
   std::map<std::string, std::invoke_result_t<Read, const field&>> entries;
@@ -117,34 +109,10 @@ void check_packed_size(const field& value, std::size_t size, std::size_t most) {
                errors::too_large);
 }
 
-player_request read_player(const field& whole, std::string_view own_id) {
-  const record given{
-      whole,
-      {"id", "rating", "ratings", "roles", "latency", "blocks", "idols", "attributes", "data"}};
-  const bool named = own_id.empty() || given.find("id");
-  player_request player{.id = std::string{named ? given.need("id").name() : own_id}};
-  if (const auto rating = given.find("rating")) player.rating = rating->number();
-  if (const auto ratings = given.find("ratings")) player.ratings = read_ratings(*ratings);
-  if (const auto roles = given.find("roles")) player.roles = read_names(*roles, limits::roles);
-  if (const auto latency = given.find("latency")) {
-    player.latency = read_map(*latency, limits::latencies, read_latency);
-  }
-  if (const auto blocks = given.find("blocks")) player.blocks = read_names(*blocks, limits::blocks);
-  if (const auto idols = given.find("idols")) player.idols = read_names(*idols, limits::idols);
-  if (const auto attributes = given.find("attributes"))
-    player.attributes = read_attributes(*attributes);
-  if (const auto data = given.find("data")) {
-    writer out{player.data};
-    copy_data(*data, out);
-    check_packed_size(*data, player.data.size(), limits::data_bytes);
-  }
-  return player;
-}
-
 std::vector<player_request> read_players(const field& list, std::string_view own_id) {
   std::vector<player_request> players;
   list.each_item(limits::players, [&](const field& item) {
-    player_request player = read_player(item, own_id);
+    player_request player = read_player(item, own_id, limits::data_bytes);
     if (std::ranges::count(players, player.id, &player_request::id) > 0) {
       item.child("id", item.raw()).refuse("names a player who is in the ticket already");
     }
@@ -183,20 +151,22 @@ void write_player_request(record_writer& out, const player_request& player) {
 /// `own_id` is empty unless a player asks for themselves.
 ticket_request read_any_request(const field& whole, record::names other_fields,
                                 std::string_view own_id) {
-  const record given{
-      whole,
-      {"id", "mode", "region", "players", "attributes", "also", "fill", "lease", "private", "code"},
-      other_fields};
+  const record given{whole,
+                     {"id", "mode", "region", "players", "attributes", "also", "fill", "lease",
+                      "private", "code", "party"},
+                     other_fields};
   ticket_request request;
   if (const auto id = given.find("id")) request.id = id->name();
   if (const auto mode = given.find("mode")) request.mode = mode->text(limits::name_bytes);
   if (const auto region = given.find("region")) request.region = region->text(limits::name_bytes);
-  if (own_id.empty() || given.find("players")) {
+  if (const auto party = given.find("party")) request.party = party->name();
+  if (given.find("players") || (own_id.empty() && request.party.empty())) {
     request.players = read_players(given.need("players"), own_id);
-  } else {
+  } else if (request.party.empty()) {
     request.players.push_back({.id = std::string{own_id}});
   }
-  if (!own_id.empty()) request.lease = own_ticket_lease;
+  // A party's members have leases of their own.
+  if (!own_id.empty() && request.party.empty()) request.lease = own_lease;
   if (const auto attributes = given.find("attributes")) {
     request.attributes = read_attributes(*attributes);
   }
@@ -219,6 +189,43 @@ ticket_request read_own_ticket_request(const field& whole, std::string_view play
   return read_any_request(whole, {}, player);
 }
 
+std::vector<std::string> read_names(const field& list, std::size_t most) {
+  std::vector<std::string> names;
+  list.each_item(most, [&](const field& item) { names.emplace_back(item.name()); });
+  return names;
+}
+
+player_request read_player(const field& whole, std::string_view own_id,
+                           std::size_t most_data_bytes) {
+  const record given{
+      whole,
+      {"id", "rating", "ratings", "roles", "latency", "blocks", "idols", "attributes", "data"}};
+  const bool named = own_id.empty() || given.find("id");
+  player_request player{.id = std::string{named ? given.need("id").name() : own_id}};
+  if (const auto rating = given.find("rating")) player.rating = rating->number();
+  if (const auto ratings = given.find("ratings")) player.ratings = read_ratings(*ratings);
+  if (const auto roles = given.find("roles")) player.roles = read_names(*roles, limits::roles);
+  if (const auto latency = given.find("latency")) player.latency = read_latencies(*latency);
+  if (const auto blocks = given.find("blocks")) player.blocks = read_names(*blocks, limits::blocks);
+  if (const auto idols = given.find("idols")) player.idols = read_names(*idols, limits::idols);
+  if (const auto attributes = given.find("attributes"))
+    player.attributes = read_attributes(*attributes);
+  if (const auto data = given.find("data")) player.data = read_data(*data, most_data_bytes);
+  return player;
+}
+
+std::map<std::string, double> read_latencies(const field& object) {
+  return read_map(object, limits::latencies, read_latency);
+}
+
+std::string read_data(const field& value, std::size_t most_bytes) {
+  std::string packed;
+  writer out{packed};
+  copy_data(value, out);
+  check_packed_size(value, packed.size(), most_bytes);
+  return packed;
+}
+
 std::map<std::string, double> read_ratings(const field& object) {
   return read_map(object, limits::ratings, &field::number);
 }
@@ -239,6 +246,7 @@ void write_ticket_request(writer& out, const ticket_request& request) {
   if (request.lease > duration{}) fields.add("lease", request.lease);
   if (request.is_private) fields.add("private", true);
   fields.add_unless_empty("code", request.code);
+  fields.add_unless_empty("party", request.party);
 }
 
 }  // namespace greenroom

@@ -126,6 +126,12 @@ const std::vector<mode_key>& mode_keys() {
       // 64 random bits fill no more than 12 characters.
       key_for("code_length", &hall_rules::code_length, whole_from(6, 12)).only(hall),
 
+      key_for("spectators", &hall_rules::spectators, read_spectators)
+          .only(hall)
+          .printed_if([](const rules& mode) { return mode.hall.spectators > 0; }),
+      key_for("require_ready", &hall_rules::require_ready, &setting::flag)
+          .only(hall)
+          .printed_if([](const rules& mode) { return mode.hall.require_ready; }),
       key_for("attributes", &rules::attributes, read_declarations),
       key_for("rating_from", &rules::rating_from, read_rating_source),
       key_for("blocks_from", &rules::blocks_from, &setting::names),
@@ -187,6 +193,8 @@ const std::vector<config_key<rulebook>>& cluster_keys() {
       key_for("max_waiting", &rulebook::max_waiting, amount),
       key_for("max_ticket_mib", &rulebook::max_ticket_mib, amount),
       key_for("wrong_codes", &rulebook::wrong_codes, read_guess_limits),
+      key_for("parties", &rulebook::parties, read_party_rules),
+      key_for("leader_timeout", &rulebook::leader_timeout, span_from(1ms)),
   };
   return keys;
 }

@@ -77,6 +77,9 @@ struct toml_value {
   static std::string of(const cooldown_rules& rules) {
     return table("start", rules.start, "max", rules.max, "forget_after", rules.forget_after);
   }
+  static std::string of(const party_rules& parties) {
+    return table("max_size", parties.max_size, "away_timeout", parties.away_timeout);
+  }
   static std::string of(const guess_limits& codes) {
     return table("per_player", codes.per_player, "per_cluster", codes.per_cluster, "within",
                  codes.within);

@@ -119,6 +119,34 @@ void read_hall_size(const setting& size, team_rules& team) {
   size.reject_unknown_keys();
 }
 
+/// Those of a custom game, in which members choose their sides.
+void read_hall_teams(const setting& list, mode_rules& mode) {
+  for (const setting& entry : list.list()) {
+    const setting* name = entry.find("name");
+    const std::uint16_t size = entry.require("size").players(1);
+    const setting* count = entry.find("count");
+    entry.reject_unknown_keys();
+    if (name != nullptr && name->name() == spectator_team)
+      name->reject("is kept for those who watch; use the key spectators");
+    add_teams({.name = name ? name->name() : "", .min = size, .max = size},
+              count ? count->players(1) : 1, entry, mode);
+  }
+  if (mode.teams.size() < 2) list.reject("needs two teams or more; a hall of one team has a size");
+}
+
+void read_hall_seats(const setting& table, mode_rules& mode) {
+  const setting* size = table.find("size");
+  mode.teams.clear();
+  if (const setting* teams = table.find("teams")) {
+    if (size != nullptr) size->reject("cannot go with teams, each of which has a size");
+    read_hall_teams(*teams, mode);
+  } else {
+    mode.teams = {{.name = "1", .min = mode.hall.size, .max = mode.hall.size}};
+    if (size != nullptr) read_hall_size(*size, mode.teams.front());
+  }
+  mode.hall.size = static_cast<std::uint16_t>(seats_of(mode));
+}
+
 bool are_alike_and_numbered(const std::vector<team_rules>& teams) {
   team_rules expected = teams.front();
   expected.allow.clear();
@@ -132,12 +160,7 @@ bool are_alike_and_numbered(const std::vector<team_rules>& teams) {
 }  // namespace
 
 void read_teams(const setting& table, mode_rules& mode) {
-  if (mode.kind == mode_kind::hall) {
-    mode.teams = {{.name = "1", .min = mode.hall.size, .max = mode.hall.size}};
-    if (const setting* size = table.find("size")) read_hall_size(*size, mode.teams.front());
-    mode.hall.size = mode.teams.front().max;
-    return;
-  }
+  if (mode.kind == mode_kind::hall) return read_hall_seats(table, mode);
   const setting* teams = table.find("teams");
   const setting* size = table.find("team_size");
   const setting* roles = table.find("roles");
@@ -156,6 +179,14 @@ void read_teams(const setting& table, mode_rules& mode) {
         .reject(fmt::format(
             "a mode has at most {} roles, and each allow of a team counts its roles anew",
             max_mode_roles));
+  }
+}
+
+void read_spectators(const setting& value, mode_rules& mode) {
+  mode.hall.spectators = value.players(0);
+  if (mode.hall.size + mode.hall.spectators > max_match_players) {
+    value.reject(
+        fmt::format("a match holds at most {} players, with its spectators", max_match_players));
   }
 }
 
@@ -182,9 +213,10 @@ void settle_gathering(mode_rules& mode) {
 }
 
 void print_teams(const mode_rules& mode, printed_keys& out) {
-  if (mode.kind == mode_kind::hall)
+  if (mode.kind == mode_kind::hall && mode.teams.size() == 1)
     return out.push_back({"size", toml_value::size_of(mode.teams.front())});
-  if (!are_alike_and_numbered(mode.teams)) return out.add("teams", mode.teams);
+  if (mode.kind == mode_kind::hall || !are_alike_and_numbered(mode.teams))
+    return out.add("teams", mode.teams);
   out.add("teams", mode.teams.size());
   out.push_back({"team_size", toml_value::size_of(mode.teams.front())});
   out.add("roles", mode.teams.front().roles);

@@ -56,6 +56,14 @@ guess_limits read_guess_limits(const setting& table) {
   return limits;
 }
 
+party_rules read_party_rules(const setting& table) {
+  party_rules rules;
+  if (const setting* most = table.find("max_size")) rules.max_size = most->players(1);
+  if (const setting* timeout = table.find("away_timeout")) rules.away_timeout = timeout->span(1ms);
+  table.reject_unknown_keys();
+  return rules;
+}
+
 void read_regions(const setting& list, mode_rules& mode) {
   mode.regions = list.names();
   if (mode.regions.empty()) list.reject("can never make a match: there is no region");

@@ -35,6 +35,7 @@ inline constexpr std::size_t most_comparisons = 64;
 [[nodiscard]] preference_weights read_preferences(const setting& table);
 [[nodiscard]] cooldown_rules read_cooldown(const setting& value);
 [[nodiscard]] guess_limits read_guess_limits(const setting& table);
+[[nodiscard]] party_rules read_party_rules(const setting& table);
 
 // These are held against the keys that the mode has been given before them.
 void read_regions(const setting& list, mode_rules& mode);
@@ -50,8 +51,9 @@ void print_party(const mode_rules& mode, printed_keys& out);
 void read_rematch(const setting& value, mode_rules& mode);
 void print_rematch(const mode_rules& mode, printed_keys& out);
 
-/// `teams`, `team_size` and `roles`; or a hall mode's `size`, which gives it one team.
+/// `teams`, `team_size` and `roles`; or a hall mode's `teams`, or its `size`, which gives it one.
 void read_teams(const setting& table, mode_rules& mode);
+void read_spectators(const setting& value, mode_rules& mode);
 [[nodiscard]] const team_rules& read_team_name(const setting& value, const mode_rules& mode);
 /// Gives each range of sizes that has no `after` its default, which depends on other keys.
 void settle_gathering(mode_rules& mode);

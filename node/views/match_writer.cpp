@@ -2,23 +2,25 @@
 
 #include <array>
 
+#include "messages/hall_rules.hpp"
 #include "node/auth/join_tokens.hpp"
 
 namespace greenroom {
 namespace {
 
 struct place_in_match {
-  const team_lineup* team = nullptr;
+  std::string_view team;
   const seat* taken = nullptr;
 };
 
 place_in_match place_of(const match_view& match, std::string_view player) {
-  for (const team_lineup& team : match.players->teams) {
-    for (const seat& taken : team.seats) {
-      if (match.player_in(taken) == player) return {&team, &taken};
-    }
-  }
-  return {};
+  place_in_match found;
+  const std::vector<team_lineup>& teams = match.players->teams;
+  match.players->for_each_place([&](const seat& taken, std::size_t team) {
+    if (found.taken != nullptr || match.player_in(taken) != player) return;
+    found = {team < teams.size() ? teams[team].name : spectator_team, &taken};
+  });
+  return found;
 }
 
 bool shows_tokens(const match_view& match, const viewer& reader) {
@@ -27,29 +29,35 @@ bool shows_tokens(const match_view& match, const viewer& reader) {
          (match.state == match_state::playing && (reader.wants_tokens || match.server));
 }
 
-void add_teams(record_writer& out, const match_view& match, const viewer& reader) {
+void add_seats(record_writer& out, std::string_view key, const std::vector<seat>& seats,
+               std::string_view team, const match_view& match, const viewer& reader) {
   const bool with_tokens = reader.player.empty() && shows_tokens(match, reader);
+  out.add_records(key, seats, [&](record_writer& each, const seat& taken) {
+    const ticket_body& ticket = match.ticket_in(taken);
+    const std::string_view player = ticket.player_id(taken.player);
+    const std::string_view data = ticket.player_data(taken.player);
+    const bool in_full = reader.player.empty() || reader.player == player;
+    each.add("id", player);
+    if (in_full) {
+      each.add("ticket_id", ticket.id());
+      each.add("rating", taken.rating);
+    }
+    each.add_unless_empty("role", taken.role);
+    each.add_unless_empty("idol", taken.idol);
+    if (in_full && !data.empty()) each.add("data", packed_value{data});
+    if (with_tokens)
+      each.add("join_token", reader.tokens->token_for(match, player, team, taken.role));
+  });
+}
+
+void add_teams(record_writer& out, const match_view& match, const viewer& reader) {
   out.add_records("teams", match.players->teams, [&](record_writer& side, const team_lineup& team) {
     side.add("name", team.name);
     side.add("bots", team.bots);
-    side.add_records("players", team.seats, [&](record_writer& each, const seat& taken) {
-      const ticket_body& ticket = match.ticket_in(taken);
-      const std::string_view player = ticket.player_id(taken.player);
-      const std::string_view data = ticket.player_data(taken.player);
-      const bool in_full = reader.player.empty() || reader.player == player;
-      each.add("id", player);
-      if (in_full) {
-        each.add("ticket_id", ticket.id());
-        each.add("rating", taken.rating);
-      }
-      each.add_unless_empty("role", taken.role);
-      each.add_unless_empty("idol", taken.idol);
-      if (in_full && !data.empty()) each.add("data", packed_value{data});
-      if (with_tokens) {
-        each.add("join_token", reader.tokens->token_for(match, player, team.name, taken.role));
-      }
-    });
+    add_seats(side, "players", team.seats, team.name, match, reader);
   });
+  if (match.players->spectators.empty()) return;
+  add_seats(out, "spectators", match.players->spectators, spectator_team, match, reader);
 }
 
 void add_ending(record_writer& out, const match_ending& ending, const viewer& reader) {
@@ -74,11 +82,11 @@ void add_ending(record_writer& out, const match_ending& ending, const viewer& re
 void add_own_place(record_writer& out, const match_view& match, const viewer& reader,
                    const place_in_match& own) {
   record_writer you{out.key("you")};
-  you.add("team", own.team->name);
+  you.add("team", own.team);
   you.add_unless_empty("role", own.taken->role);
   if (shows_tokens(match, reader)) {
     you.add("join_token",
-            reader.tokens->token_for(match, reader.player, own.team->name, own.taken->role));
+            reader.tokens->token_for(match, reader.player, own.team, own.taken->role));
   }
 }
 
@@ -98,6 +106,8 @@ void add_fields(record_writer& out, const match_view& match, const viewer& reade
   out.add("mode", match.mode);
   out.add("region", match.players->region);
   out.add("attributes", match.players->attributes);
+  if (match.players->settings.size() > 0)
+    out.add("settings", packed_value{match.players->settings.view()});
   if (match.server) {
     record_writer server{out.key("server")};
     add_fields(server, *match.server);

@@ -36,6 +36,21 @@ void add_filling_hall(record_writer& out, const filling_hall& filling) {
   out.add_records("members", filling.hall->members, [](record_writer& each, const auto& member) {
     each.add("id", member.id);
     each.add_unless_empty("idol", member.idol);
+    each.add("state", to_string(member.state));
+    each.add("ready", member.ready);
+    each.add("team", member.team);
+  });
+}
+
+/// Without its code, which would let the reader in.
+void add_open_party(record_writer& out, const std::shared_ptr<const party_view>& party) {
+  out.add("id", party->id);
+  out.add("leader", party->leader);
+  if (party->is_queued()) out.add("ticket_id", party->last_ticket_id);
+  out.add_records("members", party->members, [](record_writer& each, const party_member& member) {
+    each.add("id", member.id);
+    each.add("state", to_string(member.state()));
+    each.add("ready", member.ready);
   });
 }
 
@@ -97,6 +112,8 @@ void add_fields(record_writer& out, const overview& seen) {
                   [](record_writer& each, const auto& moment) { add_moment(each, *moment); });
   out.add("open_halls", seen.cluster.counts.at("open_halls"));
   out.add_records("halls", seen.halls, add_filling_hall);
+  out.add("open_parties", seen.cluster.counts.at("open_parties"));
+  out.add_records("parties", seen.parties, add_open_party);
   out.add_records("matches", seen.matches, add_recent_match);
   record_writer quality{out.key("quality")};
   add_fields(quality, *seen.quality);

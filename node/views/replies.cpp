@@ -16,11 +16,13 @@ unsigned status_of(refusal why) {
     case refusal::wrong_rank_count:
       return 400;
     case refusal::not_master:
+    case refusal::not_leader:
     case refusal::forbidden:
       return 403;
     case refusal::unknown_ticket:
     case refusal::unknown_match:
     case refusal::unknown_hall:
+    case refusal::unknown_party:
       return 404;
     case refusal::cursor_expired:
       return 410;
@@ -33,7 +35,8 @@ unsigned status_of(refusal why) {
     case refusal::ticket_taken:
     case refusal::format_not_in_force:
       return 503;
-    default:  // The request is at odds with the state of a ticket, a player, a match or a hall.
+    default:  // The request is at odds with the state of a ticket, a player, a match, a hall or a
+              // party.
       return 409;
   }
 }

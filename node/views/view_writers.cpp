@@ -8,6 +8,7 @@
 #include "node/codec/limits.hpp"
 #include "node/codec/ticket_requests.hpp"
 #include "node/config/rules_text.hpp"
+#include "node/views/group_writer.hpp"
 #include "node/views/overview_writer.hpp"
 #include "node/views/quality_writer.hpp"
 
@@ -26,26 +27,8 @@ public:
   void add(record_writer& out, const overview_view& view) const { add_fields(out, *view.seen); }
   void add(record_writer& /*out*/, nothing_view /*nothing*/) const {}
 
-  /// A player who is not in the hall, having just left it, is shown it as if it had ended.
-  void add(record_writer& out, const hall_view& hall) const {
-    out.add("id", to_string(hall.id));
-    out.add("version", hall.version);
-    out.add("mode", hall.mode);
-    if (is_player() &&
-        std::ranges::count(hall.members, reader_.player, &hall_view::member::id) == 0) {
-      return out.key("members").list_of(0);
-    }
-    if (!hall.code.empty()) {
-      out.add("code", hall.code);
-      out.add("master", hall.master);
-      out.add("round", hall.round);
-    }
-    out.add_records("members", hall.members, [](record_writer& each, const auto& member) {
-      each.add("id", member.id);
-      each.add_unless_empty("idol", member.idol);
-      each.add("state", std::string_view{member.playing ? "playing" : "present"});
-    });
-  }
+  void add(record_writer& out, const hall_view& hall) const { add_fields(out, hall, reader_); }
+  void add(record_writer& out, const party_view& party) const { add_fields(out, party, reader_); }
 
   void add(record_writer& out, const end_reason& reason) const {
     out.add("code", reason.code);
@@ -84,6 +67,7 @@ public:
     out.add("id", player.id);
     add_or_null(out, "ticket", player.ticket);
     add_or_null(out, "last_match", player.last_match);
+    add_or_null(out, "party", player.party);
     writer& ratings = out.key("ratings");
     ratings.map_of(player.ratings.size());
     for (const auto& [mode, is] : player.ratings) {

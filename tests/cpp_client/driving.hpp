@@ -30,6 +30,17 @@ backfill = true
 [modes.live]
 kind = "hall"
 size = 3
+
+[modes.pairs]
+teams = 1
+team_size = 2
+window = false
+ready_check = "5m"
+
+[modes.custom]
+kind = "hall"
+teams = [{ name = "red", size = 2 }, { name = "blue", size = 2 }]
+spectators = 1
 )";
 
 inline client::ticket_request solo(const std::string& mode, const std::string& player,
@@ -71,10 +82,11 @@ struct clients_of_a_cluster {
     return client::connection{std::move(chosen), loop};
   }
 
-  client::connection connect_player(const std::string& id) {
+  client::connection connect_player(const std::string& id, client::options chosen = {}) {
     const token_claims claims{
         .role = client_role::player, .expires = wall_now() + 1h, .subject = id, .rating = 1500};
-    return connect({.token = mint_token(usual_secret, claims)});
+    chosen.token = mint_token(usual_secret, claims);
+    return connect(std::move(chosen));
   }
 
   template <class Condition>
@@ -97,6 +109,14 @@ struct clients_of_a_cluster {
     const awaited<client::ticket> made;
     way.create_ticket(request, made);
     return await(made);
+  }
+
+  /// Makes the call, to which it gives a handler, and waits for the reply.
+  template <class Value>
+  client::reply<Value> reply_to(const std::function<void(client::handler<Value>)>& call) {
+    const awaited<Value> asked;
+    call(asked);
+    return await(asked);
   }
 
   test_cluster cluster;

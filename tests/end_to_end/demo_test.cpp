@@ -68,11 +68,12 @@ TEST_CASE("the demo shows duels and halls on etcd, and leaves nothing behind aft
   CHECK_FALSE(demo.left_files());
 }
 
-TEST_CASE("the demo shows the whole life of a match") {
+TEST_CASE("the demo shows the whole life of a match, and of a party") {
   watched_demo demo{"--nodes=1", "1h"};
 
   for (const char* step :
-       {"ready check", "server 127.0.0.1:", "left the server", "backfill: now", "won; ratings:"}) {
+       {"ready check", "server 127.0.0.1:", "left the server", "backfill: now",
+        "won; ratings:", "make a party", "raid together", "sam against tia, and uma watches"}) {
     CAPTURE(step);
     CHECK(eventually([&] { return absl::StrContains(demo.command.output_so_far(), step); }));
   }

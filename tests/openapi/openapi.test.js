@@ -15,7 +15,7 @@ import { config, operator, tour } from "./tour.js";
 const allocator = await startAllocator();
 const schemas = "#/components/schemas";
 const socketOnly = ["hello", "follow", "unfollow"];
-const withId = (path) => path.replace(/\{\w+\}/, "x");
+const withId = (path) => path.replace(/\{\w+\}/g, "x");
 const sourceOf = (path) => readFileSync(join(sourceFolder, path), "utf8");
 
 function story(name, tell) {
@@ -134,10 +134,12 @@ story("it and the manual have every operation, and every error", async ({ talk, 
   const names = routed.map(({ operationId }) => operationId);
   assert.deepEqual([...names, ...socketOnly].sort(), operations.sort());
 
-  // Those that follow `unavailable` never leave the node.
-  const refusals = /\{\s*(invalid_request,.*?unavailable),/s.exec(sourceOf("messages/refusal.hpp"));
+  // Those between the actors and the ledger never leave the node.
+  const refusals = sourceOf("messages/refusal.hpp")
+    .replace(/\/\/ Between the actors.*?(?=\/\/)/s, "")
+    .match(/(?<=^ {2})\w+(?=,)/gm);
   const others = sourceOf("node/codec/request_error.hpp").matchAll(/\{\d+, "(\w+)"\}/g);
-  const errors = [...refusals[1].match(/\w+/g), ...Array.from(others, ([, name]) => name)];
+  const errors = [...refusals, ...Array.from(others, ([, name]) => name)];
   assert.deepEqual(
     errors.filter((name) => !text.includes(name)),
     [],

@@ -31,6 +31,12 @@ allocator = { kind = "webhook", url = "${allocator.url}" }
 kind = "hall"
 size = 3
 min_stay = "1s"
+
+[modes.custom]
+kind = "hall"
+teams = [{ name = "red", size = 1 }, { name = "blue", size = 1 }]
+spectators = 1
+require_ready = true
 `;
 
 /** A test on a cluster of its own. `client(options)` makes a backend's, unless it names a token. */

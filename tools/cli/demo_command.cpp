@@ -13,6 +13,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/duration_flag.hpp"
 #include "tools/demo/demo_arena.hpp"
+#include "tools/demo/demo_friends.hpp"
 #include "tools/load/generated_players.hpp"
 #include "tools/load/load_report.hpp"
 #include "tools/local/local_cluster.hpp"
@@ -80,6 +81,7 @@ void introduce(local_cluster& cluster) {
   say(fmt::format("The dashboard is at {}/", cluster.url(0)));
   if (cluster.size() > 1) say("Or kill one of those processes, and see the matches go on.");
   say("Lines that begin with \"game\" follow whole matches on the example game server.");
+  say("Those with \"pals\" follow three friends through a party and a custom game.");
   say(fmt::format("\n{:<4}  {:<9}  {:>6}  {}", "", "match", "waited", "players"));
 }
 
@@ -103,6 +105,10 @@ void show_match(const client::ticket& ticket) {
 
 void show_arena_news(const std::string& match, const std::string& news) {
   say(fmt::format("{:<4}  {:<9}  {:6}  {}", "game", match, "", news));
+}
+
+void show_friends_news(const std::string& news) {
+  say(fmt::format("{:<4}  {:<9}  {:6}  {}", "pals", "", "", news));
 }
 
 auto demo_players(duration length) {
@@ -132,10 +138,11 @@ void run_demo(const demo_options& options) {
                   options.nodes == 1 ? "one node" : fmt::format("{} nodes", options.nodes),
                   options.length));
   const reserved_port game_port;
-  local_cluster cluster{this_program(),
-                        {.config = std::string{demo_rules} + arena_rules(game_port.address()),
-                         .nodes = static_cast<std::size_t>(options.nodes),
-                         .journal = etcd ? etcd->journal_url() : ""}};
+  local_cluster cluster{
+      this_program(),
+      {.config = fmt::format("{}{}{}", demo_rules, friends_rules, arena_rules(game_port.address())),
+       .nodes = static_cast<std::size_t>(options.nodes),
+       .journal = etcd ? etcd->journal_url() : ""}};
   const child_process game_server{
       {.arguments = {this_program(), "example-server", "--listen=" + game_port.address(),
                      fmt::format("--url={}", fmt::join(cluster.urls(), ",")),
@@ -143,6 +150,7 @@ void run_demo(const demo_options& options) {
   introduce(cluster);
 
   std::optional<demo_arena> arena{std::in_place, cluster.urls(), show_arena_news};
+  std::jthread friends = play_as_friends(cluster.urls(), show_friends_news);
   const load_outcome result =
       run_load({.urls = cluster.urls(),
                 .next_ticket = demo_players(length),
@@ -150,6 +158,7 @@ void run_demo(const demo_options& options) {
                 .patience = 15s,
                 .carry_on = [](const audit_counts&) { return !asked_to_stop(); },
                 .ended = show_match});
+  friends = {};
   arena.reset();
   fmt::print("\n{}", load_report_text(result));
   require_clean_run(result);
@@ -170,8 +179,9 @@ void add_demo_command(CLI::App& app) {
   demo->add_flag("--etcd", options->etcd, "Keep the journal in three etcd members, not in SQLite");
   demo->footer(
       "It shows duels and five-player halls as they form, and whole matches: ready check, server,\n"
-      "a leaver, backfill, result and ratings. The nodes and the example game server are real\n"
-      "processes on free ports of loopback, and nothing is left behind.");
+      "a leaver, backfill, result and ratings; and a party, with a custom game. The nodes and the\n"
+      "example game server are real processes on free ports of loopback, and nothing is left "
+      "behind.");
   demo->callback([options] { run_demo(*options); });
 }
 

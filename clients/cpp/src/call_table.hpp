@@ -12,7 +12,7 @@ namespace greenroom::client {
 /// What a call does besides calling its handler.
 enum class call_purpose : std::uint8_t {
   plain,
-  create,        ///< Its ticket is followed from the reply on.
+  create,        ///< Its ticket or party is followed from the reply on.
   follow,        ///< Its subject is followed from the reply on.
   unfollow,      ///< Its subject is not, whatever was answered meanwhile.
   follow_again,  ///< For the node that the connection is at, and dropped with it.
@@ -20,7 +20,8 @@ enum class call_purpose : std::uint8_t {
 
 /// What becomes of a call's answer.
 struct continuation {
-  std::variant<handler<ticket>, handler<match>, handler<hall>, handler<std::string>> done;
+  std::variant<handler<ticket>, handler<match>, handler<hall>, handler<party>, handler<std::string>>
+      done;
   call_purpose purpose = call_purpose::plain;
   subject about;
 };

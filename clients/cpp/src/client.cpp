@@ -30,6 +30,15 @@ object_packer body_about(session& inside, std::string_view id) {
   return object_packer{inside.new_body()}.add("id", id);
 }
 
+/// For a hall or a party.
+object_packer removal_from(session& inside, const auto& seen, std::string_view player_id,
+                           std::string_view target_id) {
+  return body_about(inside, seen.id)
+      .add("version", seen.version)
+      .add_unless_empty("target_id", target_id)
+      .add_unless_empty("player_id", player_id);
+}
+
 }  // namespace
 
 loop::loop() : reactor_{std::make_shared<reactor>()} {}
@@ -54,6 +63,11 @@ connection::~connection() {
 std::string connection::find_match(const ticket_request& request, handler<match> found,
                                    search_handlers meanwhile) {
   return session_->find_match(request, std::move(found), std::move(meanwhile));
+}
+
+void connection::wait_for_match(const std::string& ticket_id, handler<match> found,
+                                search_handlers meanwhile) {
+  session_->wait_for_match(ticket_id, std::move(found), std::move(meanwhile));
 }
 
 std::string connection::create_ticket(const ticket_request& request, handler<ticket> done) {
@@ -113,11 +127,90 @@ void connection::start_hall(const hall& seen, std::string_view player_id, handle
 
 void connection::remove_from_hall(const hall& seen, std::string_view player_id,
                                   std::string_view target_id, handler<hall> done) {
-  body_about(*session_, seen.id)
-      .add("version", seen.version)
-      .add("target_id", target_id)
-      .add_unless_empty("player_id", player_id);
+  removal_from(*session_, seen, player_id, target_id);
   session_->start("remove_from_hall", {std::move(done)});
+}
+
+void connection::bar_from_hall(const hall& seen, std::string_view player_id,
+                               std::string_view target_id, handler<hall> done) {
+  removal_from(*session_, seen, player_id, target_id).add("bar", true);
+  session_->start("remove_from_hall", {std::move(done)});
+}
+
+void connection::update_hall(std::string_view id, std::string_view player_id,
+                             const hall_change& change, handler<hall> done) {
+  body_about(*session_, id)
+      .add_unless_empty("player_id", player_id)
+      .add_json("settings", change.settings)
+      .add_if_given("master", change.master)
+      .add_if_given("locked", change.locked);
+  session_->start("update_hall", {std::move(done)});
+}
+
+void connection::update_hall_member(std::string_view id, std::string_view player_id,
+                                    const hall_member_change& change, handler<hall> done) {
+  body_about(*session_, id)
+      .add_unless_empty("player_id", player_id)
+      .add_if_given("idols", change.idols)
+      .add_if_given("team", change.team)
+      .add_if_given("ready", change.ready)
+      .add_json("data", change.data);
+  session_->start("update_hall_member", {std::move(done)});
+}
+
+std::string connection::create_party(const party_entry& entry, handler<party> done,
+                                     std::string id) {
+  if (id.empty()) id = new_id('p');
+  body_about(*session_, id).add("player", entry.player).add_if_given("lease", entry.lease);
+  session_->start("create_party", {std::move(done), call_purpose::create});
+  return id;
+}
+
+void connection::join_party(std::string_view code, const party_entry& entry, handler<party> done) {
+  object_packer{session_->new_body()}
+      .add("code", code)
+      .add("player", entry.player)
+      .add_if_given("lease", entry.lease);
+  session_->start("join_party", {std::move(done), call_purpose::create});
+}
+
+void connection::get_party(std::string_view id, handler<party> done) {
+  body_about(*session_, id);
+  session_->start("get_party", {std::move(done)});
+}
+
+void connection::update_party_member(std::string_view id, std::string_view player_id,
+                                     const party_member_change& change, handler<party> done) {
+  body_about(*session_, id)
+      .add_unless_empty("player_id", player_id)
+      .add_if_given("roles", change.roles)
+      .add_if_given("idols", change.idols)
+      .add_if_given("blocks", change.blocks)
+      .add_if_given("latency", change.latency)
+      .add_if_given("attributes", change.attributes)
+      .add_if_given("rating", change.rating)
+      .add_if_given("ratings", change.ratings)
+      .add_if_given("ready", change.ready)
+      .add_json("data", change.data);
+  session_->start("update_party_member", {std::move(done)});
+}
+
+void connection::hand_over_party(std::string_view id, std::string_view player_id,
+                                 std::string_view leader_id, handler<party> done) {
+  body_about(*session_, id).add_unless_empty("player_id", player_id).add("leader", leader_id);
+  session_->start("update_party", {std::move(done)});
+}
+
+void connection::remove_from_party(const party& seen, std::string_view player_id,
+                                   std::string_view target_id, handler<party> done) {
+  removal_from(*session_, seen, player_id, target_id);
+  session_->start("remove_from_party", {std::move(done)});
+}
+
+void connection::bar_from_party(const party& seen, std::string_view player_id,
+                                std::string_view target_id, handler<party> done) {
+  removal_from(*session_, seen, player_id, target_id).add("bar", true);
+  session_->start("remove_from_party", {std::move(done)});
 }
 
 void connection::follow(const subject& what) {

@@ -17,6 +17,12 @@ void object_packer::value(const player& one) {
   if (!one.data.empty()) pack_json(fields.key("data"), one.data, "a player's data");
 }
 
+object_packer& object_packer::add_json(std::string_view name,
+                                       const std::optional<std::string>& json) {
+  if (json) pack_json(key(name), *json, std::string{name});
+  return *this;
+}
+
 void pack_request(std::string& bytes, const ticket_request& request, std::string_view id) {
   object_packer fields{bytes};
   fields.add("id", id)
@@ -25,9 +31,10 @@ void pack_request(std::string& bytes, const ticket_request& request, std::string
       .add_unless_empty("players", request.players)
       .add_unless_empty("attributes", request.attributes)
       .add_unless_empty("also", request.also)
-      .add_unless_empty("code", request.code);
+      .add_unless_empty("code", request.code)
+      .add_unless_empty("party", request.party)
+      .add_if_given("lease", request.lease);
   if (!request.fill) fields.add("fill", false);
-  if (request.lease) fields.add("lease", std::chrono::duration<double>{*request.lease}.count());
   if (request.is_private) fields.add("private", true);
 }
 

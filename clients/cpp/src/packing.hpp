@@ -35,6 +35,14 @@ public:
     return given.empty() ? *this : add(name, given);
   }
 
+  template <class Value>
+  object_packer& add_if_given(std::string_view name, const std::optional<Value>& given) {
+    return given ? add(name, *given) : *this;
+  }
+
+  /// Throws `std::invalid_argument` if it is not JSON.
+  object_packer& add_json(std::string_view name, const std::optional<std::string>& json);
+
   /// For msgpack's packer.
   void write(const char* data, std::size_t size) { bytes_.append(data, size); }
 
@@ -69,6 +77,7 @@ private:
   }
 
   void value(const player& one);
+  void value(duration span) { value(std::chrono::duration<double>{span}.count()); }
 
   std::string& bytes_;
   std::size_t header_;

@@ -113,11 +113,13 @@ void read_result(const object& whole, match& out) {
 
 /// A player's own seat is the only one that shows its ticket.
 void read_own_seat(const object& whole, match& out) {
-  for (team& side : out.teams) {
-    for (seat& taken : side.players) {
+  const auto read_among = [&](std::vector<seat>& seats) {
+    for (seat& taken : seats) {
       if (!taken.ticket_id.empty()) read_seat(whole, taken);
     }
-  }
+  };
+  for (team& side : out.teams) read_among(side.players);
+  read_among(out.spectators);
 }
 
 void read_match(const object& whole, match& out, std::vector<team>& spare_teams) {
@@ -132,6 +134,8 @@ void read_match(const object& whole, match& out, std::vector<team>& spare_teams)
     if (name == "server") read_server(value, out.server.emplace());
     if (name == "result") read_result(value, out);
     if (name == "you") own_seat = &value;
+    if (name == "spectators") read_list(value, out.spectators, read_seat);
+    if (name == "settings") out.settings = to_json(value);
     if (name == "teams") read_list(value, out.teams = std::move(spare_teams), read_team);
     if (name == "backfill") {
       each_field(value, [&](std::string_view part, const object& open) {
@@ -142,11 +146,35 @@ void read_match(const object& whole, match& out, std::vector<team>& spare_teams)
   if (own_seat != nullptr) read_own_seat(*own_seat, out);
 }
 
+/// Of a hall's member or a party's.
+void read_standing(std::string_view name, const object& value, auto& out) {
+  if (name == "ready") value.convert(out.ready);
+  if (name != "state") return;
+  out.playing = text_of(value) == "playing";
+  out.away = text_of(value) == "away";
+}
+
 void read_member(const object& whole, hall_member& out) {
   each_field(whole, [&](std::string_view name, const object& value) {
     if (name == "id") out.id = text_of(value);
     if (name == "idol") out.idol = text_of(value);
-    if (name == "state") out.playing = text_of(value) == "playing";
+    if (name == "team") out.team = text_of(value);
+    if (name == "data") out.data = to_json(value);
+    read_standing(name, value, out);
+  });
+}
+
+void read_party_member(const object& whole, party_member& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "id") out.player.id = text_of(value);
+    if (name == "rating") out.player.rating = value.as<double>();
+    if (name == "ratings") value.convert(out.player.ratings);
+    if (name == "roles") value.convert(out.player.roles);
+    if (name == "idols") value.convert(out.player.idols);
+    if (name == "latency") value.convert(out.player.latency);
+    if (name == "attributes") read_attributes(value, out.player.attributes);
+    if (name == "data") out.player.data = to_json(value);
+    read_standing(name, value, out);
   });
 }
 
@@ -208,6 +236,20 @@ void read(const object& whole, hall& out) {
     if (name == "code") out.code = text_of(value);
     if (name == "master") out.master = text_of(value);
     if (name == "round") value.convert(out.round);
+    if (name == "locked") value.convert(out.locked);
+    if (name == "settings") out.settings = to_json(value);
+  });
+}
+
+void read(const object& whole, party& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "id") out.id = text_of(value);
+    if (name == "version") value.convert(out.version);
+    if (name == "members") read_list(value, out.members, read_party_member);
+    if (name == "code") out.code = text_of(value);
+    if (name == "leader") out.leader = text_of(value);
+    if (name == "ticket_id") out.ticket_id = text_of(value);
+    if (name == "last_ticket_id") out.last_ticket_id = text_of(value);
   });
 }
 
@@ -239,7 +281,8 @@ const seat* match::seat_of(std::string_view player_id) const {
     const auto found = std::ranges::find(side.players, player_id, &seat::id);
     if (found != side.players.end()) return &*found;
   }
-  return nullptr;
+  const auto watching = std::ranges::find(spectators, player_id, &seat::id);
+  return watching == spectators.end() ? nullptr : &*watching;
 }
 
 }  // namespace greenroom::client

@@ -32,6 +32,7 @@ void each_field(const msgpack::object& whole, Take take) {
 void read(const msgpack::object& whole, ticket& out);
 void read(const msgpack::object& whole, match& out);
 void read(const msgpack::object& whole, hall& out);
+void read(const msgpack::object& whole, party& out);
 void read(const msgpack::object& whole, error& out);
 void read(const msgpack::object& whole, std::string& json);
 

@@ -10,20 +10,21 @@ namespace greenroom::client {
 namespace {
 
 /// As in `subject::kind`.
-constexpr std::array<std::string_view, 4> subject_names{"ticket", "player", "match", "hall"};
+constexpr std::array<std::string_view, 5> subject_names{"ticket", "player", "match", "hall",
+                                                        "party"};
 
-std::string new_ticket_id() {
+}  // namespace
+
+std::string new_id(char letter) {
   constexpr std::string_view digits = "0123456789abcdefghijklmnopqrstuv";
   std::array<unsigned char, 24> draws{};
   if (RAND_bytes(draws.data(), static_cast<int>(draws.size())) != 1) {
-    throw std::runtime_error{"OpenSSL has no random bytes for a ticket's id"};
+    throw std::runtime_error{"OpenSSL has no random bytes for an id"};
   }
-  std::string id = "t";
+  std::string id{letter};
   for (const unsigned char draw : draws) id += digits[draw % digits.size()];
   return id;
 }
-
-}  // namespace
 
 session::session(reactor& driver, options chosen)
     : driver_{driver}, options_{std::move(chosen)}, socket_{driver, options_, *this} {
@@ -45,7 +46,7 @@ void session::start(std::string_view op, continuation after, duration wait) {
 }
 
 std::string session::create(const ticket_request& request, handler<ticket> done) {
-  std::string id = request.id.empty() ? new_ticket_id() : request.id;
+  std::string id = request.id.empty() ? new_id('t') : request.id;
   pack_request(new_body(), request, id);
   start("create_ticket", {std::move(done), call_purpose::create});
   return id;
@@ -57,7 +58,7 @@ std::string session::find_match(const ticket_request& request, handler<match> fo
     throw std::invalid_argument{"a match is being found for the ticket " + request.id + " already"};
   }
   ticket_request named = request;
-  if (named.id.empty()) named.id = new_ticket_id();
+  if (named.id.empty()) named.id = new_id('t');
   create(named, [this, id = named.id](const reply<ticket>& made) {
     if (made) return advance_search(*made);
     // An earlier try may still be on its way, and must not become a ticket that nobody follows.
@@ -65,10 +66,24 @@ std::string session::find_match(const ticket_request& request, handler<match> fo
     end_search(id, {.error = made.error, .status = made.status, .tries = made.tries});
   });
 
-  search& begun = searches_[named.id] = {std::move(found), std::move(meanwhile)};
-  begun.players.resize(std::max<std::size_t>(1, request.players.size()));
-  std::ranges::transform(request.players, begun.players.begin(), &player::id);
+  if (meanwhile.players.empty()) {
+    std::ranges::transform(request.players, std::back_inserter(meanwhile.players), &player::id);
+  }
+  begin_search(named.id, std::move(found), std::move(meanwhile));
   return named.id;
+}
+
+void session::wait_for_match(const std::string& id, handler<match> found,
+                             search_handlers meanwhile) {
+  if (searches_.contains(id)) return;
+  begin_search(id, std::move(found), std::move(meanwhile));
+  follow({subject::kind::ticket, id}, call_purpose::follow);
+}
+
+void session::begin_search(const std::string& id, handler<match> found, search_handlers meanwhile) {
+  // No id stands for the token's player.
+  if (meanwhile.players.empty()) meanwhile.players.emplace_back();
+  searches_[id] = {std::move(found), std::move(meanwhile)};
 }
 
 void session::cancel(std::string_view id, handler<ticket> done) {
@@ -116,7 +131,8 @@ void session::answered(const continuation& after, const call_end& end) {
     if (after.purpose == call_purpose::follow || (is_wanted && was_followed)) {
       tell(options_.on_lost, what, *end.failure);
     }
-    if (what.is == subject::kind::ticket && was_followed) {
+    if (what.is == subject::kind::ticket &&
+        (was_followed || after.purpose == call_purpose::follow)) {
       end_search(what.id, {.error = is_wanted ? *end.failure
                                               : error{"unfollowed", "it is followed no longer"},
                            .status = is_wanted ? end.status : 0});
@@ -137,13 +153,18 @@ void session::deliver(const continuation& after, const handler<Value>& done, con
   if constexpr (std::is_same_v<Value, ticket>) {
     if (given && after.purpose == call_purpose::create) track(*given, true);
   }
+  if constexpr (std::is_same_v<Value, party>) {
+    const bool is_in_it = given && !given->members.empty() && after.purpose == call_purpose::create;
+    if (is_in_it) followed(subject::kind::party).insert(given->id);
+  }
   tell(done, given);
 }
 
 void session::pushed(std::string_view kind, const msgpack::object& body) {
   if (kind == "ticket") {
     const ticket& seen = tickets_.next(body);
-    track(seen, !followed(subject::kind::player).empty());
+    track(seen,
+          !followed(subject::kind::player).empty() || !followed(subject::kind::party).empty());
     tell(options_.on_ticket, seen);
     if (!searches_.empty()) advance_search(seen);
   } else if (kind == "match") {
@@ -156,6 +177,11 @@ void session::pushed(std::string_view kind, const msgpack::object& body) {
     read(body, seen);
     if (seen.members.empty()) followed(subject::kind::hall).erase(seen.id);
     tell(options_.on_hall, seen);
+  } else if (kind == "party") {
+    party seen;
+    read(body, seen);
+    if (seen.members.empty()) followed(subject::kind::party).erase(seen.id);
+    tell(options_.on_party, seen);
   }
 }
 
@@ -183,7 +209,7 @@ void session::advance_search(const ticket& seen) {
   if (seen.state != ticket_state::accepting) return going.checked_match.clear();
   if (std::exchange(going.checked_match, seen.match->id) == seen.match->id) return;
   if (going.meanwhile.on_ready_check) return tell(going.meanwhile.on_ready_check, seen);
-  for (const std::string& player_id : going.players) {
+  for (const std::string& player_id : going.meanwhile.players) {
     answer_check("accept_ticket", seen, player_id, {});
   }
 }

@@ -13,6 +13,9 @@
 
 namespace greenroom::client {
 
+/// A random id for a ticket or a party, after that letter.
+[[nodiscard]] std::string new_id(char letter);
+
 /// The inside of a `connection`: what it follows and looks for, and who is to hear of it.
 class session final : private socket_user {
 public:
@@ -25,6 +28,7 @@ public:
   std::string create(const ticket_request& request, handler<ticket> done);
   std::string find_match(const ticket_request& request, handler<match> found,
                          search_handlers meanwhile);
+  void wait_for_match(const std::string& id, handler<match> found, search_handlers meanwhile);
   void cancel(std::string_view id, handler<ticket> done);
   void answer_check(std::string_view op, const ticket& checked, std::string_view player_id,
                     handler<ticket> done);
@@ -40,7 +44,6 @@ private:
   struct search {
     handler<match> found;
     search_handlers meanwhile;
-    std::vector<std::string> players;
     std::optional<std::uint32_t> version;
     std::string checked_match;  ///< Of the ready check that it is in.
   };
@@ -53,6 +56,7 @@ private:
   template <class Value>
   void deliver(const continuation& after, const handler<Value>& done, const call_end& end);
   void track(const ticket& seen, bool is_ours);
+  void begin_search(const std::string& id, handler<match> found, search_handlers meanwhile);
   void advance_search(const ticket& seen);
   void end_search(const std::string& id, const reply<match>& outcome);
 
@@ -69,7 +73,7 @@ private:
   options options_;
   roaming_socket socket_;
   std::unique_ptr<token_verifier> verifier_;
-  std::array<std::unordered_set<std::string>, 4> followed_;
+  std::array<std::unordered_set<std::string>, 5> followed_;
   std::unordered_map<std::string, search> searches_;  ///< By their tickets' ids.
   ticket_reader tickets_;
   std::string body_;

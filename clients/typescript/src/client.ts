@@ -10,9 +10,22 @@ const eventsWait = 20;
 const minStayPause = 0.5;
 
 /** Not `randomUUID`, which a page that is served over plain HTTP lacks. */
-async function makeTicketId(): Promise<string> {
+async function makeId(letter: string): Promise<string> {
   const bytes = (await webCrypto()).getRandomValues(new Uint8Array(16));
-  return `t${Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+  return `${letter}${Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+}
+
+function removal({ id, version }: api.Hall | api.Party, targetId?: string, playerId?: string) {
+  return { id, version, target_id: targetId, player_id: playerId };
+}
+
+/** What is followed keeps its lease, at whichever node the client is. */
+async function keepFollowing(states: AsyncGenerator<unknown, void>): Promise<void> {
+  try {
+    for await (const state of states) void state;
+  } catch {
+    // Whoever else follows it is told the same.
+  }
 }
 
 /**
@@ -50,7 +63,8 @@ export class Greenroom {
   async findMatch(request: api.TicketRequest, options: MatchOptions = {}): Promise<api.Match> {
     options.signal?.throwIfAborted();
     const { id } = await this.createTicket(request);
-    return this.waitForMatch(id, { ...options, players: request.players?.map(({ id }) => id) });
+    const players = options.players ?? request.players?.map(({ id }) => id);
+    return this.waitForMatch(id, { ...options, players });
   }
 
   /**
@@ -59,7 +73,7 @@ export class Greenroom {
    */
   async waitForMatch(
     ticketId: string,
-    options: MatchOptions & { players?: readonly (string | undefined)[] } = {},
+    options: MatchOptions = {},
   ): Promise<api.Match> {
     try {
       return await awaitMatch(this, ticketId, options.players ?? [undefined], options);
@@ -78,10 +92,10 @@ export class Greenroom {
    */
   async createTicket(request: api.TicketRequest): Promise<api.Ticket> {
     const copy = plainCopy(request);
-    const id = (copy.id ??= await makeTicketId());
+    const id = (copy.id ??= await makeId("t"));
     try {
       const ticket = await this.call<api.Ticket>("create_ticket", copy);
-      void this.#keepLease(id);
+      void keepFollowing(this.followTicket(id));
       return ticket;
     } catch (error) {
       if (!(error instanceof GreenroomError) || !error.outcomeUnknown) throw error;
@@ -145,8 +159,71 @@ export class Greenroom {
 
   /** Throws `stale_hall` if the target came in after `hall` was read. */
   removeFromHall(hall: api.Hall, targetId: string, playerId?: string): Promise<api.Hall> {
-    const body = { id: hall.id, version: hall.version, target_id: targetId, player_id: playerId };
-    return this.call("remove_from_hall", body);
+    return this.call("remove_from_hall", removal(hall, targetId, playerId));
+  }
+
+  /** The same, and the target cannot come back. */
+  barFromHall(hall: api.Hall, targetId: string, playerId?: string): Promise<api.Hall> {
+    return this.call("remove_from_hall", { ...removal(hall, targetId, playerId), bar: true });
+  }
+
+  /** For a private hall's master. */
+  updateHall(hall: api.Hall, change: api.HallChange, playerId?: string): Promise<api.Hall> {
+    return this.call("update_hall", { ...change, id: hall.id, player_id: playerId });
+  }
+
+  updateHallMember(hall: api.Hall, change: api.HallMemberChange, playerId?: string): Promise<api.Hall> {
+    return this.call("update_hall_member", { ...change, id: hall.id, player_id: playerId });
+  }
+
+  /**
+   * Makes a party once, however often the request is repeated. Its share code is `code`. This and
+   * `joinParty` keep the member present until they leave or the client is closed.
+   */
+  async createParty(request: api.PartyEntry & { id?: string } = {}): Promise<api.Party> {
+    return this.#enterParty("create_party", { ...request, id: request.id ?? (await makeId("p")) });
+  }
+
+  joinParty(code: string, request: api.PartyEntry = {}): Promise<api.Party> {
+    return this.#enterParty("join_party", { ...request, code });
+  }
+
+  getParty(id: string, options?: api.CallOptions): Promise<api.Party> {
+    return this.call("get_party", { id }, options);
+  }
+
+  /** New roles, idols, attributes or blocks end a ticket that waits, as `party_changed`. */
+  updatePartyMember(party: api.Party, change: api.PartyMemberChange, playerId?: string): Promise<api.Party> {
+    return this.call("update_party_member", { ...change, id: party.id, player_id: playerId });
+  }
+
+  handOverParty(party: api.Party, leaderId: string, playerId?: string): Promise<api.Party> {
+    return this.call("update_party", { id: party.id, leader: leaderId, player_id: playerId });
+  }
+
+  leaveParty(party: api.Party, playerId?: string): Promise<api.Party> {
+    return this.call("remove_from_party", removal(party, playerId, playerId));
+  }
+
+  /** Throws `stale_party` if the target came in after `party` was read. */
+  removeFromParty(party: api.Party, targetId: string, playerId?: string): Promise<api.Party> {
+    return this.call("remove_from_party", removal(party, targetId, playerId));
+  }
+
+  barFromParty(party: api.Party, targetId: string, playerId?: string): Promise<api.Party> {
+    return this.call("remove_from_party", { ...removal(party, targetId, playerId), bar: true });
+  }
+
+  /**
+   * For a member: `waitForMatch` for the ticket that `party` shows as live, or else for the next
+   * that its leader makes. Throws `unknown_party` if the member leaves the party first.
+   */
+  async waitForPartyMatch(party: api.Party, options: MatchOptions = {}): Promise<api.Match> {
+    const done = party.ticket_id === undefined ? party.last_ticket_id : undefined;
+    for await (const { version, last_ticket_id: id } of this.followParty(party.id, options)) {
+      if (version >= party.version && id !== undefined && id !== done) return this.waitForMatch(id, options);
+    }
+    throw new GreenroomError("unknown_party", "The party has ended, or the player has left it.");
   }
 
   getMatch(id: string, options?: api.CallOptions): Promise<api.MatchGlimpse> {
@@ -175,6 +252,10 @@ export class Greenroom {
     return this.#follower.follow("hall", id, options?.signal);
   }
 
+  followParty(id: string, options?: api.CallOptions): AsyncGenerator<api.Party, void> {
+    return this.#follower.follow("party", id, options?.signal);
+  }
+
   followMatch(id: string, options?: api.CallOptions): AsyncGenerator<api.MatchGlimpse, void> {
     return this.#follower.follow("match", id, options?.signal);
   }
@@ -200,12 +281,10 @@ export class Greenroom {
     }
   }
 
-  async #keepLease(ticketId: string): Promise<void> {
-    try {
-      for await (const state of this.followTicket(ticketId)) void state;
-    } catch {
-      // Whoever waits for the ticket is told the same.
-    }
+  async #enterParty(op: string, body: object): Promise<api.Party> {
+    const party = await this.call<api.Party>(op, body);
+    if (party.members.length > 0) void keepFollowing(this.followParty(party.id));
+    return party;
   }
 
   async #takeSeat(request: api.TicketRequest): Promise<api.SeatedTicket> {

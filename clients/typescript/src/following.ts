@@ -8,7 +8,7 @@ export type State<K extends Kind> = Extract<Push, { push: K }>["body"];
 
 function isLast({ push, body }: Push): boolean {
   if (push === "ticket") return ["matched", "cancelled", "expired"].includes(body.state);
-  if (push === "hall") return body.members.length === 0;
+  if (push === "hall" || push === "party") return body.members.length === 0;
   return body.state === "closed" || (body.state === "playing" && !body.teams);
 }
 

@@ -13,6 +13,8 @@ export interface ReadyCheck {
 export interface MatchOptions {
   /** Cancels the ticket. If the match came first, that is returned all the same. */
   signal?: AbortSignal;
+  /** Whose ready checks to answer. A backend names them for a party's ticket. */
+  players?: readonly (string | undefined)[];
   /** Told each state of the ticket: its hall, its ready check, its end. */
   onTicket?: (ticket: Ticket) => void;
   /** Asked once for each player and check, whether they accept. Left out, everybody does. */

@@ -1,6 +1,6 @@
 import { GreenroomError } from "./errors.js";
 import type { ClusterNode } from "./nodes.js";
-import type { Hall, MatchGlimpse, Ticket } from "./types.js";
+import type { Hall, MatchGlimpse, Party, Ticket } from "./types.js";
 
 /** A node hangs up on a larger frame, which would cost every other call its answer. */
 const largestFrame = 1 << 20;
@@ -15,7 +15,8 @@ export interface Reply {
 export type Push =
   | { push: "ticket"; body: Ticket }
   | { push: "match"; body: MatchGlimpse }
-  | { push: "hall"; body: Hall };
+  | { push: "hall"; body: Hall }
+  | { push: "party"; body: Party };
 
 interface OpenCall {
   resolve: (reply: Reply) => void;

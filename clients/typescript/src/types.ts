@@ -28,8 +28,10 @@ export interface TicketRequest {
   /** Needed, unless there is a `code`. */
   mode?: string;
   region?: string;
-  /** Needed, unless the token is a player's. Several are a party. */
+  /** Needed, unless the token is a player's or there is a `party`. Several play together. */
   players?: PlayerRequest[];
+  /** The id of the party whose members are the players. */
+  party?: string;
   attributes?: Attributes;
   /** Further modes to wait in at the same time. */
   also?: string[];
@@ -81,6 +83,9 @@ export interface Match {
   region: string;
   attributes: Attributes;
   teams: { name: string; bots: number; players: Seat[] }[];
+  spectators?: Seat[];
+  /** As a private hall's master set them. */
+  settings?: unknown;
   server?: Server;
   backfill?: { open: boolean };
   result?: {
@@ -123,17 +128,80 @@ export interface Hall {
   version: number;
   mode: string;
   /** None once it has ended. */
-  members: { id: string; idol?: string; state: "present" | "playing" }[];
-  /** A private hall's, like `master` and `round`. */
+  members: HallMember[];
+  /** A private hall's, like the fields that follow. */
   code?: string;
   master?: string;
   round?: number;
+  locked?: boolean;
+  settings?: unknown;
+}
+
+export interface HallMember {
+  id: string;
+  idol?: string;
+  state: MemberState;
+  ready: boolean;
+  /** A team's name, or `"spectators"`. */
+  team: string;
+  data?: unknown;
+}
+
+export type MemberState = "present" | "playing" | "away";
+
+/** What is left out stays as it is, here and in the other changes. */
+export interface HallChange {
+  /** They go into the match, and new ones clear the ready marks. */
+  settings?: unknown;
+  master?: string;
+  locked?: boolean;
+}
+
+export interface HallMemberChange {
+  idols?: string[];
+  team?: string;
+  ready?: boolean;
+  /** The other members see it. */
+  data?: unknown;
+}
+
+export interface PartyEntry {
+  /** Needed, unless the token is a player's. The other members see `roles`, `idols` and `data`. */
+  player?: PlayerRequest;
+  /** The member is away once nobody has followed or read for them for this long. */
+  lease?: number;
+}
+
+export interface Party {
+  id: string;
+  version: number;
+  /** Longest-standing first. None once it has ended, or the player has left it. */
+  members: PartyMember[];
+  code?: string;
+  leader?: string;
+  /** Its live ticket. */
+  ticket_id?: string;
+  /** Its latest ticket, live or not. */
+  last_ticket_id?: string;
+}
+
+/** A player is shown only their own `rating`, `ratings`, `latency` and `attributes`. */
+export interface PartyMember extends Omit<PlayerRequest, "blocks"> {
+  id: string;
+  state: MemberState;
+  ready: boolean;
+  roles: string[];
+}
+
+export interface PartyMemberChange extends Omit<PlayerRequest, "id"> {
+  ready?: boolean;
 }
 
 export interface Player {
   id: string;
   ticket: Ticket | null;
   last_match: MatchGlimpse | null;
+  party: Party | null;
   /** By mode. */
   ratings: Record<
     string,

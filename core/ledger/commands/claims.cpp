@@ -4,26 +4,19 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include "core/ledger/transitions/transitions.hpp"
+#include "core/ledger/commands/hall_requests.hpp"
 
 namespace greenroom {
 namespace {
 
-bool seats_each_player_once(const ledger_data& db, const lineup& players) {
-  using places = absl::InlinedVector<std::pair<ticket_serial, std::size_t>, 16>;
-  places seated;
-  for (const team_lineup& team : players.teams) {
-    for (const seat& taken : team.seats) seated.emplace_back(taken.ticket, taken.player);
-  }
-  places expected;
-  for (const ticket_serial serial : players.tickets()) {
-    const std::size_t party = db.tickets.at(serial).body.names().players.size();
-    for (std::size_t player = 0; player < party; ++player) expected.emplace_back(serial, player);
-  }
-  std::ranges::sort(seated);
-  std::ranges::sort(expected);
-  return !seated.empty() && seated == expected &&
-         std::ranges::adjacent_find(seated) == seated.end();
+/// Only the members of a private hall watch, or split up.
+bool keeps_parties_together(const lineup& players) {
+  std::size_t runs = 0;
+  ticket_serial last{};
+  players.for_each_place([&](const seat& taken, std::size_t /*team*/) {
+    runs += std::exchange(last, taken.ticket) != taken.ticket ? 1 : 0;
+  });
+  return players.spectators.empty() && runs == players.tickets().size();
 }
 
 bool is_whole_hall(const ledger_data& db, const proposal& proposed) {
@@ -68,6 +61,22 @@ outcome check_backfill(const ledger_data& db, const proposal& proposed) {
 
 }  // namespace
 
+bool seats_each_player_once(const ledger_data& db, const lineup& players) {
+  using places = absl::InlinedVector<std::pair<ticket_serial, std::size_t>, 16>;
+  places seated;
+  players.for_each_place([&](const seat& taken, std::size_t /*team*/) {
+    seated.emplace_back(taken.ticket, taken.player);
+  });
+  places expected;
+  for (const ticket_serial serial : players.tickets()) {
+    const std::size_t party = db.tickets.at(serial).body.names().players.size();
+    for (std::size_t player = 0; player < party; ++player) expected.emplace_back(serial, player);
+  }
+  std::ranges::sort(seated);
+  std::ranges::sort(expected);
+  return !seated.empty() && seated == expected;
+}
+
 outcome run(ledger_data& db, const claim_tickets& asked) {
   const proposal& proposed = asked.proposed;
   if (!db.nodes.is_current(proposed.queue, proposed.epoch)) return refuse(refusal::stale_epoch);
@@ -80,7 +89,7 @@ outcome run(ledger_data& db, const claim_tickets& asked) {
     }
   }
   if (asked.match == match_id{} || db.matches.find(asked.match) != nullptr ||
-      !seats_each_player_once(db, proposed.players)) {
+      !keeps_parties_together(proposed.players) || !seats_each_player_once(db, proposed.players)) {
     return refuse(refusal::invalid_request);
   }
   if (proposed.hall && !is_whole_hall(db, proposed)) return refuse(refusal::stale_hall);

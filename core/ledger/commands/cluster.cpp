@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "core/ledger/commands/hall_requests.hpp"
 #include "core/ledger/older_formats.hpp"
-#include "core/ledger/transitions/transitions.hpp"
 
 namespace greenroom {
 namespace {
@@ -20,7 +20,7 @@ void review_hall(ledger_data& db, hall_id id) {
   if (!hall.room) {
     // The new rules may keep these members apart, so its queue seats them afresh.
     disband(db, id);
-  } else if (mode == nullptr || hall.members.size() > mode->hall.size) {
+  } else if (mode == nullptr || check_seats(hall.members, *mode)) {
     close_private_hall(db, id, {"rules_changed", "The rules have changed, and have no such hall."});
   }
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/ledger/groups.hpp"
 #include "core/ledger/transitions/transitions.hpp"
 
 namespace greenroom {
@@ -30,6 +31,7 @@ outcome check_seating(const ledger_data& db, const seat_tickets& asked) {
   for (const hall_place& place : asked.places) {
     const ticket_record* ticket = db.tickets.find(place.ticket);
     if (ticket == nullptr || !is_unclaimed(ticket->state) || ticket->hall != place.from ||
+        db.idol_choices.revision_of(place.ticket) != place.revision ||
         std::ranges::count(ticket->queues, asked.queue) == 0) {
       return refuse(refusal::ticket_taken, place.ticket);
     }
@@ -73,8 +75,11 @@ outcome run(ledger_data& db, const seat_tickets& asked) {
   for (const hall_place& place : asked.places) {
     ticket_record& ticket = db.tickets.edit(place.ticket);
     for (std::size_t index = 0; const std::string_view player : ticket.body.names().players) {
-      hall_member member{std::string{player}, place.idols[index++], place.ticket, hall.version + 1};
-      if (const hall_member* before = hall.find(member.id)) member.joined = before->joined;
+      hall_member member = place.from == hall_id{}
+                               ? hall_member{{.id = std::string{player}}, {}, place.ticket}
+                               : *db.halls.at(place.from).find(player);
+      member.idol = place.idols[index++];
+      if (place.from != asked.hall) member.joined = hall.version + 1;
       members.push_back(std::move(member));
     }
     ticket.hall = asked.hall;
@@ -103,10 +108,19 @@ outcome run(ledger_data& db, const remove_member& asked) {
     return refuse(refusal::not_master, asked.hall);
   }
   const hall_member* target = hall->find(asked.target);
+  if (target != nullptr && target->joined > asked.version)
+    return refuse(refusal::stale_hall, asked.hall);
+  if (asked.bar && !is_leaving) {
+    if (!can_bar(*hall->room, asked.target)) return refuse(refusal::invalid_request, asked.hall);
+    hall_record& barring = db.halls.edit(asked.hall);
+    bar_from(*barring.room, asked.target);
+    target = barring.find(asked.target);
+    // A join that the hall has ruled on meanwhile has to be ruled on again.
+    if (target == nullptr) announce(db, asked.hall);
+  }
   if (target == nullptr) return {.subject = asked.hall};
-  if (target->joined > asked.version) return refuse(refusal::stale_hall, asked.hall);
 
-  if (target->is_playing()) {
+  if (!target->has_ticket()) {
     free_kept_seat(db, asked.target);
   } else if (db.tickets.at(target->ticket).state == ticket_state::accepting) {
     decline(db, target->ticket, asked.target);

@@ -55,8 +55,9 @@ std::vector<rating_change> rate_match(ledger_data& db, const match_record& match
     teams[team].rank = result.ranks[team];
     for (const seat& taken : match.players->teams[team].seats) enter(taken, team, true);
   }
-  for (const departure& gone : std::views::reverse(match.departed))
-    enter(gone.was, gone.team, false);
+  for (const departure& gone : std::views::reverse(match.departed)) {
+    if (gone.team < teams.size()) enter(gone.was, gone.team, false);
+  }
 
   const auto has_players = [](const ranked_team& team) { return !team.players.empty(); };
   if (std::ranges::count_if(teams, has_players) < 2) return {};
@@ -85,8 +86,9 @@ outcome run(ledger_data& db, const leave_match& asked) {
   };
 
   auto remaining = std::make_shared<lineup>(*match.players);
-  for (std::size_t team = 0; team < remaining->teams.size(); ++team) {
-    std::vector<seat>& seats = remaining->teams[team].seats;
+  for (std::size_t team = 0; team <= remaining->teams.size(); ++team) {
+    std::vector<seat>& seats =
+        team < remaining->teams.size() ? remaining->teams[team].seats : remaining->spectators;
     const auto freed = std::ranges::find_if(seats, is_theirs);
     if (freed == seats.end()) continue;
     if (match.state == match_state::closed) return refuse(refusal::match_closed, asked.match);
@@ -99,6 +101,7 @@ outcome run(ledger_data& db, const leave_match& asked) {
     announce(db, asked.match, event_kind::player_left,
              std::make_shared<event_details>(event_details{asked.player}));
     if (db.backfills.find(asked.match) != nullptr) offer_seats(db, asked.match);
+    end_playing(db, asked.match, true, asked.player);
     return {.subject = asked.match};
   }
   if (std::ranges::any_of(match.departed, is_theirs, &departure::was))
@@ -133,9 +136,8 @@ outcome run(ledger_data& db, const report_result& asked) {
     return refuse(refusal::wrong_rank_count, asked.match);
   }
   std::set<std::string_view> played;
-  for (const team_lineup& team : match.players->teams) {
-    for (const seat& taken : team.seats) played.insert(db.tickets.player_in(taken));
-  }
+  match.players->for_each_place(
+      [&](const seat& taken, std::size_t /*team*/) { played.insert(db.tickets.player_in(taken)); });
   for (const departure& gone : match.departed) played.insert(db.tickets.player_in(gone.was));
   const auto has_played = [&](const std::string& player) { return played.contains(player); };
   if (!std::ranges::all_of(result.leavers, has_played)) {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/ledger/commands/private_entry.hpp"
+#include "core/ledger/commands/hall_requests.hpp"
 
 namespace greenroom {
 namespace {
@@ -18,14 +18,35 @@ bool bars(const ticket_record& bar, std::span<const std::string_view> players) {
 
 outcome check_players(const ledger_data& db, const create_ticket& asked,
                       std::span<const std::string_view> players) {
-  for (const std::string_view player : players) {
+  for (std::uint16_t index = 0; const std::string_view player : players) {
     const ticket_serial live = db.tickets.of_player(player).live;
-    if (live != ticket_serial{}) return refuse(refusal::player_busy, live);
+    if (live != ticket_serial{} && !is_abandoned(db, live)) {
+      return {.refused = refusal::player_busy, .subject = live, .player = index};
+    }
     // A cooldown protects strangers, and a private hall has none.
     if (!asked.entry && db.cooldowns.left_for(player, db.now()))
       return refuse(refusal::on_cooldown);
+    ++index;
   }
   return {};
+}
+
+outcome check_party(const ledger_data& db, const party_origin& origin,
+                    std::span<const std::string_view> players) {
+  const party_record* party = db.parties.find(origin.party);
+  if (party == nullptr || party->has_ended()) return refuse(refusal::unknown_party);
+  if (!origin.by.empty() && origin.by != leader_of(*party, party->members).id) {
+    return refuse(refusal::not_leader, origin.party);
+  }
+  if (origin.roster_version != party->roster_version ||
+      !std::ranges::equal(players, party->members, {}, {}, &group_member::id)) {
+    return refuse(refusal::stale_party, origin.party);
+  }
+  const auto away = std::ranges::find_if_not(party->members, &group_member::is_present);
+  if (away == party->members.end()) return {};
+  return {.refused = refusal::member_away,
+          .subject = origin.party,
+          .player = static_cast<std::uint16_t>(away - party->members.begin())};
 }
 
 /// A player's cancel bars the id to that player alone, or anyone could spoil another's ids.
@@ -48,13 +69,15 @@ outcome bar(ledger_data& db, const cancel_ticket& asked, ticket_serial earlier) 
 
 }  // namespace
 
-outcome run(ledger_data& db, const create_ticket& asked) {
+std::optional<outcome> early_answer(const ledger_data& db, const create_ticket& asked) {
   const ticket_body::ids names = asked.body.names();
   db.tickets.expect(names.players);
   if (const ticket_serial known = db.holder_of(names.ticket); known != ticket_serial{}) {
     const ticket_record& holder = db.tickets.at(known);
     if (holder.state != ticket_state::barred) {
-      return holder.body == asked.body ? outcome{.subject = known} : refuse(refusal::id_in_use);
+      const bool is_repeat = asked.party ? asked.body.unpack().repeats(holder.body.unpack())
+                                         : holder.body == asked.body;
+      return is_repeat ? outcome{.subject = known} : refuse(refusal::id_in_use);
     }
     if (bars(holder, names.players)) return refuse(refusal::id_in_use);
   }
@@ -67,11 +90,18 @@ outcome run(ledger_data& db, const create_ticket& asked) {
       has_repeats(asked.queues) || !std::ranges::all_of(asked.queues, in_force)) {
     return refuse(refusal::invalid_request);
   }
+  if (asked.party) {
+    if (const outcome verdict = check_party(db, *asked.party, names.players); verdict.refused)
+      return verdict;
+  }
   if (const outcome verdict = check_players(db, asked, names.players); verdict.refused)
     return verdict;
-  if (db.is_at_max_tickets() || db.is_at_max_ticket_mib() || db.journal.is_full) {
-    return refuse(refusal::overloaded);
-  }
+  if (db.is_full()) return refuse(refusal::overloaded);
+  return std::nullopt;
+}
+
+outcome run(ledger_data& db, const create_ticket& asked) {
+  if (const std::optional<outcome> known = early_answer(db, asked)) return *known;
 
   if (asked.entry) return enter_private_hall(db, asked);
   const auto is_at_limit = [&](queue_id queue) {
@@ -79,6 +109,13 @@ outcome run(ledger_data& db, const create_ticket& asked) {
   };
   if (std::ranges::any_of(asked.queues, is_at_limit)) return refuse(refusal::overloaded);
 
+  const ticket_body::ids names = asked.body.names();
+  if (!db.halls.open_private().empty()) {
+    for (const std::string_view player : names.players) {
+      const ticket_serial earlier = db.tickets.of_player(player).live;
+      if (earlier != ticket_serial{}) give_up_ticket(db, earlier);
+    }
+  }
   const ticket_serial serial = add_ticket(db, asked, asked.queues);
   start_waiting(db, serial, db.tickets.edit(serial));
   for (const std::string_view player : names.players) free_kept_seat(db, player);

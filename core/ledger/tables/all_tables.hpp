@@ -5,10 +5,14 @@
 #include "core/ledger/tables/backfill_table.hpp"
 #include "core/ledger/tables/cooldown_table.hpp"
 #include "core/ledger/tables/event_feed.hpp"
+#include "core/ledger/tables/hall_request_table.hpp"
 #include "core/ledger/tables/hall_table.hpp"
+#include "core/ledger/tables/idol_choice_table.hpp"
 #include "core/ledger/tables/lease_table.hpp"
 #include "core/ledger/tables/match_table.hpp"
 #include "core/ledger/tables/meeting_table.hpp"
+#include "core/ledger/tables/party_table.hpp"
+#include "core/ledger/tables/presence_table.hpp"
 #include "core/ledger/tables/rating_table.hpp"
 #include "core/ledger/tables/ready_check_table.hpp"
 #include "core/ledger/tables/ticket_table.hpp"
@@ -30,6 +34,10 @@ struct all_tables {
   As<cooldown_table> cooldowns;
   As<rating_table> ratings;
   As<event_feed> events;
+  As<hall_request_table> hall_requests;
+  As<idol_choice_table> idol_choices;
+  As<presence_table> presences;
+  As<party_table> parties;
 
   /// Calls `visit` once for each table, with that table of each of `sets`. This order is stored, so
   /// a new table goes at the end: a snapshot from before it existed simply stops short.
@@ -45,6 +53,10 @@ struct all_tables {
     visit(sets.cooldowns...);
     visit(sets.ratings...);
     visit(sets.events...);
+    visit(sets.hall_requests...);
+    visit(sets.idol_choices...);
+    visit(sets.presences...);
+    visit(sets.parties...);
   }
 };
 

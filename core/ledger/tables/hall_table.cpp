@@ -7,16 +7,11 @@ namespace greenroom {
 std::vector<ticket_serial> hall_record::tickets() const {
   std::vector<ticket_serial> serials;
   for (const hall_member& member : members) {
-    if (!member.is_playing()) serials.push_back(member.ticket);
+    if (member.has_ticket()) serials.push_back(member.ticket);
   }
   std::ranges::sort(serials);
   serials.erase(std::unique(serials.begin(), serials.end()), serials.end());
   return serials;
-}
-
-const hall_member* hall_record::find(const std::string& player) const {
-  const auto found = std::ranges::find(members, player, &hall_member::id);
-  return found == members.end() ? nullptr : &*found;
 }
 
 hall_table::hall_table(stored rows) : basic_table{std::move(rows)} {
@@ -31,7 +26,7 @@ void hall_table::index(hall_id id, const hall_record& hall) {
   open_private_.insert(id);
   by_code_.emplace(hall.room->code, id);
   for (const hall_member& member : hall.members) {
-    if (member.is_playing()) kept_seats_.emplace(member.id, id);
+    if (!member.has_ticket()) kept_seats_.emplace(member.id, id);
   }
 }
 
@@ -53,10 +48,14 @@ void hall_table::end(hall_id id, cluster_time due) {
   set_due(id, hall, due);
 }
 
-void hall_table::keep_seat(hall_id id, hall_member& member, cluster_time until) {
+void hall_table::keep_seat(hall_id id, hall_member& member) {
   member.ticket = {};
-  member.kept_until = until;
   kept_seats_.emplace(member.id, id);
+}
+
+hall_id hall_table::keeping_seat_of(std::string_view player) const {
+  const auto kept = kept_seats_.find(player);
+  return kept == kept_seats_.end() ? hall_id{} : kept->second;
 }
 
 hall_id hall_table::take_kept_seat(std::string_view player) {

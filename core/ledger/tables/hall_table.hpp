@@ -6,43 +6,17 @@
 
 #include "core/by_name.hpp"
 #include "core/ledger/tables/basic_table.hpp"
-#include "messages/ticket.hpp"
+#include "messages/halls.hpp"
 
 namespace greenroom {
-
-/// One player's seat.
-struct hall_member {
-  std::string id;
-  std::string idol;
-  ticket_serial ticket{};           ///< Zero while they play a private hall's round.
-  std::uint32_t joined = 0;         ///< The hall's first version that had them.
-  cluster_time kept_until = never;  ///< While they play.
-  std::vector<std::string> blocks;  ///< In a private hall, where a seat outlasts its ticket.
-
-  [[nodiscard]] bool is_playing() const { return ticket == ticket_serial{}; }
-
-  GREENROOM_FIELDS(id, idol, ticket, joined, kept_until, blocks)
-};
-
-/// What only a private hall has.
-struct private_room {
-  std::string code;
-  attribute_map attributes;  ///< The mode's `same` attributes, as members have given them.
-  cluster_time active{};     ///< When somebody last came, or a round started.
-  std::uint32_t round = 1;   ///< The next to start.
-  match_id last_round{};
-  std::string last_starter;
-
-  GREENROOM_FIELDS(code, attributes, active, round, last_round, last_starter)
-};
 
 /// A hall ends with its last member. Its record stays for the retention time, so that followers
 /// learn of the end and requests can be repeated.
 struct hall_record {
   queue_id queue{};
   std::uint32_t version = 0;
-  /// When a kept seat lapses, the hall has been idle too long, or its record is forgotten. An open
-  /// public hall has none of its own: each member's ticket has one.
+  /// When a seat lapses, another member becomes master, the hall has been idle too long, or its
+  /// record is forgotten. An open public hall has none of its own: each member's ticket has one.
   cluster_time due = never;
   /// In a public hall by ticket, oldest first; in a private one by arrival. A party is in order.
   std::vector<hall_member> members;
@@ -50,13 +24,15 @@ struct hall_record {
 
   [[nodiscard]] bool has_ended() const { return members.empty(); }
 
-  /// Of a private hall that has not ended. The opener, and then the longest-standing member.
-  [[nodiscard]] const std::string& master() const { return members.front().id; }
+  /// Of a private hall that has not ended.
+  [[nodiscard]] const std::string& master() const { return leader_of(*room, members).id; }
 
   /// Each live ticket once.
   [[nodiscard]] std::vector<ticket_serial> tickets() const;
 
-  [[nodiscard]] const hall_member* find(const std::string& player) const;
+  [[nodiscard]] const hall_member* find(std::string_view player) const {
+    return find_member(members, player);
+  }
 
   GREENROOM_FIELDS(queue, version, due, members, room)
 };
@@ -81,8 +57,11 @@ public:
   /// For a hall that has lost its last member. Its code is free again, and its row due at `due`.
   void end(hall_id id, cluster_time due);
 
-  /// The member, who is one of that hall's, has gone to play a round.
-  void keep_seat(hall_id id, hall_member& member, cluster_time until);
+  /// The member, who is one of that hall's, keeps their seat without a ticket.
+  void keep_seat(hall_id id, hall_member& member);
+  /// The hall that keeps a seat for the player, or zero.
+  [[nodiscard]] hall_id keeping_seat_of(std::string_view player) const;
+  [[nodiscard]] bool keeps_seats() const { return !kept_seats_.empty(); }
   /// Stops keeping the player's seat, but leaves the members as they are. Returns its hall, or
   /// zero.
   hall_id take_kept_seat(std::string_view player);

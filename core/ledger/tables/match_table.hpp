@@ -11,7 +11,7 @@ namespace greenroom {
 /// A seat that its player has left.
 struct departure {
   seat was;
-  std::uint16_t team = 0;
+  std::uint16_t team = 0;  ///< One past the last, for a spectator.
 
   GREENROOM_FIELDS(was, team)
 };

@@ -26,9 +26,10 @@ struct ticket_record {
   std::shared_ptr<end_reason> reason;
   hall_id hall{};  ///< From its seating until it ends.
   event_id last_event{};
+  party_serial party{};  ///< That it was made from, if any.
 
   GREENROOM_FIELDS(body, state, version, created, ends, due, queues, match, reason, hall,
-                   last_event, has_lost_id)
+                   last_event, has_lost_id, since<2>(party))
 };
 
 struct stored_tickets : paged_table<ticket_serial, ticket_record> {

@@ -29,23 +29,23 @@ public:
     rows_.for_each([this](guess_id, const guess_record& guess) { index(guess); });
   }
 
-  [[nodiscard]] bool allows_try(const std::string& player, const std::string& code,
+  /// `short_code` is the code if it is one that a hall of short codes could have, and else empty.
+  [[nodiscard]] bool allows_try(const std::string& player, const std::string& short_code,
                                 const guess_limits& limits, format_number format) const {
     const auto own = by_player_.find(player);
     if (own != by_player_.end() && own->second >= limits.per_player) return false;
     if (older_formats::limits_all_codes_together(format)) return size() < limits.per_cluster;
-    return size() < most_kept &&
-           (code.size() >= long_code_length || by_short_code_.size() < limits.per_cluster);
+    return size() < most_kept && (short_code.empty() || by_short_code_.size() < limits.per_cluster);
   }
 
   /// True if it is a short code that nobody has tried lately.
-  bool add(const std::string& player, const std::string& code, cluster_time due,
+  bool add(const std::string& player, const std::string& short_code, cluster_time due,
            format_number format) {
-    const bool is_short =
-        code.size() < long_code_length && !older_formats::limits_all_codes_together(format);
-    const bool is_new = is_short && !by_short_code_.contains(code);
+    const bool is_short = !short_code.empty() && !older_formats::limits_all_codes_together(format);
+    const bool is_new = is_short && !by_short_code_.contains(short_code);
     const guess_id id = unused_id();
-    guess_record& guess = rows_.insert(id, {.player = player, .short_code = is_short ? code : ""});
+    guess_record& guess =
+        rows_.insert(id, {.player = player, .short_code = is_short ? short_code : ""});
     set_due(id, guess, due);
     index(guess);
     return is_new;

@@ -110,6 +110,7 @@ void commit(ledger_data& db, match_id id) {
                             db.now());
     end_ticket(db, serial, ticket, ticket_state::matched);
     publish(db, event_kind::ticket_matched, serial, ticket, match);
+    start_playing(db, serial, match, awaits_results(*db.mode_of(claim.queue)));
   }
   if (match != id) return merge_claim(db, id);
 

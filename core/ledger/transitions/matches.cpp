@@ -27,6 +27,7 @@ void record_meeting(ledger_data& db, match_id id, const match_record& match) {
 
 void forget_match(ledger_data& db, match_id id) {
   const match_record& match = db.matches.at(id);
+  if (match.state != match_state::closed) end_playing(db, id, false);
   db.events.trim(db.now() - db.book().retention, match.last_event);
   for (const ticket_serial serial : match.players->tickets()) forget_ticket(db, serial);
   for (const departure& gone : match.departed) {
@@ -37,11 +38,14 @@ void forget_match(ledger_data& db, match_id id) {
 
 }  // namespace
 
+bool awaits_results(const mode_rules& mode) {
+  return mode.match_timeout || mode.backfill || mode.ratings != rating_system::none;
+}
+
 void start_match(ledger_data& db, match_id id) {
   match_record& match = db.matches.start(id);
   const mode_rules& mode = *db.mode_of(match.queue);
-  match.is_closed_in_time =
-      mode.match_timeout || mode.backfill || mode.ratings != rating_system::none;
+  match.is_closed_in_time = awaits_results(mode);
   const duration open_for = match.is_closed_in_time
                                 ? mode.match_timeout.value_or(default_match_timeout)
                                 : db.book().retention;
@@ -106,6 +110,7 @@ void close_match(ledger_data& db, match_id id, match_ending ending) {
     record_meeting(db, id, match);
   }
   announce(db, id, event_kind::match_closed);
+  end_playing(db, id, true);
 }
 
 void on_due(ledger_data& db, match_table& matches) {

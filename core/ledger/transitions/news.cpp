@@ -2,16 +2,20 @@
 #include <set>
 #include <utility>
 
+#include "core/ledger/groups.hpp"
 #include "core/ledger/transitions/transitions.hpp"
 
 namespace greenroom {
 namespace {
 
-/// A hall is not idle while a round is being played.
-cluster_time next_deadline_of(const hall_record& hall, const hall_rules& rules) {
-  const cluster_time first_lapse =
-      std::ranges::min_element(hall.members, {}, &hall_member::kept_until)->kept_until;
-  return first_lapse != never ? first_lapse : hall.room->active + rules.idle_timeout;
+/// A hall is not idle while it keeps a seat for somebody.
+cluster_time next_deadline_of(const ledger_data& db, const hall_record& hall) {
+  const auto is_here = [](const hall_member& member) {
+    return member.has_ticket() && member.is_present();
+  };
+  if (!std::ranges::all_of(hall.members, is_here))
+    return next_change_in(db, *hall.room, hall.members);
+  return hall.room->active + db.hall_mode_of(hall.queue)->hall.idle_timeout;
 }
 
 event_id add_event(ledger_data& db, event_record event) {
@@ -36,16 +40,26 @@ void announce(ledger_data& db, hall_id id) {
     db.changes.tickets.push_back(serial);
     listeners.insert(ticket.queues.begin(), ticket.queues.end());
   }
-  if (!hall.room) {
-    for (const queue_id queue : listeners)
-      db.changes.events.push_back({queue, hall_event(db, id, queue)});
-  }
-
   if (hall.has_ended()) {
     db.halls.end(id, db.now() + db.book().retention);
+    refuse_requests(db, id);
   } else if (hall.room) {
-    db.halls.set_due(id, hall, next_deadline_of(hall, db.hall_mode_of(hall.queue)->hall));
+    forget_lost_leader(*hall.room, hall.members);
+    db.halls.set_due(id, hall, next_deadline_of(db, hall));
   }
+  for (const queue_id queue : listeners)
+    db.changes.events.push_back({queue, hall_event(db, id, queue)});
+}
+
+void announce(ledger_data& db, party_serial serial) {
+  party_record& party = db.parties.edit(serial);
+  ++party.version;
+  db.changes.parties.push_back(serial);
+  db.add_to_digest(number_of(serial));
+  db.add_to_digest(party.members.size());
+  forget_lost_leader(party, party.members);
+  db.parties.settle(serial, party.has_ended() ? db.now() + db.book().retention
+                                              : next_change_in(db, party, party.members));
 }
 
 void announce(ledger_data& db, match_id id, event_kind what,

@@ -54,8 +54,8 @@ void run_out(ledger_data& db, match_id id) {
   for (const auto& [serial, player] : silent) penalise(db, serial, player, rules);
 }
 
-void on_due(ledger_data& db, lease_table& leases) {
-  const ticket_serial serial = leases.first_due();
+void lapse_ticket(ledger_data& db, ticket_serial serial, std::string_view player,
+                  cluster_time heard) {
   const match_id id = db.tickets.at(serial).match;
   const check_record* check = db.checks.find(id);
   std::vector<std::string_view> silent;
@@ -66,16 +66,22 @@ void on_due(ledger_data& db, lease_table& leases) {
     rules = mode.cooldown;
     db.quality.ready_check_ended(claim.queue, false, db.now());
     // Hanging up on an offer is dodging it. Whoever had gone before it never saw it.
-    const lease_record& lease = db.leases.at(serial);
-    const bool saw_it = lease.due - lease.length >= claim.due - mode.ready_check;
+    const bool saw_it = heard >= claim.due - mode.ready_check;
     for (std::size_t index = 0; const seat* taken : claim.players->seats()) {
       const bool is_silent = !check->accepted[index++] && taken->ticket == serial;
-      if (is_silent && saw_it) silent.push_back(db.tickets.player_in(*taken));
+      const std::string_view seated = db.tickets.player_in(*taken);
+      if (is_silent && saw_it && (player.empty() || player == seated)) silent.push_back(seated);
     }
   }
   withdraw(db, serial, ticket_state::expired,
-           {"lease_expired", "Nobody followed or read the ticket within its lease."});
-  for (const std::string_view player : silent) penalise(db, serial, player, rules);
+           {"lease_expired", player.empty() ? "Nobody followed or read the ticket within its lease."
+                                            : "A member of the party went away."});
+  for (const std::string_view each : silent) penalise(db, serial, each, rules);
+}
+
+void on_due(ledger_data& db, lease_table& leases) {
+  const lease_record& lease = leases.at(leases.first_due());
+  lapse_ticket(db, leases.first_due(), {}, lease.due - lease.length);
 }
 
 }  // namespace greenroom

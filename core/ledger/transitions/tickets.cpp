@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "core/ledger/older_formats.hpp"
 #include "core/ledger/transitions/transitions.hpp"
 
 namespace greenroom {
@@ -14,6 +15,16 @@ void tell_queues_of(ledger_data& db, ticket_serial serial) {
   }
 }
 
+/// A member of a party goes on with the lease that they have there, unless the ticket gives one.
+void give_players_presence(ledger_data& db, const create_ticket& asked) {
+  for (const std::string_view player : asked.body.names().players) {
+    presence_lease lease{asked.lease, db.now() + asked.lease};
+    const presence_record* known = db.presences.of(player);
+    if (asked.party && asked.lease == duration::zero() && known != nullptr) lease = known->in_party;
+    set_presence(db, player, &presence_record::in_ticket, lease);
+  }
+}
+
 }  // namespace
 
 ticket_serial add_ticket(ledger_data& db, const create_ticket& asked, queue_list queues) {
@@ -22,7 +33,18 @@ ticket_serial add_ticket(ledger_data& db, const create_ticket& asked, queue_list
                                                .ends = db.now() + asked.timeout,
                                                .queues = std::move(queues)});
   publish(db, event_kind::ticket_created, serial, db.tickets.edit(serial));
-  if (asked.lease > duration::zero()) db.leases.open(serial, asked.lease, db.now());
+  if (asked.party || (asked.entry && !older_formats::has_no_hall_actors(db.format))) {
+    give_players_presence(db, asked);
+  } else if (asked.lease > duration::zero()) {
+    db.leases.open(serial, asked.lease, db.now());
+  }
+  if (asked.party) {
+    db.tickets.edit(serial).party = asked.party->party;
+    party_record& party = db.parties.edit(asked.party->party);
+    party.last_ticket = serial;
+    party.last_ticket_id = asked.body.id();
+    announce(db, asked.party->party);
+  }
   return serial;
 }
 
@@ -101,6 +123,13 @@ void end_ticket(ledger_data& db, ticket_serial serial, ticket_record& ticket, ti
   ticket.hall = {};
   db.tickets.end(serial, ticket);
   if (db.leases.find(serial) != nullptr) db.leases.erase(serial);
+  db.idol_choices.forget(serial);
+  if (db.presences.size() > 0) {
+    for (const std::string_view player : ticket.body.names().players) {
+      set_presence(db, player, &presence_record::in_ticket, {});
+    }
+  }
+  if (ticket.party != party_serial{}) announce(db, ticket.party);
 }
 
 void forget_ticket(ledger_data& db, ticket_serial serial) {

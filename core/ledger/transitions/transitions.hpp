@@ -1,7 +1,7 @@
 #pragma once
 
-// Every step in the life of a ticket, a claim and a match. A command checks that it may, and then
-// takes these steps, none of which can be refused.
+// Every step in the life of a ticket, a claim, a match, a hall and a party. A command checks that
+// it may, and then takes these steps, none of which can be refused.
 
 #include <memory>
 #include <span>
@@ -17,7 +17,8 @@ inline constexpr duration timeout_grace = 3s;
 
 // Tickets. A ticket's version rises with every change, and it ends once.
 
-/// The caller gives it its first state.
+/// The caller gives it its first state. A party's ticket or a private hall's gives its players
+/// presence, in place of a lease.
 ticket_serial add_ticket(ledger_data& db, const create_ticket& asked, queue_list queues);
 void set_state(ledger_data& db, ticket_serial serial, ticket_record& ticket, ticket_state state);
 void start_waiting(ledger_data& db, ticket_serial serial, ticket_record& ticket);
@@ -46,9 +47,15 @@ void release(ledger_data& db, match_id id, std::span<const ticket_serial> leavin
 /// Ends the ticket. `by` is the player who pays for that; if it is empty, all of them do.
 void decline(ledger_data& db, ticket_serial serial, std::string_view by);
 void run_out(ledger_data& db, match_id id);
+/// Expires a ticket of which `player`, or if that is empty every one, was last heard at `heard`.
+/// In a ready check that is silence to the end, or hanging up would be a free decline.
+void lapse_ticket(ledger_data& db, ticket_serial serial, std::string_view player,
+                  cluster_time heard);
 
 // Matches.
 
+/// Whether its matches stay open until a result comes or their time is up.
+[[nodiscard]] bool awaits_results(const mode_rules& mode);
 void start_match(ledger_data& db, match_id id);
 /// Makes a backfill's claim a part of the match that it fills.
 void merge_claim(ledger_data& db, match_id claim);
@@ -64,13 +71,52 @@ void close_match(ledger_data& db, match_id id, match_ending ending);
 void vacate(ledger_data& db, hall_id id, ticket_serial serial);
 void keep_seats(ledger_data& db, hall_id id, match_id round);
 void free_kept_seat(ledger_data& db, std::string_view player);
+/// Ends a ticket in a private hall. Its players are away, and their seats are kept.
+void withdraw_keeping_seats(ledger_data& db, ticket_serial serial, ticket_state state,
+                            end_reason reason);
+/// Whether it sits in a private hall with all of its players away, and so gives way to a new one.
+[[nodiscard]] bool is_abandoned(const ledger_data& db, ticket_serial serial);
+/// Ends such a ticket.
+void give_up_ticket(ledger_data& db, ticket_serial serial);
+/// Takes the ticket into a private hall, with a seat for each of its players.
+outcome seat_in_private_hall(ledger_data& db, hall_id id, const create_ticket& asked,
+                             const hall_ruling& ruling);
+/// Claims the tickets of a round, and commits at once if it needs no server.
+outcome begin_round(ledger_data& db, hall_id id, const std::string& starter, lineup players);
 /// The members of a public hall wait again.
 void disband(ledger_data& db, hall_id id);
 void close_private_hall(ledger_data& db, hall_id id, const end_reason& reason);
 
-// News. `announce` follows every change to a match or a hall, and raises its version.
+// Requests that wait for a hall's ruling.
+
+/// Asks the hall, once it has ruled on those before.
+outcome pass_to_hall(ledger_data& db, hall_id id, queue_id queue, hall_command asked);
+/// For a hall that has ended.
+void refuse_requests(ledger_data& db, hall_id id);
+
+// Parties.
+
+/// The party's live ticket, or zero.
+[[nodiscard]] ticket_serial ticket_of(const ledger_data& db, const party_record& party);
+/// Ends its ticket, if it has one. In a ready check that is a decline `by` that player, if any.
+void change_roster(ledger_data& db, party_serial serial, std::string_view by = {});
+void leave_party(ledger_data& db, party_serial serial, const std::string& player,
+                 std::string_view by = {});
+
+// Presence, in parties and private halls.
+
+/// A lease of no length is none, and its player is never away.
+void set_presence(ledger_data& db, std::string_view player, presence_table::slot which,
+                  presence_lease lease);
+/// The players of a ticket have been matched.
+void start_playing(ledger_data& db, ticket_serial serial, match_id match, bool waits_for_result);
+/// The match is over for its players, or with `player` for that one. See `stop_playing`.
+void end_playing(ledger_data& db, match_id id, bool restarts, std::string_view player = {});
+
+// News. `announce` follows every change to a match, a hall or a party, and raises its version.
 
 void announce(ledger_data& db, hall_id id);
+void announce(ledger_data& db, party_serial serial);
 void announce(ledger_data& db, match_id id, event_kind what,
               std::shared_ptr<event_details> details = {});
 void publish(ledger_data& db, event_kind what, ticket_serial serial, ticket_record& ticket,
@@ -81,10 +127,12 @@ void report_unused(ledger_data& db, match_id id, queue_id queue,
 // What happens when a table's first row is due. A table that is not named here erases the row.
 
 void on_due(ledger_data& db, ticket_table& tickets);
-/// A lease that ends in a ready check is silence to the end, or hanging up would be a free decline.
 void on_due(ledger_data& db, lease_table& leases);
 void on_due(ledger_data& db, match_table& matches);
 void on_due(ledger_data& db, hall_table& halls);
+void on_due(ledger_data& db, hall_request_table& requests);
+void on_due(ledger_data& db, presence_table& presences);
+void on_due(ledger_data& db, party_table& parties);
 void on_due(ledger_data& /*db*/, auto& table) {
   table.erase(table.first_due());
 }

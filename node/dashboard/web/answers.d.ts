@@ -10,6 +10,8 @@ interface Overview {
   history: PackedMoment[];
   open_halls: number;
   halls: Hall[];
+  open_parties: number;
+  parties: Party[];
   matches: RecentMatch[];
   quality: { recent_span: number; queues: Quality[]; warnings: QualityWarning[] };
 }
@@ -43,7 +45,20 @@ interface Hall {
   private: boolean;
   size: number;
   waited?: number;
-  members: { id: string; idol?: string }[];
+  members: (GroupMember & { idol?: string; team: string })[];
+}
+
+interface GroupMember {
+  id: string;
+  state: "present" | "playing" | "away";
+  ready: boolean;
+}
+
+interface Party {
+  id: string;
+  leader: string;
+  ticket_id?: string;
+  members: GroupMember[];
 }
 
 interface Seat {

@@ -5,16 +5,31 @@ import { count, queueName, span } from "./format.js";
 
 const mostSeatsShown = 10;
 
+/**
+ * A member of a hall or a party. One who is not present says so in words, beside the colour.
+ * @param {GroupMember} member
+ * @param {string} label
+ * @param {string | false} note
+ */
+export function memberSeat({ id, state, ready }, label, note) {
+  const title = [id, note, state, ready && "ready"].filter(Boolean).join(", ");
+  return html(
+    "button",
+    { class: `seat ${state}`, "data-player": id, title },
+    ready && "✓ ",
+    named(label),
+    state !== "present" && ` (${state})`,
+  );
+}
+
 /** @param {Hall} hall */
 function hallRow(hall) {
+  const players = hall.members.filter(({ team }) => team !== "spectators");
+  const watching = hall.members.length - players.length;
   const seats = Array.from({ length: Math.min(hall.size, mostSeatsShown) }, (_, index) => {
-    const member = hall.members[index];
+    const member = players[index];
     if (!member) return html("span", { class: "seat free" });
-    return html(
-      "button",
-      { class: "seat", "data-player": member.id, title: member.id },
-      named(member.idol ?? member.id),
-    );
+    return memberSeat(member, member.idol ?? member.id, hall.private && `team ${member.team}`);
   });
   return html(
     "li",
@@ -25,7 +40,8 @@ function hallRow(hall) {
     html(
       "span",
       { class: "aside" },
-      `${hall.members.length} of ${hall.size}`,
+      `${players.length} of ${hall.size}`,
+      watching > 0 && ` · ${watching} watching`,
       hall.waited !== undefined && ` · ${span(hall.waited)}`,
     ),
     html("div", { class: "seats" }, ...seats),

@@ -7,6 +7,7 @@ import { closeInquiry, inquire, refreshInquiry } from "./inquiry.js";
 import { showMatches } from "./matches.js";
 import { showNodes } from "./nodes.js";
 import { showNotices } from "./notices.js";
+import { showParties } from "./parties.js";
 import { showQueue } from "./queue.js";
 import { busiestQueue, pageSize, showQueues } from "./queues.js";
 import { Timeline } from "./timeline.js";
@@ -72,6 +73,7 @@ function drawBoard(latest) {
   drawQueues();
   // A list that moves under the pointer or the focus cannot be used.
   if (!byId("halls").matches(":has(button:hover, :focus-visible)")) showHalls(latest);
+  if (!byId("parties").matches(":has(button:hover, :focus-visible)")) showParties(latest);
   if (!byId("matches").matches(":has(button:hover, :focus-visible)")) showMatches(latest);
 }
 

@@ -19,7 +19,7 @@ namespace greenroom::client {
 
 /// Something that can be followed.
 struct subject {
-  enum class kind : std::uint8_t { ticket, player, match, hall };
+  enum class kind : std::uint8_t { ticket, player, match, hall, party };
 
   kind is{};
   std::string id;
@@ -50,6 +50,8 @@ struct options {
   std::function<void(const hall&)> on_hall;
   /// Hears of what can be followed no longer: it is forgotten, forbidden or out of reach.
   std::function<void(const subject&, const error&)> on_lost;
+  /// Hears the states of a party that is followed. Its tickets go to `on_ticket`.
+  std::function<void(const party&)> on_party;
 };
 
 /// What a game may want to know while it looks for a match.
@@ -58,6 +60,8 @@ struct search_handlers {
   std::function<void(const ticket&)> on_change;
   /// Hears of each ready check once, to `accept` or `decline` it. Left out, all are accepted.
   std::function<void(const ticket&)> on_ready_check;
+  /// Whom it accepts for. Left out, the request's players, or else the token's.
+  std::vector<std::string> players;
 };
 
 class reactor;
@@ -100,6 +104,11 @@ public:
   std::string find_match(const ticket_request& request, handler<match> found,
                          search_handlers meanwhile = {});
 
+  /// The same for a ticket that exists, such as a party's that `on_ticket` has just been given.
+  /// It does nothing if a match is being found for that ticket already.
+  void wait_for_match(const std::string& ticket_id, handler<match> found,
+                      search_handlers meanwhile = {});
+
   /// Returns the ticket's id. Its states after the reply's go to `on_ticket`.
   std::string create_ticket(const ticket_request& request, handler<ticket> done = {});
   void get_ticket(std::string_view id, handler<ticket> done);
@@ -124,8 +133,33 @@ public:
   void remove_from_hall(const hall& seen, std::string_view player_id, std::string_view target_id,
                         handler<hall> done = {});
 
-  /// Has the present state, and each later one, go to `on_ticket`, `on_match` or `on_hall`, or a
-  /// refusal to `on_lost`. For a player, the states are those of their live tickets.
+  /// The same, and the target cannot come back.
+  void bar_from_hall(const hall& seen, std::string_view player_id, std::string_view target_id,
+                     handler<hall> done = {});
+  /// For a private hall's master.
+  void update_hall(std::string_view id, std::string_view player_id, const hall_change& change,
+                   handler<hall> done = {});
+  void update_hall_member(std::string_view id, std::string_view player_id,
+                          const hall_member_change& change, handler<hall> done = {});
+
+  /// Returns the party's id, which it makes if `id` is empty. This and `join_party` follow the
+  /// party, which keeps the member present.
+  std::string create_party(const party_entry& entry, handler<party> done = {}, std::string id = {});
+  void join_party(std::string_view code, const party_entry& entry, handler<party> done = {});
+  void get_party(std::string_view id, handler<party> done);
+  void update_party_member(std::string_view id, std::string_view player_id,
+                           const party_member_change& change, handler<party> done = {});
+  void hand_over_party(std::string_view id, std::string_view player_id, std::string_view leader_id,
+                       handler<party> done = {});
+  /// Without a `target_id`, the player leaves. Refused as "stale_party" if the target came in after
+  /// `seen`.
+  void remove_from_party(const party& seen, std::string_view player_id, std::string_view target_id,
+                         handler<party> done = {});
+  void bar_from_party(const party& seen, std::string_view player_id, std::string_view target_id,
+                      handler<party> done = {});
+
+  /// Has the present state, and each later one, go to its handler in `options`, or a refusal to
+  /// `on_lost`. For a player, the states are those of their live tickets.
   void follow(const subject& what);
   void unfollow(const subject& what);
 

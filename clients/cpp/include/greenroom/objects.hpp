@@ -37,13 +37,14 @@ struct ticket_request {
   std::string id;  ///< Left out, the client makes one.
   std::string mode;
   std::string region;
-  std::vector<player> players;  ///< Several are a party. With a player's token, none is needed.
+  std::vector<player> players;  ///< Several play together. With a player's token, none is needed.
   std::map<std::string, attribute> attributes;
   std::vector<std::string> also;  ///< Further modes to wait in.
   bool fill = true;               ///< Whether strangers may join this party's team.
   std::optional<duration> lease;  ///< How long the ticket outlives whoever follows it.
   bool is_private = false;        ///< Opens a private hall.
   std::string code;               ///< Joins a private hall.
+  std::string party;              ///< In place of `players`: the party whose members they are.
 };
 
 /// A player's token is shown `ticket_id`, `rating`, `data` and `join_token` for its own seat only.
@@ -97,8 +98,10 @@ struct match {
   std::optional<bool> backfill_open;   ///< If the mode has backfill.
   std::optional<match_result> result;  ///< Once it is closed, unless it timed out.
   std::vector<rating_change> ratings;  ///< What the result did.
+  std::vector<seat> spectators;
+  std::string settings;  ///< JSON, as a private hall's master set them.
 
-  /// Null if the player is not in it.
+  /// Null if the player neither plays nor watches.
   [[nodiscard]] const seat* seat_of(std::string_view player_id) const;
 };
 
@@ -106,6 +109,10 @@ struct hall_member {
   std::string id;
   std::string idol;
   bool playing = false;
+  bool away = false;  ///< One who is neither playing nor away is present.
+  bool ready = false;
+  std::string team;  ///< A team's name, or "spectators".
+  std::string data;  ///< JSON, which the member has shared.
 };
 
 struct hall {
@@ -113,9 +120,63 @@ struct hall {
   std::uint32_t version = 0;
   std::string mode;
   std::vector<hall_member> members;  ///< None once it has ended.
-  std::string code;                  ///< Of a private hall, like the next two.
+  std::string code;                  ///< Of a private hall, like the fields that follow.
   std::string master;
   std::uint32_t round = 0;  ///< The next to start.
+  bool locked = false;
+  std::string settings;  ///< JSON.
+};
+
+/// What is left out stays as it is, here and in the other changes.
+struct hall_change {
+  std::optional<std::string> settings;  ///< JSON. New ones clear the ready marks.
+  std::optional<std::string> master;
+  std::optional<bool> locked;
+};
+
+struct hall_member_change {
+  std::optional<std::vector<std::string>> idols;
+  std::optional<std::string> team;
+  std::optional<bool> ready;
+  std::optional<std::string> data;  ///< JSON, which the other members see.
+};
+
+/// How one player comes into a party.
+struct party_entry {
+  /// With a player's token its id is not needed. The others see its roles, idols and data.
+  client::player player;
+  std::optional<duration> lease;  ///< How long they stay present when nobody follows for them.
+};
+
+/// A player's token is shown only that player's ratings, latency and attributes.
+struct party_member {
+  client::player player;
+  bool playing = false;
+  bool away = false;
+  bool ready = false;
+};
+
+struct party {
+  std::string id;
+  std::uint32_t version = 0;
+  std::vector<party_member> members;  ///< None once it has ended, or the player has left it.
+  std::string code;
+  std::string leader;
+  std::string ticket_id;       ///< Its live ticket.
+  std::string last_ticket_id;  ///< Its latest, live or not.
+};
+
+/// New roles, idols, attributes or blocks end a ticket that waits.
+struct party_member_change {
+  std::optional<std::vector<std::string>> roles;
+  std::optional<std::vector<std::string>> idols;
+  std::optional<std::vector<std::string>> blocks;
+  std::optional<std::map<std::string, double>> latency;
+  std::optional<std::map<std::string, attribute>> attributes;
+  std::optional<double> rating;  ///< From a backend, like `ratings`. A token has its player's own.
+  std::optional<std::map<std::string, double>> ratings;
+  std::optional<bool> ready;
+  std::optional<std::string> data;  ///< JSON.
 };
 
 struct ready_check {

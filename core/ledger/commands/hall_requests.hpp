@@ -1,0 +1,36 @@
+// A command that needs a hall's ruling is checked twice: when it comes, and again with the ruling.
+#pragma once
+
+#include "core/ledger/transitions/transitions.hpp"
+
+namespace greenroom {
+
+// Each gives the outcome of a repeat, or a refusal that needs no ruling. None changes anything.
+
+[[nodiscard]] std::optional<outcome> early_answer(const ledger_data& db,
+                                                  const create_ticket& asked);
+[[nodiscard]] std::optional<outcome> early_answer(const ledger_data& db, const start_round& asked);
+[[nodiscard]] std::optional<outcome> early_answer(const ledger_data& db,
+                                                  const change_hall_member& asked);
+
+[[nodiscard]] inline std::optional<outcome> answer_without_hall(const ledger_data& db,
+                                                                const hall_command& asked) {
+  return std::visit([&](const auto& held) { return early_answer(db, held); }, asked);
+}
+
+/// The last step of a `create_ticket` with an `entry`: it finds the hall by its code, or draws an
+/// id for a new one, and asks that hall. See `try_code` for a wrong code.
+[[nodiscard]] outcome enter_private_hall(ledger_data& db, const create_ticket& asked);
+
+/// Tells the node whose client waits.
+void report_decision(ledger_data& db, hall_request_id id, hall_request_record request,
+                     const outcome& result, std::optional<hall_objection> objection = {});
+
+/// Why these members cannot share a hall of the mode, if they cannot.
+[[nodiscard]] std::optional<refusal> check_seats(const std::vector<hall_member>& members,
+                                                 const mode_rules& mode);
+
+/// Whether each player of its tickets has one place, and nobody else has any.
+[[nodiscard]] bool seats_each_player_once(const ledger_data& db, const lineup& players);
+
+}  // namespace greenroom

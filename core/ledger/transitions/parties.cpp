@@ -1,0 +1,47 @@
+#include "core/ledger/groups.hpp"
+#include "core/ledger/transitions/transitions.hpp"
+
+namespace greenroom {
+
+ticket_serial ticket_of(const ledger_data& db, const party_record& party) {
+  const ticket_record* last = db.tickets.find(party.last_ticket);
+  return last != nullptr && !has_ended(last->state) ? party.last_ticket : ticket_serial{};
+}
+
+void change_roster(ledger_data& db, party_serial serial, std::string_view by) {
+  party_record& party = db.parties.edit(serial);
+  ++party.roster_version;
+  const ticket_serial live = ticket_of(db, party);
+  if (live == ticket_serial{}) return;
+  const ticket_record& ticket = db.tickets.at(live);
+  end_reason reason{"party_changed", "The party's members changed, or what one of them brings."};
+  if (ticket.state == ticket_state::accepting && !by.empty()) {
+    decline(db, live, by);
+  } else if (db.is_in_private_hall(ticket)) {
+    withdraw_keeping_seats(db, live, ticket_state::cancelled, std::move(reason));
+  } else {
+    withdraw(db, live, ticket_state::cancelled, std::move(reason));
+  }
+}
+
+void leave_party(ledger_data& db, party_serial serial, const std::string& player,
+                 std::string_view by) {
+  change_roster(db, serial, by);
+  set_presence(db, player, &presence_record::in_party, {});
+  db.parties.remove_member(serial, player);
+  announce(db, serial);
+}
+
+void on_due(ledger_data& db, party_table& parties) {
+  const party_serial serial = parties.first_due();
+  party_record& party = parties.edit(serial);
+  if (party.has_ended()) return parties.erase(serial);
+  if (const party_member* lapsed = lapsed_member(party.members, db.now())) {
+    return leave_party(db, serial, std::string{lapsed->id});
+  }
+  // New rules may have put the takeover off.
+  std::ignore = take_over_lead(db, party, party.members);
+  announce(db, serial);
+}
+
+}  // namespace greenroom

@@ -1,0 +1,30 @@
+// The newest parties, member by member.
+
+import { html, named, show } from "./dom.js";
+import { count } from "./format.js";
+import { memberSeat } from "./halls.js";
+
+const mostMembersShown = 10;
+
+/** @param {Party} party */
+function partyRow({ id, leader, ticket_id, members }) {
+  const seats = members.slice(0, mostMembersShown).map((member) => memberSeat(member, member.id, member.id === leader && "leader"));
+  return html(
+    "li",
+    { "data-key": id, class: "hall" },
+    html("strong", {}, named(leader), "’s party"),
+    ticket_id !== undefined && html("button", { class: "player", "data-ticket": ticket_id }, "queued"),
+    html("span", { class: "aside" }, members.length === 1 ? "1 member" : `${members.length} members`),
+    html("div", { class: "seats" }, ...seats),
+  );
+}
+
+/** @param {Overview} overview */
+export function showParties({ parties, open_parties }) {
+  show("party-count", open_parties > 0 && `${count(open_parties)} open`);
+  show(
+    "parties",
+    ...parties.map(partyRow),
+    parties.length === 0 && html("li", { class: "empty" }, "No party is open."),
+  );
+}
