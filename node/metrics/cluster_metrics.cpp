@@ -58,6 +58,8 @@ void expose_whole(exposition& out, const overview& seen) {
       .add(as_figure(seen.rules->book.max_waiting));
   out.gauge("greenroom_cluster_open_halls", "Halls that have members.")
       .add(as_figure(counts.at("open_halls")));
+  out.gauge("greenroom_cluster_open_parties", "Parties that have members.")
+      .add(as_figure(counts.at("open_parties")));
 }
 
 void expose_queue_states(exposition& out, const overview& seen) {

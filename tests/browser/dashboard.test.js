@@ -112,6 +112,27 @@ story(
   },
 );
 
+story(
+  "a party shows its members and its ticket, and not its code",
+  {},
+  async ({ cluster, page }) => {
+    const { code } = await cluster.call("POST", "/v1/parties", {
+      id: "p",
+      player: { id: "<b>ana" },
+    });
+    await cluster.call("POST", "/v1/parties/join", { code, player: { id: "ben" } });
+    await cluster.call("PATCH", "/v1/parties/p/members/ben", { ready: true });
+    await cluster.call("POST", "/v1/tickets", { id: "t-p", mode: "live", party: "p" });
+
+    const parties = region(page, "Parties");
+    await sees(parties, "<b>ana’s party");
+    await sees(parties, "✓ ben");
+    await parties.getByRole("button", { name: "queued" }).click();
+    await sees(region(page, "Ticket t-p"), "with 2 seated");
+    assert.ok(!JSON.stringify(await cluster.call("GET", "/v1/overview")).includes(code));
+  },
+);
+
 story("users' text stays text", {}, async ({ cluster, page, faults }) => {
   const [first, second, third] = [
     '<img src=x onerror="alert(1)">',

@@ -1,27 +1,19 @@
 // A private hall on real processes under faults. The crowd's public halls play on beside it.
 
 #include <algorithm>
-#include <future>
-#include <random>
 #include <set>
-#include <thread>
 
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
 
-#include "tests/chaos/harness/faults.hpp"
-#include "tests/chaos/harness/stories.hpp"
+#include "steady_caller.hpp"
 
 namespace greenroom {
 namespace {
 
-using nlohmann::json;
-
-/// Friends who act one at a time, at any node, so that what their hall must look like is always
-/// known. Each step throws if the cluster says otherwise.
-class private_circle {
+class private_circle : steady_caller {
 public:
-  private_circle(const test_cluster& nodes, std::uint64_t seed) : nodes_{nodes}, random_{seed} {
+  private_circle(const test_cluster& nodes, std::uint64_t seed) : steady_caller{nodes, seed} {
     json opener = ticket_of("friend-0");
     opener.update({{"mode", "live"}, {"private", true}});
     hall_ = insist("POST", "/v1/tickets", opener).at("hall");
@@ -36,38 +28,36 @@ public:
     if (seat == members.end() || seat->at("state") == "playing") {
       json ticket = ticket_of(player);
       ticket["code"] = hall_.at("code");
-      twice("/v1/tickets", ticket);
+      twice("POST", "/v1/tickets", ticket);
       json& member = seat == members.end() ? members.emplace_back() : *seat;
       member["id"] = player;
       member["idol"] = "idol of " + player;
-      member["state"] = "present";
+      member.update({{"state", "present"}, {"ready", false}, {"team", "1"}});
     } else if (members.size() > 1 && random_() % 2 == 0) {
-      twice(path_ + "/remove", removal_of(player));
+      twice("POST", path_ + "/remove", removal_of(player));
       members.erase(seat);
       hall_["master"] = members.at(0).at("id");
     } else {
       start();
     }
-    const json told = insist("GET", path_);
+    json told = insist("GET", path_);
+    // Once their round is forgotten, those who have not come back are away.
+    for (json& member : told.at("members")) {
+      if (member.at("state") == "away") member["state"] = "playing";
+    }
     hall_["version"] = told.at("version");
     expect(told == hall_, fmt::format("the hall is {}, not {}", told.dump(), hall_.dump()));
   }
 
   void go_home() {
     for (const json& member : hall_.at("members"))
-      twice(path_ + "/remove", removal_of(member.at("id")));
+      twice("POST", path_ + "/remove", removal_of(member.at("id")));
   }
 
   [[nodiscard]] std::size_t rounds() const { return matches_.size(); }
 
 private:
   static constexpr std::size_t circle = 5;
-  static constexpr duration patience_with_a_node = 1s;
-  static constexpr int most_tries = 600;
-
-  static void expect(bool holds, const std::string& otherwise) {
-    if (!holds) throw std::runtime_error{otherwise};
-  }
 
   json ticket_of(const std::string& player) {
     return {{"id", fmt::format("circle-{}", ++tickets_)},
@@ -79,8 +69,8 @@ private:
   }
 
   void start() {
-    const json match =
-        twice(path_ + "/start", {{"player_id", hall_.at("master")}, {"round", hall_.at("round")}});
+    const json match = twice("POST", path_ + "/start",
+                             {{"player_id", hall_.at("master")}, {"round", hall_.at("round")}});
     std::set<std::string> present;
     for (json& member : hall_.at("members")) {
       if (member.at("state") == "present") present.insert(member.at("id").get<std::string>());
@@ -95,25 +85,6 @@ private:
     hall_["round"] = hall_.at("round").get<int>() + 1;
   }
 
-  json twice(const std::string& path, const json& body) {
-    json first = insist("POST", path, body);
-    expect(insist("POST", path, body).at("id") == first.at("id"), "a repeat differs: " + path);
-    return first;
-  }
-
-  json insist(const std::string& method, const std::string& path, const json& body = {}) {
-    for (int tries = 0; tries < most_tries; ++tries) {
-      const api_reply reply = nodes_.call_once(random_() % chaos_cluster::size, method, path, body,
-                                               patience_with_a_node);
-      if (reply.status / 100 == 2) return reply.body;
-      expect(reply.status == 0 || reply.status == 503, path + " was refused: " + reply.body.dump());
-      std::this_thread::sleep_for(100ms);
-    }
-    throw std::runtime_error{"no node answers " + path};
-  }
-
-  const test_cluster& nodes_;
-  std::mt19937_64 random_;
   json hall_;
   std::string path_;
   std::set<std::string> matches_;
@@ -123,24 +94,7 @@ private:
 }  // namespace
 
 TEST_CASE("a private hall keeps its code, master, members and rounds through faults") {
-  const std::uint64_t seed = chaos_seed(2);
-  INFO("GREENROOM_SEED=" << seed);
-  chaos_cluster cluster{{.with_relays = true, .snapshot_every = 200, .players = {.seed = seed}}};
-  fault_injector faults{cluster, seed};
-  private_circle friends{cluster.nodes(), seed};
-
-  std::packaged_task<void(std::stop_token)> evening{[&](const std::stop_token& stopping) {
-    while (!stopping.stop_requested()) friends.step();
-    friends.go_home();
-  }};
-  std::future<void> verdict = evening.get_future();
-  std::jthread playing{std::move(evening)};
-  faults.inject(faults.kinds());
-  playing.request_stop();
-  verdict.get();
-
-  CHECK(friends.rounds() > 1);
-  expect_promises_kept(cluster);
+  play_through_faults<private_circle>(2);
 }
 
 }  // namespace greenroom

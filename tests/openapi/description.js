@@ -27,7 +27,8 @@ export class Description {
   }
 
   routeOf(method, path) {
-    const matches = (route) => new RegExp(`^${route.path.replace(/\{\w+\}/g, "[^/]+")}$`).test(path);
+    const matches = (route) =>
+      new RegExp(`^${route.path.replace(/\{\w+\}/g, "[^/]+")}$`).test(path);
     return this.routes.find((route) => route.method === method && matches(route));
   }
 

@@ -152,24 +152,60 @@ const halls = [
 
 const ofParty = (path = "") => `/v1/parties/p1${path}`;
 const invited = { code: "{invitation}", lease: 3600 };
-const lea = { id: "lea", rating: 1400, ratings: { hunt: 1450 }, idols: ["mao"], latency: { eu: 9 } };
+const lea = {
+  id: "lea",
+  rating: 1400,
+  ratings: { hunt: 1450 },
+  idols: ["mao"],
+  latency: { eu: 9 },
+};
 
 const parties = [
-  ask(201, "POST /v1/parties", { id: "p1", lease: 3600 }, { keep: { invitation: "code" }, ...player("kim") }),
+  ask(
+    201,
+    "POST /v1/parties",
+    { id: "p1", lease: 3600 },
+    { keep: { invitation: "code" }, ...player("kim") },
+  ),
   ask(200, "POST /v1/parties/join", { ...invited, player: lea }),
   ask(200, "POST /v1/parties/join", invited, player("max")),
-  ask(200, `PATCH ${ofParty("/members/max")}`, { ready: true, attributes: { build: "1.4" }, data: { hat: 3 } }, player("max")),
+  ask(
+    200,
+    `PATCH ${ofParty("/members/max")}`,
+    { ready: true, attributes: { build: "1.4" }, data: { hat: 3 } },
+    player("max"),
+  ),
   ask(403, `PATCH ${ofParty()}`, { leader: "max" }, refused("not_leader", player("max"))),
   ask(200, `PATCH ${ofParty()}`, { leader: "max" }, player("kim")),
-  ask(201, "POST /v1/tickets", { id: "t-p1", mode: "custom", private: true, party: "p1" }, { keep: { lobby: "hall.id" }, ...player("max") }),
+  ask(
+    201,
+    "POST /v1/tickets",
+    { id: "t-p1", mode: "custom", private: true, party: "p1" },
+    { keep: { lobby: "hall.id" }, ...player("max") },
+  ),
   ask(200, `GET ${ofParty("?after_version=1")}`, undefined, { reply: { ticket_id: "t-p1" } }),
   ask(200, "PATCH /v1/halls/{lobby}", { settings: { map: "ice" }, locked: true }, player("max")),
-  ask(409, "PATCH /v1/halls/{lobby}/members/kim", { team: "blue" }, refused("team_full", player("kim"))),
+  ask(
+    409,
+    "PATCH /v1/halls/{lobby}/members/kim",
+    { team: "blue" },
+    refused("team_full", player("kim")),
+  ),
   ask(200, "PATCH /v1/halls/{lobby}/members/kim", { ready: true, data: 7 }, player("kim")),
   ask(409, "POST /v1/halls/{lobby}/start", { round: 1 }, refused("not_ready", player("max"))),
   ask(200, "PATCH /v1/halls/{lobby}/members/lea", { ready: true, idols: ["rei"] }),
-  ask(200, "POST /v1/halls/{lobby}/start", { round: 1 }, { reply: { you: { team: "spectators" } }, ...player("max") }),
-  ask(200, `POST ${ofParty("/remove")}`, { target_id: "lea", version: 99, bar: true }, player("max")),
+  ask(
+    200,
+    "POST /v1/halls/{lobby}/start",
+    { round: 1 },
+    { reply: { you: { team: "spectators" } }, ...player("max") },
+  ),
+  ask(
+    200,
+    `POST ${ofParty("/remove")}`,
+    { target_id: "lea", version: 99, bar: true },
+    player("max"),
+  ),
   ask(200, "GET /v1/players/kim", undefined, { reply: { party: { id: "p1" } } }),
 ];
 
@@ -252,4 +288,12 @@ const operating = [
   ask(503, "POST /v1/tickets", { mode: "duel", players: [{ id: "jo", rating: 1500 }] }),
 ];
 
-export const tour = [...tickets, ...match, ...halls, ...parties, ...sockets, ...refusals, ...operating];
+export const tour = [
+  ...tickets,
+  ...match,
+  ...halls,
+  ...parties,
+  ...sockets,
+  ...refusals,
+  ...operating,
+];

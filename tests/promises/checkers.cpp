@@ -10,6 +10,7 @@
 #include "tests/promises/findings.hpp"
 #include "tests/promises/hall_checks.hpp"
 #include "tests/promises/match_checks.hpp"
+#include "tests/promises/party_checks.hpp"
 #include "tests/promises/ticket_story.hpp"
 
 namespace greenroom {
@@ -34,12 +35,9 @@ void check_match_is_whole(const history& seen, const story_map& stories, const s
                           findings& found) {
   std::map<std::string, std::size_t> seats_of_ticket;
   std::set<std::string> players;
-  for (const seen_team& team : match.teams) {
-    for (const seen_player& player : team.players) {
-      ++seats_of_ticket[player.ticket];
-      found.unless(players.insert(player.id).second, "{} is in match {} twice", player.id,
-                   match.id);
-    }
+  for (const seen_player& player : match.everybody()) {
+    ++seats_of_ticket[player.ticket];
+    found.unless(players.insert(player.id).second, "{} is in match {} twice", player.id, match.id);
   }
   for (const auto& [id, seats] : seats_of_ticket) {
     const auto request = seen.requests.find(id);
@@ -69,8 +67,11 @@ void check_refusal(const history& seen, const story_map& stories, const std::str
   } else if (error == "player_busy") {
     const std::string& culprit = reply.error->ticket;
     const auto other = stories.find(culprit);
+    // Only the refusal says whom a party's ticket would have had.
+    ticket_request wanted = seen.requests.at(id);
+    if (!wanted.party.empty()) wanted.players = {{.id = reply.error->player}};
     found.unless(culprit != id && seen.requests.contains(culprit) &&
-                     share_a_player(seen.requests.at(id), seen.requests.at(culprit)) &&
+                     share_a_player(wanted, seen.requests.at(culprit)) &&
                      (other == stories.end() || other->second.seen_ended >= reply.in->asked),
                  "{} was refused because of {}, which did not hold its player", id, culprit);
   }
@@ -102,6 +103,7 @@ breaches check_no_lost_ticket(const history& seen) {
 breaches check_no_double_booking(const history& seen) {
   findings found;
   found.add(check_servers(seen));
+  found.add(check_one_party_each(seen));
   const story_map stories = stories_of(seen);
   std::map<std::string, std::vector<story_map::const_iterator>> tickets_of_player;
   std::map<std::string, std::string> match_of_ticket;
@@ -124,13 +126,11 @@ breaches check_no_double_booking(const history& seen) {
       if (has_backfill(seen, match)) continue;
       check_match_is_whole(seen, stories, match, found);
       bool has_this_ticket = false;
-      for (const seen_team& team : match.teams) {
-        for (const seen_player& player : team.players) {
-          has_this_ticket = has_this_ticket || player.ticket == id;
-          const std::string& first = match_of_ticket.emplace(player.ticket, match.id).first->second;
-          found.unless(first == match.id, "{} is in matches {} and {}", player.ticket, first,
-                       match.id);
-        }
+      for (const seen_player& player : match.everybody()) {
+        has_this_ticket = has_this_ticket || player.ticket == id;
+        const std::string& first = match_of_ticket.emplace(player.ticket, match.id).first->second;
+        found.unless(first == match.id, "{} is in matches {} and {}", player.ticket, first,
+                     match.id);
       }
       found.unless(has_this_ticket, "{} was given match {}, and is not in it", id, match.id);
     }
@@ -141,6 +141,7 @@ breaches check_no_double_booking(const history& seen) {
 breaches check_truthful_replies(const history& seen) {
   findings found;
   found.add(check_hall_replies(seen));
+  found.add(check_party_replies(seen));
   found.add(check_results(seen));
   const story_map stories = stories_of(seen);
   for (const auto& entry : stories) {

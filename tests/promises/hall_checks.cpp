@@ -46,7 +46,15 @@ void check_members(const history& seen, const seen_hall& hall, findings& found) 
     found.unless(member.idol.empty() || idols.insert(member.idol).second, "hall {} has {} twice",
                  hall.id, member.idol);
   }
-  const auto has_room = [&](const mode_rules& mode) { return players.size() <= mode.hall.size; };
+  const auto has_room = [&](const mode_rules& mode) {
+    const auto in = [&](std::string_view team) {
+      return std::ranges::count(hall.members, team, &seen_hall::member::team);
+    };
+    const auto watching = in("spectators");
+    return watching <= mode.hall.spectators && std::ssize(players) - watching <= mode.hall.size &&
+           std::ranges::all_of(mode.teams,
+                               [&](const team_rules& team) { return in(team.name) <= team.max; });
+  };
   found.unless(under_some_rules(seen, hall.mode, has_room), "hall {} is overfull", hall.id);
   found.unless(hall.code.empty() || players.contains(hall.master), "hall {} has no master",
                hall.id);
@@ -54,7 +62,9 @@ void check_members(const history& seen, const seen_hall& hall, findings& found) 
 
 void check_hall_match(const history& seen, const std::map<std::string, ticket_story>& stories,
                       const seen_match& match, findings& found) {
-  const seen_team& team = match.teams.at(0);
+  seen_team team{.bots = match.teams.at(0).bots};
+  for (const seen_team& side : match.teams)
+    team.players.insert(team.players.end(), side.players.begin(), side.players.end());
   bool is_public = true;
   duration oldest{};
   for (const seen_player& player : team.players) {
@@ -65,9 +75,13 @@ void check_hall_match(const history& seen, const std::map<std::string, ticket_st
     is_public = !request.is_private && request.code.empty();
 
     const auto& list = std::ranges::find(request.players, player.id, &player_request::id)->idols;
-    found.unless(list.empty() ? player.idol.empty() : std::ranges::count(list, player.idol) > 0,
+    const auto changed = seen.changed_idols.find(player.id);
+    const bool has_changed = changed != seen.changed_idols.end();
+    const bool is_listed =
+        list.empty() ? player.idol.empty() : std::ranges::count(list, player.idol) > 0;
+    found.unless(is_listed || (has_changed && changed->second.contains(player.idol)),
                  "in match {}, {} has an idol that they did not list", match.id, player.id);
-    if (!is_public || list.empty() || list.front() == player.idol) continue;
+    if (!is_public || has_changed || list.empty() || list.front() == player.idol) continue;
     found.unless(std::ranges::count(team.players, list.front(), &seen_player::idol) > 0,
                  "in match {}, {} gave up an idol that nobody has", match.id, player.id);
     const auto was_patient = [&](const mode_rules& mode) {
@@ -89,6 +103,62 @@ void check_hall_match(const history& seen, const std::map<std::string, ticket_st
                "match {} started short too soon", match.id);
 }
 
+/// A round has the members of the hall as it last stood, where a client saw that.
+void check_round(const history& seen, const ticket_story& story, findings& found) {
+  const seen_match& match = *story.ending->match;
+  for (const auto& [in, ticket] : story.sightings) {
+    // Without a server, a ticket is reserved and then matched in one step.
+    if (!ticket->hall || ticket->hall->code.empty() || ticket->version + 2 != story.ending->version)
+      continue;
+    const seen_hall& hall = *ticket->hall;
+    const bool needs_ready = !under_some_rules(
+        seen, hall.mode, [](const mode_rules& mode) { return !mode.hall.require_ready; });
+    found.unless(match.settings == hall.settings, "match {} lacks the settings of its hall",
+                 match.id);
+    for (const seen_hall::member& member : hall.members) {
+      const auto team = std::ranges::find(match.teams, member.team, &seen_team::name);
+      const bool watches = team == match.teams.end();
+      const std::vector<seen_player>& side = watches ? match.spectators : team->players;
+      const auto seat = std::ranges::find(side, member.id, &seen_player::id);
+      const bool is_present = member.state == member_state::present;
+      found.unless(is_present == (seat != side.end()), "match {} is wrong about {}, who was {}",
+                   match.id, member.id, to_string(member.state));
+      if (seat == side.end()) continue;
+      found.unless(seat->idol == member.idol, "in match {}, {} lost their idol", match.id,
+                   member.id);
+      found.unless(member.ready || watches || !needs_ready,
+                   "match {} began though {} was not ready", match.id, member.id);
+      found.unless(!watches || !seat->rating, "in match {}, the spectator {} has a rating",
+                   match.id, member.id);
+    }
+  }
+}
+
+/// For one version and the next.
+void check_lobby_step(const seen_hall& before, const seen_hall& after, findings& found) {
+  for (const seen_hall::member& member : after.members) {
+    found.unless(
+        !before.locked || std::ranges::count(before.members, member.id, &seen_hall::member::id) > 0,
+        "{} came into hall {} while it was locked", member.id, after.id);
+    found.unless(before.settings == after.settings || !member.ready,
+                 "{} stayed ready for new settings in hall {}", member.id, after.id);
+  }
+}
+
+void check_bars(const history& seen, const std::map<std::string, ticket_story>& stories,
+                findings& found) {
+  for (const auto& [id, story] : stories) {
+    for (const auto& [in, ticket] : story.sightings) {
+      for (const hall_bar& bar : seen.hall_bars) {
+        if (!ticket->hall || ticket->hall->id != bar.hall || in->asked <= bar.answered) continue;
+        found.unless(
+            std::ranges::count(ticket->hall->members, bar.player, &seen_hall::member::id) == 0,
+            "{} is in hall {}, which has barred them", bar.player, bar.hall);
+      }
+    }
+  }
+}
+
 void check_hall_story(const std::vector<hall_sighting>& sightings, findings& found) {
   for (const hall_sighting& one : sightings) {
     for (const hall_sighting& other : sightings) {
@@ -99,6 +169,7 @@ void check_hall_story(const std::vector<hall_sighting>& sightings, findings& fou
       found.unless(one.answered >= other.asked || a.version <= b.version,
                    "hall {} went back from version {} to {}", a.id, a.version, b.version);
       if (a.version >= b.version || b.members.empty()) continue;
+      if (a.version + 1 == b.version) check_lobby_step(a, b, found);
       found.unless(!a.members.empty(), "hall {} came back from its end", a.id);
       found.unless(a.code == b.code && a.round <= b.round, "hall {} lost its code or a round",
                    a.id);
@@ -118,8 +189,11 @@ breaches check_hall_rules(const history& seen) {
   for (const auto& [id, story] : stories) {
     if (story.ending == nullptr || !story.ending->match) continue;
     const seen_match& match = *story.ending->match;
-    if (under_some_rules(seen, match.mode, is_hall)) check_hall_match(seen, stories, match, found);
+    if (!under_some_rules(seen, match.mode, is_hall)) continue;
+    check_hall_match(seen, stories, match, found);
+    check_round(seen, story, found);
   }
+  check_bars(seen, stories, found);
   return found.list();
 }
 
@@ -131,7 +205,7 @@ breaches check_hall_replies(const history& seen) {
     const ticket_request& request = seen.requests.at(one.ticket);
     for (const player_request& player : request.players) {
       const auto seat = std::ranges::find(ticket->hall->members, player.id, &seen_hall::member::id);
-      found.unless(seat != ticket->hall->members.end() && !seat->playing,
+      found.unless(seat != ticket->hall->members.end() && seat->state != member_state::playing,
                    "{} is seated in hall {}, which lacks it", one.ticket, ticket->hall->id);
     }
     found.unless(request.is_private || request.code == ticket->hall->code,

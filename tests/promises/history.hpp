@@ -14,6 +14,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/groups.hpp"
 #include "messages/rules.hpp"
 #include "messages/ticket.hpp"
 
@@ -47,6 +48,15 @@ struct seen_match {
   attribute_map attributes;
   std::vector<seen_team> teams;
   std::string server;  ///< Its id, if it has one.
+  std::vector<seen_player> spectators;
+  std::string settings;
+
+  [[nodiscard]] std::vector<seen_player> everybody() const {
+    std::vector<seen_player> all = spectators;
+    for (const seen_team& team : teams)
+      all.insert(all.end(), team.players.begin(), team.players.end());
+    return all;
+  }
 
   bool operator==(const seen_match&) const = default;
 };
@@ -55,7 +65,9 @@ struct seen_hall {
   struct member {
     std::string id;
     std::string idol;
-    bool playing = false;
+    member_state state{};
+    bool ready = false;
+    std::string team;
 
     bool operator==(const member&) const = default;
   };
@@ -67,6 +79,8 @@ struct seen_hall {
   std::string code;
   std::string master;
   std::uint32_t round = 0;
+  std::string settings;
+  bool locked = false;
 
   bool operator==(const seen_hall&) const = default;
 };
@@ -86,6 +100,7 @@ struct seen_ticket {
 struct seen_error {
   std::string error;   ///< Such as "player_busy" or "unavailable".
   std::string ticket;  ///< `details.ticket_id`, if there is one.
+  std::string player;  ///< The same for `details.player_id`.
 };
 
 /// The connection was lost, or the client gave up.
@@ -104,13 +119,38 @@ struct exchange_seen {
   bool node_was_up = false;
 };
 
-/// A read, a removal or a start that a hall answered.
+/// A read, a change, a removal or a start that a hall answered.
 struct hall_exchange {
   std::string hall;
   std::uint32_t round = 0;  ///< Of a start.
   moment asked{};
   moment answered{};
   std::variant<seen_hall, seen_match> answer;
+};
+
+/// A master's bar of a player, which the hall acknowledged.
+struct hall_bar {
+  std::string hall;
+  std::string player;
+  moment answered{};
+};
+
+struct seen_party {
+  std::string id;
+  std::uint32_t version = 0;
+  std::vector<std::string> members;  ///< None once it has ended.
+  std::string code;
+  std::string leader;
+  std::string ticket;  ///< The live one, if any.
+
+  bool operator==(const seen_party&) const = default;
+};
+
+/// A reply that showed a party to one of its members, or a push.
+struct party_sighting {
+  moment asked{};  ///< Zero for a push.
+  moment answered{};
+  seen_party party;
 };
 
 /// An answer to a ready check that was sent.
@@ -148,7 +188,8 @@ struct studio_history {
   std::map<std::string, std::string>
       allocated_to;  ///< The match, by server, as the allocator has it.
   std::vector<match_exchange> exchanges;
-  std::map<std::string, std::uint32_t> games_of;  ///< By player, in all modes, at the end.
+  std::map<std::string, std::uint32_t> games_of;        ///< By player, in all modes, at the end.
+  std::map<std::string, ticket_request> party_tickets;  ///< By id, with their players.
 };
 
 /// Rules that came into force at some time from `offered` to `confirmed`.
@@ -159,9 +200,10 @@ struct rules_era {
 };
 
 struct history {
-  std::vector<rules_era> rules;                    ///< Oldest first.
-  std::map<std::string, ticket_request> requests;  ///< By id, for every create that was sent.
-  std::vector<exchange_seen> exchanges;            ///< In any order.
+  std::vector<rules_era> rules;  ///< Oldest first.
+  /// By id, for every create that was sent. A party's has its players once it is known to exist.
+  std::map<std::string, ticket_request> requests;
+  std::vector<exchange_seen> exchanges;  ///< In any order.
 
   /// Tickets that suit each other, made while one node could reach the journal.
   std::set<std::string> must_match;
@@ -170,6 +212,12 @@ struct history {
   std::map<std::string, std::map<std::string, std::uint64_t>> final_counts;
 
   std::vector<hall_exchange> hall_exchanges;
+  std::vector<hall_bar> hall_bars;
+  /// By player, all the idols that they have asked for since they were seated.
+  std::map<std::string, std::set<std::string>> changed_idols;
+  std::vector<party_sighting> party_sightings;
+  /// Each player with the id of a party that they have asked to make, or the code of one to join.
+  std::set<std::pair<std::string, std::string>> party_entries;
   std::vector<answer_sent> answers;
   std::optional<studio_history> studio;
 };

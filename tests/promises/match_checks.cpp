@@ -177,8 +177,11 @@ breaches check_cooldowns(const history& seen) {
              answer.player == event.player && answer.match == offers.back();
     };
     const seen_ticket* ending = stories.at(event.ticket).ending;
-    found.unless(std::ranges::none_of(seen.answers, is_their_yes), "{} accepted, and was penalised",
-                 event.player);
+    // To break up a party in a ready check is to decline, whatever one has answered.
+    const bool may_have_left = !seen.requests.at(event.ticket).party.empty() && ending != nullptr &&
+                               ending->reason == "declined";
+    found.unless(may_have_left || std::ranges::none_of(seen.answers, is_their_yes),
+                 "{} accepted, and was penalised", event.player);
     found.unless(ending == nullptr || ending->reason == "declined" ||
                      ending->reason == "no_answer" || ending->reason == "lease_expired",
                  "{} was penalised, though {} ended otherwise", event.player, event.ticket);

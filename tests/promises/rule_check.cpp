@@ -5,6 +5,7 @@
 #include "tests/promises/checkers.hpp"
 #include "tests/promises/hall_checks.hpp"
 #include "tests/promises/match_checks.hpp"
+#include "tests/promises/party_checks.hpp"
 #include "tests/promises/ticket_story.hpp"
 #include "tests/support/rule_checker.hpp"
 
@@ -75,7 +76,13 @@ breaches check_no_broken_rule(const history& seen) {
 
   breaches found = check_hall_rules(seen);
   std::ranges::copy(check_backfill(seen), std::back_inserter(found));
+  std::ranges::copy(check_party_rules(seen), std::back_inserter(found));
   for (const auto& [id, match] : matches) {
+    // In a custom game the members choose their sides, which `check_hall_rules` holds them to.
+    const auto& modes = seen.rules.back().rules.modes;
+    const auto mode = modes.find(match->mode);
+    if (mode != modes.end() && mode->second.kind == mode_kind::hall && match->teams.size() > 1)
+      continue;
     for (const std::string& rule :
          try_under_each_era(seen, match->mode, put_on_trial(seen, stories, *match))) {
       found.push_back(fmt::format("in match {}, {}", id, rule));

@@ -113,9 +113,13 @@ TEST_CASE("a last member who leaves as another joins leaves a working hall, or n
   for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     hall_cluster cluster{seed};
     const hall_view hall = cluster.open_private("ana");
-    std::vector<api::operation> both{cancel_ticket{"ana"}, hall_cluster::by_code("ben", hall.code)};
-    if (seed % 2 == 0) std::swap(both[0], both[1]);
-    const std::string error = error_of(cluster.race(both).at(seed % 2));
+    // The leaver comes before the join, between the join and the hall's ruling, or after both.
+    sim_socket& joiner = cluster.node(0).connect();
+    joiner.send(hall_cluster::by_code("ben", hall.code));
+    cluster.run_for((seed - 1) * (seed - 1) * 500us);
+    cluster.node(1).ask(cancel_ticket{"ana"});
+    cluster.run_for(1s);
+    const std::string error = error_of(joiner.replies.at(0));
     outcomes.insert(error);
 
     CHECK(error_of(cluster.read_hall(2, hall.id)) == error);
@@ -171,6 +175,17 @@ TEST_CASE("a private hall's code, master and round outlive every node") {
   CHECK(cluster.ticket("cal").hall->master == "ben");
   CHECK(error_of(cluster.node(1).ask(start_round{hall.id, "ben", 2})).empty());
   CHECK(cluster.match_of("cal") != first);
+}
+
+TEST_CASE("a join is answered even if the hall's node dies while it is on its way") {
+  hall_cluster cluster{GENERATE(1U, 2U, 3U)};
+  const hall_view hall = cluster.open_private("ana");
+  const std::size_t owner = cluster.owner_of("live");
+  sim_socket& socket = cluster.node((owner + 1) % 3).connect();
+  socket.send(hall_cluster::by_code("ben", hall.code));
+  cluster.crash(owner);
+  cluster.run_for(4s);
+  CHECK(members_of(*std::get<ticket_view>(socket.replies.at(0)).hall) == "ana ben");
 }
 
 TEST_CASE("followers of a ticket and of its hall see arrivals, leavers and the end") {

@@ -9,7 +9,14 @@ story("friends make a party, queue twice, and outlast their node", { nodes: 2 },
   const { id, code } = await ana.createParty();
   await ben.joinParty(code, { player: { data: { hat: 3 } } });
   let party = await cal.joinParty(code.toLowerCase());
-  assert.deepEqual(party.members.map(({ id, rating }) => [id, rating]), [["ana", undefined], ["ben", undefined], ["cal", 1500]]);
+  assert.deepEqual(
+    party.members.map(({ id, rating }) => [id, rating]),
+    [
+      ["ana", undefined],
+      ["ben", undefined],
+      ["cal", 1500],
+    ],
+  );
   await assert.rejects(ben.findMatch({ mode: "checked", party: id }), { code: "not_leader" });
 
   const matches = new Set();
@@ -27,30 +34,40 @@ story("friends make a party, queue twice, and outlast their node", { nodes: 2 },
   assert.equal(matches.size, 2);
 });
 
-story("a change of members ends the wait, and a barred player stays out", {}, async ({ player }) => {
-  const [ana, ben] = [player("ana"), player("ben")];
-  const { id, code } = await ana.createParty();
-  const party = await ben.updatePartyMember(await ben.joinParty(code), { ready: true });
-  assert.deepEqual(party.members.map(({ ready }) => ready), [false, true]);
-  assert.equal((await ana.handOverParty(party, "ben")).leader, "ben");
-  const ticket = await ben.createTicket({ mode: "checked", party: id });
-  const states = ana.followParty(id);
-  await next(states);
-  await ben.barFromParty(party, "ana");
-  await assert.rejects(ben.waitForMatch(ticket.id), { code: "party_changed" });
-  await next(states, ({ members }) => members.length === 0);
-  await assert.rejects(ana.joinParty(code), { code: "blocked" });
+story(
+  "a change of members ends the wait, and a barred player stays out",
+  {},
+  async ({ player }) => {
+    const [ana, ben] = [player("ana"), player("ben")];
+    const { id, code } = await ana.createParty();
+    const party = await ben.updatePartyMember(await ben.joinParty(code), { ready: true });
+    assert.deepEqual(
+      party.members.map(({ ready }) => ready),
+      [false, true],
+    );
+    assert.equal((await ana.handOverParty(party, "ben")).leader, "ben");
+    const ticket = await ben.createTicket({ mode: "checked", party: id });
+    const states = ana.followParty(id);
+    await next(states);
+    await ben.barFromParty(party, "ana");
+    await assert.rejects(ben.waitForMatch(ticket.id), { code: "party_changed" });
+    await next(states, ({ members }) => members.length === 0);
+    await assert.rejects(ana.joinParty(code), { code: "blocked" });
 
-  const waiting = assert.rejects(ben.waitForPartyMatch(await ben.getParty(id)), { code: "unknown_party" });
-  await ben.leaveParty(party);
-  await waiting;
-});
+    const waiting = assert.rejects(ben.waitForPartyMatch(await ben.getParty(id)), {
+      code: "unknown_party",
+    });
+    await ben.leaveParty(party);
+    await waiting;
+  },
+);
 
 story("a backend runs a party for its players", {}, async ({ client }) => {
   const backend = client();
   const players = ["ana", "ben", "cal"];
   const { id, code } = await backend.createParty({ player: { id: "ana" } });
-  for (const each of [...players.slice(1), "eve"]) await backend.joinParty(code, { player: { id: each } });
+  for (const each of [...players.slice(1), "eve"])
+    await backend.joinParty(code, { player: { id: each } });
   await backend.removeFromParty(await backend.getParty(id), "eve", "ana");
   const match = await backend.findMatch({ mode: "checked", party: id }, { players });
   assert.deepEqual(playersOf(match), players);

@@ -71,10 +71,7 @@ export class Greenroom {
    * The same for a ticket that exists. It answers for `players`, or else for the token's player.
    * If it is aborted, or a callback throws, it cancels the ticket.
    */
-  async waitForMatch(
-    ticketId: string,
-    options: MatchOptions = {},
-  ): Promise<api.Match> {
+  async waitForMatch(ticketId: string, options: MatchOptions = {}): Promise<api.Match> {
     try {
       return await awaitMatch(this, ticketId, options.players ?? [undefined], options);
     } catch (error) {
@@ -172,7 +169,11 @@ export class Greenroom {
     return this.call("update_hall", { ...change, id: hall.id, player_id: playerId });
   }
 
-  updateHallMember(hall: api.Hall, change: api.HallMemberChange, playerId?: string): Promise<api.Hall> {
+  updateHallMember(
+    hall: api.Hall,
+    change: api.HallMemberChange,
+    playerId?: string,
+  ): Promise<api.Hall> {
     return this.call("update_hall_member", { ...change, id: hall.id, player_id: playerId });
   }
 
@@ -193,7 +194,11 @@ export class Greenroom {
   }
 
   /** New roles, idols, attributes or blocks end a ticket that waits, as `party_changed`. */
-  updatePartyMember(party: api.Party, change: api.PartyMemberChange, playerId?: string): Promise<api.Party> {
+  updatePartyMember(
+    party: api.Party,
+    change: api.PartyMemberChange,
+    playerId?: string,
+  ): Promise<api.Party> {
     return this.call("update_party_member", { ...change, id: party.id, player_id: playerId });
   }
 
@@ -221,7 +226,8 @@ export class Greenroom {
   async waitForPartyMatch(party: api.Party, options: MatchOptions = {}): Promise<api.Match> {
     const done = party.ticket_id === undefined ? party.last_ticket_id : undefined;
     for await (const { version, last_ticket_id: id } of this.followParty(party.id, options)) {
-      if (version >= party.version && id !== undefined && id !== done) return this.waitForMatch(id, options);
+      if (version >= party.version && id !== undefined && id !== done)
+        return this.waitForMatch(id, options);
     }
     throw new GreenroomError("unknown_party", "The party has ended, or the player has left it.");
   }

@@ -8,13 +8,20 @@ const mostMembersShown = 10;
 
 /** @param {Party} party */
 function partyRow({ id, leader, ticket_id, members }) {
-  const seats = members.slice(0, mostMembersShown).map((member) => memberSeat(member, member.id, member.id === leader && "leader"));
+  const seats = members
+    .slice(0, mostMembersShown)
+    .map((member) => memberSeat(member, member.id, member.id === leader && "leader"));
   return html(
     "li",
     { "data-key": id, class: "hall" },
     html("strong", {}, named(leader), "’s party"),
-    ticket_id !== undefined && html("button", { class: "player", "data-ticket": ticket_id }, "queued"),
-    html("span", { class: "aside" }, members.length === 1 ? "1 member" : `${members.length} members`),
+    ticket_id !== undefined &&
+      html("button", { class: "player", "data-ticket": ticket_id }, "queued"),
+    html(
+      "span",
+      { class: "aside" },
+      members.length === 1 ? "1 member" : `${members.length} members`,
+    ),
     html("div", { class: "seats" }, ...seats),
   );
 }

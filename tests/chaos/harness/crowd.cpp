@@ -23,6 +23,7 @@ constexpr double step_apart = 1'000;
 std::string rules_for(const crowd_plan& plan) {
   // Retention outlasts the longest that faults keep a client from asking about a ticket.
   return fmt::format(R"(retention = "20s"
+leader_timeout = "1h"
 
 [modes.duel]
 timeout = "{0}ms"
@@ -36,6 +37,18 @@ same = ["play"]
 bands = {{ power = [150000] }}
 idol_patience = "500ms"
 min_stay = "500ms"
+
+[modes.trio]
+teams = 1
+team_size = 3
+window = false
+timeout = "1h"
+
+[modes.custom]
+kind = "hall"
+teams = [{{ name = "red", size = 2 }}, {{ name = "blue", size = 2 }}]
+spectators = 1
+require_ready = true
 
 [modes.spare]
 timeout = "1h"

@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets/stories.hpp"
 
+#include "core/halls/private_hall.hpp"
 #include "core/matching/tickets/admission.hpp"
 #include "messages/codec.hpp"
 #include "node/config/rules_file.hpp"
@@ -37,6 +38,7 @@ kind = "hall"
 size = 3
 regions = ["eu", "us"]
 same = ["play"]
+spectators = 1
 ready_check = "5s"
 )";
 
@@ -49,6 +51,17 @@ public:
     const auto results = book_.apply(batch_of(book_, step));
     const outcome result = results.empty() ? outcome{} : results.front().outcomes.at(0);
     must_hold(!result.refused, "step " + std::to_string(steps.size()) + " of a story is taken");
+    return std::holds_alternative<hall_request_id>(result.subject) ? rule() : result;
+  }
+
+  /// Plays the part of the private hall that has just been asked.
+  outcome rule() {
+    const auto asked = std::get<hall_changed>(book_.take_changes().events.back().event);
+    const queue_assignment owner = book_.assignment(asked.queue);
+    tell(rule_on_request{owner.id, owner.epoch, asked.request->id, asked.version,
+                         rule_in_private(*asked.private_hall, *asked.request, owner)});
+    const outcome result = book_.take_changes().decided.back().result;
+    must_hold(!result.refused, "a hall of a story agrees");
     return result;
   }
 
@@ -161,10 +174,34 @@ void story_of_a_private_hall(storyteller& story) {
   const auto hall =
       story.book().view(story.enter({.id = "a", .mode = "live", .is_private = true})).hall;
   story.enter({.id = "b", .code = hall->code});
+  story.tell(
+      change_hall_member{.hall = hall->id, .player = "b", .team = "spectators", .ready = true});
+  story.tell(
+      change_hall{.hall = hall->id, .player = "a", .settings = shared_bytes{encode("aria")}});
   story.tell(start_round{hall->id, "a", 1});
   story.enter({.id = "c", .code = hall->code});
-  story.tell(remove_member{hall->id, "a", "b", 9});
+  story.tell(remove_member{hall->id, "a", "b", 9, true});
   story.tell(2min);
+}
+
+void story_of_a_party(storyteller& story) {
+  const auto profile = [](const char* id) { return member_profile::of({.id = id}, {}); };
+  const auto serial = std::get<party_serial>(
+      story.tell(enter_party{.id = "p", .profile = profile("a"), .lease = 30s}).subject);
+  story.tell(
+      enter_party{.code = story.book().view(serial)->code, .profile = profile("b"), .lease = 5s});
+  story.tell(change_party_member{.party = "p", .player = "b", .roles = {{"tank"}}, .ready = true});
+  story.tell(hand_over_party{"p", "a", "b"});
+  const ticket_request together{.id = "t",
+                                .mode = "squad",
+                                .players = {{.id = "a", .rating = 1}, {.id = "b", .rating = 1}},
+                                .party = "p"};
+  auto creation = std::get<create_ticket>(admit(*story.book().rules(), together));
+  creation.party = {serial, story.book().view(serial)->roster_version, "b"};
+  story.tell(creation);
+  story.tell(renew_presence{"a", true});
+  story.tell(10s);
+  story.tell(remove_from_party{"p", "b", "a", 9, true});
 }
 
 void story_of_new_rules(storyteller& story) {
@@ -200,8 +237,9 @@ batch batch_of(const ledger& book, const story_step& step) {
 
 std::vector<std::vector<story_step>> ledger_stories() {
   std::vector<std::vector<story_step>> stories;
-  for (const auto tell : {story_of_a_duel, story_of_setbacks, story_of_a_squad,
-                          story_of_a_public_hall, story_of_a_private_hall, story_of_new_rules}) {
+  for (const auto tell :
+       {story_of_a_duel, story_of_setbacks, story_of_a_squad, story_of_a_public_hall,
+        story_of_a_private_hall, story_of_a_party, story_of_new_rules}) {
     storyteller story;
     tell(story);
     stories.push_back(std::move(story.steps));

@@ -76,9 +76,18 @@ plant_bug(stale_read "went back from version" actors/cluster/replica.cpp
   [[return raised_ = started_ + 1;]]
   [[raised_ = started_ + 1; return passed_;]])
 
-plant_bug(idol_taken_twice "an idol is there twice" core/halls/private_hall.cpp
-  [[if (!member->idol.empty()) wishes]]
-  [[if (member->idol == "none") wishes]])
+plant_bug(idol_taken_twice "No broken rule: hall" core/ledger/commands/hall_requests.cpp
+  [[member.idol = given.idol;]]
+  [[member.idol = hall.room && asked.idols ? hall.members.front().idol : given.idol;]])
+
+plant_bug(round_starts_unready "was not ready" core/halls/private_hall.cpp
+  [[mode_.hall.require_ready && !member.ready]]
+  [[false]])
+
+plant_bug(stale_party_waits "waits with a stale ticket" core/ledger/commands/parties.cpp
+  [[change_roster(db, serial);
+  party_member member]]
+  [[party_member member]])
 
 plant_bug(server_not_reported "and never reported" core/ledger/transitions/news.cpp
   [[if (number_of(queue) >= db.nodes.queues().size()) return;]]

@@ -5,23 +5,31 @@ namespace greenroom {
 seen_match as_seen(const match_view& match) {
   seen_match seen{to_string(match.id), match.mode, match.players->region,
                   match.players->attributes};
-  for (const team_lineup& team : match.players->teams) {
-    seen_team& side = seen.teams.emplace_back(seen_team{team.name, team.bots});
-    for (const seat& taken : team.seats) {
-      const ticket_body::ids names = match.ticket_in(taken).names();
-      side.players.push_back({std::string{names.players.at(taken.player)},
-                              std::string{names.ticket}, taken.rating, taken.role, taken.idol});
-    }
-  }
+  for (const team_lineup& team : match.players->teams) seen.teams.push_back({team.name, team.bots});
+  match.players->for_each_place([&](const seat& taken, std::size_t team) {
+    const ticket_body::ids names = match.ticket_in(taken).names();
+    (team < seen.teams.size() ? seen.teams[team].players : seen.spectators)
+        .push_back({std::string{names.players.at(taken.player)}, std::string{names.ticket},
+                    taken.rating, taken.role, taken.idol});
+  });
+  seen.settings = match.players->settings.view();
   if (match.server) seen.server = match.server->id;
   return seen;
 }
 
 seen_hall as_seen(const hall_view& hall) {
-  seen_hall seen{to_string(hall.id), hall.version, hall.mode, {},
-                 hall.code,          hall.master,  hall.round};
+  seen_hall seen{to_string(hall.id), hall.version, hall.mode,  {},
+                 hall.code,          hall.master,  hall.round, std::string{hall.settings.view()},
+                 hall.locked};
   for (const auto& member : hall.members)
-    seen.members.push_back({member.id, member.idol, member.playing});
+    seen.members.push_back({member.id, member.idol, member.state, member.ready, member.team});
+  return seen;
+}
+
+seen_party as_seen(const party_view& party) {
+  seen_party seen{party.id,   party.version, {},
+                  party.code, party.leader,  party.is_queued() ? party.last_ticket_id : ""};
+  for (const party_member& member : party.members) seen.members.push_back(member.id);
   return seen;
 }
 

@@ -4,6 +4,7 @@
 
 #include "messages/envelope.hpp"
 #include "tests/promises/ticket_story.hpp"
+#include "tests/sim/world/bands.hpp"
 #include "tests/sim/world/circles.hpp"
 #include "tests/sim/world/faults.hpp"
 #include "tests/sim/world/sim_cluster.hpp"
@@ -18,7 +19,7 @@ constexpr moment storm = 12s;
 constexpr std::size_t fewest_faults = 5;
 constexpr std::size_t fewest_tickets = 200;
 constexpr std::size_t tickets_a_round = 400;
-constexpr std::size_t private_halls = 3;
+constexpr std::size_t halls_and_parties = 3;  ///< Of each.
 constexpr std::size_t latecomer = founding_machines;
 
 /// How long a cluster gets, once the faults are over, for what it has left to do.
@@ -39,8 +40,9 @@ public:
 
   run_report run() {
     plan_tickets();
-    for (std::size_t i = 0; i < private_halls; ++i) {
+    for (std::size_t i = 0; i < halls_and_parties; ++i) {
       time_.after(time_.between({}, storm / 2), [this] { circles_.open(); });
+      time_.after(time_.between({}, storm / 2), [this] { bands_.form(); });
     }
     plan_faults();
     if (upgrades_) plan_upgrade();
@@ -68,6 +70,11 @@ private:
       if (time_.one_in(4)) {
         request.lease = 2s;
         way.walks_away = time_.one_in(2);
+      }
+      if (time_.one_in(5)) {
+        way.when_seated = [this, player = request.players.front().id](const seen_hall& hall) {
+          circles_.change_idols(hall, player);
+        };
       }
       // Half come in bursts, so that batches hold many commands.
       const moment when = i % 2 == 0 ? time_.between({}, storm) : 1s * time_.below(storm / 1s);
@@ -132,8 +139,12 @@ private:
   }
 
   void finish_work(const char* otherwise) {
-    if (!world_.run_until([this] { return visitors_.all_have_left() && circles_.all_have_left(); },
-                          time_to_recover)) {
+    if (!world_.run_until(
+            [this] {
+              return visitors_.all_have_left() && circles_.all_have_left() &&
+                     bands_.all_have_left();
+            },
+            time_to_recover)) {
       report_.broken.push_back(std::string{"Matching goes on: "} + otherwise);
     }
   }
@@ -182,6 +193,7 @@ private:
   }
 
   run_report judge() {
+    for (const auto& [id, made] : seen_.studio->party_tickets) seen_.requests.at(id) = made;
     for (const std::string& breach : check_promises(seen_)) report_.broken.push_back(breach);
     for (const std::string& why : world_.failures)
       report_.broken.push_back("A node stopped: " + why);
@@ -206,6 +218,7 @@ private:
   history seen_;
   visitors visitors_{world_, seen_};
   circles circles_{world_, seen_, visitors_};
+  bands bands_{world_, seen_, visitors_};
   studio studio_{world_, seen_.studio.emplace()};
   std::size_t last_ticket_ = 0;
   run_report report_;

@@ -7,7 +7,6 @@
 namespace greenroom {
 namespace {
 
-constexpr moment studio_gives_up = 6s;
 constexpr moment longest_game = 6s;
 
 sim_allocator::fate random_fate(agenda& chance) {
@@ -21,7 +20,7 @@ sim_allocator::fate random_fate(agenda& chance) {
 
 }  // namespace
 
-studio::studio(sim_world& world, studio_history& seen) : world_{world}, seen_{seen} {
+studio::studio(sim_world& world, studio_history& seen) : world_{world}, calls_{world}, seen_{seen} {
   world_.servers.is_idempotent = world_.time.one_in(2);
   world_.servers.decide = [this](const match_view&) { return random_fate(world_.time); };
   read_feed(std::nullopt);
@@ -39,10 +38,13 @@ void studio::read_feed(std::optional<feed_cursor> after) {
                               event.ticket ? std::string{event.ticket->body.id()} : "",
                               to_string(event.about), event.player,
                               event.server ? event.server->id : ""});
+      if (event.ticket && event.ticket->party != party_serial{}) {
+        seen_.party_tickets.emplace(event.ticket->body.id(), event.ticket->body.unpack());
+      }
       if (event.kind == event_kind::match_started && event.match->server) host(*event.match);
     }
     seen_.allocated_to = world_.servers.allocated_to;
-    if (!is_winding_up_ || !page->events.empty() || busy_ > 1) read_feed(page->next);
+    if (!is_winding_up_ || !page->events.empty() || calls_.open() > 1) read_feed(page->next);
   });
 }
 
@@ -95,24 +97,8 @@ void studio::export_ratings(const rulebook& rules) {
 }
 
 void studio::ask(moment delay, const api::operation& operation,
-                 const std::function<void(const client_view&, moment)>& next) {
-  ++busy_;
-  world_.time.after(delay, [=, this] {
-    sim_clients& node = world_.clients_of(world_.time.below(world_.size()));
-    const client_id connection = node.connect();
-    world_.time.after(studio_gives_up, [&node, connection] { node.disconnect(connection); });
-    node.call(connection, operation,
-              [=, this, &node, asked = world_.time.now()](const std::optional<delivery>& reply) {
-                node.disconnect(connection);
-                const auto* error = reply ? std::get_if<error_view>(&reply->view) : nullptr;
-                if (!reply || (error != nullptr && error->why == refusal::unavailable)) {
-                  ask(world_.time.between(20ms, 300ms), operation, next);
-                } else {
-                  next(reply->view, asked);
-                }
-                --busy_;
-              });
-  });
+                 const persistent_calls::then& next) {
+  calls_.later(delay, [=, this] { calls_.ask(operation, {}, next); });
 }
 
 }  // namespace greenroom

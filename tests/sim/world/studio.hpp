@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "tests/promises/history.hpp"
-#include "tests/sim/world/sim_world.hpp"
+#include "tests/sim/world/persistent_calls.hpp"
 
 namespace greenroom {
 
@@ -15,7 +15,7 @@ public:
 
   /// The backend stops once it is at the feed's end, and every server has had its answers.
   void wind_up() { is_winding_up_ = true; }
-  [[nodiscard]] bool has_stopped() const { return busy_ == 0; }
+  [[nodiscard]] bool has_stopped() const { return calls_.open() == 0; }
 
   /// Adds the kept ratings to the history.
   void export_ratings(const rulebook& rules);
@@ -26,13 +26,12 @@ private:
   void report(moment delay, match_exchange::kind is, const api::operation& operation);
 
   /// Repeats the request, at any node, until it has a definite answer.
-  void ask(moment delay, const api::operation& operation,
-           const std::function<void(const client_view&, moment asked)>& next);
+  void ask(moment delay, const api::operation& operation, const persistent_calls::then& next);
 
   sim_world& world_;
+  persistent_calls calls_;
   studio_history& seen_;
   bool is_winding_up_ = false;
-  std::size_t busy_ = 0;
 };
 
 }  // namespace greenroom

@@ -16,9 +16,8 @@ decltype(exchange_seen::answer) answer_in(const std::optional<delivery>& reply) 
   if (!reply) return no_answer{};
   const auto* error = std::get_if<error_view>(&reply->view);
   if (error == nullptr) return as_seen(std::get<ticket_view>(reply->view), reply->created);
-  const auto culprit = error->details.find("ticket_id");
-  return seen_error{std::string{to_string(error->why)},
-                    culprit == error->details.end() ? "" : culprit->second};
+  auto details = error->details;
+  return seen_error{std::string{to_string(error->why)}, details["ticket_id"], details["player_id"]};
 }
 
 }  // namespace
@@ -32,7 +31,9 @@ void visitors::arrive(ticket_request request, const habits& way) {
 }
 
 void visitors::create(visitor& who) {
-  ask(who, kind::create, api::create_ticket{seen_.requests.at(who.ticket)}, {},
+  ticket_request request = seen_.requests.at(who.ticket);
+  if (!request.party.empty()) request.players.clear();
+  ask(who, kind::create, api::create_ticket{std::move(request)}, {},
       [this, &who](bool is_definite) {
         if (!is_definite && !who.is_acknowledged) later(backoff(), &visitors::create, who);
       });
@@ -134,6 +135,9 @@ void visitors::ask(visitor& who, kind is, api::operation operation, moment may_w
                                      answer_in(reply),
                                      may_wait == moment{} && world_.has_run_since(machine, asked)};
         seen_.exchanges.push_back(exchange);
+        const auto* made = reply ? std::get_if<ticket_view>(&reply->view) : nullptr;
+        if (made != nullptr && made->party != party_serial{})
+          seen_.requests.at(who.ticket) = made->body.unpack();
         const auto* ticket = std::get_if<seen_ticket>(&exchange.answer);
         const auto* error = std::get_if<seen_error>(&exchange.answer);
         if (ticket != nullptr && if_taken) if_taken();

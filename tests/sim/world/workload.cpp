@@ -13,6 +13,8 @@ constexpr std::size_t player_pool = 400;
 
 constexpr auto rules_text = R"(
 retention = "40s"
+leader_timeout = "1s"
+parties = {{ max_size = 3, away_timeout = "3s" }}
 
 [modes.probe]
 window = false
@@ -105,6 +107,14 @@ allocator = {allocator}
 backfill = true
 ratings = "openskill"
 match_timeout = "8s"
+
+[modes.custom]
+kind = "hall"
+teams = [{{ name = "red", size = 2 }}, {{ name = "blue", size = 2 }}]
+spectators = 1
+require_ready = true
+away_timeout = "3s"
+idle_timeout = "4s"
 
 [modes.show]
 kind = "hall"

@@ -79,6 +79,14 @@ TEST_CASE_METHOD(spoilt_halls, "the checkers catch a hall that breaks a rule") {
   SECTION("an idol given up early") {
     waited = 1999ms;
   }
+  SECTION("a barred player") {
+    seen.hall_bars.push_back({"h1", "cal"});
+  }
+  SECTION("a round with one who is away") {
+    hall.members = {{"cal", "", member_state::away, false, "1"}};
+    tell("cal", {.state = ticket_state::seated, .version = 5, .hall = hall});
+    tell("cal", {.state = ticket_state::matched, .version = 7, .match = round});
+  }
   SECTION("a short start") {
     players.pop_back();
   }
@@ -92,7 +100,7 @@ TEST_CASE_METHOD(spoilt_halls, "the checkers catch an untruthful hall") {
   }
   SECTION("it has two states") {
     hall.version = 2;
-    hall.members[0].playing = true;
+    hall.members[0].state = member_state::playing;
   }
   SECTION("its code changes") {
     hall.code = "AAAAAA";
@@ -106,6 +114,16 @@ TEST_CASE_METHOD(spoilt_halls, "the checkers catch an untruthful hall") {
   SECTION("it lacks a ticket that is seated in it") {
     seen.requests["ana"].code = hall.code;
     tell("ana", {.state = ticket_state::seated, .hall = hall});
+  }
+  SECTION("a lock lets somebody in") {
+    hall.locked = true;
+    answer(0, hall);
+    ++hall.version;
+    hall.members.push_back({"dee"});
+  }
+  SECTION("a ready mark outlasts new settings") {
+    hall.settings = "aria";
+    hall.members[0].ready = true;
   }
   SECTION("a round is two matches") {
     answer(1, match);

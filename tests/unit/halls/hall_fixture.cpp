@@ -24,10 +24,21 @@ ticket_request hall_fixture::party(const names& players) {
   return request;
 }
 
-outcome hall_fixture::submit(const ticket_request& request) {
+outcome hall_fixture::submit(const ticket_request& request, std::optional<party_origin> origin) {
   auto admitted = admit(*book.rules(), request);
   if (const auto* error = std::get_if<error_view>(&admitted)) return refuse(error->why);
-  return book.apply(std::get<create_ticket>(std::move(admitted)));
+  std::get<create_ticket>(admitted).party = std::move(origin);
+  return ask(std::get<create_ticket>(std::move(admitted)));
+}
+
+outcome hall_fixture::ask(const command& asked) {
+  const outcome first = book.apply(asked);
+  const auto* request = std::get_if<hall_request_id>(&first.subject);
+  if (request == nullptr) return first;
+  settle();
+  const auto last = std::ranges::find(decided, *request, &decided_request::id);
+  REQUIRE((last != decided.end()));
+  return last->result;
 }
 
 void hall_fixture::join(const ticket_request& request) {
@@ -41,18 +52,22 @@ void hall_fixture::leave(const std::string& ticket) {
 }
 
 void hall_fixture::deliver_events() {
-  for (const addressed_event& told : book.take_changes().events) {
-    queues.at(told.queue).follow(told.event, book.now());
+  const ledger_changes changes = book.take_changes();
+  for (const addressed_event& told : changes.events) {
+    const auto queue = queues.find(told.queue);
+    if (queue != queues.end()) queue->second.follow(told.event, book.now());
   }
+  decided.insert(decided.end(), changes.decided.begin(), changes.decided.end());
 }
 
 void hall_fixture::decide() {
   deliver_events();
   for (auto& [id, queue] : queues) {
-    inline_halls::decisions decided = queue.search(book.now());
-    for (seat_tickets& seating : decided.seatings) in_flight.emplace_back(std::move(seating));
-    for (drop_ticket& drop : decided.drops) in_flight.emplace_back(std::move(drop));
-    for (proposal& proposed : decided.proposals) {
+    inline_halls::decisions made = queue.search(book.now());
+    for (seat_tickets& seating : made.seatings) in_flight.emplace_back(std::move(seating));
+    for (rule_on_request& ruling : made.rulings) in_flight.emplace_back(std::move(ruling));
+    for (drop_ticket& drop : made.drops) in_flight.emplace_back(std::move(drop));
+    for (proposal& proposed : made.proposals) {
       const auto match = mint<match_id>(incarnation{1}, ++minted_);
       in_flight.emplace_back(claim_tickets{match, std::move(proposed), 10s});
       if (commits) in_flight.emplace_back(commit_match{match});
@@ -65,7 +80,8 @@ void hall_fixture::land() {
   in_flight.pop_front();
   const outcome result = book.apply(next);
   // These are the ledger's last guards, which a hall never needs.
-  for (const refusal guard : {refusal::invalid_request, refusal::hall_full, refusal::idol_taken}) {
+  for (const refusal guard :
+       {refusal::invalid_request, refusal::hall_full, refusal::team_full, refusal::idol_taken}) {
     REQUIRE(result.refused != guard);
   }
   if (const auto* commit = std::get_if<commit_match>(&next); commit != nullptr && result.is_new) {
@@ -124,10 +140,13 @@ void hall_fixture::start_queues() {
   queues.clear();
   for (const auto& entry : book.rules()->queues) {
     const queue_id id = entry.second;
+    if (book.assignment(id).mode().kind != mode_kind::hall) continue;
     inline_halls& queue = queues
                               .try_emplace(id, book.assignment(id),
                                            id_run_start<hall_id>(++minted_ << minted_count_bits))
                               .first->second;
+    for (const addressed_event& told : book.private_halls_in(id))
+      queue.follow(told.event, book.now());
     book.snapshot().tickets.for_each([&](ticket_serial serial, const ticket_record&) {
       if (const auto event = book.introduction(id, serial)) queue.follow(*event, book.now());
     });

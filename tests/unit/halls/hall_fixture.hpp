@@ -24,8 +24,10 @@ public:
   [[nodiscard]] static ticket_request solo(const std::string& player, names idols = {});
   [[nodiscard]] static ticket_request party(const names& players);
 
-  /// Admits and creates the ticket, and lets the halls do nothing yet.
-  outcome submit(const ticket_request& request);
+  /// Admits and creates the ticket. Only a private hall does anything yet.
+  outcome submit(const ticket_request& request, std::optional<party_origin> origin = {});
+  /// Applies the command and, if a hall has to rule on it, settles and gives what came of that.
+  outcome ask(const command& asked);
   /// Requires that the ticket is taken, and then settles.
   void join(const ticket_request& request);
   void join(const std::string& player, names idols = {}) { join(solo(player, std::move(idols))); }
@@ -55,6 +57,7 @@ public:
   std::deque<command> in_flight;
   bool commits = true;  ///< Otherwise a claim stays open.
   std::size_t matches = 0;
+  std::vector<decided_request> decided;
 
 private:
   void start_queues();

@@ -3,63 +3,9 @@
 
 #include "core/halls/share_code.hpp"
 #include "core/ledger/restore.hpp"
-#include "hall_fixture.hpp"
+#include "friends.hpp"
 
 namespace greenroom {
-namespace {
-
-/// Ana has opened a private hall.
-struct friends : hall_fixture {
-  hall_id hall{};
-  std::string code;
-  int tickets = 0;
-
-  explicit friends(const std::string& more_keys = "")
-      : hall_fixture{"same = [\"play\"]\nmin_stay = \"1m\"\n" + more_keys} {
-    ticket_request opener = solo("ana", {"subaru"});
-    opener.is_private = true;
-    opener.attributes = {{"play", "2d"}};
-    join(opener);
-    hall = ticket("ana").hall->id;
-    code = ticket("ana").hall->code;
-  }
-
-  ticket_request by_code(const std::string& player, names idols = {}) {
-    return {.id = player + std::to_string(++tickets),
-            .players = {{.id = player, .idols = std::move(idols)}},
-            .code = code};
-  }
-
-  std::optional<refusal> enter(const std::string& player, names idols = {}) {
-    return submit(by_code(player, std::move(idols))).refused;
-  }
-
-  std::optional<refusal> guess(const std::string& player, const std::string& wrong = "000000") {
-    ticket_request request = by_code(player);
-    request.code = wrong;
-    return submit(request).refused;
-  }
-
-  outcome start(const std::string& player, std::uint32_t round) {
-    return book.apply(start_round{hall, player, round});
-  }
-
-  std::optional<refusal> remove(const std::string& player, const std::string& target) {
-    return book.apply(remove_member{hall, player, target, view().version}).refused;
-  }
-
-  [[nodiscard]] hall_view view() const { return *book.view(hall); }
-
-  /// Those who are playing have a star.
-  [[nodiscard]] names members() const {
-    names ids;
-    for (const auto& member : view().members)
-      ids.push_back(member.id + (member.playing ? "*" : ""));
-    return ids;
-  }
-};
-
-}  // namespace
 
 TEST_CASE("a code reads the same in any case, with spaces or dashes, and in full width") {
   CHECK(read_share_code(GENERATE("K7M2QX", "k7m2qx", " K7M-2qx\n", "k7 m2\u00a0qx", "K7M\u20132QX",
@@ -152,7 +98,7 @@ TEST_CASE_METHOD(friends, "those who play keep seat and idol until they stay awa
   CHECK(enter("ben", {"subaru"}) == refusal::idol_taken);
   pass(10min - 1ms);
   CHECK_FALSE(enter("cal"));
-  CHECK(members() == names{"ana*", "ben*", "cal", "dee*", "eve*"});
+  CHECK(members() == names{"ana?", "ben?", "cal", "dee?", "eve?"});
 
   pass(1ms);
   CHECK(members() == names{"cal"});

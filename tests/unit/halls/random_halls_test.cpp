@@ -79,7 +79,7 @@ void check_no_two_halls_hold_a_match(const hall_fixture& halls) {
       for (unsigned subset = 1; subset < 1U << both.size(); ++subset) {
         std::vector<ticket_request> chosen;
         for (std::size_t i = 0; i < both.size(); ++i) {
-          if ((subset >> i & 1U) != 0) chosen.push_back(halls.book.view(both[i]).body.unpack());
+          if ((subset >> i & 1U) != 0) chosen.push_back(halls.book.view_waiting(both[i]).request());
         }
         if (could_play(chosen)) FAIL("five compatible players wait in two halls");
       }
@@ -135,11 +135,13 @@ TEST_CASE("the deal of idols is the best that trying every deal finds") {
   CHECK(contested > 500);
 }
 
-TEST_CASE("under late answers, leavers and restarts, halls keep the rules and strand nobody") {
+TEST_CASE(
+    "under late answers, leavers, changes and restarts, halls keep the rules and strand nobody") {
   const unsigned seed = GENERATE(range(0U, 60U));
   CAPTURE(seed);
   dice roll{std::mt19937{seed}};
   const bool has_regions = seed % 3 == 0;
+  const bool changes_idols = seed % 2 == 0;
   hall_fixture halls{!has_regions ? "same = [\"play\"]" : R"(
       regions = ["eu", "us"]
       max_latency = { start = 60, step = 20, every = "1s", max = 100 }
@@ -152,6 +154,11 @@ TEST_CASE("under late answers, leavers and restarts, halls keep the rules and st
         halls.submit(random_hall_ticket(roll, made++, has_regions));
       } else if (action < 21 && made > 0) {
         halls.book.apply(cancel_ticket{std::to_string(made - 1 - roll.below(std::min(made, 8UL)))});
+      } else if (action < 27 && made > 0 && changes_idols) {
+        const std::string player = std::to_string(made - 1 - roll.below(std::min(made, 8UL)));
+        const std::optional<ticket_view> live = halls.book.view_player(player).ticket;
+        if (live && live->hall)
+          halls.book.apply(change_hall_member{live->hall->id, player, roll.idols(3)});
       } else if (action < 50) {
         halls.decide();
       } else if (action < 90) {

@@ -31,7 +31,8 @@ ticket_request full_request() {
           .fill = false,
           .lease = 15s,
           .is_private = true,
-          .code = "K7M2QX"};
+          .code = "K7M2QX",
+          .party = "p1"};
 }
 
 /// Every sample comes back equal, and no alternative lacks a sample.
@@ -59,8 +60,14 @@ TEST_CASE("a packed ticket gives back its request, and its ids without the rest"
 }
 
 TEST_CASE("every command survives its msgpack form") {
-  const lineup players{
-      "eu", {{"build", "1.4"}}, {{"1", 2, {{ticket_serial{4}, 1, 9.5, "a", "b", 30}}}}};
+  const lineup players{"eu",
+                       {{"build", "1.4"}},
+                       {{"1", 2, {{ticket_serial{4}, 1, 9.5, "a", "b", 30}}}},
+                       {{ticket_serial{5}}},
+                       shared_bytes{encode("aria")}};
+  const std::vector<std::string> list{"a"};
+  const shared_bytes data{encode(7)};
+  const attribute_map given{{"level", 5.0}};
   const mode_rules mode{.ready_check = 15s,
                         .allocators = {{"eu", {.url = "u", .selector = {{"a", "b"}}}}},
                         .backfill = true,
@@ -70,8 +77,13 @@ TEST_CASE("every command survives its msgpack form") {
       pass_time{},
       load_rules{{.retention = 1s, .modes = {{"duel", {}}}}, true, "seed", 77},
       apply_rules{{.modes = {{"duel", mode}}, .max_waiting = 7}, 3},
-      create_ticket{
-          ticket_body{full_request()}, 3, {queue_id{2}}, 5min, 15s, private_entry{"K7M2QX", 7}},
+      create_ticket{ticket_body{full_request()},
+                    3,
+                    {queue_id{2}},
+                    5min,
+                    15s,
+                    private_entry{"K7M2QX", 7},
+                    party_origin{party_serial{2}, 3, "ana"}},
       cancel_ticket{"t1", "ana"},
       renew_lease{ticket_serial{4}, true},
       drop_ticket{queue_id{2}, queue_epoch{3}, ticket_serial{4}, {"timeout", "Nobody came."}},
@@ -88,10 +100,37 @@ TEST_CASE("every command survives its msgpack form") {
       report_result{match_id{9}, {{2, 1}, {"ana"}, true}},
       import_ratings{"duel", {{"ana", {1500.5, 80, 0.06, 12}}}},
       seat_tickets{
-          queue_id{2}, queue_epoch{3}, hall_id{5}, {{ticket_serial{4}, hall_id{6}, {"mao"}}}},
+          queue_id{2}, queue_epoch{3}, hall_id{5}, {{ticket_serial{4}, hall_id{6}, {"mao"}, 2}}},
       start_round{hall_id{5}, "ana", 2},
-      remove_member{hall_id{5}, "ana", "ben", 6},
+      remove_member{hall_id{5}, "ana", "ben", 6, true},
       report_journal{{5, 9}, true},
+      renew_presence{"ana", true},
+      change_hall_member{hall_id{5}, "ana", list, "red", false, data},
+      change_hall{hall_id{5}, "ana", data, "ben", true},
+      rule_on_request{queue_id{2},
+                      queue_epoch{3},
+                      hall_request_id{4},
+                      5,
+                      {hall_objection{refusal::not_ready, "No.", {{"a", "b"}}},
+                       {{"mao", "red", list}},
+                       given,
+                       list,
+                       players}},
+      enter_party{"p1", "K7M2QX", 7, member_profile::of(full_request().players[0], list), data, 30s,
+                  true},
+      change_party_member{"p1",
+                          "ana",
+                          list,
+                          {{{"eu", 9}}},
+                          list,
+                          list,
+                          given,
+                          data,
+                          true,
+                          {1500, {{"duel", 3}}, given},
+                          true},
+      hand_over_party{"p1", "ana", "ben"},
+      remove_from_party{"p1", "ana", "ben", 6, true},
   });
 }
 
