@@ -69,22 +69,24 @@ TEST_CASE("only a private hall has a code, a master and a round") {
   hall_view hall{.id = mint<hall_id>(queue_epoch{4}, 1),
                  .version = 6,
                  .mode = "live",
-                 .members = {{"ana", "subaru"}, {"ben", "", true}}};
+                 .members = {{"ana", "subaru", {}, true, "1", shared_bytes{encode(7)}},
+                             {"ben", "", member_state::playing, false, "1"}}};
   json expected = R"({"id": "h4-1", "version": 6, "mode": "live", "members": [
-    {"id": "ana", "idol": "subaru", "state": "present"}, {"id": "ben", "state": "playing"}]})"_json;
+    {"id": "ana", "idol": "subaru", "state": "present", "ready": true, "team": "1", "data": 7},
+    {"id": "ben", "state": "playing", "ready": false, "team": "1"}]})"_json;
   CHECK(shown(hall) == expected);
 
   hall.code = "K7M2QX";
   hall.master = "ana";
   hall.round = 1;
-  expected.update(R"({"code": "K7M2QX", "master": "ana", "round": 1})"_json);
+  expected.update(R"({"code": "K7M2QX", "master": "ana", "round": 1, "locked": false})"_json);
   CHECK(shown(hall) == expected);
 }
 
 TEST_CASE("a player's ticket and last match are whole objects or null") {
   CHECK(
       shown(player_view{.id = "ana"}) ==
-      R"({"id": "ana", "ticket": null, "last_match": null, "ratings": {}, "cooldown": null})"_json);
+      R"({"id": "ana", "ticket": null, "last_match": null, "party": null, "ratings": {}, "cooldown": null})"_json);
   CHECK(shown(player_view{.id = "ana", .ticket = waiting_ticket("t1")})["ticket"] ==
         R"({"id": "t1", "state": "waiting", "version": 1, "waited": 0})"_json);
 }

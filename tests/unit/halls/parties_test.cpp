@@ -210,9 +210,10 @@ TEST_CASE("a party whose members hang up for a long match is there when they com
   party_of_two party{"match_timeout = '1h'"};
   party.queue();
   party.join("cal");
+  const match_id match = party.ticket("cal").match->id;
   party.pass(50min);
   CHECK(party.members() == names{"ana*", "ben*"});
-  party.book.apply(report_result{party.ticket("cal").match->id, {{1}}});
+  party.book.apply(report_result{match, {{1}}});
   party.pass(9min);
   CHECK(party.members() == names{"ana?", "ben?"});
   party.check_nothing_is_left();

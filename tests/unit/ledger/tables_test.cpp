@@ -168,8 +168,8 @@ TEST_CASE("the match table lists claims apart from matches") {
 TEST_CASE("the hall table frees a code when its hall ends, and gives up a kept seat once") {
   constexpr hall_id id{5};
   hall_table halls;
-  halls.add(id, {.members = {{"ana", "", ticket_serial{1}}}, .room = private_room{"CODE"}});
-  halls.keep_seat(id, halls.edit(id).members.front(), noon);
+  halls.add(id, {.members = {{{"ana"}, "", ticket_serial{1}}}, .room = private_room{{"CODE"}}});
+  halls.keep_seat(id, halls.edit(id).members.front());
   halls = reloaded(halls);
   CHECK(halls.with_code("CODE") == id);
   CHECK(halls.take_kept_seat("ana") == id);
