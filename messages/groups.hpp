@@ -18,7 +18,7 @@ inline constexpr std::size_t most_barred = 1000;
 
 enum class member_state : std::uint8_t {
   present,
-  playing,  ///< Not here, and in a match that has not closed.
+  playing,  ///< Not here, and in a match that has not closed, or only just.
   away,
 };
 
@@ -36,13 +36,14 @@ struct group_member {
   cluster_time away_since = never;  ///< Never, while they are present.
   cluster_time kept_until = never;  ///< When they lose their place, unless they come back.
   match_id match{};                 ///< Their latest, until it closes or is forgotten.
+  bool is_returning = false;  ///< That has just closed, and they have yet to come back from it.
   bool ready = false;
   shared_bytes data;  ///< One msgpack value that the other members see, or empty.
 
   [[nodiscard]] bool is_present() const { return away_since == never; }
   [[nodiscard]] member_state state() const {
     if (is_present()) return member_state::present;
-    return match != match_id{} ? member_state::playing : member_state::away;
+    return match != match_id{} || is_returning ? member_state::playing : member_state::away;
   }
 };
 

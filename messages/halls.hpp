@@ -16,7 +16,7 @@ struct hall_member : group_member {
   [[nodiscard]] bool has_ticket() const { return ticket != ticket_serial{}; }
   GREENROOM_FIELDS(id, idol, ticket, joined, kept_until, blocks, since<2>(arrived),
                    since<2>(away_since, never), since<2>(match), since<2>(ready), since<2>(data),
-                   since<2>(team))
+                   since<2>(team), since<2>(is_returning))
 };
 
 /// What only a private hall has. Its leader is called its master.

@@ -31,7 +31,8 @@ struct party_member : group_member {
   bool is_own =
       false;  ///< They came in with their own token, so no backend speaks for their presence.
 
-  GREENROOM_FIELDS(id, joined, arrived, away_since, kept_until, match, ready, data, profile, is_own)
+  GREENROOM_FIELDS(id, joined, arrived, away_since, kept_until, match, is_returning, ready, data,
+                   profile, is_own)
 };
 
 /// Makes a party, or joins one by its code. Either takes the player out of any other.

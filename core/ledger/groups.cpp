@@ -41,6 +41,7 @@ void go_away(group_member& member, cluster_time now, duration timeout, bool wait
 
 void come_back(group_member& member, cluster_time now) {
   member.arrived = now;
+  member.is_returning = false;
   member.away_since = never;
   member.kept_until = never;
 }
@@ -49,11 +50,12 @@ void stop_playing(group_member& member, cluster_time now, duration timeout, bool
   member.match = {};
   if (member.is_present()) return;
   member.away_since = now;
+  member.is_returning = restarts;
   if (restarts || member.kept_until == never) member.kept_until = now + timeout;
 }
 
 cluster_time takeover_time(const group_member& leader, const group_member& heir, duration timeout) {
-  if (leader.state() != member_state::away || !heir.is_present()) return never;
+  if (leader.is_present() || leader.match != match_id{} || !heir.is_present()) return never;
   return std::max(leader.away_since, heir.arrived) + timeout;
 }
 

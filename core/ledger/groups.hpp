@@ -30,6 +30,9 @@ void bar_from(group_access& access, const std::string& player);
 
 // Being away.
 
+/// How long after their match has closed a member is still shown as playing.
+inline constexpr duration time_to_return = 10s;
+
 /// The member's place is kept for `timeout`, which does not begin while `waits_for_result`.
 void go_away(group_member& member, cluster_time now, duration timeout, bool waits_for_result);
 void come_back(group_member& member, cluster_time now);
@@ -49,7 +52,7 @@ template <class Member>
 [[nodiscard]] cluster_time takeover_time(const group_member& leader, const group_member& heir,
                                          duration timeout);
 
-/// When a place lapses or a member takes over, whichever is first.
+/// When a place lapses, or `pass_time_in` has something to do.
 template <class Member>
 [[nodiscard]] cluster_time next_change_in(const ledger_data& db, const group_access& access,
                                           const std::vector<Member>& members) {
@@ -58,22 +61,25 @@ template <class Member>
   for (const Member& member : members) {
     next = std::min(
         {next, member.kept_until, takeover_time(leader, member, db.book().leader_timeout)});
+    if (member.is_returning) next = std::min(next, member.away_since + time_to_return);
   }
   return next;
 }
 
-/// Gives the lead to the longest-standing member whose time has come. False if there is none.
+/// Those who are late from their match are away, and the longest-standing member whose time has
+/// come takes the lead.
 template <class Member>
-[[nodiscard]] bool take_over_lead(const ledger_data& db, group_access& access,
-                                  const std::vector<Member>& members) {
+void pass_time_in(const ledger_data& db, group_access& access, std::vector<Member>& members) {
+  for (Member& member : members) {
+    member.is_returning = member.is_returning && db.now() < member.away_since + time_to_return;
+  }
   const Member& leader = leader_of(access, members);
   const auto heir = std::ranges::find_if(members, [&](const Member& member) {
     return takeover_time(leader, member, db.book().leader_timeout) <= db.now();
   });
-  if (heir == members.end()) return false;
+  if (heir == members.end()) return;
   access.leader = heir->id;
   access.handed_over_by.clear();
-  return true;
 }
 
 /// To be called after members have left, so that a leader who comes back is one no more.

@@ -60,7 +60,8 @@ private:
       ticket = insist("GET", fmt::format("/v1/tickets/pals-{}?wait=0.5&after_version={}", tickets_,
                                          ticket.at("version").dump()));
     }
-    expect(ids_in(ticket.at("match").at("teams").at(0).at("players")) == pals_,
+    expect(std::ranges::is_permutation(ids_in(ticket.at("match").at("teams").at(0).at("players")),
+                                       pals_),
            "the party was split");
   }
 

@@ -32,7 +32,7 @@ struct walked_call {
   bool for_backends = true;
 };
 
-/// Ana has played Ben, and is now the master of a hall.
+/// Ana has played Ben, and is now the master of a hall and the leader of a party.
 struct world_of_ana {
   explicit world_of_ana(std::vector<std::string> flags = {})
       : cluster{{.config = roles_config,
@@ -44,6 +44,7 @@ struct world_of_ana {
     cluster.post(0, "/v1/tickets", duel_ticket("ben"));
     match = ended_ticket(cluster, 0, "t-ana").at("match").at("id");
     hall = cluster.post(0, "/v1/tickets", hall_ticket).body.at("hall").at("id");
+    code = cluster.post(0, "/v1/parties", new_party).body.at("code");
   }
 
   [[nodiscard]] std::vector<walked_call> calls() const {
@@ -69,6 +70,17 @@ struct world_of_ana {
         {"remove_from_hall",
          {{"id", hall}, {"player_id", "ana"}, {"target_id", "cy"}, {"version", 9}},
          {"ana"}},
+        {"update_hall", {{"id", hall}, {"player_id", "ana"}, {"locked", true}}, {"ana"}},
+        {"update_hall_member", {{"id", hall}, {"player_id", "ana"}, {"ready", true}}, {"ana"}},
+        {"create_party", new_party, {"ana"}},
+        {"join_party", {{"code", code}, {"player", "ana"}, {"lease", 0}}, {"ana"}},
+        {"get_party", {{"id", "p"}}, {"ana"}},
+        {"update_party", {{"id", "p"}, {"player_id", "ana"}, {"leader", "ana"}}, {"ana"}},
+        {"update_party_member", {{"id", "p"}, {"player_id", "ana"}, {"ready", true}}, {"ana"}},
+        {"remove_from_party",
+         {{"id", "p"}, {"player_id", "ana"}, {"target_id", "cy"}, {"version", 9}},
+         {"ana"}},
+        {"follow", {{"party", "p"}}, {"ana"}},
         {"follow", {{"ticket", "t-ana"}}, {"ana"}},
         {"follow", {{"player", "ana"}}, {"ana"}},
         {"follow", {{"match", match}}, {"ana", "ben", "its server"}},
@@ -87,9 +99,11 @@ struct world_of_ana {
 
   const json hall_ticket = R"({"id": "t-hall", "mode": "live", "private": true, "lease": 0,
                                "players": [{"id": "ana"}]})"_json;
+  const json new_party = R"({"id": "p", "player": {"id": "ana"}})"_json;
   test_cluster cluster;
   std::string match;
   std::string hall;
+  std::string code;
 };
 
 /// The call's status over each transport that has it.
@@ -107,6 +121,7 @@ std::set<int> statuses_of(const walked_call& call, std::uint16_t port, const std
     path = absl::StrReplaceAll(path, {{"{id}", body.at(key).get<std::string>()}});
     body.erase(key);
   }
+  path = absl::StrReplaceAll(path, {{"{player}", "ana"}});
   const std::string request =
       request_text(spec.method, path, body.empty() ? "" : body.dump(), bearer(token));
   int status = 0;

@@ -113,17 +113,19 @@ story("it has exactly the routes that the node serves", async ({ talk, api }) =>
   }
   assert.ok(candidates.has("/v1/"), "the source was not found");
 
-  const served = [];
+  const served = new Set();
   for (const path of candidates) {
     for (const method of ["GET", "POST", "PUT", "PATCH", "DELETE"]) {
       // It asks for an upgrade whatever the method.
       if (path === "/v1/ws" && method !== "GET") continue;
       const { body } = await talk.play({ ask: `${method} ${path}`, expect: {}, ...operator });
-      if (!["unknown_route", "wrong_method"].includes(body.error)) served.push(`${method} ${path}`);
+      // A fixed segment of one route may be an id to another.
+      const route = withId(api.routeOf(method, path)?.path ?? path);
+      if (!["unknown_route", "wrong_method"].includes(body.error)) served.add(`${method} ${route}`);
     }
   }
   const described = api.routes.map(({ method, path }) => `${method} ${withId(path)}`);
-  assert.deepEqual(described.sort(), served.sort());
+  assert.deepEqual(described.sort(), [...served].sort());
 });
 
 story("it and the manual have every operation, and every error", async ({ talk, api, text }) => {

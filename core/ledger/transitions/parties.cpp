@@ -39,8 +39,7 @@ void on_due(ledger_data& db, party_table& parties) {
   if (const party_member* lapsed = lapsed_member(party.members, db.now())) {
     return leave_party(db, serial, std::string{lapsed->id});
   }
-  // New rules may have put the takeover off.
-  std::ignore = take_over_lead(db, party, party.members);
+  pass_time_in(db, party, party.members);
   announce(db, serial);
 }
 

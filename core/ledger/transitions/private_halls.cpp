@@ -131,8 +131,7 @@ void on_due(ledger_data& db, hall_table& halls) {
   if (std::ranges::all_of(hall.members, &group_member::is_present)) {
     return close_private_hall(db, id, {"hall_idle", "Nothing happened in the hall for too long."});
   }
-  // New rules may have put the takeover off.
-  std::ignore = take_over_lead(db, *hall.room, hall.members);
+  pass_time_in(db, *hall.room, hall.members);
   announce(db, id);
 }
 

@@ -79,7 +79,8 @@ TEST_CASE("a player's ticket has the token's identity, ratings and attributes, a
 TEST_CASE("a player cannot make a ticket for another, for a party, or with a backend's id") {
   const auto [body, says] = GENERATE(table<std::string, std::string>({
       {R"({"mode": "duel", "players": [{"id": "ben"}]})", "that player only"},
-      {R"({"mode": "duel", "players": [{"id": "ana"}, {"id": "ben"}]})", "a party's ticket"},
+      {R"({"mode": "duel", "players": [{"id": "ana"}, {"id": "ben"}]})",
+       "cannot name other players"},
       {R"({"mode": "duel", "id": "_order-7"})", "kept for backends"},
   }));
   sessions node{"secret"};

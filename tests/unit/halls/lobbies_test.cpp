@@ -95,7 +95,9 @@ TEST_CASE(
   CHECK(hall.members() == names{"ana*", "ben*", "cal"});
 
   hall.book.apply(report_result{round, {{1}}});
-  hall.pass(1min - 1ms);
+  hall.pass(10s - 1ms);
+  CHECK(hall.members() == names{"ana*", "ben*", "cal"});
+  hall.pass(50s);
   CHECK(hall.members() == names{"ana?", "ben?", "cal"});
   CHECK(hall.view().master == "ana");
   hall.pass(1ms);

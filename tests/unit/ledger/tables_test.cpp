@@ -130,9 +130,9 @@ TEST_CASE("the table of wrong codes limits a player, and all players in short co
   CHECK(codes.add("ben", "CCCCCC", noon + 1s, format_version));
   codes = reloaded(codes);
 
-  CHECK_FALSE(codes.allows_try("ana", "DDDDDDDDD", limits, format_version));
+  CHECK_FALSE(codes.allows_try("ana", "", limits, format_version));
   CHECK_FALSE(codes.allows_try("cal", "DDDDDD", limits, format_version));
-  CHECK(codes.allows_try("cal", "DDDDDDDDD", limits, format_version));
+  CHECK(codes.allows_try("cal", "", limits, format_version));
   while (codes.next_due() != never) codes.erase(codes.first_due());
   check_is_blank(codes);
 }

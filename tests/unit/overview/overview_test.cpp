@@ -129,8 +129,10 @@ TEST_CASE_METHOD(overview_fixture,
   create_ticket opening = creation("t-host", {"host"});
   opening.queues = {book.rules()->queues.at({"live", "default"})};
   opening.entry = private_entry{.entropy = 7};
-  const std::string code =
-      book.view(std::get<ticket_serial>(book.apply(opening).subject)).hall->code;
+  const auto request = std::get<hall_request_id>(book.apply(opening).subject);
+  const queue_assignment owner = book.assignment(opening.queues.front());
+  book.apply(rule_on_request{owner.id, owner.epoch, request, 0, {.seats = {{}}}});
+  const std::string code = book.view_player("host").ticket->hall->code;
   play({arrive({.id = "ana", .data = encode(std::string{"her-data"})}), arrive({.id = "ben"})});
 
   const auto seen = nlohmann::json::parse(as_json());
