@@ -181,7 +181,7 @@ const parties = [
     201,
     "POST /v1/tickets",
     { id: "t-p1", mode: "custom", private: true, party: "p1" },
-    { keep: { lobby: "hall.id" }, ...player("max") },
+    { keep: { lobby: "hall.id", lobby_code: "hall.code" }, ...player("max") },
   ),
   ask(200, `GET ${ofParty("?after_version=1")}`, undefined, { reply: { ticket_id: "t-p1" } }),
   ask(200, "PATCH /v1/halls/{lobby}", { settings: { map: "ice" }, locked: true }, player("max")),
