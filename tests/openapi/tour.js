@@ -198,7 +198,7 @@ const parties = [
     200,
     "POST /v1/halls/{lobby}/start",
     { round: 1 },
-    { reply: { you: { team: "spectators" } }, ...player("max") },
+    { reply: { you: { team: "spectators" } }, keep: { custom: "id" }, ...player("max") },
   ),
   ask(
     200,
