@@ -139,6 +139,10 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
     view_changes(copy(), changes, news_.changes);
     std::ranges::move(changes.presences, std::back_inserter(news_.presences));
   }
+  if (outbox_.member() != incarnation{}) {
+    news_.rejoined = news_.rejoined || changes.follows_outage;
+    for (const event_id act : changes.acts) log_act(copy(), act);
+  }
   history_.follow(copy(), changes.placement, replica_.is_current());
   if (is_ticket_log_wanted() && outbox_.member() != incarnation{}) log_events(copy(), last_event_);
   if (const event_id last = copy().last_event(); std::exchange(last_event_, last) != last) {
@@ -243,6 +247,8 @@ void ledger_actor::start_term(term_start start) {
   spdlog::info("Bidding to be the sequencer from batch {}", start.from.position + 1);
   start.raise_after = node_.setup.formats.raise_after;
   start.entropy = random_();
+  start.was_cut_off = !served_at_ || now() >= *served_at_ + timing::patience;
+  if (!served_at_) start.last_date = copy().date();
   tell(node_.sequencer, mail::begin_term{std::move(start)});
 }
 

@@ -54,6 +54,11 @@ struct node_setup {
   /// suits a simulation only.
   std::function<std::uint64_t()> draw_secret;
 
+  /// Only the length of an outage and the age of a rating rest on it.
+  std::function<calendar_time()> calendar = [] {
+    return std::chrono::floor<duration>(std::chrono::system_clock::now().time_since_epoch());
+  };
+
   /// Ends the process, for a reason that trying again cannot mend. Called from any thread.
   std::function<void(const std::string& reason)> fail;
 };

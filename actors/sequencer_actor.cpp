@@ -58,6 +58,8 @@ private:
                   [next = std::move(next)](journal& store) { return append_batch(store, next); });
   }
 
+  calendar_time date() override { return node_.setup.calendar(); }
+
   std::optional<sequencer> term_;
 };
 

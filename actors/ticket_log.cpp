@@ -105,6 +105,25 @@ void log_events(const ledger& copy, event_id after) {
   }
 }
 
+void log_act(const ledger& copy, event_id id) {
+  if (id <= copy.feed_start()) return;
+  const event_view event = copy.view(id);
+  const operator_act& act = *event.act;
+  std::string line =
+      logged_ticket(copy, event.serial) + logged_match(event.about) + logged_details(copy, event);
+  for (const auto& [key, text] :
+       {std::pair{"mode", act.mode}, {"region", act.region}, {"message", act.message}}) {
+    if (!text.empty()) line += logged_text(key, text);
+  }
+  const duration length = act.ban ? act.ban->length : event.cooldown;
+  if (length > duration::zero()) line += fmt::format(" seconds={}", to_seconds(length));
+  if (act.ban) {
+    for (const std::string& mode : act.ban->modes) line += logged_text("mode", mode);
+    line += logged_text("reason", act.ban->reason);
+  }
+  spdlog::info("{}{}{}", to_string(event.kind), line, logged_text("by", act.by));
+}
+
 void log_outcome(const ledger& copy, const command& asked, const outcome& result) {
   const std::string line = logged_command(copy, asked);
   if (line.empty() || std::holds_alternative<hall_request_id>(result.subject)) return;

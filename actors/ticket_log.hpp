@@ -17,4 +17,7 @@ void log_events(const ledger& copy, event_id after);
 /// or the queue's owner.
 void log_outcome(const ledger& copy, const command& asked, const outcome& result);
 
+/// What an operator or a backend has done, and who they are. It is logged at `info`.
+void log_act(const ledger& copy, event_id id);
+
 }  // namespace greenroom

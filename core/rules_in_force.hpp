@@ -30,12 +30,14 @@ struct rules_in_force {
   GREENROOM_FIELDS(version, book, queues)
 };
 
-/// One ownership of a queue. A change of owner or of rules makes a new one, with a new epoch.
+/// One ownership of a queue. A change of owner, of rules or of its state makes a new one, with a
+/// new epoch.
 struct queue_assignment {
   queue_id id{};
   queue_epoch epoch{};
   queue_name name;
   std::shared_ptr<const rules_in_force> rules;
+  bool is_paused = false;
 
   [[nodiscard]] const mode_rules& mode() const { return rules->book.modes.at(name.mode); }
 };

@@ -87,10 +87,16 @@ struct batch {
   format_number format = format_version;
   /// The first batch of a restored journal only holds the place of the snapshot that follows it.
   bool begins_restore = false;
+  /// Clients may have been cut off since the last batch, and those who have gone could not be
+  /// missed.
+  bool follows_outage = false;
+  duration long_outage{};  ///< For how long no node was at work, if that is certain and was long.
+  calendar_time date{};
 
   bool operator==(const batch&) const = default;
   GREENROOM_FIELDS(position, time, author, checkpoint, member_changes, submissions, follows_stall,
-                   since<2>(format, 1), since<2>(begins_restore))
+                   since<2>(format, 1), since<2>(begins_restore), since<2>(follows_outage),
+                   since<2>(long_outage), since<2>(date))
 };
 
 }  // namespace greenroom

@@ -11,6 +11,7 @@
 #include "messages/hall_commands.hpp"
 #include "messages/journal_space.hpp"
 #include "messages/lineup.hpp"
+#include "messages/operators.hpp"
 #include "messages/parties.hpp"
 #include "messages/rules.hpp"
 #include "messages/ticket.hpp"
@@ -75,22 +76,25 @@ struct create_ticket {
 };
 
 /// When a cancel races with a commit, journal order picks the winner. Safe to repeat. An unknown
-/// id is refused, and barred for the retention time. In a ready check it counts as declining.
+/// id is refused, and barred for the retention time. From a ready check until the match
+/// begins, it counts as declining.
 struct cancel_ticket {
   std::string id;
-  std::string by;  ///< The player who asks, and must be in it. Empty for a backend.
+  std::string by;          ///< The player who asks, and must be in it. Empty for a backend.
+  std::string excused_by;  ///< The operator who ends it with no penalty, even inside `min_stay`.
 
   bool operator==(const cancel_ticket&) const = default;
-  GREENROOM_FIELDS(id, by)
+  GREENROOM_FIELDS(id, by, since<2>(excused_by))
 };
 
 /// Starts a ticket's lease anew.
 struct renew_lease {
   ticket_serial ticket{};
-  bool keep = false;  ///< The sending node has a watcher, so the lease stands until it says not.
+  bool keep = false;     ///< The sending node has a watcher, so the lease stands until it says not.
+  bool lets_go = false;  ///< Its last watcher has gone, which may have been before an outage.
 
   bool operator==(const renew_lease&) const = default;
-  GREENROOM_FIELDS(ticket, keep)
+  GREENROOM_FIELDS(ticket, keep, since<2>(lets_go))
 };
 
 /// A player is there: their leases in a party and a private hall start anew, and they are not away.
@@ -98,10 +102,22 @@ struct renew_presence {
   static constexpr format_number since_format = 2;
 
   std::string player;
-  bool keep = false;  ///< As for `renew_lease`.
+  bool keep = false;  ///< This and the next are as for `renew_lease`.
+  bool lets_go = false;
 
   bool operator==(const renew_presence&) const = default;
-  GREENROOM_FIELDS(player, keep)
+  GREENROOM_FIELDS(player, keep, lets_go)
+};
+
+/// A match's server is there, in a mode with `server_lease`, so its seats may be filled.
+struct renew_server {
+  static constexpr format_number since_format = 2;
+
+  match_id match{};
+  bool keep = false;  ///< As for `renew_lease`.
+
+  bool operator==(const renew_server&) const = default;
+  GREENROOM_FIELDS(match, keep)
 };
 
 /// A queue gives up on a ticket, and says why: its time has run out, or the queue's rules are new
@@ -169,9 +185,10 @@ struct leave_match {
   match_id match{};
   std::string player;
   std::string ticket;  ///< Tells this stay from a later one of the same player.
+  bool bar = false;    ///< The player is never seated there again.
 
   bool operator==(const leave_match&) const = default;
-  GREENROOM_FIELDS(match, player, ticket)
+  GREENROOM_FIELDS(match, player, ticket, since<2>(bar))
 };
 
 /// Closing releases the claims on its seats, so nobody is seated after it.
@@ -183,13 +200,15 @@ struct set_backfill {
   GREENROOM_FIELDS(match, open)
 };
 
-/// Counts once. A repeat changes nothing, and another result is refused.
+/// Counts once. A repeat changes nothing, and another result is refused, but for a
+/// backend's void, which takes the first one's rating changes back.
 struct report_result {
   match_id match{};
   match_result result;
+  std::string voided_by;  ///< The backend or operator, if it is their void.
 
   bool operator==(const report_result&) const = default;
-  GREENROOM_FIELDS(match, result)
+  GREENROOM_FIELDS(match, result, since<2>(voided_by))
 };
 
 struct import_ratings {
@@ -211,12 +230,13 @@ struct report_journal {
   GREENROOM_FIELDS(space, is_full)
 };
 
-using command = std::variant<pass_time, load_rules, create_ticket, cancel_ticket, renew_lease,
-                             drop_ticket, claim_tickets, commit_match, release_claim, seat_tickets,
-                             start_round, remove_member, answer_check, leave_match, set_backfill,
-                             report_result, import_ratings, apply_rules, report_journal,
-                             renew_presence, change_hall_member, change_hall, rule_on_request,
-                             enter_party, change_party_member, hand_over_party, remove_from_party>;
+using command =
+    std::variant<pass_time, load_rules, create_ticket, cancel_ticket, renew_lease, drop_ticket,
+                 claim_tickets, commit_match, release_claim, seat_tickets, start_round,
+                 remove_member, answer_check, leave_match, set_backfill, report_result,
+                 import_ratings, apply_rules, report_journal, renew_presence, change_hall_member,
+                 change_hall, rule_on_request, enter_party, change_party_member, hand_over_party,
+                 remove_from_party, renew_server, set_queue_state, set_ban, set_cooldown>;
 
 /// The commands that the ledger passes to a hall, and carries out on its ruling.
 using hall_command = std::variant<create_ticket, start_round, change_hall_member>;

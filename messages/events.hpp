@@ -20,6 +20,12 @@ struct meeting {
   cluster_time at{};  ///< The last time at which the player is known to have been there.
 };
 
+/// A match with backfill that one of a ticket's players has left.
+struct former_seat {
+  match_id match{};
+  std::optional<std::uint16_t> team;  ///< The only one that they may come back to. None if barred.
+};
+
 /// A ticket waits in the queue: it is new, was released, or was there before the queue's owner.
 /// It may be reported again while it waits.
 struct ticket_waiting {
@@ -32,14 +38,15 @@ struct ticket_waiting {
   /// By mode, for those of its modes that keep ratings: one for each player.
   std::map<std::string, std::vector<double>> kept_ratings;
 
+  std::vector<former_seat> left;
   std::shared_ptr<const idol_choice> chosen;  ///< Null unless a player has changed their idols.
 
   /// The request, with the chosen idols, and the kept ratings of those players who brought none.
   [[nodiscard]] ticket_request request() const;
 };
 
-/// A ticket waits no more: it was claimed or has ended. One that has a seat in a hall leaves only
-/// by ending. The queue may not know it.
+/// A ticket waits no more: it was claimed, is held back or has ended. One that has a seat in a hall
+/// leaves only by ending. The queue may not know it.
 struct ticket_left {
   ticket_serial serial{};
 };

@@ -25,4 +25,8 @@ struct explanation {
                    short_of_servers)
 };
 
+inline constexpr std::string_view paused_summary =
+    "An operator has paused the queue. The ticket keeps its place, and does not time out "
+    "meanwhile.";
+
 }  // namespace greenroom

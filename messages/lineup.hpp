@@ -16,9 +16,10 @@ struct seat {
   std::string role;
   std::string idol;
   std::optional<double> latency;  ///< To the match's region, if the player gave one.
+  bool came_late = false;         ///< By backfill, and not back to a match that they began.
 
   bool operator==(const seat&) const = default;
-  GREENROOM_FIELDS(ticket, player, rating, role, idol, latency)
+  GREENROOM_FIELDS(ticket, player, rating, role, idol, latency, since<2>(came_late))
 };
 
 struct team_lineup {

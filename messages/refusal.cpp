@@ -46,8 +46,12 @@ std::string_view to_string(refusal why) {
                              "not_a_member",
                              "team_full",
                              "hall_locked",
-                             "not_ready"};
-  static_assert(names.size() == number_of(refusal::not_ready) + 1);
+                             "not_ready",
+                             "queue_closed",
+                             "queue_paused",
+                             "banned",
+                             "in_match"};
+  static_assert(names.size() == number_of(refusal::in_match) + 1);
   return names.at(number_of(why));
 }
 

@@ -40,7 +40,7 @@ enum class refusal : std::uint8_t {
   stale_epoch,
   ticket_taken,
   format_not_in_force,
-  // Of parties and lobbies. Halls' rulings store these numbers, so new ones go at the end.
+  // For clients again. Halls' rulings store these numbers, so new ones go at the end.
   unknown_party,
   not_leader,
   party_full,
@@ -50,6 +50,10 @@ enum class refusal : std::uint8_t {
   team_full,
   hall_locked,
   not_ready,
+  queue_closed,
+  queue_paused,
+  banned,
+  in_match,
 };
 
 [[nodiscard]] std::string_view to_string(refusal why);

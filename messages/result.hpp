@@ -44,9 +44,10 @@ struct rating_change {
   std::string player;
   double before = 0;
   double after = 0;
+  std::optional<skill> was;  ///< All that was kept before, for a void to put back.
 
   bool operator==(const rating_change&) const = default;
-  GREENROOM_FIELDS(player, before, after)
+  GREENROOM_FIELDS(player, before, after, since<2>(was))
 };
 
 /// How a closed match ended.

@@ -131,7 +131,10 @@ struct mode_rules {
   std::map<std::string, allocator_rules> allocators;  ///< By region. One that is left out has none.
   bool backfill = false;
   rating_system ratings = rating_system::none;
-  std::optional<duration> match_timeout;  ///< Left out, it depends on `backfill` and `ratings`.
+  std::optional<duration> match_timeout;  ///< See `awaits_results`.
+  duration server_lease{};  ///< How long a server may be silent before its backfill stops. Zero for
+                            ///< ever.
+  bool one_match_at_a_time = false;  ///< It refuses tickets of those whose match is still open.
 
   /// Null if matches in that region get no server.
   [[nodiscard]] const allocator_rules* allocator_in(const std::string& region) const {
@@ -148,7 +151,7 @@ struct mode_rules {
                    since<2>(latency_required), since<2>(attributes), since<2>(rating_from),
                    since<2>(blocks_from), since<2>(allow), since<2>(team_distance),
                    since<2>(player_distance), since<2>(team_same), since<2>(team_distinct),
-                   since<2>(compare))
+                   since<2>(compare), since<2>(server_lease), since<2>(one_match_at_a_time))
 };
 
 /// The limits on all parties, whichever modes they play.

@@ -64,6 +64,7 @@ struct ticket_request {
   bool is_private = false;        ///< Opens a private hall.
   std::string code;               ///< Joins a private hall.
   std::string party;              ///< The party whose members are its players.
+  bool backfill = true;           ///< Whether it takes a seat in a match that has begun.
 
   /// Whether a client who sends this asks for `made` again. A party's members may have changed.
   [[nodiscard]] bool repeats(ticket_request made) const {
@@ -73,7 +74,7 @@ struct ticket_request {
 
   bool operator==(const ticket_request&) const = default;
   GREENROOM_FIELDS(mode, region, players, attributes, also, fill, lease, is_private, code,
-                   since<2>(party))
+                   since<2>(party), since<2>(backfill, true))
 };
 
 /// The most that a request may take, packed.

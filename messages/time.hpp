@@ -13,6 +13,10 @@ using duration = std::chrono::milliseconds;
 struct cluster_clock {};
 using cluster_time = std::chrono::time_point<cluster_clock, duration>;
 
+/// A reading of some node's calendar, as the time since 1970. It may be wrong, and may run
+/// backwards. Zero for none.
+using calendar_time = duration;
+
 /// Later than every deadline.
 inline constexpr cluster_time never = cluster_time::max();
 

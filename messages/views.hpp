@@ -11,6 +11,7 @@
 #include "messages/feed_cursor.hpp"
 #include "messages/journal_space.hpp"
 #include "messages/lineup.hpp"
+#include "messages/operators.hpp"
 #include "messages/parties.hpp"
 #include "messages/refusal.hpp"
 #include "messages/result.hpp"
@@ -34,6 +35,11 @@ struct match_view {
   std::optional<bool> backfill;
   std::shared_ptr<const match_ending> ending;  ///< Once closed.
   cluster_time due{};  ///< When it is released, closed or forgotten, if nothing comes first.
+  duration
+      can_last{};  ///< While it awaits its server: from now until it has closed, at the latest.
+  bool has_server_lease = false;
+  bool server_is_silent = false;
+  std::vector<std::string> banned;  ///< Those of its players who get no join token.
 
   [[nodiscard]] const ticket_body& ticket_in(const seat& taken) const;
   [[nodiscard]] std::string_view player_in(const seat& taken) const {
@@ -109,6 +115,8 @@ struct player_view {
   std::map<std::string, skill> ratings;  ///< By mode.
   std::optional<duration> cooldown;      ///< What is left of it.
   std::shared_ptr<const party_view> party;
+  std::shared_ptr<const match_view> running_match;  ///< The latest in which they still have a seat.
+  std::optional<ban_terms> ban;                     ///< With what is left of its length.
 };
 
 struct cluster_view {
@@ -124,6 +132,9 @@ struct cluster_view {
     std::string node;
     std::uint64_t waiting = 0;
     bool short_of_servers = false;  ///< Its allocations are failing.
+    queue_state state{};
+    std::string message;  ///< The operator's.
+    std::uint64_t players = 0;
   };
 
   std::string sequencer;
@@ -135,6 +146,16 @@ struct cluster_view {
   format_number format = 0;  ///< The one in force.
   journal_space journal;
   bool journal_is_full = false;
+};
+
+struct queues_view {
+  std::vector<cluster_view::queue> queues;
+};
+
+/// A page of live tickets, oldest first, without their matches and halls.
+struct tickets_view {
+  std::vector<ticket_view> tickets;
+  std::optional<ticket_serial> next;  ///< Empty on the last page.
 };
 
 /// What the feed reports. The name is the event's `type`.
@@ -152,9 +173,27 @@ enum class event_kind : std::uint8_t {
   player_left,
   match_closed,
   server_unused,  ///< A server was, or may have been, allocated for a match that will not use it.
+  match_voided,
+  queue_opened,
+  queue_paused,
+  queue_closed,
+  player_banned,
+  player_unbanned,
+  cooldown_lifted,
 };
 
 [[nodiscard]] std::string_view to_string(event_kind kind);
+
+/// What an operator or a backend did, as its event tells it.
+struct operator_act {
+  std::string by;
+  std::string mode;  ///< This and the next two are of a queue.
+  std::string region;
+  std::string message;
+  std::optional<ban_terms> ban;
+
+  GREENROOM_FIELDS(by, mode, region, message, ban)
+};
 
 /// One thing that happened. Its ticket or match is shown as it is now, not as it was then.
 struct event_view {
@@ -164,7 +203,7 @@ struct event_view {
   std::optional<ticket_view> ticket;        ///< For a ticket's events, and a cooldown.
   std::shared_ptr<const match_view> match;  ///< For a match's events, and a leaver.
   match_id about{};                         ///< The match that it concerns, if any.
-  std::string player;                       ///< Who left, or has the cooldown.
+  std::string player;                       ///< Who left, or has the cooldown or the ban.
   duration cooldown{};
 
   // For `server_unused`.
@@ -174,6 +213,7 @@ struct event_view {
 
   std::uint64_t term = 0;
   ticket_serial serial{};  ///< Of its ticket, if it has one.
+  std::shared_ptr<const operator_act> act;
 
   [[nodiscard]] feed_cursor cursor() const { return {id, term}; }
 };

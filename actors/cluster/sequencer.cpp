@@ -24,10 +24,15 @@ sequencer::sequencer(host& world, const term_start& start, local_time now)
       checkpoint_{start.from},
       format_{std::max(start.format, oldest_shared_format)},
       raise_after_{start.raise_after},
+      was_cut_off_{start.was_cut_off},
+      dated_{world.date()},
       member_changes_{take_over{start.self, start.entropy}} {
+  if (start.last_date != calendar_time{} && dated_ - start.last_date >= timing::long_outage) {
+    suspected_outage_ = dated_ - start.last_date;
+  }
   members_[self_] = {.node = start.self, .applied = stamp_};
   for (const node_info& node : start.members) {
-    members_[node.token] = {.node = node, .applied = stamp_};
+    members_[node.token] = {.node = node, .applied = stamp_, .is_missing = true};
     if (node.name == start.self.name) {
       retire(node.token, "it has started again");
     } else if (node.newest_format < format_) {
@@ -67,6 +72,7 @@ void sequencer::greet(link_id link, const node_info& node) {
   }
 
   member& greeted = members_[node.token];
+  if (greeted.is_missing) suspected_outage_.reset();
   if (greeted.link && greeted.link != link) world_.close_link(*greeted.link);
   if (greeted.node != node) member_changes_.emplace_back(admit_node{node});
   greeted = {node, link, stamp_};
@@ -144,7 +150,8 @@ local_time sequencer::step(local_time now) {
   }
 
   const local_time heartbeat = stamped_at_ + timing::heartbeat;
-  if (member_changes_.empty() && submissions_.empty() && now < heartbeat) return heartbeat;
+  const bool has_work = !member_changes_.empty() || (!submissions_.empty() && !suspected_outage_);
+  if (!has_work && now < heartbeat) return heartbeat;
   in_flight_ = form_batch(now);
   world_.append(in_flight_);
   return not_due;
@@ -161,12 +168,31 @@ std::shared_ptr<const batch> sequencer::form_batch(local_time now) {
   batch next{head_ + 1, stamp_, self_, checkpoint_, std::exchange(member_changes_, {})};
   next.follows_stall = elapsed > timing::longest_step;
   next.format = format_;
-  for (std::size_t bytes = 0; bytes < batch_bytes && !submissions_.empty();) {
+  note_outage(next, elapsed);
+  for (std::size_t bytes = 0; bytes < batch_bytes && !submissions_.empty() && !suspected_outage_;) {
     bytes += submissions_.front().commands.size();
     next.submissions.push_back(std::move(submissions_.front()));
     submissions_.pop_front();
   }
   return std::make_shared<const batch>(std::move(next));
+}
+
+void sequencer::note_outage(batch& next, duration elapsed) {
+  next.follows_outage = std::exchange(was_cut_off_, false) || elapsed >= timing::patience;
+  const calendar_time today = world_.date();
+  // Within a term, both of this node's clocks have to agree.
+  const duration stalled = std::min(elapsed, today - std::exchange(dated_, today));
+  if (stalled >= timing::long_outage) next.long_outage = stalled;
+  if (suspected_outage_ &&
+      std::ranges::none_of(members_, [](const auto& entry) { return entry.second.is_missing; })) {
+    next.long_outage = *std::exchange(suspected_outage_, std::nullopt);
+  }
+  if (next.long_outage > duration::zero()) {
+    spdlog::warn("The cluster was down for {} minutes, so tickets that have no lease may expire",
+                 next.long_outage / 1min);
+  }
+  // If this term ends first, the next one has to see the gap.
+  if (!suspected_outage_) next.date = today;
 }
 
 void sequencer::step_down() {

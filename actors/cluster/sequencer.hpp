@@ -20,6 +20,10 @@ struct term_start {
   format_number format = format_version;  ///< The one in force.
   duration raise_after{};                 ///< See `format_policy`.
   std::uint64_t entropy = 0;              ///< See `take_over`.
+  bool was_cut_off = false;               ///< It has been refusing its clients.
+  /// That of the last batch, if this node has never been at work, and so cannot tell how old that
+  /// is.
+  calendar_time last_date{};
 };
 
 /// One term of a node as the sequencer. It gathers submissions into batches, stamps and appends
@@ -36,6 +40,7 @@ public:
     virtual void close_link(link_id link) = 0;
     /// Answered by `appended`.
     virtual void append(std::shared_ptr<const batch> next) = 0;
+    virtual calendar_time date() = 0;
   };
 
   sequencer(host& world, const term_start& start, local_time now);
@@ -55,13 +60,15 @@ private:
   struct member {
     node_info node;
     std::optional<link_id> link;
-    cluster_time applied{};  ///< The stamp of the last batch that it is known to have applied.
+    cluster_time applied{};   ///< The stamp of the last batch that it is known to have applied.
+    bool is_missing = false;  ///< It was a member before this term, and has not linked since.
   };
 
   void greet(link_id link, const node_info& node);
   void retire(node_token token, const char* why);
   void retire_laggards();
   void raise_format_if_due();
+  void note_outage(batch& next, duration elapsed);
   [[nodiscard]] member* member_on(link_id link);
   [[nodiscard]] bool lags(const member& subject) const;
   [[nodiscard]] bool has_successor() const;
@@ -80,6 +87,12 @@ private:
   format_number format_;
   duration raise_after_;
   std::optional<cluster_time> all_upgraded_since_;
+
+  bool was_cut_off_;
+  calendar_time dated_;
+  /// By the calendar, every node was down for this long. Calendars can differ, so until each
+  /// missing member has linked, which disproves it, or has been retired, nothing is taken.
+  std::optional<duration> suspected_outage_;
 
   std::vector<member_change> member_changes_;
   std::deque<submission> submissions_;

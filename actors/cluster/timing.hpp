@@ -35,6 +35,9 @@ inline constexpr duration longest_exclusion = 3s;
 /// A node holds requests through a takeover, but refuses them after this long without a batch.
 inline constexpr duration patience = 2s;
 
+/// An outage that is shorter than this ends no ticket, however short the ticket's timeout.
+inline constexpr duration long_outage = 5min;
+
 /// Pauses before trying the journal, or a link, again. A link's doubles up to its longest.
 inline constexpr duration journal_retry = 50ms;
 inline constexpr duration first_redial = 10ms;

@@ -78,6 +78,13 @@ client_view look_up(const ledger& copy, const api::explain_ticket& query) {
   for (const ticket_summary ticket = *copy.summary_of(*serial);
        const queue_id queue : ticket.queues) {
     const queue_name& name = copy.nodes().queue(queue).name;
+    if (ticket.is_held) {
+      seen.queues.push_back({.mode = name.mode,
+                             .region = name.region,
+                             .summary = "The ticket has not been followed or read since an outage, "
+                                        "and is held back until it is."});
+      continue;
+    }
     const bool is_short = copy.is_short_of_servers(queue);
     seen.queues.push_back(
         {.mode = name.mode,
@@ -113,6 +120,26 @@ client_view look_up(const ledger& copy, const api::export_ratings& query) {
   return copy.view_ratings(query.mode, query.after, query.limit);
 }
 
+client_view look_up(const ledger& copy, api::read_queues /*query*/) {
+  return copy.view_queues();
+}
+
+client_view look_up(const ledger& copy, queue_id /*queue*/) {
+  return copy.view_queues();
+}
+
+client_view look_up(const ledger& copy, const api::list_tickets& query) {
+  std::vector<queue_id> queues;
+  for (const auto& [name, queue] : copy.rules()->queues) {
+    const bool is_wanted = (query.mode.empty() || name.mode == query.mode) &&
+                           (query.region.empty() || name.region == query.region);
+    if (is_wanted) queues.push_back(queue);
+  }
+  if (queues.empty() && !(query.mode + query.region).empty())
+    return no_such_queue(copy, query.mode);
+  return copy.view_tickets(queues, query.older_than, query.after, query.limit);
+}
+
 client_view look_up(const ledger& copy, api::read_rules /*query*/) {
   return rules_view{copy.rules()};
 }
@@ -138,6 +165,14 @@ client_view answer(const ledger& copy, const overview_history& history, const le
 write_answer answer(const ledger& copy, const command& asked, const outcome& result) {
   if (result.refused) return {describe_refusal(copy, asked, result), result.is_new};
   if (std::holds_alternative<apply_rules>(asked)) return {rules_view{copy.rules()}};
+  if (const auto* ban = std::get_if<set_ban>(&asked)) return {copy.view_player(ban->player)};
+  if (const auto* cooldown = std::get_if<set_cooldown>(&asked))
+    return {copy.view_player(cooldown->player)};
+  if (const auto* order = std::get_if<set_queue_state>(&asked)) {
+    queues_view of_mode = copy.view_queues();
+    std::erase_if(of_mode.queues, [&](const auto& queue) { return queue.mode != order->mode; });
+    return {std::move(of_mode)};
+  }
   if (const auto* request = std::get_if<hall_request_id>(&result.subject))
     return {nothing_view{}, false, *request};
   // Whoever ends a hall or a party, or follows it, is shown it empty. To everyone else it is gone.

@@ -178,7 +178,7 @@ void gateway::write(command asked, pending_call purpose) {
 
 void gateway::write_renewals() {
   for (const renew_lease& renewal : subscriptions_.take_renewals()) write(renewal, pending_call{});
-  for (renew_presence& renewal : subscriptions_.presence().take_renewals())
+  for (command& renewal : subscriptions_.presence().take_renewals())
     write(std::move(renewal), pending_call{});
 }
 

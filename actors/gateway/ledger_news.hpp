@@ -50,7 +50,8 @@ struct ledger_news {
   std::vector<client_view> reads;
   std::vector<client_view> changes;    ///< Tickets, matches, halls and parties.
   std::optional<event_id> last_event;  ///< If the feed has grown.
-  /// The node has joined anew. It may have missed changes, and the leases it kept have restarted.
+  /// The node has joined anew, or there has been an outage. It may have missed changes, and has to
+  /// say again which leases it keeps.
   bool rejoined = false;
 
   [[nodiscard]] bool empty() const {

@@ -13,10 +13,14 @@ namespace greenroom {
 /// Tells the ledger which members of parties and private halls are there. A player is, when they
 /// read or watch their party, their hall, its ticket or themselves. A backend that does so speaks
 /// for the players that it brought, and so never keeps one who has a token of their own in a party.
+/// It does the same for the server of a match, which is whoever reads that and is no player.
 ///
 /// Each `reader` is the player whose token it is, or empty for a backend.
 class presence_keeper {
 public:
+  /// A player, or a match's server.
+  using holder = std::variant<std::string, match_id>;
+
   /// One watcher of one thing.
   struct watch {
     watch_key key;
@@ -30,35 +34,38 @@ public:
   void watches(const watch& who, const std::string& reader, const client_view& seen);
   /// The same for one who watches already, and whose reader is known.
   void still_watches(const watch& who, const client_view& seen);
+  /// For one who follows a match, and may not have been kept yet.
+  void server_watches(const watch& who, const match_view& match);
   void stops(const watch& who);
 
   void was_read(const std::string& reader, const client_view& seen);
-  /// The player has done something.
-  void heard_from(const std::string& player);
+  /// They have done something.
+  void heard_from(const holder& who);
   /// The player has a lease now, which the ledger has not been told to keep.
   void lease_began(const std::string& player);
   /// After the node has joined anew.
   void keep_all_again();
 
-  [[nodiscard]] std::vector<renew_presence> take_renewals() { return std::exchange(renewals_, {}); }
+  [[nodiscard]] std::vector<command> take_renewals() { return std::exchange(renewals_, {}); }
   [[nodiscard]] std::size_t size() const { return kept_.size(); }
 
 private:
   struct watched {
     std::string reader;
-    std::vector<std::string> players;
+    std::vector<holder> holders;
   };
 
-  struct kept_player {
+  struct kept_lease {
     std::size_t watchers = 0;
     bool is_told = false;  ///< The ledger has this node as a keeper.
   };
 
-  void let_go(const std::vector<std::string>& players);
+  void let_go(const std::vector<holder>& holders);
+  void renew(const holder& who, bool keep, bool lets_go);
 
   absl::btree_map<watch, watched> watches_;
-  absl::btree_map<std::string, kept_player> kept_;
-  std::vector<renew_presence> renewals_;
+  absl::btree_map<holder, kept_lease> kept_;
+  std::vector<command> renewals_;
 };
 
 }  // namespace greenroom

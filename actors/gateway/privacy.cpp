@@ -26,7 +26,7 @@ bool concerns(const client_view& seen, const std::string& player) {
           },
           [&](const party_view& party) { return find_member(party.members, player) != nullptr; },
           [](const error_view&) { return true; }, [](const nothing_view&) { return true; },
-          [](const auto&) { return false; }},
+          [](const queues_view&) { return true; }, [](const auto&) { return false; }},
       seen);
 }
 

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "actors/gateway/answers.hpp"
 #include "actors/gateway/party_refusals.hpp"
 #include "actors/halls/hall_refusals.hpp"
@@ -22,9 +24,29 @@ error_view describe_cooldown(const ledger& copy, const create_ticket& asked) {
     if (player.cooldown > last.cooldown) last = std::move(player);
   }
   return {refusal::on_cooldown,
-          "A player declined a match or left a ready check unanswered, and cannot queue yet.",
+          "A player has lately declined or left a match, and cannot queue yet.",
           {{"player_id", last.id}},
           last.cooldown};
+}
+
+error_view describe_ban(const ledger& copy, const command& asked, std::size_t index) {
+  const auto* entry = std::get_if<enter_party>(&asked);
+  const ticket_body& body =
+      entry != nullptr ? entry->profile.packed : std::get<create_ticket>(asked).body;
+  const player_view player = copy.view_player(std::string{body.player_id(index)});
+  error_view told{
+      refusal::banned, fmt::format("{} is banned.", player.id), {{"player_id", player.id}}};
+  if (player.ban && player.ban->length > duration::zero()) told.retry_after = player.ban->length;
+  return told;
+}
+
+error_view describe_queue(const ledger& copy, refusal why, queue_id id) {
+  const cluster_view::queue queue = copy.view(id);
+  const std::string plain =
+      fmt::format("The queue is {}.", why == refusal::queue_closed ? "closed" : "paused");
+  return {why,
+          queue.message.empty() ? plain : queue.message,
+          {{"mode", queue.mode}, {"region", queue.region}}};
 }
 
 error_view describe_overload(const ledger& copy, const command& asked) {
@@ -108,6 +130,17 @@ error_view describe_refusal(const ledger& copy, const command& asked, const outc
               {{"ticket_id", id_of(culprit())}}};
     case refusal::forbidden:
       return {why, "That player is not in this ticket."};
+    case refusal::banned:
+      return describe_ban(copy, asked, result.player);
+    case refusal::queue_closed:
+    case refusal::queue_paused:
+      return describe_queue(copy, why, std::get<queue_id>(result.subject));
+    case refusal::in_match:
+      return {why,
+              "A player's match is still open.",
+              {{"match_id", to_string(std::get<match_id>(result.subject))},
+               {"player_id",
+                std::string{std::get<create_ticket>(asked).body.player_id(result.player)}}}};
     case refusal::rules_conflict:
       return {why, fmt::format("The rules have changed meanwhile, and are at version {}.",
                                copy.rules()->version)};
@@ -121,6 +154,14 @@ error_view describe_refusal(const ledger& copy, const command& asked, const outc
       return unavailable("the request needs a release that not every node has yet");
     default:
       break;
+  }
+  if (const auto* order = std::get_if<set_queue_state>(&asked))
+    return no_such_queue(copy, order->mode);
+  if (std::holds_alternative<set_ban>(asked)) {
+    return {why,
+            fmt::format("modes may name only {}",
+                        fmt::join(std::views::keys(copy.rules()->book.modes), ", ")),
+            {{"field", "modes"}}};
   }
   if (const auto* import = std::get_if<import_ratings>(&asked))
     return keeps_no_ratings(import->mode);
@@ -153,6 +194,22 @@ error_view ticket_id_in_use(std::string_view id) {
   return {refusal::id_in_use,
           "This id belongs to a different request, or was cancelled before it was created.",
           {{"ticket_id", std::string{id}}}};
+}
+
+error_view no_such_queue(const ledger& copy, const std::string& mode) {
+  const auto& modes = copy.rules()->book.modes;
+  if (const auto found = modes.find(mode); found != modes.end()) {
+    return {refusal::invalid_request,
+            fmt::format("mode {} has no such region, only {}", mode,
+                        fmt::join(found->second.regions, ", ")),
+            {{"field", "region"}}};
+  }
+  if (mode.empty())
+    return {refusal::invalid_request, "no mode has that region", {{"field", "region"}}};
+  return {refusal::invalid_request,
+          fmt::format("there is no mode \"{}\", only {}", mode,
+                      fmt::join(std::views::keys(modes), ", ")),
+          {{"field", "mode"}}};
 }
 
 error_view no_such_ticket() {

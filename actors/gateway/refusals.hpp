@@ -16,6 +16,8 @@ namespace greenroom {
                                                            const api::create_ticket& asked);
 
 [[nodiscard]] error_view ticket_id_in_use(std::string_view id);
+/// Blames the mode, or if there is such a mode the region.
+[[nodiscard]] error_view no_such_queue(const ledger& copy, const std::string& mode);
 [[nodiscard]] error_view no_such_ticket();
 [[nodiscard]] error_view no_such_match();
 [[nodiscard]] error_view journal_is_full();

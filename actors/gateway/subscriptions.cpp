@@ -45,7 +45,7 @@ void subscriptions::remove_watchers(const watch_key& key, Predicate is_done) {
   });
   const auto* serial = std::get_if<ticket_serial>(&key);
   if (serial != nullptr && !watchers_.has(key) && kept_leases_.erase(*serial) > 0) {
-    renewals_.push_back({*serial, false});
+    renewals_.push_back({.ticket = *serial, .lets_go = true});
   }
 }
 
@@ -141,6 +141,11 @@ void subscriptions::changed(const client_view& seen) {
     if (state->is_final || (is_news && one.poll) || has_left(one.client, seen)) return true;
     if (std::holds_alternative<party_view>(seen))
       presence_.still_watches({state->key, one.client, one.poll}, seen);
+    // A server may have begun to follow its match while that was still forming.
+    if (const auto* match = std::get_if<match_view>(&seen);
+        match != nullptr && !one.poll && reader_of(one.client).empty()) {
+      presence_.server_watches({state->key, one.client}, *match);
+    }
     return false;
   });
 }

@@ -92,7 +92,7 @@ void hall::decide(cluster_time now, hall_decisions& decisions, hall_report& repo
       awaits_ = awaiting::seating;
     } else if (const cluster_time start = policy_->starts_at(group); start > now) {
       report.due = start;
-    } else {
+    } else if (!policy_->assignment().is_paused) {
       const queue_assignment& queue = policy_->assignment();
       decisions.start = proposal{queue.id, queue.epoch, policy_->line_up(group, idols, now), id_};
       awaits_ = awaiting::roll;

@@ -94,6 +94,10 @@ std::optional<explanation> hall_queue::explain(ticket_serial serial, cluster_tim
   const hall_ticket& ticket = *subject->ticket;
   const queue_name& name = policy_->assignment().name;
   explanation why{name.mode, name.region};
+  if (policy_->assignment().is_paused) {
+    why.summary = paused_summary;
+    return why;
+  }
 
   directory_.visit_open(ticket, 1, halls_per_merge, [&](hall_id id, const listing& hall) {
     if (hall.is_foreign) return true;

@@ -60,12 +60,17 @@ std::vector<submission_outcomes> ledger::apply(const batch& next) {
     if (!ended) continue;
     db_.leases.restart_those_kept_by(*ended, now());
     db_.presences.restart_those_kept_by(*ended, now());
+    db_.server_leases.restart_those_kept_by(*ended, now());
   }
   if (!next.member_changes.empty()) {
     db_.nodes.place_queues();
     db_.changes.placement = true;
   }
   if (next.format != db_.format) raise_format(next.format);
+  if (next.date != calendar_time{}) db_.date = next.date;
+  if (db_.first_date == calendar_time{}) db_.first_date = db_.date;
+  if (next.long_outage > duration::zero()) end_what_outage_outlasted(db_, next.long_outage);
+  if (next.follows_outage) hold_until_heard(db_);
 
   std::vector<submission_outcomes> results;
   for (const submission& offered : next.submissions) {
@@ -82,6 +87,7 @@ void ledger::raise_format(format_number format) {
   invariant(std::ranges::all_of(nodes().members(), knows_it), "every member knows the format");
   const format_number before = std::exchange(db_.format, format);
   if (older_formats::has_no_hall_actors(before)) older_formats::give_halls_presence(db_);
+  if (older_formats::has_first_match_life(before)) note_earlier_leavers(db_);
   db_.add_to_digest(format);
 }
 

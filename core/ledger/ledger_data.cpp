@@ -1,5 +1,7 @@
 #include "core/ledger/ledger_data.hpp"
 
+#include "core/ratings/ratings.hpp"
+
 #include <bit>
 #include <utility>
 
@@ -58,6 +60,39 @@ bool ledger_data::is_short_of_servers(queue_id queue) const {
   const auto found = shortages.find(queue);
   return found != shortages.end() && found->second.failures >= 2 &&
          now() < found->second.last + 1min;
+}
+
+const queue_order& ledger_data::order_for(queue_id queue) const {
+  static const queue_order none;
+  if (queue_orders.empty()) return none;
+  const queue_name& name = nodes.queue(queue).name;
+  auto found = queue_orders.find(name);
+  if (found == queue_orders.end()) found = queue_orders.find({name.mode, ""});
+  return found == queue_orders.end() ? none : found->second;
+}
+
+bool ledger_data::is_paused(const ticket_record& ticket) const {
+  return !queue_orders.empty() && std::ranges::any_of(ticket.queues, [this](queue_id queue) {
+    return state_of(queue) == queue_state::paused;
+  });
+}
+
+match_id ledger_data::running_match_of(std::string_view player) const {
+  for (const ticket_serial serial : tickets.matched_tickets_of(player)) {
+    const match_id id = tickets.at(serial).match;
+    const match_record& match = matches.at(id);
+    if (match.state != match_state::playing) continue;
+    bool is_seated = false;
+    match.players->for_each_place([&](const seat& taken, std::size_t /*team*/) {
+      is_seated = is_seated || (taken.ticket == serial && tickets.player_in(taken) == player);
+    });
+    if (is_seated) return id;
+  }
+  return {};
+}
+
+skill ledger_data::skill_now(const rating_record& kept) const {
+  return after_absence(kept.is, date - (kept.rated == calendar_time{} ? first_date : kept.rated));
 }
 
 void ledger_data::add_to_digest(std::uint64_t fact) {

@@ -42,6 +42,15 @@ struct ledger_data : ledger_header, indexed_tables {
     return ticket.hall != hall_id{} && halls.at(ticket.hall).room;
   }
   [[nodiscard]] bool is_short_of_servers(queue_id queue) const;
+  [[nodiscard]] const queue_order& order_for(queue_id queue) const;
+  [[nodiscard]] queue_state state_of(queue_id queue) const { return order_for(queue).state; }
+  /// Whether any of its queues is.
+  [[nodiscard]] bool is_paused(const ticket_record& ticket) const;
+
+  /// The player's latest match that is still playing, and in which they still have a seat; or zero.
+  [[nodiscard]] match_id running_match_of(std::string_view player) const;
+  /// With the doubt that the time since it was rated has added.
+  [[nodiscard]] skill skill_now(const rating_record& kept) const;
 
   /// Opens a sequencer's term. See `take_over::entropy`.
   void begin_term(std::uint64_t entropy);

@@ -23,6 +23,16 @@ struct server_shortage {
   GREENROOM_FIELDS(failures, last)
 };
 
+/// What an operator has made of a queue.
+struct queue_order {
+  queue_state state{};
+  std::string message;
+  cluster_time since{};  ///< From when it has had that state.
+
+  bool operator==(const queue_order&) const = default;
+  GREENROOM_FIELDS(state, message, since)
+};
+
 /// What the ledger stores beside its tables.
 struct ledger_header {
   ledger_mark mark;
@@ -37,6 +47,11 @@ struct ledger_header {
   quality_book quality;
   format_number format = format_version;  ///< The one in force.
   report_journal journal;
+  /// By name, so that they outlast the rules. One with no region is for those that have none of
+  /// their own.
+  std::map<queue_name, queue_order> queue_orders;
+  calendar_time date{};  ///< As the latest batch that had one gave it.
+  calendar_time first_date{};
 };
 
 /// A copy is cheap, and can be read on another thread while the ledger goes on.
@@ -46,7 +61,8 @@ struct ledger_state : ledger_header, stored_tables {
                    dropped_field{}, dropped_field{}, key_seed, events.last, dropped_field{},
                    shortages, quality, since<2>(format, 1), since<2>(file_checksum),
                    since<2>(events.terms), since<2>(journal), since<2>(hall_requests.last),
-                   since<2>(parties.last))
+                   since<2>(parties.last), since<2>(queue_orders), since<2>(date),
+                   since<2>(first_date))
 };
 
 /// A snapshot is a run of msgpack values: the state's own fields, then for each table its size and

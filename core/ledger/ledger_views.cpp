@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/halls/teams.hpp"
-#include "core/ledger/queue_events.hpp"
+#include "core/ledger/transitions/transitions.hpp"
 
 namespace greenroom {
 
@@ -12,7 +12,7 @@ std::optional<ticket_summary> ledger_views::summary_of(ticket_serial serial) con
   const ticket_record* ticket = db_.tickets.find(serial);
   if (ticket == nullptr) return std::nullopt;
   return ticket_summary{ticket->body,  ticket->state, ticket->created, ticket->queues,
-                        ticket->match, ticket->hall,  ticket->reason};
+                        ticket->match, ticket->hall,  ticket->reason,  ticket->is_held};
 }
 
 ticket_waiting ledger_views::view_waiting(ticket_serial serial) const {
@@ -21,7 +21,7 @@ ticket_waiting ledger_views::view_waiting(ticket_serial serial) const {
 
 queue_assignment ledger_views::assignment(queue_id queue) const {
   const placed_queue& placed = nodes().queue(queue);
-  return {queue, placed.epoch, placed.name, rules()};
+  return {queue, placed.epoch, placed.name, rules(), db_.state_of(queue) == queue_state::paused};
 }
 
 ticket_view ledger_views::view(ticket_serial serial,
@@ -74,6 +74,18 @@ std::shared_ptr<const match_view> ledger_views::view(match_id id) const {
                                                       .ending = match->ending,
                                                       .due = match->due});
   if (const backfill_record* backfill = db_.backfills.find(id)) seen->backfill = backfill->open;
+  if (match->awaits_server)
+    seen->can_last = match->due - now() + longest_match(db_, *db_.mode_of(match->queue));
+  if (seen->backfill) {
+    seen->has_server_lease = db_.server_leases.find(id) != nullptr;
+    seen->server_is_silent = db_.server_leases.has_lapsed(id);
+  }
+  if (db_.bans.size() > 0) {
+    match->players->for_each_place([&](const seat& taken, std::size_t /*team*/) {
+      const std::string_view player = db_.tickets.player_in(taken);
+      if (db_.bans.keeps_out(player, seen->mode)) seen->banned.emplace_back(player);
+    });
+  }
   for (const ticket_serial serial : match->players->tickets()) {
     seen->tickets.emplace_back(serial, db_.tickets.at(serial).body);
   }
@@ -121,9 +133,16 @@ std::shared_ptr<const party_view> ledger_views::view(party_serial serial) const 
 
 player_view ledger_views::view_player(const std::string& id) const {
   player_view seen{.id = id,
-                   .ratings = db_.ratings.skills_of(id),
+
                    .cooldown = db_.cooldowns.left_for(id, now())};
   const auto [live, matched] = db_.tickets.of_player(id);
+  for (const rating_id kept : db_.ratings.ids_of(id))
+    seen.ratings.emplace(db_.ratings.at(kept).mode, db_.skill_now(db_.ratings.at(kept)));
+  if (const ban_record* ban = db_.bans.of(id)) {
+    seen.ban = ban->terms;
+    if (ban->due != never) seen.ban->length = std::max<duration>(ban->due - now(), 1ms);
+  }
+  seen.running_match = view(db_.running_match_of(id));
   seen.party = view(db_.parties.of_player(id));
   if (live != ticket_serial{}) seen.ticket = view(live);
   if (matched != ticket_serial{}) seen.last_match = view(db_.tickets.at(matched).match);
@@ -143,16 +162,60 @@ cluster_view ledger_views::view_cluster() const {
     seen.nodes.push_back(
         {member.node.name, member.node.address, member.node.draining, member.node.newest_format});
   }
-  for (const auto& [name, id] : db_.rules->queues) {
-    seen.queues.push_back({name.mode, name.region, name_of(nodes().find(nodes().queue(id).owner)),
-                           tickets_in(id).size(), is_short_of_servers(id)});
-  }
+  seen.queues = view_queues().queues;
   const auto count = [&](const auto& each) {
     each.count(seen.counts);
     seen.counts["deadlines"] += each.deadlines();
   };
   ledger_data::for_each_table(count, db_);
   return seen;
+}
+
+cluster_view::queue ledger_views::view(queue_id id) const {
+  const placed_queue& placed = nodes().queue(id);
+  const cluster_member* owner = nodes().find(placed.owner);
+  const queue_order& order = db_.order_for(id);
+  return {placed.name.mode,
+          placed.name.region,
+          owner != nullptr ? owner->node.name : "",
+          tickets_in(id).size(),
+          is_short_of_servers(id),
+          order.state,
+          order.message,
+          db_.tickets.players_in_queue(id)};
+}
+
+queues_view ledger_views::view_queues() const {
+  queues_view seen;
+  for (const auto& [name, id] : db_.rules->queues) seen.queues.push_back(view(id));
+  return seen;
+}
+
+tickets_view ledger_views::view_tickets(std::span<const queue_id> queues, duration older_than,
+                                        ticket_serial after, std::size_t limit) const {
+  // One more than a page tells whether there is another.
+  absl::btree_set<ticket_serial> oldest;
+  for (const queue_id queue : queues) {
+    const absl::btree_set<ticket_serial>& waiting = tickets_in(queue);
+    for (auto next = waiting.upper_bound(after); next != waiting.end(); ++next) {
+      if (now() - db_.tickets.at(*next).created < older_than ||
+          (oldest.size() > limit && *next > *oldest.rbegin()))
+        break;
+      oldest.insert(*next);
+      if (oldest.size() > limit + 1) oldest.erase(std::prev(oldest.end()));
+    }
+  }
+  tickets_view page;
+  for (const ticket_serial serial : oldest) {
+    if (page.tickets.size() == limit) {
+      page.next = page.tickets.back().serial;
+      break;
+    }
+    const ticket_record& ticket = db_.tickets.at(serial);
+    page.tickets.push_back(
+        {serial, ticket.body, ticket.state, ticket.version, now() - ticket.created});
+  }
+  return page;
 }
 
 event_view ledger_views::view(event_id id) const {
@@ -166,6 +229,7 @@ event_view ledger_views::view(event_id id) const {
   if (!event.details) return seen;
   seen.player = event.details->player;
   seen.cooldown = event.details->cooldown;
+  seen.act = event.details->act;
   if (event.kind == event_kind::server_unused) {
     const queue_name& place = nodes().queue(event.details->queue).name;
     seen.mode = place.mode;
@@ -210,7 +274,7 @@ std::optional<queue_event> ledger_views::introduction(queue_id queue, ticket_ser
   const ticket_record& ticket = db_.tickets.at(serial);
   if (std::ranges::count(ticket.queues, queue) == 0) return std::nullopt;
   if (ticket.hall != hall_id{}) return hall_event(db_, ticket.hall, queue);
-  if (ticket.state == ticket_state::waiting) return view_waiting(serial);
+  if (ticket.state == ticket_state::waiting && !ticket.is_held) return view_waiting(serial);
   return std::nullopt;
 }
 

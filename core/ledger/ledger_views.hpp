@@ -19,6 +19,7 @@ struct ticket_summary {
   match_id match{};   ///< Its claim, then its match. Once declined, the match that it declined.
   hall_id hall{};     ///< From its seating until it ends.
   std::shared_ptr<const end_reason> reason;
+  bool is_held = false;
 };
 
 /// All that can be read of the ledger.
@@ -30,6 +31,7 @@ public:
   [[nodiscard]] std::shared_ptr<const rules_in_force> rules() const { return db_.rules; }
   [[nodiscard]] queue_assignment assignment(queue_id queue) const;
 
+  [[nodiscard]] calendar_time date() const { return db_.date; }
   [[nodiscard]] format_number format() const { return db_.format; }
   [[nodiscard]] const std::string& key_seed() const { return db_.key_seed; }
   [[nodiscard]] const report_journal& journal_report() const { return db_.journal; }
@@ -66,6 +68,11 @@ public:
   }
   [[nodiscard]] player_view view_player(const std::string& id) const;
   [[nodiscard]] cluster_view view_cluster() const;
+  [[nodiscard]] cluster_view::queue view(queue_id id) const;
+  [[nodiscard]] queues_view view_queues() const;
+  /// Up to `limit` of those queues' tickets that follow `after`, each once.
+  [[nodiscard]] tickets_view view_tickets(std::span<const queue_id> queues, duration older_than,
+                                          ticket_serial after, std::size_t limit) const;
 
   /// Up to `limit` events that follow that one. Empty if some are gone, or if it is yet to come.
   [[nodiscard]] std::optional<feed_view> view_feed(event_id after, std::size_t limit) const;
@@ -82,7 +89,8 @@ public:
   /// The work is in proportion to `limit`, however few of the ratings are that mode's.
   [[nodiscard]] ratings_view view_ratings(const std::string& mode, std::uint64_t after,
                                           std::size_t limit) const {
-    return db_.ratings.page(mode, after, limit);
+    return db_.ratings.page(mode, after, limit,
+                            [this](const rating_record& kept) { return db_.skill_now(kept); });
   }
 
   /// Each refuses new tickets.

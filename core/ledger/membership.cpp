@@ -99,6 +99,10 @@ void membership::place_queues() {
   }
 }
 
+void membership::start_new_epoch(queue_id queue) {
+  queues_.at(number_of(queue)).epoch = next_id(last_epoch_);
+}
+
 void membership::hand_over(placed_queue& queue, incarnation owner) {
   queue.owner = owner;
   queue.epoch = next_id(last_epoch_);

@@ -42,6 +42,9 @@ public:
   /// node that does not drain.
   void place_queues();
 
+  /// Has the queue's owner start it afresh, from the ledger.
+  void start_new_epoch(queue_id queue);
+
   /// True, once, for a member's next submission.
   [[nodiscard]] bool take(const submission& offered);
 

@@ -24,6 +24,13 @@ namespace greenroom::older_formats {
   return format == 1;
 }
 
+/// In format 1 a match was rated under the rules at its end, and a latecomer like the others. Only
+/// a ready check brought a cooldown, every claim had one of its own, an allocator did not keep a
+/// match open, and anyone could be backfilled into any match.
+[[nodiscard]] constexpr bool has_first_match_life(format_number format) {
+  return format == 1;
+}
+
 /// Format 1 kept no checksum of the configuration file. This says whether the file that now reads
 /// as `offered` can be the one that it read as `stored`, given the defaults that have changed
 /// since.

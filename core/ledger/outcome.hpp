@@ -14,8 +14,8 @@ namespace greenroom {
 struct outcome {
   /// What the command was about or, in a refusal, what stood in its way. A `hall_request_id` says
   /// that its hall has yet to rule, and that a `decided_request` follows.
-  using subject_id =
-      std::variant<std::monostate, ticket_serial, match_id, hall_id, party_serial, hall_request_id>;
+  using subject_id = std::variant<std::monostate, ticket_serial, match_id, hall_id, party_serial,
+                                  hall_request_id, queue_id>;
 
   std::optional<refusal> refused;
   subject_id subject;
@@ -58,7 +58,9 @@ struct ledger_changes {
   std::vector<decided_request> decided;
   std::vector<std::string> presences;  ///< Players who have got a lease, and had none.
   std::vector<match_id> server_needs;  ///< Claims that have begun or ceased to await a server.
-  bool placement = false;              ///< Members, owners, rules or the key seed.
+  std::vector<event_id> acts;          ///< Of operators and backends.
+  bool follows_outage = false;
+  bool placement = false;  ///< Members, owners, rules or the key seed.
 };
 
 }  // namespace greenroom

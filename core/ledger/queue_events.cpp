@@ -7,6 +7,19 @@
 namespace greenroom {
 namespace {
 
+void add_meetings(const ledger_data& db, std::string_view player, ticket_waiting& event) {
+  const std::size_t first = event.met.size();
+  db.meetings.add_meetings_of(player, event.met);
+  if (event.met.size() == first) return;
+  // Players queue again faster than a server reports, so a new ticket marks their match's end.
+  meeting& last =
+      *std::ranges::max_element(std::span{event.met}.subspan(first), {}, [](meeting met) {
+        return std::pair{met.at, met.match};
+      });
+  const match_record* match = db.matches.find(last.match);
+  if (match != nullptr && match->awaits_result()) last.at = std::max(last.at, event.since);
+}
+
 /// Null if the hall has none.
 std::shared_ptr<const hall_request> first_request(const ledger_data& db, hall_id id) {
   const hall_request_id first = db.hall_requests.first_for(id);
@@ -28,25 +41,24 @@ std::shared_ptr<const hall_request> first_request(const ledger_data& db, hall_id
 
 ticket_waiting waiting_event(const ledger_data& db, ticket_serial serial) {
   const ticket_record& ticket = db.tickets.at(serial);
-  ticket_waiting event{serial, ticket.body, ticket.created, ticket.ends};
+  constexpr duration beyond_any_pause = std::chrono::years{100};
+  ticket_waiting event{serial, ticket.body, ticket.created,
+                       db.is_paused(ticket) ? db.now() + beyond_any_pause : ticket.ends};
   if (!ticket.queues.empty()) event.first_queue = ticket.queues.front();
   for (const queue_id queue : ticket.queues) add_kept_ratings(db, event, queue);
   if (const idol_choice* chosen =
           db.idol_choices.size() == 0 ? nullptr : db.idol_choices.find(serial)) {
     event.chosen = std::make_shared<idol_choice>(*chosen);
   }
-  if (db.meetings.size() == 0) return event;
+  if (db.meetings.size() + db.leavers.size() == 0) return event;
   for (const std::string_view player : ticket.body.names().players) {
-    const std::size_t first = event.met.size();
-    db.meetings.add_meetings_of(player, event.met);
-    if (event.met.size() == first) continue;
-    // Players queue again faster than a server reports, so a new ticket marks their match's end.
-    meeting& last =
-        *std::ranges::max_element(std::span{event.met}.subspan(first), {}, [](meeting met) {
-          return std::pair{met.at, met.match};
-        });
-    const match_record* match = db.matches.find(last.match);
-    if (match != nullptr && match->awaits_result()) last.at = std::max(last.at, ticket.created);
+    add_meetings(db, player, event);
+    for (const leaver_id id : db.leavers.of(player)) {
+      const leaver_record& left = db.leavers.at(id);
+      event.met.push_back({left.match, left.team, left.left_at});
+      if (db.backfills.find(left.match) == nullptr) continue;
+      event.left.push_back({left.match, left.is_barred ? std::nullopt : std::optional{left.team}});
+    }
   }
   return event;
 }
@@ -58,8 +70,8 @@ void add_kept_ratings(const ledger_data& db, ticket_waiting& event, queue_id que
   const auto [entry, is_new] = event.kept_ratings.try_emplace(mode);
   if (!is_new) return;
   for (const std::string_view player : event.body.names().players) {
-    const skill* kept = db.ratings.skill_of(player, mode);
-    entry->second.push_back((kept != nullptr ? *kept : newcomer(rules->ratings)).rating);
+    const rating_record* kept = db.ratings.of(player, mode);
+    entry->second.push_back((kept != nullptr ? kept->is : newcomer(rules->ratings)).rating);
   }
 }
 
@@ -113,6 +125,9 @@ std::optional<match_has_room> room_in(const ledger_data& db, match_id id) {
       !std::ranges::equal(backfill.seats, mode->teams, {}, {}, &team_rules::max)) {
     return std::nullopt;
   }
+  // A match that everybody has left is over, whatever its server has yet to say.
+  if (db.matches.at(id).players->seats().empty() || db.server_leases.has_lapsed(id))
+    return std::nullopt;
   match_has_room room{id, backfill.roster_version, roster_of(db, id)};
   const auto is_taken_up = [](std::size_t seats, const team_lineup& team) {
     return team.seats.size() >= seats;

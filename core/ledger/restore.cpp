@@ -47,6 +47,16 @@ ledger_state rules_and_ratings_of(const ledger_state& saved) {
                      .key_seed = saved.key_seed,
                      .format = saved.format}};
   kept.ratings = saved.ratings;
+  kept.date = saved.date;
+  kept.first_date = saved.first_date;
+  // The new journal's clock starts at zero.
+  kept.queue_orders = saved.queue_orders;
+  for (auto& [name, order] : kept.queue_orders) order.since = {};
+  saved.bans.for_each([&](ban_id id, ban_record ban) {
+    ban.since -= saved.mark.time.time_since_epoch();
+    if (ban.due != never) ban.due -= saved.mark.time.time_since_epoch();
+    kept.bans.insert(id, std::move(ban));
+  });
   return kept;
 }
 

@@ -9,7 +9,7 @@ namespace greenroom {
 /// closes, and matches that have begun can still get their results.
 [[nodiscard]] ledger_state restored(ledger_state saved, std::uint64_t entropy);
 
-/// Only the rules, the ratings and the seed of the signing key.
+/// Only the rules, the ratings, the bans, the states of the queues and the seed of the signing key.
 [[nodiscard]] ledger_state rules_and_ratings_of(const ledger_state& saved);
 
 }  // namespace greenroom

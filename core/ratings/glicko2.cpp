@@ -11,7 +11,6 @@
 namespace greenroom {
 namespace {
 
-constexpr double glicko_scale = 173.7178;
 constexpr double glicko_tau = 0.5;
 
 /// Keeps a player who throws games from buying larger steps without end.

@@ -1,6 +1,7 @@
 #include "core/ratings/ratings.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "core/ratings/systems.hpp"
@@ -55,7 +56,27 @@ skill after_leaving(rating_system system, const skill& player, std::vector<rated
   return after_match(system, player, {sides, sides.size() - 1});
 }
 
+skill after_coming_late(const skill& before, skill in_full, double share) {
+  const double weight = in_full.rating < before.rating ? 0 : std::clamp(share, 0.0, 1.0);
+  const auto part = [&](double from, double to) { return from + weight * (to - from); };
+  return {part(before.rating, in_full.rating), part(before.deviation, in_full.deviation),
+          part(before.volatility, in_full.volatility), in_full.games};
+}
+
 }  // namespace
+
+skill after_absence(skill player, duration away) {
+  const auto periods = static_cast<double>(away / std::chrono::weeks{1});
+  // Only Glicko-2 keeps a volatility. OpenSkill's deviations are on the same scale.
+  const bool is_glicko = player.volatility > 0;
+  const double most = is_glicko ? glicko_first_deviation : openskill_first_deviation;
+  if (periods < 1 || player.deviation <= 0 || player.deviation >= most) return player;
+  const double step =
+      glicko_scale * (is_glicko ? std::min(player.volatility, 1.0) : glicko_first_volatility);
+  player.deviation =
+      std::min(most, std::sqrt(player.deviation * player.deviation + periods * step * step));
+  return player;
+}
 
 skill newcomer(rating_system system) {
   if (system == rating_system::glicko2) {
@@ -64,7 +85,7 @@ skill newcomer(rating_system system) {
   return {first_rating, system == rating_system::openskill ? openskill_first_deviation : 0};
 }
 
-void rate(rating_system system, std::vector<ranked_team>& teams) {
+void rate(rating_system system, std::vector<ranked_team>& teams, bool compares_means) {
   std::vector<ranked_team*> placed;
   std::size_t full_size = 1;
   for (ranked_team& team : teams) {
@@ -80,10 +101,17 @@ void rate(rating_system system, std::vector<ranked_team>& teams) {
     for (contestant& player : team->players) player.is = ready_to_rate(system, player.is);
     sides.push_back(side_of(*team, full_size));
   }
+  if (compares_means) {
+    const double smallest = std::ranges::min(sides, {}, &rated_side::size).size;
+    for (rated_side& side : sides) side.size = smallest;
+  }
   for (std::size_t own = 0; own < placed.size(); ++own) {
     for (contestant& player : placed[own]->players) {
-      player.is = player.left ? after_leaving(system, player.is, sides, own)
-                              : after_match(system, player.is, {sides, own});
+      const skill in_full = player.left ? after_leaving(system, player.is, sides, own)
+                                        : after_match(system, player.is, {sides, own});
+      player.is = player.late_share && !player.left
+                      ? after_coming_late(player.is, in_full, *player.late_share)
+                      : in_full;
     }
   }
 }

@@ -11,6 +11,7 @@
 namespace greenroom {
 
 inline constexpr double first_rating = 1500;
+inline constexpr double glicko_scale = 173.7178;
 inline constexpr double glicko_first_deviation = 350;
 inline constexpr double glicko_first_volatility = 0.06;
 inline constexpr double points_per_mu = first_rating / 25;

@@ -83,7 +83,8 @@ http_call agones_call(const allocator_rules& rules, const match_view& match, con
   record_writer{out}.add("matchLabels", rules.selector);
   record_writer metadata{request.key("metadata")};
   record_writer{metadata.key("labels")}.add("greenroom/match-id", to_string(match.id));
-  metadata.add("annotations", annotations_for(match, keys.server_token(match.id, now)));
+  metadata.add("annotations",
+               annotations_for(match, keys.server_token(match.id, match.can_last, now)));
   return {.url = allocation_url(rules.url),
           .body = to_json(packed),
           .most_reply_bytes = largest_agones_reply};

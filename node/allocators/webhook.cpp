@@ -40,7 +40,7 @@ http_call webhook_call(const allocator_rules& rules, const match_view& match, co
   record_writer fields{out};
   join_tokens tokens{&keys, [now] { return now; }};
   add_fields(fields, match, {.tokens = &tokens, .is_allocator = true});
-  fields.add("token", keys.server_token(match.id, now));
+  fields.add("token", keys.server_token(match.id, match.can_last, now));
 
   http_call call{
       .url = rules.url, .body = to_json(packed), .most_reply_bytes = largest_webhook_reply};

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "messages/ids.hpp"
+#include "node/auth/credentials.hpp"
 #include "node/codec/field.hpp"
 
 namespace greenroom {
@@ -16,6 +17,16 @@ struct call_arguments {
   std::optional<field> path_player;  ///< The same, as `player_id`.
   bool on_socket = false;
   std::string_view player;  ///< Whose token it is, if a player's. That player need not be named.
+  const token_claims* studio = nullptr;  ///< The caller's, if they are a backend or an operator.
+  bool has_token =
+      false;  ///< On a node without a secret nobody has, though all count as operators.
+
+  /// Who of the studio asks, as in "operator:ana". Empty for anyone else.
+  [[nodiscard]] std::string by() const {
+    if (studio == nullptr) return {};
+    return std::string{to_string(studio->role)} + (studio->subject.empty() ? "" : ":") +
+           studio->subject;
+  }
 };
 
 /// The arguments of an operation on one ticket, player, match, hall, party or mode.

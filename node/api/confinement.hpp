@@ -21,6 +21,9 @@ void to_own_profile(api::operation& operation, const token_claims& claims);
 /// say.
 void to_own_part(api::operation& operation, const token_claims& claims);
 
+/// For what anybody with a token may read.
+inline void to_anything(api::operation& /*operation*/, const token_claims& /*claims*/) {}
+
 /// An empty `player` becomes the token's.
 void require_own(std::string& player, const token_claims& claims);
 void require_own(match_id match, const token_claims& claims);

@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 
 #include "node/api/group_operations.hpp"
+#include "node/api/operator_operations.hpp"
+#include "node/api/paging.hpp"
 #include "node/codec/limits.hpp"
 #include "node/codec/rated_players.hpp"
 #include "node/codec/ticket_requests.hpp"
@@ -77,8 +79,9 @@ api::operation read_answer(const call_arguments& given) {
 }
 
 api::operation read_leave(const call_arguments& given) {
-  const addressed_call call{given, {"player_id", "ticket_id"}};
-  return leave_match{call.match(), call.name("player_id"), call.name("ticket_id")};
+  const addressed_call call{given, {"player_id", "ticket_id", "bar"}};
+  return leave_match{call.match(), call.name("player_id"), call.name("ticket_id"),
+                     call.read_if_given("bar", &field::flag).value_or(false)};
 }
 
 api::operation read_backfill(const call_arguments& given) {
@@ -101,35 +104,13 @@ api::operation read_result(const call_arguments& given) {
   if (result.is_void && !(result.ranks.empty() && result.leavers.empty())) {
     call.fields.need("void").refuse("counts for nothing, so it takes no ranks or leavers");
   }
-  return report_result{call.match(), std::move(result)};
-}
-
-/// A query turns a cursor's digits into a number, so both forms come here.
-std::string cursor_text(const record& fields) {
-  const auto cursor = fields.find("cursor");
-  if (!cursor) return {};
-  const auto type = cursor->raw().type;
-  if (type != msgpack::type::STR && type != msgpack::type::BIN)
-    return fmt::to_string(cursor->number());
-  return std::string{cursor->text(limits::name_bytes)};
-}
-
-void require_cursor(const record& fields, bool is_one) {
-  if (!is_one) fields.need("cursor").refuse("must be the `next` of a reply");
-}
-
-void read_page_limit(const record& fields, std::uint32_t& limit) {
-  const auto given = fields.find("limit");
-  if (!given) return;
-  limit = given->whole_number();
-  if (limit == 0 || limit > limits::page_entries) {
-    given->refuse(fmt::format("must be from 1 to {}", limits::page_entries));
-  }
+  std::string voided_by = result.is_void ? given.by() : "";
+  return report_result{call.match(), std::move(result), std::move(voided_by)};
 }
 
 api::operation read_feed_query(const call_arguments& given) {
   const record fields{given.body, {"cursor", "wait", "limit"}};
-  const std::string cursor = cursor_text(fields);
+  const std::string cursor = query_text(fields, "cursor");
   api::read_events asked{.from_now = cursor == "now"};
   if (!cursor.empty() && !asked.from_now) {
     asked.after = parse_feed_cursor(cursor);
@@ -143,7 +124,7 @@ api::operation read_feed_query(const call_arguments& given) {
 api::operation read_export(const call_arguments& given) {
   const addressed_call call{given, {"cursor", "limit"}, "mode"};
   api::export_ratings asked{.mode = call.id};
-  const std::string cursor = cursor_text(call.fields);
+  const std::string cursor = query_text(call.fields, "cursor");
   if (!cursor.empty()) require_cursor(call.fields, absl::SimpleAtoi(cursor, &asked.after));
   read_page_limit(call.fields, asked.limit);
   return asked;
@@ -188,7 +169,7 @@ std::span<const operation_spec> all_operations() {
   static constexpr auto table = std::to_array<operation_spec>({
       {"create_ticket", "POST", "/v1/tickets", read_create, new_ticket, players, to_own_ticket},
       {"get_ticket", "GET", "/v1/tickets/{id}", read_poll<ticket>, normal, players, to_own_part},
-      {"cancel_ticket", "DELETE", "/v1/tickets/{id}", read_id_only<cancel_ticket>, urgent, players,
+      {"cancel_ticket", "DELETE", "/v1/tickets/{id}", read_cancel, urgent, players,
        to_own<&cancel_ticket::by>},
       {"accept_ticket", "POST", "/v1/tickets/{id}/accept", read_answer<true>, urgent, players,
        to_own<&answer_check::player>},
@@ -226,6 +207,15 @@ std::span<const operation_spec> all_operations() {
        to_own<&remove_from_party::player>},
       {"follow", "", "", read_subject<api::follow>, normal, players_and_servers, to_own_part},
       {"unfollow", "", "", read_subject<api::unfollow>, normal, players_and_servers, to_own_part},
+      {"get_queues", "GET", "/v1/queues", read_nothing<api::read_queues>, normal,
+       players_and_servers, to_anything},
+      {"set_queue", "PUT", "/v1/queues/{id}", read_queue_state, urgent, operators},
+      {"list_tickets", "GET", "/v1/tickets", read_ticket_listing, normal, backends},
+      {"ban_player", "PUT", "/v1/players/{id}/ban", read_ban, urgent, backends},
+      {"unban_player", "DELETE", "/v1/players/{id}/ban", read_ban_lifting, urgent, backends},
+      {"set_cooldown", "PUT", "/v1/players/{id}/cooldown", read_player_cooldown, urgent, backends},
+      {"lift_cooldown", "DELETE", "/v1/players/{id}/cooldown", read_cooldown_lifting, urgent,
+       backends},
       {"get_events", "GET", "/v1/events", read_feed_query, normal, backends},
       {"export_ratings", "GET", "/v1/ratings/{id}", read_export, normal, backends},
       {"import_ratings", "POST", "/v1/ratings/{id}", read_import, normal, backends},

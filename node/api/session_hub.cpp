@@ -45,6 +45,8 @@ std::uint64_t client_session::call(api::operation operation, call_priority prior
 std::uint64_t client_session::call_for(const requester& who, const operation_spec& spec,
                                        call_arguments given, call_notes& notes) {
   if (who.is_player()) given.player = who.claims->subject;
+  if (who.is_studio()) given.studio = &*who.claims;
+  given.has_token = hub_.access().needs_tokens();
   api::operation operation = spec.read(given);
   if (!who.is_studio()) spec.confine(operation, *who.claims);
 

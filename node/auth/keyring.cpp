@@ -13,8 +13,6 @@
 namespace greenroom {
 namespace {
 
-constexpr std::chrono::days server_token_life{30};
-
 const unsigned char* unsigned_bytes(std::string_view bytes) {
   return reinterpret_cast<const unsigned char*>(bytes.data());
 }
@@ -115,10 +113,10 @@ std::string keyring::sign_jwt(std::string_view claims) const {
   return content + '.' + to_base64url(held->key.sign(content));
 }
 
-std::string keyring::server_token(match_id match, wall_time now) const {
+std::string keyring::server_token(match_id match, duration can_last, wall_time now) const {
   return mint_token(keys()->token_secret,
                     {.role = client_role::server,
-                     .expires = std::chrono::ceil<std::chrono::days>(now) + server_token_life,
+                     .expires = std::chrono::ceil<std::chrono::minutes>(now + can_last),
                      .subject = to_string(match)});
 }
 

@@ -35,9 +35,9 @@ public:
   /// An EdDSA JWT of these claims, which are JSON.
   [[nodiscard]] std::string sign_jwt(std::string_view claims) const;
 
-  /// A token of the role `server` for one match, valid for 30 days or a little more. It is the same
-  /// all day, so a repeated call to an allocator has the same body.
-  [[nodiscard]] std::string server_token(match_id match, wall_time now) const;
+  /// A token of the role `server` for one match, valid for as long as that can last. It is the same
+  /// for a minute, so a call to an allocator that is repeated at once has the same body.
+  [[nodiscard]] std::string server_token(match_id match, duration can_last, wall_time now) const;
 
   /// The public keys as a JSON Web Key Set: the one that signs, and the one that follows from
   /// GREENROOM_SECRET_ALSO, with which other nodes may be signing.

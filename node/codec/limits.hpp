@@ -41,7 +41,11 @@ inline constexpr std::size_t data_bytes = 16 * kibibyte;  ///< Packed.
 inline constexpr std::size_t shared_data_bytes = 4 * kibibyte;
 inline constexpr std::size_t settings_bytes = 16 * kibibyte;
 
-// A page of events or ratings.
+// An operator's acts.
+inline constexpr std::size_t message_bytes = kibibyte;  ///< A queue's message, or a ban's reason.
+inline constexpr duration penalty = std::chrono::years{100};
+
+// A page of events, ratings or tickets.
 inline constexpr std::size_t page_entries = 4096;
 inline constexpr std::size_t page_bytes = mebibyte;  ///< Packed. The event that passes it is last.
 

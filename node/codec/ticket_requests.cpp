@@ -153,7 +153,7 @@ ticket_request read_any_request(const field& whole, record::names other_fields,
                                 std::string_view own_id) {
   const record given{whole,
                      {"id", "mode", "region", "players", "attributes", "also", "fill", "lease",
-                      "private", "code", "party"},
+                      "private", "code", "party", "backfill"},
                      other_fields};
   ticket_request request;
   if (const auto id = given.find("id")) request.id = id->name();
@@ -172,6 +172,7 @@ ticket_request read_any_request(const field& whole, record::names other_fields,
   }
   if (const auto also = given.find("also")) request.also = read_names(*also, limits::further_modes);
   if (const auto fill = given.find("fill")) request.fill = fill->flag();
+  if (const auto backfill = given.find("backfill")) request.backfill = backfill->flag();
   if (const auto lease = given.find("lease")) request.lease = lease->seconds(limits::lease);
   if (const auto is_private = given.find("private")) request.is_private = is_private->flag();
   if (const auto code = given.find("code")) request.code = code->text(limits::name_bytes);
@@ -243,6 +244,7 @@ void write_ticket_request(writer& out, const ticket_request& request) {
   fields.add_unless_empty("attributes", request.attributes);
   fields.add_unless_empty("also", request.also);
   if (!request.fill) fields.add("fill", false);
+  if (!request.backfill) fields.add("backfill", false);
   if (request.lease > duration{}) fields.add("lease", request.lease);
   if (request.is_private) fields.add("private", true);
   fields.add_unless_empty("code", request.code);

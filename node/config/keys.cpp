@@ -114,6 +114,12 @@ void read_backfill_flag(const setting& value, mode_rules& mode) {
   }
 }
 
+void read_server_lease(const setting& value, mode_rules& mode) {
+  mode.server_lease = value.is_turned_off() ? 0ms : value.span(1ms);
+  if (mode.server_lease > 0ms && !mode.backfill)
+    value.reject("only stops backfill, and the mode has none");
+}
+
 /// In the order in which they are read and printed, after the kind and the teams.
 const std::vector<mode_key>& mode_keys() {
   using enum mode_kind;
@@ -177,6 +183,10 @@ const std::vector<mode_key>& mode_keys() {
         return mode.ready_check != 0ms || mode.cooldown != cooldown_rules{};
       }),
       key_for("backfill", &rules::backfill, read_backfill_flag).printed_if(&rules::backfill),
+      key_for("server_lease", &rules::server_lease, read_server_lease)
+          .printed_if([](const rules& mode) { return mode.server_lease != 0ms; }),
+      key_for("one_match_at_a_time", &rules::one_match_at_a_time, &setting::flag)
+          .printed_if(&rules::one_match_at_a_time),
       word_key("ratings", &rules::ratings, {"none", "elo", "glicko2", "openskill"})
           .printed_if([](const rules& mode) { return mode.ratings != rating_system::none; }),
       key_for("match_timeout", &rules::match_timeout, span_from(1ms)),

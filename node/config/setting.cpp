@@ -6,12 +6,11 @@
 #include <sstream>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
-#include <absl/time/time.h>
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include "messages/rules.hpp"
+#include "node/config/durations.hpp"
 #include "node/system/input_error.hpp"
 
 namespace greenroom {
@@ -170,13 +169,9 @@ duration setting::key_as_span() const {
 }
 
 duration setting::span_in(const std::string* text, duration shortest) const {
-  absl::Duration parsed;
-  if (text == nullptr ||
-      !absl::ParseDuration(absl::AsciiStrToLower(absl::StrReplaceAll(*text, {{" ", ""}})),
-                           &parsed)) {
-    reject(R"(must be a duration in quotes, such as "500ms", "10s", "5m" or "2h")");
-  }
-  const duration value = absl::ToChronoMilliseconds(parsed);
+  const std::optional<duration> parsed = text == nullptr ? std::nullopt : parse_duration(*text);
+  if (!parsed) reject(R"(must be a duration in quotes, such as "500ms", "10s", "5m" or "2h")");
+  const duration value = *parsed;
   if (value < shortest || value > longest_span) {
     reject(fmt::format("must be from {}ms to {} days", shortest.count(), longest_span.count()));
   }

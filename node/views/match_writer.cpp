@@ -29,6 +29,10 @@ bool shows_tokens(const match_view& match, const viewer& reader) {
          (match.state == match_state::playing && (reader.wants_tokens || match.server));
 }
 
+bool is_banned(const match_view& match, std::string_view player) {
+  return std::ranges::count(match.banned, player) > 0;
+}
+
 void add_seats(record_writer& out, std::string_view key, const std::vector<seat>& seats,
                std::string_view team, const match_view& match, const viewer& reader) {
   const bool with_tokens = reader.player.empty() && shows_tokens(match, reader);
@@ -45,7 +49,7 @@ void add_seats(record_writer& out, std::string_view key, const std::vector<seat>
     each.add_unless_empty("role", taken.role);
     each.add_unless_empty("idol", taken.idol);
     if (in_full && !data.empty()) each.add("data", packed_value{data});
-    if (with_tokens)
+    if (with_tokens && !is_banned(match, player))
       each.add("join_token", reader.tokens->token_for(match, player, team, taken.role));
   });
 }
@@ -84,7 +88,7 @@ void add_own_place(record_writer& out, const match_view& match, const viewer& re
   record_writer you{out.key("you")};
   you.add("team", own.team);
   you.add_unless_empty("role", own.taken->role);
-  if (shows_tokens(match, reader)) {
+  if (shows_tokens(match, reader) && !is_banned(match, reader.player)) {
     you.add("join_token",
             reader.tokens->token_for(match, reader.player, own.team, own.taken->role));
   }
@@ -112,7 +116,11 @@ void add_fields(record_writer& out, const match_view& match, const viewer& reade
     record_writer server{out.key("server")};
     add_fields(server, *match.server);
   }
-  if (match.backfill) record_writer{out.key("backfill")}.add("open", *match.backfill);
+  if (match.backfill) {
+    record_writer backfill{out.key("backfill")};
+    backfill.add("open", *match.backfill);
+    if (match.server_is_silent) backfill.add("server_is_silent", true);
+  }
   add_teams(out, match, reader);
   if (match.ending) add_ending(out, *match.ending, reader);
   if (own.taken != nullptr) add_own_place(out, match, reader, own);

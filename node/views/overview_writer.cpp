@@ -105,6 +105,8 @@ void add_fields(record_writer& out, const overview& seen) {
     each.add("node", queue.node);
     each.add("waiting", queue.waiting);
     each.add("short_of_servers", queue.short_of_servers);
+    each.add("state", to_string(queue.state));
+    each.add("message", queue.message);
   });
   record_writer present{out.key("present")};
   add_moment(present, seen.present);

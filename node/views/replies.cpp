@@ -17,6 +17,7 @@ unsigned status_of(refusal why) {
       return 400;
     case refusal::not_master:
     case refusal::not_leader:
+    case refusal::banned:
     case refusal::forbidden:
       return 403;
     case refusal::unknown_ticket:

@@ -63,11 +63,42 @@ public:
     out.add("games", is.games);
   }
 
+  void add(record_writer& out, const ban_terms& ban) const {
+    if (ban.length > duration::zero()) out.add("for", ban.length);
+    out.add_unless_empty("modes", ban.modes);
+    if (!is_player()) out.add_unless_empty("reason", ban.reason);
+  }
+
+  void add(record_writer& out, const queues_view& seen) const {
+    out.add_records("queues", seen.queues,
+                    [](record_writer& each, const cluster_view::queue& queue) {
+                      each.add("mode", queue.mode);
+                      each.add("region", queue.region);
+                      each.add("state", to_string(queue.state));
+                      each.add_unless_empty("message", queue.message);
+                      each.add("players", queue.players);
+                    });
+  }
+
+  void add(record_writer& out, const tickets_view& page) const {
+    out.add_records("tickets", page.tickets, [&](record_writer& each, const ticket_view& ticket) {
+      add(each, ticket);
+      const ticket_request request = ticket.body.unpack();
+      each.add("mode", request.mode);
+      each.add_records(
+          "players", request.players,
+          [](record_writer& one, const player_request& player) { one.add("id", player.id); });
+    });
+    page.next ? out.add("next", fmt::to_string(number_of(*page.next))) : out.add("next", nullptr);
+  }
+
   void add(record_writer& out, const player_view& player) const {
     out.add("id", player.id);
     add_or_null(out, "ticket", player.ticket);
     add_or_null(out, "last_match", player.last_match);
+    add_or_null(out, "running_match", player.running_match);
     add_or_null(out, "party", player.party);
+    add_or_null(out, "ban", player.ban);
     writer& ratings = out.key("ratings");
     ratings.map_of(player.ratings.size());
     for (const auto& [mode, is] : player.ratings) {
@@ -153,6 +184,7 @@ public:
       each.add("node", queue.node);
       each.add("waiting", queue.waiting);
       each.add("short_of_servers", queue.short_of_servers);
+      each.add("state", to_string(queue.state));
     });
     out.add("position", cluster.position);
     out.add("format", cluster.format);
@@ -179,6 +211,12 @@ private:
     if (event.about != match_id{}) out.add("match_id", to_string(event.about));
     out.add_unless_empty("player_id", event.player);
     if (event.kind == event_kind::cooldown_started) out.add("cooldown", event.cooldown);
+    if (!event.act || is_player()) return;
+    out.add("by", event.act->by);
+    out.add_unless_empty("mode", event.act->mode);
+    out.add_unless_empty("region", event.act->region);
+    out.add_unless_empty("message", event.act->message);
+    add_if_there(out, "ban", event.act->ban);
   }
 
   template <class Pointer>

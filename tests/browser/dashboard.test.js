@@ -133,6 +133,47 @@ story(
   },
 );
 
+story("an operator's buttons ask, and then act", {}, async ({ cluster, page }) => {
+  const dialog = page.getByRole("dialog");
+  const press = (place, name) => place.getByRole("button", { name, exact: true }).click();
+  const duelQueue = async () => (await cluster.call("GET", "/v1/queues")).queues[0];
+  await press(region(page, "Queues"), "duel");
+  await press(region(page, "duel"), "Pause queue");
+  await press(dialog, "Cancel");
+  assert.equal((await duelQueue()).state, "open");
+
+  await press(region(page, "duel"), "Pause queue");
+  await dialog.getByLabel("Message for players").fill("<b>Back soon");
+  await press(dialog, "Pause queue");
+  await sees(page.getByRole("list", { name: "Warnings" }), "<b>Back soon");
+  assert.equal((await duelQueue()).state, "paused");
+
+  for (const id of ["a/na", "ben"]) await cluster.enqueue("duel", { id, rating: 1500 });
+  const act = async (name) => {
+    await press(page.locator("#story"), name);
+    await press(dialog, name);
+    await dialog.waitFor({ state: "hidden" });
+  };
+  await search(page, "t-ben");
+  await act("End ticket");
+  await sees(region(page, "Ticket t-ben"), "by operator");
+
+  await search(page, "a/na");
+  const ana = () => cluster.call("GET", "/v1/players/a%2Fna");
+  await act("Ban player");
+  await sees(region(page, "Ticket t-a/na"), "banned from all modes for 60 min");
+  await act("Set cooldown");
+  assert.ok((await ana()).cooldown > 500);
+  await act("Lift ban");
+  await act("Lift cooldown");
+  const { ban, cooldown, ticket } = await ana();
+  assert.deepEqual([ban, cooldown, ticket], [null, null, null]);
+
+  await press(region(page, "duel"), "Open queue");
+  await press(dialog, "Open queue");
+  await eventually("it is open", async () => (await duelQueue()).state === "open");
+});
+
 story("users' text stays text", {}, async ({ cluster, page, faults }) => {
   const [first, second, third] = [
     '<img src=x onerror="alert(1)">',

@@ -131,7 +131,7 @@ TEST_CASE_METHOD(example_arena, "a match lives from its ready check to its ratin
     if (!type.starts_with("ticket_")) story.push_back(type);
   }
   CHECK(story == std::vector<std::string>{"cooldown_started", "match_started", "player_left",
-                                          "match_backfilled", "match_closed"});
+                                          "match_backfilled", "cooldown_started", "match_closed"});
 }
 
 TEST_CASE("a region without servers holds up no other, and its allocator's password stays hidden") {

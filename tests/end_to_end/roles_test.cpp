@@ -87,6 +87,16 @@ struct world_of_ana {
         {"follow", {{"hall", hall}}, {"ana"}},
         {"unfollow", {{"player", "ana"}}, {"ana"}},
         {"get_events", none},
+        {"get_queues",
+         none,
+         {"ana", "ben", "eve", "a player named like the match", "a server named like ana",
+          "another server", "its server"}},
+        {"set_queue", {{"mode", "duel"}, {"state", "open"}}, {}, 200, false},
+        {"list_tickets", none},
+        {"ban_player", {{"id", "ana"}, {"modes", {"duel"}}}},
+        {"unban_player", {{"id", "ana"}}},
+        {"set_cooldown", {{"id", "ana"}, {"for", 60}}},
+        {"lift_cooldown", {{"id", "ana"}}},
         {"export_ratings", {{"mode", "duel"}}},
         {"import_ratings", {{"mode", "duel"}, {"players", json::array()}}}};
     for (const char* op : {"get_cluster", "get_quality", "get_overview", "get_rules"}) {

@@ -43,7 +43,7 @@ export class Description {
   checkRequest(route, query, body) {
     const named = (route.parameters ?? []).map((parameter) => this.#resolve(parameter).name);
     for (const name of query.keys()) assert.ok(named.includes(name), `${route.path} lacks ${name}`);
-    assert.equal(body !== undefined, route.requestBody !== undefined, `the body of ${route.path}`);
+    assert.ok(body ? route.requestBody : !route.requestBody?.required, `the body of ${route.path}`);
     if (body) this.check(`${route.place}/requestBody/content/application~1json/schema`, body);
   }
 

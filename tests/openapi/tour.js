@@ -106,7 +106,12 @@ const match = [
   ask(200, "GET /v1/tickets/t-cal", undefined, player("cal")),
   ask(409, "DELETE /v1/tickets/t-cal", undefined, refused("too_late")),
 
-  ask(200, "POST /v1/matches/{hunt}/leave", { player_id: "cal", ticket_id: "t-cal" }, server),
+  ask(
+    200,
+    "POST /v1/matches/{hunt}/leave",
+    { player_id: "cal", ticket_id: "t-cal", bar: true },
+    server,
+  ),
   ask(201, "POST /v1/tickets", monster("dee")),
   until("/v1/tickets/t-dee", accepting),
   answer("accept", "t-dee", "dee", "{hunt}", { reply: { state: "matched" } }),
@@ -247,6 +252,29 @@ const sockets = [
   { socket: "backend", send: "not a message", expect: { status: 400 } },
 ];
 
+const ban = { for: 3600, modes: ["hunt"], reason: "aimbot" };
+const closing = { state: "closed", message: "Back on Friday." };
+
+const acts = [
+  ask(201, "POST /v1/tickets", { ...monster("lee", "1.1"), backfill: false }),
+  ask(201, "POST /v1/tickets", monster("moe", "1.2")),
+  ask(200, "GET /v1/tickets?mode=hunt&region=eu&older_than=0&limit=1", undefined, {
+    keep: { rest: "next" },
+  }),
+  ask(200, "GET /v1/tickets?mode=hunt&cursor={rest}", undefined, { reply: { next: null } }),
+  ask(200, "DELETE /v1/tickets/t-moe", { penalty: false }),
+  ask(200, "PUT /v1/players/lee/ban", ban, { reply: { ticket: null } }),
+  ask(403, "POST /v1/tickets", { ...monster("lee"), id: "t-lee-2" }, refused("banned")),
+  ask(200, "DELETE /v1/players/lee/ban", undefined, { reply: { ban: null } }),
+  ask(200, "PUT /v1/players/lee/cooldown", { for: 3600 }),
+  ask(200, "DELETE /v1/players/lee/cooldown", undefined, { reply: { cooldown: null } }),
+  ask(200, "PUT /v1/queues/race", closing, operator),
+  ask(409, "POST /v1/tickets", { mode: "race", players: [{ id: "lee" }] }, refused("queue_closed")),
+  ask(200, "GET /v1/queues", undefined, player("lee")),
+  ask(200, "PUT /v1/queues/race", { state: "open" }, operator),
+  ask(200, "POST /v1/matches/{hunt}/result", { void: true }, { reply: { result: { void: true } } }),
+];
+
 const deep = Array.from({ length: 33 }).reduce((inner) => [inner], []);
 
 const refusals = [
@@ -294,6 +322,7 @@ export const tour = [
   ...halls,
   ...parties,
   ...sockets,
+  ...acts,
   ...refusals,
   ...operating,
 ];

@@ -169,6 +169,13 @@ struct seen_event {
   std::string match;
   std::string player;
   std::string server;
+  duration time{};                   ///< On the cluster's clock.
+  std::string by;                    ///< Of an act.
+  std::vector<std::string> modes;    ///< Of a ban, a queue, a ticket's match, or else a ticket.
+  std::string region;                ///< Of a queue or a match.
+  std::vector<std::string> players;  ///< Of a ticket.
+  duration length{};                 ///< Of a ban.
+  std::string reason;                ///< Why its ticket has ended.
 };
 
 /// A match as its game server was told it, in the reply to one request.
@@ -190,6 +197,10 @@ struct studio_history {
   std::vector<match_exchange> exchanges;
   std::map<std::string, std::uint32_t> games_of;        ///< By player, in all modes, at the end.
   std::map<std::string, ticket_request> party_tickets;  ///< By id, with their players.
+  /// The type of the event that each acknowledged act must have left, with its player or mode.
+  std::set<std::pair<std::string, std::string>> acts;
+  /// Each match with a player whom its server meant to name as a leaver.
+  std::set<std::pair<std::string, std::string>> leavers;
 };
 
 /// Rules that came into force at some time from `offered` to `confirmed`.

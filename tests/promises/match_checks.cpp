@@ -138,8 +138,15 @@ breaches check_backfill(const history& seen) {
   }
   const auto stories = stories_of(seen);
   for (const auto& [id, sightings] : sightings_of) {
+    std::map<std::string, std::string> side_of;
     for (const match_exchange& one : sightings) {
       check_roster(seen, one.match, found);
+      for (const seen_team& team : one.match.teams) {
+        for (const seen_player& player : team.players) {
+          found.unless(side_of.emplace(player.id, team.name).first->second == team.name,
+                       "in match {}, {} changed sides", id, player.id);
+        }
+      }
       const std::set<std::string> seated = tickets_seated_in(one.match);
       for (const std::string& ticket : seated) {
         const seen_ticket* ending = stories.at(ticket).ending;
@@ -163,9 +170,12 @@ breaches check_cooldowns(const history& seen) {
   findings found;
   const auto stories = stories_of(seen);
   std::map<std::string, std::vector<std::string>> offers_to;
+  std::map<std::string, std::string> match_of;
   for (const seen_event& event : seen.studio->events) {
     if (event.type == "ticket_accepting") offers_to[event.ticket].push_back(event.match);
-    if (event.type != "cooldown_started") continue;
+    if (event.type == "ticket_matched") match_of[event.ticket] = event.match;
+    if (event.type != "cooldown_started" || !event.by.empty()) continue;
+    if (seen.studio->leavers.contains({match_of[event.ticket], event.player})) continue;
     const std::vector<std::string>& offers = offers_to[event.ticket];
     found.unless(!offers.empty(), "{} was penalised without a ready check", event.player);
     // Backfill can offer one match twice, and then an answer may have been to either offer.
@@ -192,9 +202,14 @@ breaches check_cooldowns(const history& seen) {
 breaches check_results(const history& seen) {
   if (!seen.studio) return {};
   findings found;
+  std::set<std::string> voided;
+  for (const seen_event& event : seen.studio->events) {
+    if (event.type == "match_voided")
+      found.unless(voided.insert(event.match).second, "match {} was voided twice", event.match);
+  }
   std::map<std::string, std::vector<std::string>> rated_by;
   for (const match_exchange& one : seen.studio->exchanges) {
-    if (one.is != match_exchange::kind::result) continue;
+    if (one.is != match_exchange::kind::result || voided.contains(one.match.id)) continue;
     found.unless(rated_by.emplace(one.match.id, one.rated).first->second == one.rated,
                  "match {} has two results", one.match.id);
   }

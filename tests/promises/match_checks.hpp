@@ -18,13 +18,14 @@ namespace greenroom {
 /// server whose match never began is reported.
 [[nodiscard]] breaches check_servers(const history& seen);
 
-/// A match that backfill changes keeps its size and its rules, and takes nobody once it is stopped.
+/// A match that backfill changes keeps its size, its rules and its sides, and takes nobody once it
+/// is stopped.
 [[nodiscard]] breaches check_backfill(const history& seen);
 
-/// Only a player who declined or kept silent gets a cooldown.
+/// Only a player who declined, kept silent or left gets a cooldown, unless an operator sets it.
 [[nodiscard]] breaches check_cooldowns(const history& seen);
 
-/// Each result changed each of its players' ratings once.
+/// Each result changed each of its players' ratings once, unless it was voided.
 [[nodiscard]] breaches check_results(const history& seen);
 
 }  // namespace greenroom

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tests/promises/act_checks.hpp"
 #include "tests/promises/checkers.hpp"
 #include "tests/promises/hall_checks.hpp"
 #include "tests/promises/match_checks.hpp"
@@ -75,8 +76,9 @@ breaches check_no_broken_rule(const history& seen) {
   }
 
   breaches found = check_hall_rules(seen);
-  std::ranges::copy(check_backfill(seen), std::back_inserter(found));
-  std::ranges::copy(check_party_rules(seen), std::back_inserter(found));
+  for (const auto check : {check_backfill, check_party_rules, check_bans, check_queue_states}) {
+    std::ranges::copy(check(seen), std::back_inserter(found));
+  }
   for (const auto& [id, match] : matches) {
     // In a custom game the members choose their sides, which `check_hall_rules` holds them to.
     const auto& modes = seen.rules.back().rules.modes;

@@ -137,6 +137,10 @@ TEST_CASE_METHOD(party_cluster, "a party and its ticket outlive every node") {
   CHECK(party().version == before.version);
   node(1).ask(
       api::create_ticket{{.id = "t2", .mode = "duos", .players = {{.id = "cal"}, {.id = "dee"}}}});
+  for (const char* member : {"ana", "ben"}) {
+    CHECK(state_of("t2") == ticket_state::waiting);
+    reply_to(socket_of(member, 1), api::follow{{subject::kind::party, "p"}});
+  }
   run_for(2s);
   CHECK(match_of("t1") == match_of("t2"));
   CHECK(party().code == before.code);

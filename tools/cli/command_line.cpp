@@ -61,6 +61,9 @@ exit_status parse_and_run(int argc, char** argv) {
   add_load_command(app);
   add_status_command(app);
   add_explain_command(app);
+  add_queue_command(app);
+  add_tickets_command(app);
+  add_player_command(app);
   add_rules_command(app);
   add_drain_command(app);
   add_backup_command(app);

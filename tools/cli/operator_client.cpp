@@ -1,5 +1,8 @@
 #include "tools/cli/operator_client.hpp"
 
+#include <pwd.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -8,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include "node/auth/credentials.hpp"
+#include "node/codec/encoding.hpp"
 #include "node/system/input_error.hpp"
 
 namespace greenroom {
@@ -17,6 +21,13 @@ constexpr int attempts_while_unavailable = 15;
 constexpr duration between_attempts = 200ms;
 /// Long enough for a node whose clock is ahead.
 constexpr std::chrono::minutes own_token_life{10};
+
+/// For the feed and the log, which say who did what.
+std::string user_name() {
+  const passwd* user =
+      getpwuid(getuid());  // NOLINT(concurrency-mt-unsafe): it has no other caller.
+  return user != nullptr && is_utf8(user->pw_name) ? user->pw_name : "";
+}
 
 }  // namespace
 
@@ -42,7 +53,8 @@ http_reply operator_client::send(const std::string& method, const std::string& p
                                  const std::string& body) {
   std::string token = token_;
   if (const std::string secret = secret_from_environment(); token.empty() && !secret.empty()) {
-    token = mint_token(secret, {client_role::cluster_operator, wall_now() + own_token_life});
+    token = mint_token(secret,
+                       {client_role::cluster_operator, wall_now() + own_token_life, user_name()});
   }
   http_call request{.method = method, .url = url_ + path, .body = body};
   if (!token.empty()) request.headers.push_back("Authorization: Bearer " + token);

@@ -5,11 +5,11 @@
 #include <memory>
 #include <thread>
 
-#include <absl/time/time.h>
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include "node/config/durations.hpp"
 #include "node/system/input_error.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/operator_flags.hpp"
@@ -47,6 +47,10 @@ void print_status(const nlohmann::json& cluster) {
   print_cluster(cluster);
   fmt::print("\n{}", quality_as_text(cluster.at("quality")));
   for (const nlohmann::json& queue : cluster.at("queues")) {
+    if (const std::string state = queue.value("state", "open"); state != "open") {
+      fmt::print("Note: {} ({}) is {}.\n", printable(queue.at("mode")),
+                 printable(queue.at("region")), printable(state));
+    }
     if (!queue.value("short_of_servers", false)) continue;
     fmt::print("Warning: {} ({}) is short of servers: its last allocation failed.\n",
                printable(queue.at("mode")), printable(queue.at("region")));
@@ -103,12 +107,6 @@ void print_explanation(const nlohmann::json& explained) {
   for (const nlohmann::json& queue : explained.at("queues")) print_queue_explanation(queue);
 }
 
-/// JSON is printed in ASCII, because it may hold controls beyond those that it has to escape.
-void show_answer(const operator_options& options, const nlohmann::json& answer,
-                 void (*print)(const nlohmann::json&)) {
-  options.json ? fmt::print("{}\n", answer.dump(-1, ' ', true)) : print(answer);
-}
-
 void show_status(const operator_options& options) {
   operator_client node{options};
   nlohmann::json cluster = nlohmann::json::parse(node.call("GET", "/v1/cluster"));
@@ -117,8 +115,8 @@ void show_status(const operator_options& options) {
 }
 
 void drain_node(const operator_options& options, const std::string& timeout) {
-  absl::Duration patience;
-  if (!absl::ParseDuration(timeout, &patience) || patience < absl::ZeroDuration()) {
+  const std::optional<duration> patience = parse_duration(timeout);
+  if (!patience || *patience < 0ms) {
     throw input_error{"--timeout takes a duration, such as 30s or 2m"};
   }
   operator_client node{options};
@@ -128,7 +126,7 @@ void drain_node(const operator_options& options, const std::string& timeout) {
     if (nlohmann::json::parse(answer).at("drained").get<bool>()) {
       return fmt::print("{}", options.json ? answer : "The node is drained, and can be stopped.\n");
     }
-    if (absl::FromChrono(std::chrono::steady_clock::now() - started) > patience) {
+    if (std::chrono::floor<duration>(std::chrono::steady_clock::now() - started) > *patience) {
       throw std::runtime_error{fmt::format("the node is still draining after {}", timeout)};
     }
     std::this_thread::sleep_for(between_drain_checks);

@@ -2,7 +2,9 @@
 
 #include <string>
 
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
 
 #include "tools/cli/ca_flag.hpp"
 #include "tools/cli/operator_client.hpp"
@@ -23,6 +25,12 @@ inline CLI::App* add_operator_command(CLI::App& app, const std::string& name,
   add_ca_option(*subcommand, options.ca);
   subcommand->add_flag("--json", options.json, "Print the node's answer as JSON");
   return subcommand;
+}
+
+/// JSON is printed in ASCII, because it may hold controls beyond those that it has to escape.
+inline void show_answer(const operator_options& options, const nlohmann::json& answer,
+                        void (*print)(const nlohmann::json&)) {
+  options.json ? fmt::print("{}\n", answer.dump(-1, ' ', true)) : print(answer);
 }
 
 }  // namespace greenroom

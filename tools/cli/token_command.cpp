@@ -1,7 +1,6 @@
 #include <cmath>
 #include <memory>
 
-#include <absl/time/time.h>
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
@@ -9,6 +8,7 @@
 #include "node/codec/encoding.hpp"
 #include "node/codec/limits.hpp"
 #include "node/codec/ticket_requests.hpp"
+#include "node/config/durations.hpp"
 #include "node/system/input_error.hpp"
 #include "tools/cli/commands.hpp"
 
@@ -19,6 +19,7 @@ struct token_options {
   std::string role;
   std::string player;
   std::string match;
+  std::string name;
   std::optional<double> rating;
   std::string ratings = "{}";
   std::string attributes = "{}";
@@ -26,12 +27,11 @@ struct token_options {
 };
 
 std::chrono::seconds read_ttl(const std::string& text) {
-  const absl::Duration longest = absl::Hours(100 * 365 * 24);
-  absl::Duration ttl;
-  if (!absl::ParseDuration(text, &ttl) || ttl < absl::Seconds(1) || ttl > longest) {
-    throw input_error{"--ttl takes a duration from 1s to 100 years, such as 90s, 15m or 720h"};
+  const std::optional<duration> ttl = parse_duration(text);
+  if (!ttl || *ttl < 1s || *ttl > std::chrono::years{100}) {
+    throw input_error{"--ttl takes a duration from 1s to 100 years, such as 90s, 15m or 30d"};
   }
-  return absl::ToChronoSeconds(ttl);
+  return std::chrono::floor<std::chrono::seconds>(*ttl);
 }
 
 template <class Read>
@@ -53,7 +53,10 @@ token_claims claims_from(const token_options& options) {
   if ((role == client_role::server) == options.match.empty()) {
     throw input_error{"--role server needs --match, and no other role takes it"};
   }
-  const std::string subject = options.player + options.match;
+  if (!options.name.empty() && !is_studio(role)) {
+    throw input_error{"--name is for --role backend and --role operator"};
+  }
+  const std::string subject = options.player + options.match + options.name;
   if (subject.size() > limits::name_bytes || !is_utf8(subject)) {
     throw input_error{fmt::format("an id takes at most {} bytes of UTF-8", limits::name_bytes)};
   }
@@ -102,7 +105,11 @@ void add_token_command(CLI::App& app) {
       ->type_name("JSON")
       ->needs(player);
   token->add_option("--match", options->match, "The match of a server token")->type_name("ID");
-  token->add_option("--ttl", options->ttl, "How long it is valid, such as 15m or 720h")
+  token
+      ->add_option("--name", options->name,
+                   "What the feed and the log call this backend or operator")
+      ->type_name("NAME");
+  token->add_option("--ttl", options->ttl, "How long it is valid, such as 15m or 30d")
       ->type_name("DURATION")
       ->capture_default_str();
   token->footer(

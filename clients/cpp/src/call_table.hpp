@@ -20,7 +20,9 @@ enum class call_purpose : std::uint8_t {
 
 /// What becomes of a call's answer.
 struct continuation {
-  std::variant<handler<ticket>, handler<match>, handler<hall>, handler<party>, handler<std::string>>
+  std::variant<handler<ticket>, handler<match>, handler<hall>, handler<party>,
+               handler<player_status>, handler<std::vector<queue>>, handler<ticket_page>,
+               handler<std::string>>
       done;
   call_purpose purpose = call_purpose::plain;
   subject about;

@@ -101,6 +101,14 @@ void connection::leave_match(std::string_view id, const seat& leaver, handler<ma
   session_->start("leave_match", {std::move(done)});
 }
 
+void connection::bar_from_match(std::string_view id, const seat& leaver, handler<match> done) {
+  body_about(*session_, id)
+      .add("player_id", leaver.id)
+      .add("ticket_id", leaver.ticket_id)
+      .add("bar", true);
+  session_->start("leave_match", {std::move(done)});
+}
+
 void connection::set_backfill(std::string_view id, bool open, handler<match> done) {
   body_about(*session_, id).add("open", open);
   session_->start("set_backfill", {std::move(done)});
@@ -211,6 +219,63 @@ void connection::bar_from_party(const party& seen, std::string_view player_id,
                                 std::string_view target_id, handler<party> done) {
   removal_from(*session_, seen, player_id, target_id).add("bar", true);
   session_->start("remove_from_party", {std::move(done)});
+}
+
+void connection::get_player(std::string_view id, handler<player_status> done) {
+  body_about(*session_, id);
+  session_->start("get_player", {std::move(done)});
+}
+
+void connection::get_queues(handler<std::vector<queue>> done) {
+  [[maybe_unused]] const object_packer no_fields{session_->new_body()};
+  session_->start("get_queues", {std::move(done)});
+}
+
+void connection::set_queue(const queue& change, handler<std::vector<queue>> done) {
+  object_packer{session_->new_body()}
+      .add("mode", change.mode)
+      .add("state", queue_states.at(static_cast<std::size_t>(change.state)))
+      .add_unless_empty("region", change.region)
+      .add_unless_empty("message", change.message);
+  session_->start("set_queue", {std::move(done)});
+}
+
+void connection::list_tickets(const ticket_filter& filter, handler<ticket_page> done) {
+  object_packer{session_->new_body()}
+      .add_unless_empty("mode", filter.mode)
+      .add_unless_empty("region", filter.region)
+      .add_if_given("older_than", filter.older_than)
+      .add_unless_empty("cursor", filter.cursor)
+      .add_if_given("limit", filter.limit);
+  session_->start("list_tickets", {std::move(done)});
+}
+
+void connection::excuse_ticket(std::string_view id, handler<ticket> done) {
+  body_about(*session_, id).add("penalty", false);
+  session_->start("cancel_ticket", {std::move(done)});
+}
+
+void connection::ban_player(std::string_view id, const ban& terms, handler<player_status> done) {
+  body_about(*session_, id)
+      .add_if_given("for", terms.length)
+      .add_unless_empty("modes", terms.modes)
+      .add_unless_empty("reason", terms.reason);
+  session_->start("ban_player", {std::move(done)});
+}
+
+void connection::unban_player(std::string_view id, handler<player_status> done) {
+  body_about(*session_, id);
+  session_->start("unban_player", {std::move(done)});
+}
+
+void connection::set_cooldown(std::string_view id, duration length, handler<player_status> done) {
+  body_about(*session_, id).add("for", length);
+  session_->start("set_cooldown", {std::move(done)});
+}
+
+void connection::lift_cooldown(std::string_view id, handler<player_status> done) {
+  body_about(*session_, id);
+  session_->start("lift_cooldown", {std::move(done)});
 }
 
 void connection::follow(const subject& what) {

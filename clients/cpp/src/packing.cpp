@@ -35,6 +35,7 @@ void pack_request(std::string& bytes, const ticket_request& request, std::string
       .add_unless_empty("party", request.party)
       .add_if_given("lease", request.lease);
   if (!request.fill) fields.add("fill", false);
+  if (!request.backfill) fields.add("backfill", false);
   if (request.is_private) fields.add("private", true);
 }
 

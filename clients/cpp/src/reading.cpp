@@ -138,8 +138,9 @@ void read_match(const object& whole, match& out, std::vector<team>& spare_teams)
     if (name == "settings") out.settings = to_json(value);
     if (name == "teams") read_list(value, out.teams = std::move(spare_teams), read_team);
     if (name == "backfill") {
-      each_field(value, [&](std::string_view part, const object& open) {
-        if (part == "open") out.backfill_open = open.as<bool>();
+      each_field(value, [&](std::string_view part, const object& flag) {
+        if (part == "open") out.backfill_open = flag.as<bool>();
+        if (part == "server_is_silent") flag.convert(out.server_is_silent);
       });
     }
   });
@@ -190,6 +191,43 @@ void read_reason(const object& whole, end_reason& out) {
   each_field(whole, [&](std::string_view name, const object& value) {
     if (name == "code") out.code = text_of(value);
     if (name == "message") out.message = text_of(value);
+  });
+}
+
+void read_ban(const object& whole, ban& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "for") out.length = seconds_of(value);
+    if (name == "modes") value.convert(out.modes);
+    if (name == "reason") out.reason = text_of(value);
+  });
+}
+
+void read_ratings(const object& whole, std::map<std::string, double>& out) {
+  each_field(whole, [&](std::string_view mode, const object& skill) {
+    each_field(skill, [&](std::string_view name, const object& value) {
+      if (name == "rating") value.convert(out[std::string{mode}]);
+    });
+  });
+}
+
+void read_queue(const object& whole, queue& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "mode") out.mode = text_of(value);
+    if (name == "region") out.region = text_of(value);
+    if (name == "state") out.state = state_of<queue_state>(value, queue_states);
+    if (name == "message") out.message = text_of(value);
+    if (name == "players") value.convert(out.players);
+  });
+}
+
+void read_listed_ticket(const object& whole, ticket_page::entry& out) {
+  read(whole, out.ticket);
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "mode") out.mode = text_of(value);
+    if (name != "players") return;
+    std::vector<seat> players;
+    read_list(value, players, read_seat);
+    for (seat& one : players) out.players.push_back(std::move(one.id));
   });
 }
 
@@ -250,6 +288,32 @@ void read(const object& whole, party& out) {
     if (name == "leader") out.leader = text_of(value);
     if (name == "ticket_id") out.ticket_id = text_of(value);
     if (name == "last_ticket_id") out.last_ticket_id = text_of(value);
+  });
+}
+
+void read(const object& whole, player_status& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "id") out.id = text_of(value);
+    if (name == "ticket") read(value, out.ticket.emplace());
+    if (name == "running_match") read(value, out.running_match.emplace());
+    if (name == "last_match") read(value, out.last_match.emplace());
+    if (name == "party") read(value, out.party.emplace());
+    if (name == "ratings") read_ratings(value, out.ratings);
+    if (name == "cooldown") out.cooldown = seconds_of(value);
+    if (name == "ban") read_ban(value, out.ban.emplace());
+  });
+}
+
+void read(const object& whole, std::vector<queue>& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "queues") read_list(value, out, read_queue);
+  });
+}
+
+void read(const object& whole, ticket_page& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "tickets") read_list(value, out.tickets, read_listed_ticket);
+    if (name == "next") out.next = text_of(value);
   });
 }
 

@@ -3,6 +3,7 @@
 // From what a node sent to the public objects. Fields that are not known are ignored, and a known
 // one of the wrong type throws `msgpack::type_error`.
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,8 @@
 #include <greenroom/objects.hpp>
 
 namespace greenroom::client {
+
+inline constexpr std::array<std::string_view, 3> queue_states{"open", "paused", "closed"};
 
 [[nodiscard]] inline std::string_view text_of(const msgpack::object& value) {
   if (value.type != msgpack::type::STR) throw msgpack::type_error{};
@@ -33,6 +36,9 @@ void read(const msgpack::object& whole, ticket& out);
 void read(const msgpack::object& whole, match& out);
 void read(const msgpack::object& whole, hall& out);
 void read(const msgpack::object& whole, party& out);
+void read(const msgpack::object& whole, player_status& out);
+void read(const msgpack::object& whole, std::vector<queue>& out);
+void read(const msgpack::object& whole, ticket_page& out);
 void read(const msgpack::object& whole, error& out);
 void read(const msgpack::object& whole, std::string& json);
 

@@ -241,12 +241,61 @@ export class Greenroom {
     return this.call("leave_match", { id: matchId, player_id: seat.id, ticket_id: seat.ticket_id });
   }
 
+  /** The same, and the player is never seated there again. */
+  barFromMatch(matchId: string, seat: Pick<api.Seat, "id" | "ticket_id">): Promise<api.Match> {
+    const body = { id: matchId, player_id: seat.id, ticket_id: seat.ticket_id, bar: true };
+    return this.call("leave_match", body);
+  }
+
   setBackfill(matchId: string, open: boolean): Promise<api.Match> {
     return this.call("set_backfill", { id: matchId, open });
   }
 
   reportResult(matchId: string, result: api.Result): Promise<api.Match> {
     return this.call("report_result", { ...result, id: matchId });
+  }
+
+  async getQueues(options?: api.CallOptions): Promise<api.Queue[]> {
+    return (await this.call<QueueList>("get_queues", {}, options)).queues;
+  }
+
+  /** For an operator. It returns the mode's queues. */
+  async setQueue(mode: string, change: api.QueueChange): Promise<api.Queue[]> {
+    return (await this.call<QueueList>("set_queue", { ...change, mode })).queues;
+  }
+
+  /** For a backend, like the next five: the tickets that wait, oldest first. */
+  async *tickets(
+    filter: api.TicketFilter = {},
+    options?: api.CallOptions,
+  ): AsyncGenerator<api.ListedTicket, void> {
+    let cursor: string | null = null;
+    do {
+      const page: TicketPage = await this.call("list_tickets", { ...filter, cursor }, options);
+      cursor = page.next;
+      yield* page.tickets;
+    } while (cursor !== null);
+  }
+
+  /** Cancels it with no penalty for anyone, even in a ready check. */
+  excuseTicket(id: string): Promise<api.Ticket> {
+    return this.call("cancel_ticket", { id, penalty: false });
+  }
+
+  banPlayer(id: string, ban: api.Ban = {}): Promise<api.Player> {
+    return this.call("ban_player", { ...ban, id });
+  }
+
+  unbanPlayer(id: string): Promise<api.Player> {
+    return this.call("unban_player", { id });
+  }
+
+  setCooldown(id: string, seconds: number): Promise<api.Player> {
+    return this.call("set_cooldown", { id, for: seconds });
+  }
+
+  liftCooldown(id: string): Promise<api.Player> {
+    return this.call("lift_cooldown", { id });
   }
 
   /** The present state, then newer ones, up to the last. Versions rise, and may skip. */
@@ -320,4 +369,13 @@ export class Greenroom {
 interface EventPage {
   events: api.FeedEvent[];
   next: string;
+}
+
+interface TicketPage {
+  tickets: api.ListedTicket[];
+  next: string | null;
+}
+
+interface QueueList {
+  queues: api.Queue[];
 }

@@ -37,6 +37,8 @@ export interface TicketRequest {
   also?: string[];
   /** False keeps strangers out of this party's team. */
   fill?: boolean;
+  /** False refuses a seat in a match that has begun. */
+  backfill?: boolean;
   /** The ticket expires if nobody follows or reads it for this long. */
   lease?: number;
   /** Opens a private hall. */
@@ -87,7 +89,7 @@ export interface Match {
   /** As a private hall's master set them. */
   settings?: unknown;
   server?: Server;
-  backfill?: { open: boolean };
+  backfill?: { open: boolean; server_is_silent?: true };
   result?: {
     ranks?: number[];
     leavers?: string[];
@@ -201,6 +203,8 @@ export interface Player {
   id: string;
   ticket: Ticket | null;
   last_match: MatchGlimpse | null;
+  /** The latest in which they still have a seat, with a fresh join token. */
+  running_match: Match | null;
   party: Party | null;
   /** By mode. */
   ratings: Record<
@@ -208,7 +212,42 @@ export interface Player {
     { rating: number; deviation?: number; volatility?: number; games: number }
   >;
   cooldown: number | null;
+  ban: Ban | null;
 }
+
+export interface Ban {
+  /** Left out, for good. When it is read, what is left of it. */
+  for?: number;
+  /** Left out, all. */
+  modes?: string[];
+  /** A player's token is not shown it. */
+  reason?: string;
+}
+
+export interface QueueChange {
+  state: "open" | "paused" | "closed";
+  /** Left out, all of the mode's. */
+  region?: string;
+  /** For players. */
+  message?: string;
+}
+
+export interface Queue extends QueueChange {
+  mode: string;
+  region: string;
+  players: number;
+}
+
+export interface TicketFilter {
+  mode?: string;
+  region?: string;
+  older_than?: number;
+}
+
+export type ListedTicket = Pick<Ticket, "id" | "state" | "version" | "waited"> & {
+  mode: string;
+  players: { id: string }[];
+};
 
 export interface Explanation {
   ticket: Ticket;
@@ -233,6 +272,8 @@ export interface Happening {
   match_id?: string;
   player_id?: string;
   cooldown?: number;
+  /** The operator or backend who did it, such as `operator:ana`. */
+  by?: string;
 }
 
 /** Its ticket or match is shown as it is now, not as it was then. */
@@ -244,6 +285,8 @@ export interface FeedEvent extends Happening {
   mode?: string;
   region?: string;
   server?: Server;
+  message?: string;
+  ban?: Ban;
 }
 
 export interface CallOptions {

@@ -5,6 +5,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include "core/ledger/commands/hall_requests.hpp"
+#include "core/ledger/older_formats.hpp"
 
 namespace greenroom {
 namespace {
@@ -37,7 +38,7 @@ outcome check_backfill(const ledger_data& db, const proposal& proposed) {
   const auto& [id, roster_version] = *proposed.backfill;
   const backfill_record* backfill = db.backfills.find(id);
   if (backfill == nullptr || !backfill->open || backfill->roster_version != roster_version ||
-      db.matches.at(id).queue != proposed.queue) {
+      db.matches.at(id).queue != proposed.queue || db.server_leases.has_lapsed(id)) {
     return refuse(refusal::stale_match, id);
   }
 
@@ -53,10 +54,29 @@ outcome check_backfill(const ledger_data& db, const proposal& proposed) {
         if (++taken > backfill->seats[team] || !players.insert(db.tickets.player_in(one)).second) {
           return refuse(refusal::invalid_request);
         }
+        const leaver_record* before = db.leavers.from(id, db.tickets.player_in(one));
+        if (part != &roster && before != nullptr && (before->is_barred || before->team != team))
+          return refuse(refusal::stale_match, id);
       }
     }
   }
   return {};
+}
+
+/// False if there is nobody to ask, because all have lately accepted a match that got no server.
+bool open_check(ledger_data& db, const claim_tickets& asked, duration length) {
+  const std::vector<const seat*> seats = asked.proposed.players.seats();
+  const auto has_accepted = [&](const seat* taken) {
+    return db.acceptances.stands(taken->ticket, db.now());
+  };
+  if (std::ranges::all_of(seats, has_accepted)) return false;
+  db.checks.open(asked.match, seats.size(), asked.hold);
+  for (std::size_t index = 0; index < seats.size(); ++index) {
+    if (has_accepted(seats[index])) db.checks.accept(asked.match, index);
+  }
+  db.matches.set_due(asked.match, db.matches.edit(asked.match), db.now() + length);
+  mark_tickets(db, asked.match, ticket_state::accepting);
+  return true;
 }
 
 }  // namespace
@@ -83,7 +103,7 @@ outcome run(ledger_data& db, const claim_tickets& asked) {
   const ticket_state free = proposed.hall ? ticket_state::seated : ticket_state::waiting;
   for (const ticket_serial serial : proposed.players.tickets()) {
     const ticket_record* ticket = db.tickets.find(serial);
-    if (ticket == nullptr || ticket->state != free ||
+    if (ticket == nullptr || ticket->state != free || ticket->is_held ||
         std::ranges::count(ticket->queues, proposed.queue) == 0) {
       return refuse(refusal::ticket_taken, serial);
     }
@@ -96,18 +116,17 @@ outcome run(ledger_data& db, const claim_tickets& asked) {
   if (const outcome verdict = check_backfill(db, proposed); verdict.refused) return verdict;
 
   add_claim(db, asked.match, proposed);
-  if (const duration length = db.mode_of(proposed.queue)->ready_check; length > duration::zero()) {
-    db.checks.open(asked.match, proposed.players.seats().size(), asked.hold);
-    db.matches.set_due(asked.match, db.matches.edit(asked.match), db.now() + length);
-    mark_tickets(db, asked.match, ticket_state::accepting);
-  } else {
-    reserve(db, asked.match, asked.hold);
-  }
+  const duration length = db.mode_of(proposed.queue)->ready_check;
+  const bool has_check = length > duration::zero();
+  const bool is_asked = has_check && open_check(db, asked, length);
+  const bool needs_more = is_asked || reserve(db, asked.match, asked.hold);
   if (proposed.hall) announce(db, *proposed.hall);
   if (proposed.backfill) {
     db.backfills.edit(proposed.backfill->match).claims.push_back(asked.match);
     offer_seats(db, proposed.backfill->match);
   }
+  // Where there is a ready check, no coordinator commits a match that needs no server.
+  if (has_check && !needs_more) commit(db, asked.match);
   return {.subject = asked.match, .is_new = true};
 }
 
@@ -192,6 +211,11 @@ outcome run(ledger_data& db, const release_claim& asked) {
     server_shortage& shortage = db.shortages[match->queue];
     shortage = {shortage.failures + 1, db.now()};
     db.quality.allocation_ended(match->queue, false, db.now());
+    if (db.mode_of(match->queue)->ready_check > duration::zero() &&
+        !older_formats::has_first_match_life(db.format)) {
+      for (const ticket_serial serial : match->players->tickets())
+        db.acceptances.let_down(serial, db.now());
+    }
     stop_awaiting_server(db, asked.match);
   }
   release(db, asked.match);

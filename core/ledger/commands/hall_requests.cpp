@@ -159,7 +159,13 @@ outcome run(ledger_data& db, const rule_on_request& asked) {
 
   hall_request_record request = db.hall_requests.take(asked.request);
   outcome own;
-  if (const std::optional<outcome> known = answer_without_hall(db, request.asked)) {
+  std::optional<outcome> known = answer_without_hall(db, request.asked);
+  if (const auto* creation = std::get_if<create_ticket>(&request.asked);
+      creation != nullptr && !known) {
+    if (const outcome verdict = check_way_into(db, *creation, asked.queue); verdict.refused)
+      known = verdict;
+  }
+  if (known) {
     report_decision(db, asked.request, std::move(request), *known);
   } else if (const std::optional<hall_objection>& objection = asked.ruling.objection) {
     report_decision(db, asked.request, std::move(request), refuse(objection->why, id), objection);

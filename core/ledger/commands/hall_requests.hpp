@@ -22,6 +22,11 @@ namespace greenroom {
 /// id for a new one, and asks that hall. See `try_code` for a wrong code.
 [[nodiscard]] outcome enter_private_hall(ledger_data& db, const create_ticket& asked);
 
+/// Refuses a ticket for a queue that is closed, or for a mode that one of its players is banned
+/// from.
+[[nodiscard]] outcome check_way_into(const ledger_data& db, const create_ticket& asked,
+                                     queue_id queue);
+
 /// Tells the node whose client waits.
 void report_decision(ledger_data& db, hall_request_id id, hall_request_record request,
                      const outcome& result, std::optional<hall_objection> objection = {});

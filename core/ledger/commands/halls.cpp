@@ -30,8 +30,8 @@ outcome check_seating(const ledger_data& db, const seat_tickets& asked) {
   std::size_t staying = 0;
   for (const hall_place& place : asked.places) {
     const ticket_record* ticket = db.tickets.find(place.ticket);
-    if (ticket == nullptr || !is_unclaimed(ticket->state) || ticket->hall != place.from ||
-        db.idol_choices.revision_of(place.ticket) != place.revision ||
+    if (ticket == nullptr || !is_unclaimed(ticket->state) || ticket->is_held ||
+        ticket->hall != place.from || db.idol_choices.revision_of(place.ticket) != place.revision ||
         std::ranges::count(ticket->queues, asked.queue) == 0) {
       return refuse(refusal::ticket_taken, place.ticket);
     }
@@ -122,7 +122,7 @@ outcome run(ledger_data& db, const remove_member& asked) {
 
   if (!target->has_ticket()) {
     free_kept_seat(db, asked.target);
-  } else if (db.tickets.at(target->ticket).state == ticket_state::accepting) {
+  } else if (would_decline(db, db.tickets.at(target->ticket))) {
     decline(db, target->ticket, asked.target);
   } else if (must_stay(db, db.tickets.at(target->ticket))) {
     return refuse(refusal::too_early, target->ticket);

@@ -163,6 +163,8 @@ outcome run(ledger_data& db, const enter_party& asked) {
   }
   if (asked.profile.packed.size() > most_profile_bytes) return refuse(refusal::invalid_request);
   const player_request player = asked.profile.player();
+  if (const ban_record* ban = db.bans.of(player.id); ban != nullptr && ban->terms.modes.empty())
+    return refuse(refusal::banned);
   return asked.code.empty() ? found_party(db, player.id, asked) : join_party(db, player, asked);
 }
 

@@ -8,7 +8,13 @@ outcome run(ledger_data& db, const renew_presence& asked) {
   if (known == nullptr) return {};
   const bool was_away_from_party = known->in_party.has_lapsed;
   const bool was_away_from_hall = known->in_ticket.has_lapsed;
+  const bool was_unheard = known->is_unheard;
   db.presences.renew(asked.player, db.sender, asked.keep, db.now());
+  if (was_unheard && !asked.lets_go) {
+    db.presences.set_unheard(asked.player, false);
+    const ticket_serial live = db.tickets.of_player(asked.player).live;
+    if (live != ticket_serial{}) stop_holding(db, live);
+  }
   if (was_away_from_party) {
     const party_serial party = db.parties.of_player(asked.player);
     come_back(*find_member(db.parties.edit(party).members, asked.player), db.now());

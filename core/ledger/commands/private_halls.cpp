@@ -23,8 +23,9 @@ outcome enter_private_hall(ledger_data& db, const create_ticket& asked) {
     return refuse(refusal::invalid_request);
   }
   if (older_formats::has_no_hall_actors(db.format)) return older_formats::enter_hall(db, id, asked);
-  if (hall != nullptr) return pass_to_hall(db, id, hall->queue, asked);
-  return pass_to_hall(db, next_id(db.last_private_hall), asked.queues.front(), asked);
+  const queue_id queue = hall != nullptr ? hall->queue : asked.queues.front();
+  if (const outcome verdict = check_way_into(db, asked, queue); verdict.refused) return verdict;
+  return pass_to_hall(db, hall != nullptr ? id : next_id(db.last_private_hall), queue, asked);
 }
 
 std::optional<outcome> early_answer(const ledger_data& db, const start_round& asked) {
@@ -46,6 +47,8 @@ std::optional<outcome> early_answer(const ledger_data& db, const start_round& as
     const match_id round = db.tickets.at(serial).match;
     if (round != match_id{}) return outcome{.subject = round};
   }
+  if (db.state_of(hall->queue) == queue_state::paused)
+    return refuse(refusal::queue_paused, hall->queue);
   return std::nullopt;
 }
 

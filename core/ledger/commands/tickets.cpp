@@ -31,6 +31,42 @@ outcome check_players(const ledger_data& db, const create_ticket& asked,
   return {};
 }
 
+outcome check_not_playing(const ledger_data& db, std::span<const std::string_view> players) {
+  for (std::uint16_t index = 0; const std::string_view player : players) {
+    const match_id id = db.running_match_of(player);
+    const auto is_theirs = [&](const seat& taken) { return db.tickets.player_in(taken) == player; };
+    if (const match_record* match = db.matches.find(id);
+        match != nullptr && match->awaits_result() &&
+        std::ranges::none_of(match->players->spectators, is_theirs)) {
+      return {.refused = refusal::in_match, .subject = id, .player = index};
+    }
+    ++index;
+  }
+  return {};
+}
+
+/// Takes the closed ones out of a new ticket's queues, and refuses it if that leaves none.
+outcome check_queues(const ledger_data& db, const create_ticket& asked, queue_list& queues) {
+  outcome closed;
+  for (const queue_id queue : asked.queues) {
+    const outcome verdict = check_way_into(db, asked, queue);
+    if (verdict.refused == refusal::queue_closed) {
+      closed = closed.refused ? closed : verdict;
+      continue;
+    }
+    if (verdict.refused) return verdict;
+    if (db.tickets.in_queue(queue).size() >= db.book().max_waiting)
+      return refuse(refusal::overloaded);
+    queues.push_back(queue);
+  }
+  const auto wants_them_free = [&](queue_id queue) {
+    return db.mode_of(queue)->one_match_at_a_time;
+  };
+  if (std::ranges::any_of(queues, wants_them_free))
+    return check_not_playing(db, asked.body.names().players);
+  return queues.empty() ? closed : outcome{};
+}
+
 outcome check_party(const ledger_data& db, const party_origin& origin,
                     std::span<const std::string_view> players) {
   const party_record* party = db.parties.find(origin.party);
@@ -69,6 +105,18 @@ outcome bar(ledger_data& db, const cancel_ticket& asked, ticket_serial earlier) 
 
 }  // namespace
 
+outcome check_way_into(const ledger_data& db, const create_ticket& asked, queue_id queue) {
+  if (db.bans.size() > 0) {
+    for (std::uint16_t index = 0; const std::string_view player : asked.body.names().players) {
+      if (db.bans.keeps_out(player, db.nodes.queue(queue).name.mode))
+        return {.refused = refusal::banned, .player = index};
+      ++index;
+    }
+  }
+  return db.state_of(queue) == queue_state::closed ? refuse(refusal::queue_closed, queue)
+                                                   : outcome{};
+}
+
 std::optional<outcome> early_answer(const ledger_data& db, const create_ticket& asked) {
   const ticket_body::ids names = asked.body.names();
   db.tickets.expect(names.players);
@@ -104,10 +152,8 @@ outcome run(ledger_data& db, const create_ticket& asked) {
   if (const std::optional<outcome> known = early_answer(db, asked)) return *known;
 
   if (asked.entry) return enter_private_hall(db, asked);
-  const auto is_at_limit = [&](queue_id queue) {
-    return db.tickets.in_queue(queue).size() >= db.book().max_waiting;
-  };
-  if (std::ranges::any_of(asked.queues, is_at_limit)) return refuse(refusal::overloaded);
+  queue_list queues;
+  if (const outcome verdict = check_queues(db, asked, queues); verdict.refused) return verdict;
 
   const ticket_body::ids names = asked.body.names();
   if (!db.halls.open_private().empty()) {
@@ -116,7 +162,7 @@ outcome run(ledger_data& db, const create_ticket& asked) {
       if (earlier != ticket_serial{}) give_up_ticket(db, earlier);
     }
   }
-  const ticket_serial serial = add_ticket(db, asked, asked.queues);
+  const ticket_serial serial = add_ticket(db, asked, std::move(queues));
   start_waiting(db, serial, db.tickets.edit(serial));
   for (const std::string_view player : names.players) free_kept_seat(db, player);
   return {.subject = serial, .is_new = true};
@@ -131,12 +177,14 @@ outcome run(ledger_data& db, const cancel_ticket& asked) {
   if (!asked.by.empty() && !ticket.body.has_player(asked.by)) return refuse(refusal::forbidden);
   if (ticket.state == ticket_state::matched) return refuse(refusal::too_late, known);
 
-  if (ticket.state == ticket_state::accepting) {
+  const bool is_excused = !asked.excused_by.empty();
+  if (!is_excused && would_decline(db, ticket)) {
     decline(db, known, asked.by);
-  } else if (must_stay(db, ticket)) {
+  } else if (!is_excused && must_stay(db, ticket)) {
     return refuse(refusal::too_early, known);
   } else if (!has_ended(ticket.state)) {
-    withdraw(db, known, ticket_state::cancelled, {"cancelled", "The ticket was cancelled."});
+    withdraw(db, known, ticket_state::cancelled, {"cancelled", "The ticket was cancelled."},
+             asked.excused_by);
   }
   return {.subject = known};
 }
@@ -149,7 +197,7 @@ outcome run(ledger_data& db, const drop_ticket& asked) {
     return refuse(refusal::ticket_taken, asked.ticket);
   }
 
-  if (db.now() >= ticket->ends) {
+  if (db.now() >= ticket->ends && !db.is_paused(*ticket)) {
     time_out(db, asked.ticket, asked.reason);
   } else {
     leave_queue(db, asked.ticket, asked.queue, asked.reason);
@@ -160,6 +208,7 @@ outcome run(ledger_data& db, const drop_ticket& asked) {
 outcome run(ledger_data& db, const renew_lease& asked) {
   if (db.leases.find(asked.ticket) == nullptr) return refuse(refusal::unknown_ticket);
   db.leases.renew(asked.ticket, db.sender, asked.keep, db.now());
+  if (!asked.lets_go) stop_holding(db, asked.ticket);
   return {.subject = asked.ticket};
 }
 

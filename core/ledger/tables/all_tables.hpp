@@ -2,13 +2,16 @@
 
 #include <type_traits>
 
+#include "core/ledger/tables/acceptance_table.hpp"
 #include "core/ledger/tables/backfill_table.hpp"
+#include "core/ledger/tables/ban_table.hpp"
 #include "core/ledger/tables/cooldown_table.hpp"
 #include "core/ledger/tables/event_feed.hpp"
 #include "core/ledger/tables/hall_request_table.hpp"
 #include "core/ledger/tables/hall_table.hpp"
 #include "core/ledger/tables/idol_choice_table.hpp"
 #include "core/ledger/tables/lease_table.hpp"
+#include "core/ledger/tables/leaver_table.hpp"
 #include "core/ledger/tables/match_table.hpp"
 #include "core/ledger/tables/meeting_table.hpp"
 #include "core/ledger/tables/party_table.hpp"
@@ -38,6 +41,10 @@ struct all_tables {
   As<idol_choice_table> idol_choices;
   As<presence_table> presences;
   As<party_table> parties;
+  As<acceptance_table> acceptances;
+  As<leaver_table> leavers;
+  As<server_lease_table> server_leases;
+  As<ban_table> bans;
 
   /// Calls `visit` once for each table, with that table of each of `sets`. This order is stored, so
   /// a new table goes at the end: a snapshot from before it existed simply stops short.
@@ -57,6 +64,10 @@ struct all_tables {
     visit(sets.idol_choices...);
     visit(sets.presences...);
     visit(sets.parties...);
+    visit(sets.acceptances...);
+    visit(sets.leavers...);
+    visit(sets.server_leases...);
+    visit(sets.bans...);
   }
 };
 

@@ -15,8 +15,9 @@ struct event_details {
   duration cooldown{};
   queue_id queue{};
   std::shared_ptr<game_server> server;
+  std::shared_ptr<operator_act> act;
 
-  GREENROOM_FIELDS(player, cooldown, queue, server)
+  GREENROOM_FIELDS(player, cooldown, queue, server, since<2>(act))
 };
 
 /// An entry of the feed. It only refers to its ticket or match, which outlives it.

@@ -10,36 +10,58 @@ namespace greenroom {
 struct lease_record {
   duration length{};
   cluster_time due = never;          ///< Never, while it has keepers.
-  std::vector<incarnation> keepers;  ///< The nodes at which a client watches the ticket.
+  std::vector<incarnation> keepers;  ///< The nodes at which a client watches what has it.
 
   GREENROOM_FIELDS(length, due, keepers)
 };
 
-/// The leases of live tickets. A ticket whose lease is due expires.
-class lease_table : public basic_table<ticket_serial, lease_record> {
+template <class Id>
+class basic_lease_table : public basic_table<Id, lease_record> {
 public:
-  using basic_table::basic_table;
-  using basic_table::erase;
+  using basic_table<Id, lease_record>::basic_table;
+  using basic_table<Id, lease_record>::erase;
 
-  void open(ticket_serial ticket, duration length, cluster_time now) {
-    set_due(ticket, rows_.insert(ticket, {.length = length}), now + length);
+  void open(Id id, duration length, cluster_time now) {
+    this->set_due(id, this->rows_.insert(id, {.length = length}), now + length);
   }
 
   /// Starts the lease anew. While any node says `keep`, it does not run.
-  void renew(ticket_serial ticket, incarnation node, bool keep, cluster_time now) {
-    lease_record& lease = edit(ticket);
+  void renew(Id id, incarnation node, bool keep, cluster_time now) {
+    lease_record& lease = this->edit(id);
     std::erase(lease.keepers, node);
     if (keep) lease.keepers.push_back(node);
-    set_due(ticket, lease, lease.keepers.empty() ? now + lease.length : never);
+    this->set_due(id, lease, lease.keepers.empty() ? now + lease.length : never);
   }
 
   void restart_those_kept_by(incarnation node, cluster_time now) {
-    for (auto ticket = rows_.after({}); ticket; ticket = rows_.after(*ticket)) {
-      if (std::ranges::count(at(*ticket).keepers, node) > 0) renew(*ticket, node, false, now);
+    for (auto id = this->rows_.after({}); id; id = this->rows_.after(*id)) {
+      if (std::ranges::count(this->at(*id).keepers, node) > 0) renew(*id, node, false, now);
     }
   }
+};
+
+/// The leases of live tickets. A ticket whose lease is due expires.
+class lease_table : public basic_lease_table<ticket_serial> {
+public:
+  using basic_lease_table::basic_lease_table;
 
   void count(table_counts& counts) const { counts["leases"] = size(); }
+};
+
+/// Those of running matches' servers, in modes with `server_lease`. One that has lapsed stays, and
+/// can be renewed.
+class server_lease_table : public basic_lease_table<match_id> {
+public:
+  using basic_lease_table::basic_lease_table;
+
+  void lapse(match_id match) { set_due(match, edit(match), never); }
+
+  [[nodiscard]] bool has_lapsed(match_id match) const {
+    const lease_record* lease = find(match);
+    return lease != nullptr && lease->due == never && lease->keepers.empty();
+  }
+
+  void count(table_counts& counts) const { counts["server_leases"] = size(); }
 };
 
 }  // namespace greenroom

@@ -16,6 +16,17 @@ struct departure {
   GREENROOM_FIELDS(was, team)
 };
 
+/// How a match is to be judged, by the rules that it began under.
+struct match_terms {
+  cluster_time began{};
+  rating_system ratings{};
+  bool compares_means = false;    ///< The mode makes its sides unequal, or bots fill them.
+  bool is_among_friends = false;  ///< A private hall's round, in which leaving costs no cooldown.
+
+  bool operator==(const match_terms&) const = default;
+  GREENROOM_FIELDS(began, ratings, compares_means, is_among_friends)
+};
+
 /// A claim while it is forming; a match once it is committed.
 struct match_record {
   queue_id queue{};  ///< Of the region where it is played, whose owner sees to server and backfill.
@@ -31,6 +42,7 @@ struct match_record {
   std::shared_ptr<match_ending> ending;
   std::vector<departure> departed;
   event_id last_event{};
+  std::optional<match_terms> terms;  ///< Once it has begun, unless that was in format 1.
 
   [[nodiscard]] bool awaits_result() const {
     return state == match_state::playing && is_closed_in_time;
@@ -42,7 +54,7 @@ struct match_record {
   }
 
   GREENROOM_FIELDS(queue, state, version, due, players, awaits_server, is_closed_in_time, fills,
-                   server, ending, departed, last_event)
+                   server, ending, departed, last_event, since<2>(terms))
 };
 
 /// Claims, running matches, and closed ones for the retention time.

@@ -25,23 +25,12 @@ public:
     rows_.for_each([this](match_id id, const meeting_record& met) { index(id, met); });
   }
 
-  /// A backfill or a result records the match again, which renews the meeting. Those who have left
-  /// stay in it.
-  void record(match_id id, const std::vector<std::vector<std::string_view>>& teams,
-              cluster_time now, duration kept_for) {
-    meeting_record renewed{.at = now};
-    if (const meeting_record* before = find(id)) {
-      renewed.teams = before->teams;
-      erase(id);
-    }
-    renewed.teams.resize(teams.size());
-    for (std::size_t team = 0; team < teams.size(); ++team) {
-      for (const std::string_view player : teams[team]) {
-        for (std::vector<std::string>& names : renewed.teams) std::erase(names, player);
-        renewed.teams[team].emplace_back(player);
-      }
-    }
-    meeting_record& met = rows_.insert(id, std::move(renewed));
+  /// Each change of its players, and its result, records the match anew. `leaver_table` has those
+  /// who have left.
+  void record(match_id id, std::vector<std::vector<std::string>> teams, cluster_time now,
+              duration kept_for) {
+    if (find(id) != nullptr) erase(id);
+    meeting_record& met = rows_.insert(id, {.at = now, .teams = std::move(teams)});
     set_due(id, met, now + kept_for);
     index(id, met);
   }

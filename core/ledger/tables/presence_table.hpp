@@ -22,8 +22,9 @@ struct presence_record {
   presence_lease in_ticket;          ///< A party's ticket, or a seat in a private hall.
   std::vector<incarnation> keepers;  ///< The nodes at which a client watches for the player.
   cluster_time due = never;
+  bool is_unheard = false;  ///< Since an outage.
 
-  GREENROOM_FIELDS(player, in_party, in_ticket, keepers, due)
+  GREENROOM_FIELDS(player, in_party, in_ticket, keepers, due, is_unheard)
 };
 
 /// The leases of the members of parties and private halls. One sign of life renews both of a
@@ -71,6 +72,10 @@ public:
       *lease = {lease->length, runs ? now + lease->length : never};
     }
     watch(id, record);
+  }
+
+  void set_unheard(std::string_view player, bool is_unheard) {
+    edit(by_player_.find(player)->second).is_unheard = is_unheard;
   }
 
   void restart_those_kept_by(incarnation node, cluster_time now) {

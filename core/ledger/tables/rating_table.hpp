@@ -19,8 +19,9 @@ struct rating_record {
   std::string mode;
   std::string player;
   skill is;
+  calendar_time rated{};  ///< When it was last true. Zero for one that is older than the calendar.
 
-  GREENROOM_FIELDS(mode, player, is)
+  GREENROOM_FIELDS(mode, player, is, since<2>(rated))
 };
 
 /// Each player's rating in each mode that keeps them.
@@ -31,34 +32,35 @@ public:
   }
 
   /// Null if there is none.
-  [[nodiscard]] const skill* skill_of(std::string_view player, const std::string& mode) const {
+  [[nodiscard]] const rating_record* of(std::string_view player, const std::string& mode) const {
     for (const rating_id id : ids_of(player)) {
-      if (const rating_record& kept = at(id); kept.mode == mode) return &kept.is;
+      if (const rating_record& kept = at(id); kept.mode == mode) return &kept;
     }
     return nullptr;
   }
 
-  /// By mode.
-  [[nodiscard]] std::map<std::string, skill> skills_of(std::string_view player) const {
-    std::map<std::string, skill> skills;
-    for (const rating_id id : ids_of(player)) skills.emplace(at(id).mode, at(id).is);
-    return skills;
+  /// One for each mode in which the player has a rating.
+  [[nodiscard]] std::span<const rating_id> ids_of(std::string_view player) const {
+    const auto found = by_player_.find(player);
+    return found == by_player_.end() ? std::span<const rating_id>{} : std::span{found->second};
   }
 
-  void store(std::string_view player, const std::string& mode, const skill& is) {
+  void store(std::string_view player, const std::string& mode, const skill& is,
+             calendar_time today) {
     id_list& ids = by_player_[player];
     for (const rating_id id : ids) {
       if (at(id).mode != mode) continue;
       edit(id).is = is;
+      edit(id).rated = today;
       return;
     }
     ids.push_back(rating_id{size() + 1});
-    rows_.insert(ids.back(), {mode, std::string{player}, is});
+    rows_.insert(ids.back(), {mode, std::string{player}, is, today});
   }
 
   /// The work is in proportion to `limit`, however few of the ratings are that mode's.
-  [[nodiscard]] ratings_view page(const std::string& mode, std::uint64_t after,
-                                  std::size_t limit) const {
+  [[nodiscard]] ratings_view page(const std::string& mode, std::uint64_t after, std::size_t limit,
+                                  const auto& skill_in) const {
     constexpr std::size_t looks_per_rating = 16;
     ratings_view found;
     for (std::size_t looks = 0; after < size(); ++looks) {
@@ -67,7 +69,7 @@ public:
         break;
       }
       const rating_record& kept = at(rating_id{++after});
-      if (kept.mode == mode) found.players.push_back({kept.player, kept.is});
+      if (kept.mode == mode) found.players.push_back({kept.player, skill_in(kept)});
     }
     return found;
   }
@@ -77,11 +79,6 @@ public:
 
 private:
   using id_list = absl::InlinedVector<rating_id, 2>;
-
-  [[nodiscard]] std::span<const rating_id> ids_of(std::string_view player) const {
-    const auto found = by_player_.find(player);
-    return found == by_player_.end() ? std::span<const rating_id>{} : std::span{found->second};
-  }
 
   by_name<id_list> by_player_;
 };

@@ -45,7 +45,27 @@ void ticket_table::expect(std::span<const std::string_view> players) const {
 const absl::btree_set<ticket_serial>& ticket_table::in_queue(queue_id queue) const {
   static const absl::btree_set<ticket_serial> none;
   const auto found = by_queue_.find(queue);
-  return found == by_queue_.end() ? none : found->second;
+  return found == by_queue_.end() ? none : found->second.tickets;
+}
+
+std::uint64_t ticket_table::players_in_queue(queue_id queue) const {
+  const auto found = by_queue_.find(queue);
+  return found == by_queue_.end() ? 0 : found->second.players;
+}
+
+std::vector<ticket_serial> ticket_table::matched_tickets_of(std::string_view player) const {
+  const ticket_serial last = of_player(player).last_matched;
+  if (last == ticket_serial{}) return {};
+  std::vector<ticket_serial> serials{last};
+  const auto earlier = earlier_.find(player);
+  if (earlier != earlier_.end())
+    serials.insert(serials.end(), earlier->second.rbegin(), earlier->second.rend());
+  return serials;
+}
+
+void ticket_table::unlist(queue_id queue, ticket_serial serial, std::size_t players) {
+  queue_index& listed = by_queue_[queue];
+  listed.players -= listed.tickets.erase(serial) * players;
 }
 
 ticket_serial ticket_table::add(ticket_record ticket) {
@@ -57,7 +77,11 @@ ticket_serial ticket_table::add(ticket_record ticket) {
 void ticket_table::index(ticket_serial serial, const ticket_record& ticket) {
   const ticket_body::ids names = ticket.body.names();
   body_bytes_ += ticket.body.size();
-  for (const queue_id queue : ticket.queues) by_queue_[queue].insert(serial);
+  for (const queue_id queue : ticket.queues) {
+    queue_index& listed = by_queue_[queue];
+    listed.tickets.insert(serial);
+    listed.players += names.players.size();
+  }
   if (!ticket.has_lost_id) {
     const ticket_serial displaced =
         std::exchange(by_id_.insert(names.ticket, has_id(*this, names.ticket)), serial);
@@ -78,13 +102,14 @@ void ticket_table::index(ticket_serial serial, const ticket_record& ticket) {
 void ticket_table::leave_queue(ticket_serial serial, queue_id queue) {
   queue_list& queues = edit(serial).queues;
   queues.erase(std::ranges::find(queues, queue));
-  by_queue_[queue].erase(serial);
+  unlist(queue, serial, at(serial).body.names().players.size());
 }
 
 void ticket_table::end(ticket_serial serial, ticket_record& ticket) {
-  for (const queue_id queue : ticket.queues) by_queue_[queue].erase(serial);
+  const ticket_body::ids names = ticket.body.names();
+  for (const queue_id queue : ticket.queues) unlist(queue, serial, names.players.size());
   ticket.queues.clear();
-  for (const std::string_view player : ticket.body.names().players) {
+  for (const std::string_view player : names.players) {
     tickets_of_player* own = by_player_.find(player, belong_to(*this, player));
     invariant(own != nullptr && own->live == serial, "a player has one live ticket");
     own->live = {};

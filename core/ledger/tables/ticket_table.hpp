@@ -16,6 +16,7 @@ struct ticket_record {
   ticket_body body;
   ticket_state state{};
   bool has_lost_id = false;  ///< To a later ticket, while its match or its bar still keeps it.
+  bool is_held = false;  ///< Out of its queues, until its players are heard from after an outage.
   std::uint32_t version = 0;
   cluster_time created{};
   cluster_time ends{};  ///< When it times out, or when it did end.
@@ -29,7 +30,7 @@ struct ticket_record {
   party_serial party{};  ///< That it was made from, if any.
 
   GREENROOM_FIELDS(body, state, version, created, ends, due, queues, match, reason, hall,
-                   last_event, has_lost_id, since<2>(party))
+                   last_event, has_lost_id, since<2>(party), since<2>(is_held))
 };
 
 struct stored_tickets : paged_table<ticket_serial, ticket_record> {
@@ -53,10 +54,13 @@ public:
   /// The newest ticket with this id, or zero.
   [[nodiscard]] ticket_serial with_id(std::string_view id) const;
   [[nodiscard]] tickets_of_player of_player(std::string_view player) const;
+  /// Those that are still kept, newest first.
+  [[nodiscard]] std::vector<ticket_serial> matched_tickets_of(std::string_view player) const;
   /// Lets the wait for memory that `of_player` would have overlap with other work.
   void expect(std::span<const std::string_view> players) const;
   /// Its live tickets, claimed ones included, oldest first.
   [[nodiscard]] const absl::btree_set<ticket_serial>& in_queue(queue_id queue) const;
+  [[nodiscard]] std::uint64_t players_in_queue(queue_id queue) const;
   [[nodiscard]] std::string_view player_in(const seat& taken) const {
     return at(taken.ticket).body.player_id(taken.player);
   }
@@ -74,6 +78,7 @@ public:
 
 private:
   void index(ticket_serial serial, const ticket_record& ticket);
+  void unlist(queue_id queue, ticket_serial serial, std::size_t players);
   void note_matched(std::string_view player, tickets_of_player& own, ticket_serial serial);
   void forget_matched(std::string_view player, tickets_of_player& own, ticket_serial serial);
 
@@ -82,7 +87,11 @@ private:
   /// Matched tickets before the last, oldest first, for the few players who have any. A match that
   /// runs long is kept after later ones.
   by_name<std::vector<ticket_serial>> earlier_;
-  std::map<queue_id, absl::btree_set<ticket_serial>> by_queue_;
+  struct queue_index {
+    absl::btree_set<ticket_serial> tickets;
+    std::uint64_t players = 0;
+  };
+  std::map<queue_id, queue_index> by_queue_;
   std::uint64_t body_bytes_ = 0;
 };
 

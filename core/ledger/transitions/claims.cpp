@@ -9,13 +9,16 @@ namespace greenroom {
 namespace {
 
 /// Returns the queue of the region where the match is played. A queue may propose a better region
-/// than its own, which all of its tickets allow, but gets its own while that one has no servers.
+/// than its own, which all of its tickets allow, but gets its own while that one has no servers or
+/// is not open.
 queue_id settle_region(const ledger_data& db, lineup& players, queue_id proposer) {
   const queue_name& here = db.nodes.queue(proposer).name;
   if (players.region == here.region) return proposer;
   const auto chosen = db.rules->queues.find({here.mode, players.region});
-  if (chosen != db.rules->queues.end() && !db.is_short_of_servers(chosen->second))
+  if (chosen != db.rules->queues.end() && !db.is_short_of_servers(chosen->second) &&
+      db.state_of(chosen->second) == queue_state::open) {
     return chosen->second;
+  }
 
   players.region = here.region;
   for (team_lineup& team : players.teams) {
@@ -110,7 +113,7 @@ void commit(ledger_data& db, match_id id) {
                             db.now());
     end_ticket(db, serial, ticket, ticket_state::matched);
     publish(db, event_kind::ticket_matched, serial, ticket, match);
-    start_playing(db, serial, match, awaits_results(*db.mode_of(claim.queue)));
+    start_playing(db, serial, match, awaits_results(db, *db.mode_of(claim.queue)));
   }
   if (match != id) return merge_claim(db, id);
 
@@ -122,7 +125,7 @@ void commit(ledger_data& db, match_id id) {
     }
     announce(db, hall);
   }
-  start_match(db, id);
+  start_match(db, id, hall != hall_id{} && db.halls.at(hall).room);
 }
 
 void release(ledger_data& db, match_id id, std::span<const ticket_serial> leaving) {

@@ -17,12 +17,12 @@ void record_meeting(ledger_data& db, match_id id, const match_record& match) {
   if (match.awaits_result() && !older_formats::ignores_the_end_of_meetings(db.format)) {
     kept_for = std::max(kept_for, match.due - db.now());
   }
-  std::vector<std::vector<std::string_view>> teams;
+  std::vector<std::vector<std::string>> teams;
   for (const team_lineup& team : match.players->teams) {
-    std::vector<std::string_view>& players = teams.emplace_back();
-    for (const seat& taken : team.seats) players.push_back(db.tickets.player_in(taken));
+    std::vector<std::string>& players = teams.emplace_back();
+    for (const seat& taken : team.seats) players.emplace_back(db.tickets.player_in(taken));
   }
-  db.meetings.record(id, teams, db.now(), kept_for);
+  db.meetings.record(id, std::move(teams), db.now(), kept_for);
 }
 
 void forget_match(ledger_data& db, match_id id) {
@@ -36,30 +36,82 @@ void forget_match(ledger_data& db, match_id id) {
   db.matches.erase(id);
 }
 
-}  // namespace
-
-bool awaits_results(const mode_rules& mode) {
-  return mode.match_timeout || mode.backfill || mode.ratings != rating_system::none;
+void release_claims_on(ledger_data& db, match_id id) {
+  const std::vector<match_id>& claims = db.backfills.edit(id).claims;
+  while (!claims.empty()) release(db, claims.front());
 }
 
-void start_match(ledger_data& db, match_id id) {
+bool has_unequal_sides(const mode_rules& mode, const lineup& players) {
+  return std::ranges::adjacent_find(mode.teams, std::not_equal_to{}, &team_rules::max) !=
+             mode.teams.end() ||
+         std::ranges::any_of(players.teams, [](const team_lineup& team) { return team.bots > 0; });
+}
+
+void add_leaver(ledger_data& db, match_id id, const departure& gone) {
+  db.leavers.add({.player = std::string{db.tickets.player_in(gone.was)},
+                  .match = id,
+                  .team = gone.team,
+                  .came_late = gone.was.came_late,
+                  .left_at = db.now()});
+}
+
+}  // namespace
+
+bool awaits_results(const ledger_data& db, const mode_rules& mode) {
+  const bool has_servers =
+      !mode.allocators.empty() && !older_formats::has_first_match_life(db.format);
+  return has_servers || mode.match_timeout || mode.backfill ||
+         mode.ratings != rating_system::none || mode.one_match_at_a_time;
+}
+
+duration longest_match(const ledger_data& db, const mode_rules& mode) {
+  return awaits_results(db, mode) ? mode.match_timeout.value_or(default_match_timeout)
+                                  : db.book().retention;
+}
+
+void start_match(ledger_data& db, match_id id, bool is_among_friends) {
   match_record& match = db.matches.start(id);
   const mode_rules& mode = *db.mode_of(match.queue);
-  match.is_closed_in_time = awaits_results(mode);
-  const duration open_for = match.is_closed_in_time
-                                ? mode.match_timeout.value_or(default_match_timeout)
-                                : db.book().retention;
-  db.matches.set_due(id, match, db.now() + open_for);
+  match.is_closed_in_time = awaits_results(db, mode);
+  if (!older_formats::has_first_match_life(db.format)) {
+    match.terms = {db.now(), mode.ratings, has_unequal_sides(mode, *match.players),
+                   is_among_friends};
+  }
+  db.matches.set_due(id, match, db.now() + longest_match(db, mode));
   record_meeting(db, id, match);
   announce(db, id, event_kind::match_started);
   if (!mode.backfill || match.players->teams.size() != mode.teams.size()) return;
   db.backfills.open(id, mode.teams);
+  if (mode.server_lease > duration::zero()) db.server_leases.open(id, mode.server_lease, db.now());
   offer_seats(db, id);
+}
+
+void note_leaver(ledger_data& db, match_id id, const departure& gone) {
+  const bool has_backfill = db.backfills.find(id) != nullptr;
+  if (has_backfill) offer_seats(db, id);
+  if (older_formats::has_first_match_life(db.format)) return;
+  const match_record& match = db.matches.at(id);
+  add_leaver(db, id, gone);
+  record_meeting(db, id, match);
+  if (has_backfill && match.players->seats().empty()) release_claims_on(db, id);
+}
+
+void note_earlier_leavers(ledger_data& db) {
+  db.backfills.rows().for_each([&](match_id id, const backfill_record&) {
+    for (const departure& gone : db.matches.at(id).departed) add_leaver(db, id, gone);
+  });
 }
 
 void merge_claim(ledger_data& db, match_id claim) {
   const match_id id = db.matches.at(claim).fills;
-  const std::shared_ptr<const lineup> newcomers = db.matches.at(claim).players;
+  const auto newcomers = std::make_shared<lineup>(*db.matches.at(claim).players);
+  for (team_lineup& team : newcomers->teams) {
+    for (seat& taken : team.seats) {
+      const leaver_record* before = db.leavers.from(id, db.tickets.player_in(taken));
+      taken.came_late =
+          before != nullptr ? before->came_late : !older_formats::has_first_match_life(db.format);
+    }
+  }
   db.matches.erase(claim);
 
   backfill_record& backfill = db.backfills.edit(id);
@@ -94,7 +146,16 @@ void stop_backfill(ledger_data& db, match_id id) {
   backfill_record& backfill = db.backfills.edit(id);
   backfill.open = false;
   offer_seats(db, id);
-  while (!backfill.claims.empty()) release(db, backfill.claims.front());
+  release_claims_on(db, id);
+}
+
+void on_due(ledger_data& db, server_lease_table& leases) {
+  const match_id id = leases.first_due();
+  leases.lapse(id);
+  ++db.matches.edit(id).version;
+  db.changes.matches.push_back(id);
+  offer_seats(db, id);
+  release_claims_on(db, id);
 }
 
 void close_match(ledger_data& db, match_id id, match_ending ending) {
@@ -102,8 +163,14 @@ void close_match(ledger_data& db, match_id id, match_ending ending) {
     stop_backfill(db, id);
     db.backfills.erase(id);
   }
+  if (db.server_leases.find(id) != nullptr) db.server_leases.erase(id);
   match_record& match = db.matches.edit(id);
   match.state = match_state::closed;
+  const mode_rules* mode = db.mode_of(match.queue);
+  for (const departure& gone : match.departed) {
+    db.leavers.close(id, db.tickets.player_in(gone.was),
+                     mode == nullptr ? duration{} : mode->avoid_rematch);
+  }
   match.ending = std::make_shared<match_ending>(std::move(ending));
   db.matches.set_due(id, match, db.now() + db.book().retention);
   if (!match.ending->timed_out && !older_formats::ignores_the_end_of_meetings(db.format)) {

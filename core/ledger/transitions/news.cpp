@@ -21,7 +21,10 @@ cluster_time next_deadline_of(const ledger_data& db, const hall_record& hall) {
 event_id add_event(ledger_data& db, event_record event) {
   event.at = db.now();
   db.add_to_digest(number_of(event.kind));
-  return db.events.add(std::move(event));
+  const bool is_act = event.details && event.details->act;
+  const event_id id = db.events.add(std::move(event));
+  if (is_act) db.changes.acts.push_back(id);
+  return id;
 }
 
 }  // namespace
@@ -77,6 +80,10 @@ void publish(ledger_data& db, event_kind what, ticket_serial serial, ticket_reco
                                      .match = about,
                                      .previous = ticket.last_event,
                                      .details = std::move(details)});
+}
+
+void report_act(ledger_data& db, event_kind what, event_details details) {
+  add_event(db, {.kind = what, .details = std::make_shared<event_details>(std::move(details))});
 }
 
 void report_unused(ledger_data& db, match_id id, queue_id queue,

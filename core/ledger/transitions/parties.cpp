@@ -15,7 +15,7 @@ void change_roster(ledger_data& db, party_serial serial, std::string_view by) {
   if (live == ticket_serial{}) return;
   const ticket_record& ticket = db.tickets.at(live);
   end_reason reason{"party_changed", "The party's members changed, or what one of them brings."};
-  if (ticket.state == ticket_state::accepting && !by.empty()) {
+  if (!by.empty() && would_decline(db, ticket)) {
     decline(db, live, by);
   } else if (db.is_in_private_hall(ticket)) {
     withdraw_keeping_seats(db, live, ticket_state::cancelled, std::move(reason));

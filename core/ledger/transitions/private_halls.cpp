@@ -60,7 +60,7 @@ void keep_seats(ledger_data& db, hall_id id, match_id round) {
       member.kept_until = db.now() + mode.hall.away_timeout;
       continue;
     }
-    go_away(member, db.now(), mode.hall.away_timeout, awaits_results(mode));
+    go_away(member, db.now(), mode.hall.away_timeout, awaits_results(db, mode));
     member.match = round;
     member.ready = false;
   }
@@ -129,6 +129,10 @@ void on_due(ledger_data& db, hall_table& halls) {
     return free_kept_seat(db, player);
   }
   if (std::ranges::all_of(hall.members, &group_member::is_present)) {
+    if (db.state_of(hall.queue) == queue_state::paused) {
+      hall.room->active = db.now();
+      return announce(db, id);
+    }
     return close_private_hall(db, id, {"hall_idle", "Nothing happened in the hall for too long."});
   }
   pass_time_in(db, *hall.room, hall.members);

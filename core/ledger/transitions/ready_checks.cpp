@@ -1,10 +1,20 @@
 #include <utility>
 #include <vector>
 
+#include "core/ledger/older_formats.hpp"
 #include "core/ledger/transitions/transitions.hpp"
 
 namespace greenroom {
-namespace {
+
+bool would_decline(const ledger_data& db, const ticket_record& ticket) {
+  if (ticket.state == ticket_state::accepting) return true;
+  if (ticket.state != ticket_state::reserved || db.is_in_private_hall(ticket) ||
+      older_formats::has_first_match_life(db.format)) {
+    return false;
+  }
+  const queue_id queue = db.matches.at(ticket.match).queue;
+  return db.mode_of(queue)->ready_check > duration::zero() && !db.is_short_of_servers(queue);
+}
 
 void penalise(ledger_data& db, ticket_serial serial, std::string_view player,
               const cooldown_rules& rules) {
@@ -15,19 +25,18 @@ void penalise(ledger_data& db, ticket_serial serial, std::string_view player,
           std::make_shared<event_details>(event_details{std::string{player}, length}));
 }
 
-}  // namespace
-
 void decline(ledger_data& db, ticket_serial serial, std::string_view by) {
   ticket_record& ticket = db.tickets.edit(serial);
   const match_record& claim = db.matches.at(ticket.match);
   const match_id offered = claim.offered_as(ticket.match);
   const cooldown_rules& rules = db.mode_of(claim.queue)->cooldown;
-  db.quality.ready_check_ended(claim.queue, false, db.now());
-
+  if (ticket.state == ticket_state::accepting)
+    db.quality.ready_check_ended(claim.queue, false, db.now());
+  const bool was_let_down = db.acceptances.was_let_down(serial);
   withdraw(db, serial, ticket_state::cancelled, {"declined", "The match was declined."});
   ticket.match = offered;
   for (const std::string_view player : ticket.body.names().players) {
-    if (by.empty() || by == player) penalise(db, serial, player, rules);
+    if (!was_let_down && (by.empty() || by == player)) penalise(db, serial, player, rules);
   }
 }
 
@@ -42,7 +51,8 @@ void run_out(ledger_data& db, match_id id) {
   std::vector<ticket_serial> ending;
   for (std::size_t index = 0; const seat* taken : claim.players->seats()) {
     if (check.accepted[index++]) continue;
-    silent.emplace_back(taken->ticket, db.tickets.player_in(*taken));
+    if (!db.acceptances.was_let_down(taken->ticket))
+      silent.emplace_back(taken->ticket, db.tickets.player_in(*taken));
     if (ending.empty() || ending.back() != taken->ticket) ending.push_back(taken->ticket);
   }
 
@@ -66,7 +76,8 @@ void lapse_ticket(ledger_data& db, ticket_serial serial, std::string_view player
     rules = mode.cooldown;
     db.quality.ready_check_ended(claim.queue, false, db.now());
     // Hanging up on an offer is dodging it. Whoever had gone before it never saw it.
-    const bool saw_it = heard >= claim.due - mode.ready_check;
+    const bool saw_it =
+        heard >= claim.due - mode.ready_check && !db.acceptances.was_let_down(serial);
     for (std::size_t index = 0; const seat* taken : claim.players->seats()) {
       const bool is_silent = !check->accepted[index++] && taken->ticket == serial;
       const std::string_view seated = db.tickets.player_in(*taken);

@@ -10,6 +10,7 @@ namespace greenroom {
 namespace {
 
 void tell_queues_of(ledger_data& db, ticket_serial serial) {
+  if (db.tickets.at(serial).is_held) return;
   for (const queue_id queue : db.tickets.at(serial).queues) {
     db.changes.events.push_back({queue, waiting_event(db, serial)});
   }
@@ -71,6 +72,14 @@ void start_waiting(ledger_data& db, ticket_serial serial, ticket_record& ticket)
   tell_queues_of(db, serial);
 }
 
+void tell_queues_anew(ledger_data& db, ticket_serial serial) {
+  const ticket_record& ticket = db.tickets.at(serial);
+  if (ticket.state != ticket_state::waiting) return;
+  for (const queue_id queue : ticket.queues)
+    db.changes.events.push_back({queue, ticket_left{serial}});
+  tell_queues_of(db, serial);
+}
+
 void watch_timeout(ledger_data& db, ticket_serial serial, ticket_record& ticket) {
   db.tickets.set_due(serial, ticket, std::max(ticket.ends, db.now()) + timeout_grace);
 }
@@ -101,7 +110,8 @@ void time_out(ledger_data& db, ticket_serial serial, end_reason reason) {
   withdraw(db, serial, ticket_state::expired, std::move(reason));
 }
 
-void withdraw(ledger_data& db, ticket_serial serial, ticket_state state, end_reason reason) {
+void withdraw(ledger_data& db, ticket_serial serial, ticket_state state, end_reason reason,
+              const std::string& by) {
   ticket_record& ticket = db.tickets.edit(serial);
   if (ticket.match != match_id{}) release(db, ticket.match, {&serial, 1});
   ticket.reason = std::make_shared<end_reason>(std::move(reason));
@@ -109,10 +119,12 @@ void withdraw(ledger_data& db, ticket_serial serial, ticket_state state, end_rea
   const queue_id queue = hall != hall_id{} ? db.halls.at(hall).queue : ticket.queues.front();
   db.quality.ticket_ended(queue, state, db.now() - ticket.created, db.now());
   end_ticket(db, serial, ticket, state);
-  publish(
-      db,
-      state == ticket_state::cancelled ? event_kind::ticket_cancelled : event_kind::ticket_expired,
-      serial, ticket);
+  const bool is_cancel = state == ticket_state::cancelled;
+  publish(db, is_cancel ? event_kind::ticket_cancelled : event_kind::ticket_expired, serial, ticket,
+          {},
+          by.empty() ? nullptr
+                     : std::make_shared<event_details>(
+                           event_details{.act = std::make_shared<operator_act>(operator_act{by})}));
   if (hall != hall_id{}) vacate(db, hall, serial);
   db.tickets.set_due(serial, ticket, db.now() + db.book().retention);
 }
@@ -124,6 +136,7 @@ void end_ticket(ledger_data& db, ticket_serial serial, ticket_record& ticket, ti
   db.tickets.end(serial, ticket);
   if (db.leases.find(serial) != nullptr) db.leases.erase(serial);
   db.idol_choices.forget(serial);
+  db.acceptances.forget(serial);
   if (db.presences.size() > 0) {
     for (const std::string_view player : ticket.body.names().players) {
       set_presence(db, player, &presence_record::in_ticket, {});
@@ -140,6 +153,8 @@ void forget_ticket(ledger_data& db, ticket_serial serial) {
 void on_due(ledger_data& db, ticket_table& tickets) {
   const ticket_serial serial = tickets.first_due();
   if (has_ended(tickets.at(serial).state)) return forget_ticket(db, serial);
+  // Its time goes on when the pause ends.
+  if (db.is_paused(tickets.at(serial))) return tickets.set_due(serial, tickets.edit(serial), never);
   time_out(db, serial, {"timeout", "No match was found in time."});
 }
 

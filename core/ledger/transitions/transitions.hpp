@@ -23,11 +23,15 @@ ticket_serial add_ticket(ledger_data& db, const create_ticket& asked, queue_list
 void set_state(ledger_data& db, ticket_serial serial, ticket_record& ticket, ticket_state state);
 void start_waiting(ledger_data& db, ticket_serial serial, ticket_record& ticket);
 void watch_timeout(ledger_data& db, ticket_serial serial, ticket_record& ticket);
+/// If it waits, and is not held back. A queue that knows it already reads it anew.
+void tell_queues_anew(ledger_data& db, ticket_serial serial);
 /// Expires the ticket if that was its last queue.
 void leave_queue(ledger_data& db, ticket_serial serial, queue_id queue, end_reason reason);
 void time_out(ledger_data& db, ticket_serial serial, end_reason reason);
-/// Ends a ticket without a match. Its claim is released, and its seat freed.
-void withdraw(ledger_data& db, ticket_serial serial, ticket_state state, end_reason reason);
+/// Ends a ticket without a match. Its claim is released, and its seat freed. `by` names an operator
+/// who does so.
+void withdraw(ledger_data& db, ticket_serial serial, ticket_state state, end_reason reason,
+              const std::string& by = {});
 void end_ticket(ledger_data& db, ticket_serial serial, ticket_record& ticket, ticket_state state);
 void forget_ticket(ledger_data& db, ticket_serial serial);
 
@@ -44,6 +48,12 @@ void release(ledger_data& db, match_id id, std::span<const ticket_serial> leavin
 
 // Ready checks that fail.
 
+/// Whether to end the ticket now is to decline: it is in a ready check, or has passed one and
+/// awaits its server.
+[[nodiscard]] bool would_decline(const ledger_data& db, const ticket_record& ticket);
+/// Starts the player's next cooldown, for what they did with that ticket.
+void penalise(ledger_data& db, ticket_serial serial, std::string_view player,
+              const cooldown_rules& rules);
 /// Ends the ticket. `by` is the player who pays for that; if it is empty, all of them do.
 void decline(ledger_data& db, ticket_serial serial, std::string_view by);
 void run_out(ledger_data& db, match_id id);
@@ -55,8 +65,14 @@ void lapse_ticket(ledger_data& db, ticket_serial serial, std::string_view player
 // Matches.
 
 /// Whether its matches stay open until a result comes or their time is up.
-[[nodiscard]] bool awaits_results(const mode_rules& mode);
-void start_match(ledger_data& db, match_id id);
+[[nodiscard]] bool awaits_results(const ledger_data& db, const mode_rules& mode);
+/// How long one of them can stay open.
+[[nodiscard]] duration longest_match(const ledger_data& db, const mode_rules& mode);
+void start_match(ledger_data& db, match_id id, bool is_among_friends);
+/// For one who has just been moved from the match's players to its `departed`.
+void note_leaver(ledger_data& db, match_id id, const departure& gone);
+/// For the running matches of format 1.
+void note_earlier_leavers(ledger_data& db);
 /// Makes a backfill's claim a part of the match that it fills.
 void merge_claim(ledger_data& db, match_id claim);
 /// Tells the queue of a match with backfill, after any change to its roster.
@@ -86,6 +102,17 @@ outcome begin_round(ledger_data& db, hall_id id, const std::string& starter, lin
 /// The members of a public hall wait again.
 void disband(ledger_data& db, hall_id id);
 void close_private_hall(ledger_data& db, hall_id id, const end_reason& reason);
+
+// Outages.
+
+/// Takes the tickets that have leases out of their queues, each until its players are heard from.
+void hold_until_heard(ledger_data& db);
+/// Puts a ticket that is held back into its queues again, unless one of its players is still
+/// unheard.
+void stop_holding(ledger_data& db, ticket_serial serial);
+/// Ends the tickets without a lease, and the private halls, whose whole time the outage has
+/// outlasted.
+void end_what_outage_outlasted(ledger_data& db, duration outage);
 
 // Requests that wait for a hall's ruling.
 
@@ -121,6 +148,8 @@ void announce(ledger_data& db, match_id id, event_kind what,
               std::shared_ptr<event_details> details = {});
 void publish(ledger_data& db, event_kind what, ticket_serial serial, ticket_record& ticket,
              match_id about = {}, std::shared_ptr<event_details> details = {});
+/// For what an operator or a backend has done to a queue or a player.
+void report_act(ledger_data& db, event_kind what, event_details details);
 void report_unused(ledger_data& db, match_id id, queue_id queue,
                    const std::optional<game_server>& server);
 
@@ -133,6 +162,7 @@ void on_due(ledger_data& db, hall_table& halls);
 void on_due(ledger_data& db, hall_request_table& requests);
 void on_due(ledger_data& db, presence_table& presences);
 void on_due(ledger_data& db, party_table& parties);
+void on_due(ledger_data& db, server_lease_table& leases);
 void on_due(ledger_data& /*db*/, auto& table) {
   table.erase(table.first_due());
 }

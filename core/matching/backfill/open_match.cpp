@@ -11,6 +11,9 @@
 namespace greenroom {
 namespace {
 
+/// One who has left a match looks for any other for this long.
+constexpr duration wait_before_coming_back = 3s;
+
 std::vector<candidate> joined_by(candidates tickets, candidate newcomer) {
   std::vector<candidate> all;
   all.reserve(tickets.size() + 1);
@@ -117,6 +120,11 @@ std::vector<vacancy> open_match::vacancies() const {
 
 bool open_match::has_seat_for(match_search& search, candidate ticket, std::size_t index) const {
   if (ticket.size() > free_seats(index)) return false;
+  for (const former_seat& left : ticket.ticket->details().left) {
+    if (left.match == id_ &&
+        (left.team != index || !search.reached(ticket.ticket->since + wait_before_coming_back)))
+      return false;
+  }
   if (!ticket.ticket->fill) {
     const bool is_alone =
         teams_[index].members.empty() && size_with(index, {&ticket, 1}) == ticket.size();

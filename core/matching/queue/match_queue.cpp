@@ -265,6 +265,7 @@ struct match_queue::state {
   }
 
   queue_decisions search(cluster_time now) {
+    if (assignment.is_paused) return std::exchange(decided, {});
     std::int64_t work = 0;
     while (work < work_per_call && room.mark_next_overdue(now - overdue_after(mode, rules))) {
       work += work_per_timer;
@@ -342,6 +343,7 @@ void match_queue::refused(const proposal& proposed) {
 
 cluster_time match_queue::next_due() const {
   const state& queue = *state_;
+  if (queue.assignment.is_paused) return queue.decided.drops.empty() ? never : queue.last_search;
   const cluster_time timer =
       std::min({queue.room.next_timer(), queue.running.next_due(), queue.plans.next_due()});
   if (queue.room.next_to_search() != nullptr || !queue.decided.drops.empty() ||
@@ -359,6 +361,9 @@ std::optional<explanation> match_queue::explain(ticket_serial ticket, cluster_ti
                          .explain(subject.home->arrivals, subject.held_back_by.get(), subject.due);
   told.mode = state_->assignment.name.mode;
   told.region = state_->assignment.name.region;
+  if (state_->assignment.is_paused)
+    return explanation{
+        .mode = told.mode, .region = told.region, .summary = std::string{paused_summary}};
   if (subject.at == waiter::stage::proposed || subject.at == waiter::stage::held) {
     told.summary = "A match has been found, and its tickets are being claimed.";
     told.expected_wait = 0ms;

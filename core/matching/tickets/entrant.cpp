@@ -60,7 +60,8 @@ const entrant::extras entrant::no_extras;
 
 entrant::extras* entrant::keep(extras&& more) {
   if (more.attributes.empty() && more.own_attributes.empty() && more.blocks.empty() &&
-      more.met.empty() && more.pings.empty() && more.party.empty() && more.later_options.empty()) {
+      more.met.empty() && more.pings.empty() && more.party.empty() && more.later_options.empty() &&
+      more.left.empty() && more.seatable_from != never) {
     return nullptr;
   }
   auto kept = std::make_unique<extras>(std::move(more));
@@ -144,6 +145,8 @@ std::variant<entrant, validation_error> enrolment::enrol(const ticket_waiting& w
     details.player_pings = pings_by_player(*mode_, request);
   }
   if (mode_->avoid_rematch > 0ms) details.met = waiting.met;
+  if (mode_->backfill) details.left = waiting.left;
+  if (mode_->backfill && !request.backfill) details.seatable_from = never;
   if (!mode_->compare.empty()) details.only_team = only_team_for(*mode_, request);
   move_attributes(request, details);
   if (entrant::extras* kept = subject.keep(std::move(details))) note_waits(subject, *kept);

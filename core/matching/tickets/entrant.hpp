@@ -78,6 +78,7 @@ struct entrant {
     std::vector<attribute_map> own_attributes;  ///< Each player's, unless none has any.
     std::vector<player_hash> blocks;            ///< Sorted.
     std::vector<meeting> met;
+    std::vector<former_seat> left;
     /// The worst of the players' pings, for each of the mode's regions, or `unreachable`. Empty if
     /// they give none; the ticket then has one region.
     std::vector<double> pings;
@@ -89,6 +90,7 @@ struct entrant {
     std::optional<std::uint8_t> only_team;  ///< If just one can hold it, and `compare` asks.
     cluster_time playable_from = cluster_time::min();
     /// Until then it takes no seat in a running match here, so a nearer region can offer one first.
+    /// Never, if it refuses backfill.
     cluster_time seatable_from = cluster_time::min();
 
     std::vector<player> party;        ///< Empty for a solo player.

@@ -29,6 +29,8 @@ interface Queue {
   node: string;
   waiting: number;
   short_of_servers: boolean;
+  state: "open" | "paused" | "closed";
+  message: string;
 }
 
 interface PackedMoment {
@@ -144,6 +146,7 @@ interface Player {
   last_match: Match | null;
   ratings: Record<string, { rating: number }>;
   cooldown: number | null;
+  ban: { for?: number; modes?: string[]; reason?: string } | null;
 }
 
 interface QueueExplanation {
@@ -163,6 +166,7 @@ interface StoryEvent {
   ago: number;
   match_id?: string;
   player_id?: string;
+  by?: string;
 }
 
 interface Explained {

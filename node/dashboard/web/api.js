@@ -24,14 +24,18 @@ export const forgetToken = () => sessionStorage.removeItem(tokenKey);
 
 /**
  * @param {string} path Below /v1/, percent-encoded.
+ * @param {string} [method]
+ * @param {object} [request]
  * @returns {Promise<unknown>}
  */
-async function get(path) {
+export async function call(path, method, request) {
   const token = sessionStorage.getItem(tokenKey);
   let response, body;
   try {
     response = await fetch(`v1/${path}`, {
       headers: token === null ? {} : { Authorization: `Bearer ${token}` },
+      method,
+      body: request && JSON.stringify(request),
       cache: "no-store",
       signal: AbortSignal.timeout(patienceMs),
     });
@@ -45,12 +49,12 @@ async function get(path) {
 
 /** @param {number} historyAfter */
 export const getOverview = (historyAfter) =>
-  /** @type {Promise<Overview>} */ (get(`overview?history_after=${historyAfter}`));
+  /** @type {Promise<Overview>} */ (call(`overview?history_after=${historyAfter}`));
 
 /** @param {string} ticket */
 export const getExplanation = (ticket) =>
-  /** @type {Promise<Explained>} */ (get(`tickets/${encodeURIComponent(ticket)}/explain`));
+  /** @type {Promise<Explained>} */ (call(`tickets/${encodeURIComponent(ticket)}/explain`));
 
 /** @param {string} player */
 export const getPlayer = (player) =>
-  /** @type {Promise<Player>} */ (get(`players/${encodeURIComponent(player)}`));
+  /** @type {Promise<Player>} */ (call(`players/${encodeURIComponent(player)}`));

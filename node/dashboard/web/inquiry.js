@@ -45,7 +45,7 @@ async function present(asked, fetchExplanation) {
   show("inquiry-title", explained ? "Ticket " : "Search for ", named(asked.ticket ?? asked.id));
   show(
     "story",
-    asked.player && playerFacts(asked.player),
+    ...(asked.player ? playerFacts(asked.player) : []),
     ...(explained ? storyOf(explained) : [html("p", { class: "empty" }, absence)]),
   );
   byId("inquiry").hidden = false;
@@ -73,6 +73,16 @@ export async function inquire(id, only) {
 export async function refreshInquiry() {
   const ticket = sought?.ticket;
   if (sought && ticket !== undefined) await present(sought, () => explanationOrNothing(ticket));
+}
+
+/** @param {unknown} answer To an act. If that was done to a player, it is the player as they now are. */
+export function updatePlayer(answer) {
+  if (!sought?.player || !(answer instanceof Object && "ban" in answer)) return;
+  sought.player = /** @type {Player} */ (answer);
+  const { ticket } = sought;
+  void present(sought, async () =>
+    ticket === undefined ? undefined : explanationOrNothing(ticket),
+  );
 }
 
 export function closeInquiry() {

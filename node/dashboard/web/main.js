@@ -1,9 +1,10 @@
 // Asks the node for its overview each second, and wires the page's controls.
 
+import { askToAct } from "./acts.js";
 import { Refusal, forgetToken, getOverview, hasToken, keepToken } from "./api.js";
 import { byId, html, inputById, named, show } from "./dom.js";
 import { showHalls } from "./halls.js";
-import { closeInquiry, inquire, refreshInquiry } from "./inquiry.js";
+import { closeInquiry, inquire, refreshInquiry, updatePlayer } from "./inquiry.js";
 import { showMatches } from "./matches.js";
 import { showNodes } from "./nodes.js";
 import { showNotices } from "./notices.js";
@@ -132,6 +133,7 @@ byId("pause").addEventListener("click", () => {
 byId("board").addEventListener("click", ({ target }) => {
   const button = target instanceof Element ? target.closest("button") : null;
   const { ticket, player, queue, filter, more } = button?.dataset ?? {};
+  if (button?.dataset.act !== undefined) askToAct(button.dataset, updatePlayer);
   if (ticket !== undefined) void inquire(ticket, "ticket");
   if (player !== undefined) void inquire(player, "player");
   if (filter !== undefined) inputById("filter").value = filter;

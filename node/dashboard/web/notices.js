@@ -51,6 +51,17 @@ export function showNotices(overview) {
           " failed. Its tickets keep waiting.",
         ),
       ),
+    ...overview.queues
+      .filter(({ state }) => state === "paused")
+      .map((queue) =>
+        notice(
+          "amber",
+          "Paused",
+          queueButton(queue),
+          " makes no matches until it is opened. ",
+          named(queue.message),
+        ),
+      ),
     ...overview.queues.flatMap((queue) => {
       const [first, ...others] = warningsOf(overview, queue);
       if (!first) return [];

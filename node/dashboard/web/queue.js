@@ -1,11 +1,14 @@
 // The chosen queue: its recent past, and the quality of its matches.
 
+import { actButton } from "./acts.js";
 import { byId, html, show } from "./dom.js";
 import { count, many, percent, queueName, rating, span } from "./format.js";
 import { warningsOf } from "./notices.js";
 import { bar, plot } from "./plots.js";
 
 /** @import { Pulse, Timeline } from "./timeline.js" */
+
+const actsByState = { open: ["pause", "close"], paused: ["open", "close"], closed: ["open"] };
 
 /**
  * @param {Timeline} timeline
@@ -111,6 +114,11 @@ export function showQueue(overview, timeline, queue, pointed) {
         "span",
         { class: "aside" },
         "Those who wait, over time, and the quality of their matches",
+      ),
+      html(
+        "span",
+        { class: "acts" },
+        ...actsByState[queue.state].map((name) => actButton(name, queue.mode, queue.region)),
       ),
     ),
     plotsOf(timeline, queue, pointed),

@@ -12,7 +12,8 @@ export const pageSize = 10;
 
 /** @type {Record<string, (row: Row) => number>} */
 const orders = {
-  trouble: ({ queue, uneven }) => 2 * Number(queue.short_of_servers) + Number(uneven),
+  trouble: ({ queue, uneven }) =>
+    2 * Number(queue.short_of_servers || queue.state === "paused") + Number(uneven),
   waiting: ({ queue }) => queue.waiting,
   longest: ({ longest }) => longest ?? 0,
 };
@@ -41,6 +42,7 @@ function queueRow({ queue, recent, longest, uneven }, timeline, isChosen) {
         { "data-queue": queue.id, "aria-pressed": String(isChosen) },
         queueName(queue),
       ),
+      queue.state !== "open" && html("span", { class: "tag violet" }, queue.state),
       queue.short_of_servers && html("span", { class: "tag red" }, "no servers"),
       uneven && html("span", { class: "tag amber" }, "uneven"),
     ),

@@ -1,5 +1,6 @@
 // One ticket: what has happened to it, and what keeps it waiting.
 
+import { actButton } from "./acts.js";
 import { html, named } from "./dom.js";
 import { ago, count, many, queueName, rating, span } from "./format.js";
 import { teamRows } from "./matches.js";
@@ -42,15 +43,17 @@ function historyOf({ ticket, story }) {
         `${ready.accepted} of ${ready.needed} have accepted, with ${span(ready.expires_in)} left.`,
       ),
     hall && html("p", {}, `In hall ${hall.id}, with ${count(hall.members.length)} seated.`),
+    !reason && state !== "matched" && html("p", { class: "acts" }, actButton("end", ticket.id)),
     html(
       "ol",
       { class: "events" },
-      ...story.map(({ type, ago: seconds, match_id, player_id }) =>
+      ...story.map(({ type, ago: seconds, match_id, player_id, by }) =>
         html(
           "li",
           {},
           happenings[type] ?? type,
           player_id && named(` for ${player_id}`),
+          by && named(` by ${by}`),
           match_id && html("span", { class: "id" }, match_id),
           html("span", { class: "aside" }, ago(seconds)),
         ),
@@ -116,16 +119,21 @@ export const storyOf = (explained) => [
 ];
 
 /** @param {Player} player */
-export function playerFacts({ id, ratings, cooldown }) {
+export function playerFacts({ id, ratings, cooldown, ban }) {
   const rated = Object.entries(ratings).map(
     ([mode, skill]) => `${rating(skill.rating)} in ${mode}`,
   );
-  return html(
+  const facts = html(
     "p",
     { class: "about-player" },
     "Player ",
     html("strong", {}, named(id)),
     rated.length > 0 && `, rated ${rated.join(", ")}`,
     cooldown !== null && `, on cooldown for ${span(cooldown)} when you searched`,
+    ban &&
+      `, banned from ${ban.modes?.join(", ") ?? "all modes"} for ${ban.for ? span(ban.for) : "good"}`,
+    ban?.reason && named(`: ${ban.reason}`),
   );
+  const acts = [ban ? "unban" : "ban", cooldown === null ? "cooldown" : "forgive"];
+  return [facts, html("p", { class: "acts" }, ...acts.map((name) => actButton(name, id)))];
 }

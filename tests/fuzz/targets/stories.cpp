@@ -132,6 +132,7 @@ void story_of_setbacks(storyteller& story) {
   story.tell(answer_check{"a", "a", unserved, true});
   story.tell(answer_check{"b", "b", unserved, true});
   story.tell(release_claim{unserved, true});
+  story.tell(61s);
   story.tell(answer_check{"b", "b", story.claim(story.propose("duel", {{a}, {b}})), false});
   story.tell(
       drop_ticket{story.queue("duel").id, story.queue("duel").epoch, a, {"why", "Because."}});
@@ -202,6 +203,10 @@ void story_of_a_party(storyteller& story) {
   story.tell(renew_presence{"a", true});
   story.tell(10s);
   story.tell(remove_from_party{"p", "b", "a", 9, true});
+  story.tell(set_queue_state{"squad", "", queue_state::paused, "Soon.", "operator"});
+  story.tell(set_cooldown{"a", 1min, "backend"});
+  story.tell(set_ban{"b", ban_terms{1h}, "backend"});
+  story.tell(set_queue_state{"squad", "", queue_state::closed, "", "operator"});
 }
 
 void story_of_new_rules(storyteller& story) {

@@ -93,9 +93,17 @@ plant_bug(server_not_reported "and never reported" core/ledger/transitions/news.
   [[if (number_of(queue) >= db.nodes.queues().size()) return;]]
   [[if (!server) return;]])
 
-plant_bug(result_counted_twice "times for" core/ledger/commands/matches.cpp
-  [[if (match.ending->result != result)]]
-  [[if (!result.is_void) rate_match(db, match, result); if (match.ending->result != result)]])
+plant_bug(result_counted_twice "times for" core/ledger/commands/results.cpp
+  [[if (match.ending->timed_out)]]
+  [[if (!result.is_void) rate_match(db, match, result); if (match.ending->timed_out)]])
+
+plant_bug(ban_ignored "was banned, yet" core/ledger/commands/tickets.cpp
+  [[db.bans.size() > 0]]
+  [[false]])
+
+plant_bug(pause_ignored "a queue that was not open" core/ledger/ledger_views.cpp
+  [[db_.state_of(queue) == queue_state::paused]]
+  [[false]])
 
 plant_bug(format_raised_early "every member knows the format" actors/cluster/sequencer.cpp
   [[std::min(known_to_all, subject.node.newest_format)]]

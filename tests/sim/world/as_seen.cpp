@@ -33,6 +33,36 @@ seen_party as_seen(const party_view& party) {
   return seen;
 }
 
+seen_event as_seen(const event_view& event) {
+  seen_event seen{.number = number_of(event.id),
+                  .type = std::string{to_string(event.kind)},
+                  .match = to_string(event.about),
+                  .player = event.player,
+                  .server = event.server ? event.server->id : "",
+                  .time = event.time.time_since_epoch()};
+  if (event.ticket) {
+    const ticket_request request = event.ticket->body.unpack();
+    seen.ticket = request.id;
+    seen.modes = request.also;
+    seen.modes.insert(seen.modes.begin(), request.mode);
+    for (const player_request& player : request.players) seen.players.push_back(player.id);
+    if (event.ticket->reason) seen.reason = event.ticket->reason->code;
+  }
+  if (event.kind == event_kind::ticket_matched) {
+    seen.modes = {event.ticket.value().match->mode};
+    seen.region = event.ticket.value().match->players->region;
+  }
+  if (!event.act) return seen;
+  seen.by = event.act->by;
+  if (!event.act->mode.empty()) seen.modes = {event.act->mode};
+  seen.region = event.act->region;
+  if (event.act->ban) {
+    seen.modes = event.act->ban->modes;
+    seen.length = event.act->ban->length;
+  }
+  return seen;
+}
+
 seen_ticket as_seen(const ticket_view& ticket, bool created) {
   seen_ticket seen{ticket.state, ticket.version, ticket.waited, created};
   if (ticket.reason) seen.reason = ticket.reason->code;

@@ -7,6 +7,7 @@
 #include "tests/sim/world/bands.hpp"
 #include "tests/sim/world/circles.hpp"
 #include "tests/sim/world/faults.hpp"
+#include "tests/sim/world/night_shift.hpp"
 #include "tests/sim/world/sim_cluster.hpp"
 #include "tests/sim/world/studio.hpp"
 #include "tests/sim/world/visitors.hpp"
@@ -44,6 +45,7 @@ public:
       time_.after(time_.between({}, storm / 2), [this] { circles_.open(); });
       time_.after(time_.between({}, storm / 2), [this] { bands_.form(); });
     }
+    operator_.plan_acts(storm);
     plan_faults();
     if (upgrades_) plan_upgrade();
     world_.run_for(storm + longest_fault);
@@ -142,7 +144,7 @@ private:
     if (!world_.run_until(
             [this] {
               return visitors_.all_have_left() && circles_.all_have_left() &&
-                     bands_.all_have_left();
+                     bands_.all_have_left() && operator_.has_gone_home();
             },
             time_to_recover)) {
       report_.broken.push_back(std::string{"Matching goes on: "} + otherwise);
@@ -219,7 +221,9 @@ private:
   visitors visitors_{world_, seen_};
   circles circles_{world_, seen_, visitors_};
   bands bands_{world_, seen_, visitors_};
-  studio studio_{world_, seen_.studio.emplace()};
+  studio_history& by_studio_ = seen_.studio.emplace();
+  studio studio_{world_, by_studio_};
+  night_shift operator_{world_, by_studio_};
   std::size_t last_ticket_ = 0;
   run_report report_;
 };

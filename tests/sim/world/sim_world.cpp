@@ -58,6 +58,7 @@ void sim_world::start(std::size_t machine) {
                        .peers = &wiring.peers,
                        .callers = &wiring.callers,
                        .servers = &servers,
+                       .calendar = [this, machine] { return date_at(machine); },
                        .fail = fail});
   network.plug_in(wiring.peers, host.process->node());
   wiring.callers.plug_in(host.process->node());
@@ -95,6 +96,16 @@ void sim_world::pause(std::size_t machine, moment span) {
 
 void sim_world::upset_clock(std::size_t machine, moment leap, double rate) {
   if (is_running(machine)) machines_.at(machine).process->upset_clock(leap, rate);
+}
+
+void sim_world::upset_calendar(std::size_t machine, duration error) {
+  machines_.at(machine).calendar_error = error;
+}
+
+calendar_time sim_world::date_at(std::size_t machine) const {
+  constexpr calendar_time first_date = std::chrono::years{50};
+  return first_date + std::chrono::floor<duration>(time.now()) +
+         machines_.at(machine).calendar_error;
 }
 
 bool sim_world::is_running(std::size_t machine) const {

@@ -52,6 +52,8 @@ public:
 
   void pause(std::size_t machine, moment span);
   void upset_clock(std::size_t machine, moment leap, double rate);
+  /// From now on the machine's date is that far ahead.
+  void upset_calendar(std::size_t machine, duration error);
 
   [[nodiscard]] std::size_t size() const { return machines_.size(); }
   [[nodiscard]] bool is_running(std::size_t machine) const;
@@ -82,10 +84,12 @@ private:
     ports* wiring = nullptr;
     std::unique_ptr<sim_process> process;
     moment runs_from{};
+    duration calendar_error{};
     format_number newest_format = format_version;
   };
 
   void step(moment limit);
+  [[nodiscard]] calendar_time date_at(std::size_t machine) const;
 
   std::deque<ports> ports_;
   std::vector<machine_state> machines_;

@@ -34,10 +34,7 @@ void studio::read_feed(std::optional<feed_cursor> after) {
     const auto* page = std::get_if<feed_view>(&reply);
     if (page == nullptr) return;
     for (const event_view& event : page->events) {
-      seen_.events.push_back({number_of(event.id), std::string{to_string(event.kind)},
-                              event.ticket ? std::string{event.ticket->body.id()} : "",
-                              to_string(event.about), event.player,
-                              event.server ? event.server->id : ""});
+      seen_.events.push_back(as_seen(event));
       if (event.ticket && event.ticket->party != party_serial{}) {
         seen_.party_tickets.emplace(event.ticket->body.id(), event.ticket->body.unpack());
       }
@@ -59,10 +56,13 @@ void studio::host(const match_view& match) {
     outcome.ranks.push_back(static_cast<std::uint32_t>(1 + chance.below(2)));
     for (const seen_player& player : team.players) {
       if (!match.backfill || !chance.one_in(3)) continue;
-      const leave_match leaving{*parse_match_id(began.id), player.id, player.ticket};
+      const leave_match leaving{*parse_match_id(began.id), player.id, player.ticket,
+                                chance.one_in(4)};
       report(at_some_time(), leave, leaving);
       report(at_some_time(), leave, leaving);
-      if (chance.one_in(2)) outcome.leavers.push_back(player.id);
+      if (chance.one_in(2)) continue;
+      outcome.leavers.push_back(player.id);
+      seen_.leavers.emplace(began.id, player.id);
     }
   }
   if (match.backfill && chance.one_in(3))
@@ -72,6 +72,10 @@ void studio::host(const match_view& match) {
   const moment ends = at_some_time();
   report(ends, result, report_result{*parse_match_id(began.id), outcome});
   report(ends, result, report_result{*parse_match_id(began.id), outcome});
+  for (int repeats = chance.one_in(6) ? 2 : 0; repeats > 0; --repeats) {
+    report(ends + at_some_time(), read,
+           report_result{*parse_match_id(began.id), {.is_void = true}, "backend"});
+  }
 }
 
 void studio::report(moment delay, match_exchange::kind is, const api::operation& operation) {

@@ -105,6 +105,7 @@ same = ["build"]
 cooldown = {cooldown}
 allocator = {allocator}
 backfill = true
+server_lease = "4s"
 ratings = "openskill"
 match_timeout = "8s"
 
@@ -125,6 +126,7 @@ idle_timeout = "4s"
 ready_check = "1500ms"
 cooldown = {cooldown}
 allocator = {allocator}
+match_timeout = "8s"
 )";
 
 std::string pick(agenda& chance, std::initializer_list<const char*> choices) {
@@ -217,6 +219,7 @@ ticket_request ladder_ticket(agenda& chance) {
 
 ticket_request dropin_ticket(agenda& chance) {
   ticket_request request = party_of(chance, chance.one_in(4) ? 2 : 1, "dropin");
+  request.backfill = !chance.one_in(8);
   request.attributes = {{"build", pick(chance, {"1.4", "1.4", "1.4", "1.5"})}};
   return request;
 }

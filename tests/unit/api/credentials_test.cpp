@@ -119,9 +119,10 @@ TEST_CASE("a server's token names its match, and is the same when the call is re
   keyring keys{{cluster_secret}};
   keys.learn_seed("seed");
   const auto match = mint<match_id>(incarnation{3}, 9);
-  const std::string token = keys.server_token(match, noon);
-  CHECK(keys.server_token(match, noon + 2min) == token);
-  const token_claims claims = verify_token({cluster_secret}, token, noon + std::chrono::days{30});
+  const std::string token = keys.server_token(match, 2h, noon + 1s);
+  CHECK(keys.server_token(match, 2h, noon + 15s) == token);
+  const token_claims claims = verify_token({cluster_secret}, token, noon + 2h);
+  CHECK(claims.expires < noon + 2h + 1min);
   CHECK(std::tie(claims.role, claims.subject) == std::tuple{client_role::server, "m3-9"});
 }
 

@@ -121,6 +121,10 @@ TEST_CASE_METHOD(spoilt_match, "the checkers catch a backfill that breaks a rule
     match.teams[0].players[0] = plays("cal");
     expected = "cal is in match m1 twice";
   }
+  SECTION("a change of sides") {
+    match.teams[0].name = "2";
+    expected = "ana changed sides";
+  }
   SECTION("another build") {
     seen.requests.at("cal").attributes.at("build") = "2";
     expected = "cal differs in build";

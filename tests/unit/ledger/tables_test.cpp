@@ -93,26 +93,30 @@ TEST_CASE("the cooldown table doubles a player's cooldown until it has forgotten
 
 TEST_CASE("the rating table keeps one rating for each player and mode, and pages through a mode") {
   rating_table ratings;
-  ratings.store("ana", "duel", {1500});
-  ratings.store("ana", "teams", {900});
-  ratings.store("ben", "duel", {1400});
-  ratings.store("ana", "duel", {1510});
+  ratings.store("ana", "duel", {1500}, 24h);
+  ratings.store("ana", "teams", {900}, 24h);
+  ratings.store("ben", "duel", {1400}, 24h);
+  ratings.store("ana", "duel", {1510}, 24h);
   ratings = reloaded(ratings);
 
-  CHECK(ratings.skills_of("ana") ==
-        std::map<std::string, skill>{{"duel", {1510}}, {"teams", {900}}});
-  CHECK(ratings.skill_of("ben", "teams") == nullptr);
-  const ratings_view rest = ratings.page("duel", ratings.page("duel", 0, 1).next.value(), 5);
+  CHECK(ratings.ids_of("ana").size() == 2);
+  CHECK(ratings.of("ana", "duel")->is == skill{1510});
+  CHECK(ratings.of("ana", "teams")->is == skill{900});
+  CHECK(ratings.of("ana", "teams")->rated == 24h);
+  CHECK(ratings.of("ben", "teams") == nullptr);
+  const auto as_kept = [](const rating_record& kept) { return kept.is; };
+  const ratings_view rest =
+      ratings.page("duel", ratings.page("duel", 0, 1, as_kept).next.value(), 5, as_kept);
   CHECK(rest.players == std::vector<rated_player>{{"ben", {1400}}});
   CHECK_FALSE(rest.next);
 }
 
-TEST_CASE("the meeting table renews a meeting, and keeps a leaver in it") {
+TEST_CASE("the meeting table renews a meeting, with those who are there now") {
   meeting_table meetings;
   meetings.record(match_id{1}, {{"ana"}, {"ben"}}, noon, 1min);
   meetings.record(match_id{1}, {{"ana"}, {"cal"}}, noon + 5s, 1min);
   std::vector<meeting> met;
-  reloaded(meetings).add_meetings_of("ben", met);
+  for (const char* player : {"ben", "cal"}) reloaded(meetings).add_meetings_of(player, met);
 
   REQUIRE(met.size() == 1);
   CHECK(met[0].team == 1);

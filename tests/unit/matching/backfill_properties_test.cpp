@@ -57,6 +57,7 @@ queue_fixture backfill_at_random(int seed) {
 bool has_seat_by_checker(const rulebook& book,
                          const std::map<ticket_serial, checked_ticket>& tickets,
                          const lineup& running, ticket_serial serial) {
+  if (running.seats().empty()) return false;
   const player_request& player = tickets.at(serial).request.players.front();
   for (std::size_t team = 0; team < running.teams.size(); ++team) {
     for (const char* role : {"", "tank", "damage"}) {

@@ -159,17 +159,22 @@ TEST_CASE("a leaver may come back, but a player who still has a seat gets no sec
   queue.enqueue(renamed(solo("b"), "b-again"));
   CHECK(queue.waits("b-again"));
   queue.enqueue(renamed(solo("a"), "a-again"));
+  queue.run_for(3s);
   CHECK(queue.roster() == rosters{{"a"}, {"b"}});
 }
 
 TEST_CASE("two opponents who have left may come back together") {
   queue_fixture queue = playing(
       "avoid_rematch = '10m'\nteam_size = { min = 1, max = 2, after = '1s' }\nmax_size_gap = 0",
-      {solo("a"), solo("b")});
-  queue.leave("a");
-  queue.leave("b");
-  queue.enqueue_all({renamed(solo("a"), "a-again"), renamed(solo("b"), "b-again")});
-  CHECK(queue.roster() == rosters{{"a"}, {"b"}});
+      {solo("a"), solo("b"), solo("c"), solo("d")});
+  const rosters before = queue.roster();
+  const std::string one = *before[0].begin();
+  const std::string other = *before[1].begin();
+  queue.leave(one);
+  queue.leave(other);
+  queue.enqueue_all({renamed(solo(one), "one-again"), renamed(solo(other), "other-again")});
+  queue.run_for(3s);
+  CHECK(queue.roster() == before);
 }
 
 TEST_CASE("opponents of another match do not meet again by backfill") {
@@ -254,18 +259,17 @@ TEST_CASE("the last seat is kept for what the counts need, and a leaver's own va
 }
 
 TEST_CASE("what a match agreed on outlasts its players") {
-  const auto wants = [](const char* id, const char* build, std::vector<scalar> maps, double level) {
-    return with(solo(id), {{"build", build}, {"maps", std::move(maps)}, {"level", level}});
+  const auto wants = [](const char* id, const char* build, std::vector<scalar> maps) {
+    return with(solo(id), {{"build", build}, {"maps", std::move(maps)}});
   };
   queue_fixture queue =
-      playing("same = ['build']\noverlap = ['maps']\nbands = { level = [10] }",
-              {wants("a", "1", {"ice", "dust"}, 1), wants("b", "1", {"lava", "dust", "ice"}, 1)});
+      playing("same = ['build']\noverlap = ['maps']",
+              {wants("a", "1", {"ice", "dust"}), wants("b", "1", {"lava", "dust", "ice"})});
   queue.leave("a");
-  queue.enqueue_all({wants("lava", "1", {"lava"}, 1), wants("old", "0", {"ice"}, 1),
-                     wants("high", "1", {"dust", "sand"}, 20)});
+  queue.enqueue_all({wants("lava", "1", {"lava"}), wants("old", "0", {"ice"})});
   CHECK(queue.backfills.empty());
-  queue.leave("b");
-  CHECK(queue.roster() == rosters{{"high"}, {}});
+  queue.enqueue(wants("dust", "1", {"dust", "sand"}));
+  CHECK(queue.roster() == rosters{{"dust"}, {"b"}});
   CHECK((queue.lineup_of().attributes ==
          attribute_map{{"build", "1"}, {"maps", std::vector<scalar>{"dust"}}}));
 }

@@ -32,7 +32,8 @@ ticket_request full_request() {
           .lease = 15s,
           .is_private = true,
           .code = "K7M2QX",
-          .party = "p1"};
+          .party = "p1",
+          .backfill = false};
 }
 
 /// Every sample comes back equal, and no alternative lacks a sample.
@@ -84,7 +85,7 @@ TEST_CASE("every command survives its msgpack form") {
                     15s,
                     private_entry{"K7M2QX", 7},
                     party_origin{party_serial{2}, 3, "ana"}},
-      cancel_ticket{"t1", "ana"},
+      cancel_ticket{"t1", "ana", "operator"},
       renew_lease{ticket_serial{4}, true},
       drop_ticket{queue_id{2}, queue_epoch{3}, ticket_serial{4}, {"timeout", "Nobody came."}},
       claim_tickets{
@@ -95,9 +96,9 @@ TEST_CASE("every command survives its msgpack form") {
                    queue_id{2}},
       release_claim{match_id{9}, true, queue_id{2}},
       answer_check{"t1", "ana", match_id{9}, true},
-      leave_match{match_id{9}, "ana", "t1"},
+      leave_match{match_id{9}, "ana", "t1", true},
       set_backfill{match_id{9}, true},
-      report_result{match_id{9}, {{2, 1}, {"ana"}, true}},
+      report_result{match_id{9}, {{2, 1}, {"ana"}, true}, "backend"},
       import_ratings{"duel", {{"ana", {1500.5, 80, 0.06, 12}}}},
       seat_tickets{
           queue_id{2}, queue_epoch{3}, hall_id{5}, {{ticket_serial{4}, hall_id{6}, {"mao"}, 2}}},
@@ -131,6 +132,10 @@ TEST_CASE("every command survives its msgpack form") {
                           true},
       hand_over_party{"p1", "ana", "ben"},
       remove_from_party{"p1", "ana", "ben", 6, true},
+      renew_server{match_id{9}, true},
+      set_queue_state{"duel", "eu", queue_state::paused, "Soon.", "operator"},
+      set_ban{"eve", ban_terms{1h, list, "aimbot"}, "backend"},
+      set_cooldown{"eve", 1min, "backend"},
   });
 }
 

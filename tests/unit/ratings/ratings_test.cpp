@@ -164,4 +164,26 @@ TEST_CASE("a long run of matches ends in the same bits on every machine") {
   CHECK(digest == bits);
 }
 
+TEST_CASE("a deviation grows by Glickman's step for each week away, up to a newcomer's") {
+  using std::chrono::weeks;
+  const skill regular{1800, 50, 0.06, 200};
+  CHECK(after_absence(regular, weeks{1} - 1ms) == regular);
+  const skill back = after_absence(regular, weeks{52});
+  CHECK(back.deviation == Approx(std::sqrt(50 * 50 + 52 * std::pow(0.06 * 173.7178, 2))));
+  CHECK(back.rating == regular.rating);
+  CHECK(after_absence(regular, weeks{5000}).deviation == 350);
+  CHECK(after_absence({1800, 50, 0, 200}, weeks{52}).deviation == Approx(back.deviation));
+  CHECK(after_absence({1800}, weeks{52}) == skill{1800});
+}
+
+TEST_CASE("sides that the mode makes unequal are compared by their means") {
+  const auto gain_of_monster = [](std::uint32_t rank) {
+    teams hunt{team_of(rank, {1500}), team_of(3 - rank, {1500, 1500, 1500, 1500})};
+    rate(rating_system::openskill, hunt, true);
+    return rating_in(hunt, 0) - 1500;
+  };
+  CHECK(gain_of_monster(1) > 0);
+  CHECK(gain_of_monster(1) == Approx(-gain_of_monster(2)));
+}
+
 }  // namespace greenroom

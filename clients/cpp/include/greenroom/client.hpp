@@ -123,6 +123,8 @@ public:
   void get_match(std::string_view id, handler<match> done);
   /// Frees the seat once, however often it is repeated.
   void leave_match(std::string_view id, const seat& leaver, handler<match> done = {});
+  /// The same, and the player is never seated there again.
+  void bar_from_match(std::string_view id, const seat& leaver, handler<match> done = {});
   void set_backfill(std::string_view id, bool open, handler<match> done = {});
   void report_result(std::string_view id, const match_result& result, handler<match> done = {});
 
@@ -157,6 +159,20 @@ public:
                          handler<party> done = {});
   void bar_from_party(const party& seen, std::string_view player_id, std::string_view target_id,
                       handler<party> done = {});
+
+  void get_player(std::string_view id, handler<player_status> done);
+  void get_queues(handler<std::vector<queue>> done);
+
+  /// For an operator. It answers with the mode's queues.
+  void set_queue(const queue& change, handler<std::vector<queue>> done = {});
+  /// This and the next five are for a backend.
+  void list_tickets(const ticket_filter& filter, handler<ticket_page> done);
+  /// Cancels it with no penalty for anyone, even in a ready check.
+  void excuse_ticket(std::string_view id, handler<ticket> done = {});
+  void ban_player(std::string_view id, const ban& terms, handler<player_status> done = {});
+  void unban_player(std::string_view id, handler<player_status> done = {});
+  void set_cooldown(std::string_view id, duration length, handler<player_status> done = {});
+  void lift_cooldown(std::string_view id, handler<player_status> done = {});
 
   /// Has the present state, and each later one, go to its handler in `options`, or a refusal to
   /// `on_lost`. For a player, the states are those of their live tickets.

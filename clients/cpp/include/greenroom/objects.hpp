@@ -45,6 +45,7 @@ struct ticket_request {
   bool is_private = false;        ///< Opens a private hall.
   std::string code;               ///< Joins a private hall.
   std::string party;              ///< In place of `players`: the party whose members they are.
+  bool backfill = true;           ///< Whether it takes a seat in a match that has begun.
 };
 
 /// A player's token is shown `ticket_id`, `rating`, `data` and `join_token` for its own seat only.
@@ -99,7 +100,8 @@ struct match {
   std::optional<match_result> result;  ///< Once it is closed, unless it timed out.
   std::vector<rating_change> ratings;  ///< What the result did.
   std::vector<seat> spectators;
-  std::string settings;  ///< JSON, as a private hall's master set them.
+  std::string settings;           ///< JSON, as a private hall's master set them.
+  bool server_is_silent = false;  ///< So nobody is backfilled, in a mode with `server_lease`.
 
   /// Null if the player neither plays nor watches.
   [[nodiscard]] const seat* seat_of(std::string_view player_id) const;
@@ -213,6 +215,56 @@ struct ticket {
   std::optional<ready_check> ready;    ///< While it is accepting.
   std::optional<client::match> match;  ///< From accepting on. Only once matched is it certain.
   std::optional<end_reason> reason;    ///< When it is cancelled or expired.
+};
+
+struct ban {
+  std::optional<duration> length;  ///< Left out, for good. When it is read, what is left of it.
+  std::vector<std::string> modes;  ///< Left out, all.
+  std::string reason;              ///< A player's token is not shown it.
+};
+
+/// Where a player is, and what keeps them from queueing.
+struct player_status {
+  std::string id;
+  std::optional<client::ticket> ticket;  ///< Their live one.
+  /// The latest in which they still have a seat, with a fresh join token: the way back after a
+  /// crash.
+  std::optional<match> running_match;
+  std::optional<match> last_match;
+  std::optional<client::party> party;
+  std::map<std::string, double> ratings;  ///< By mode.
+  std::optional<duration> cooldown;       ///< What is left of it.
+  std::optional<client::ban> ban;
+};
+
+enum class queue_state : std::uint8_t { open, paused, closed };
+
+struct queue {
+  std::string mode;
+  std::string region;  ///< In a change, left out for all of the mode's.
+  queue_state state{};
+  std::string message;  ///< The operator's, for players.
+  std::uint64_t players = 0;
+};
+
+/// What is left out does not narrow the list.
+struct ticket_filter {
+  std::string mode;
+  std::string region;
+  std::optional<duration> older_than;
+  std::string cursor;  ///< The `next` of the page before.
+  std::optional<std::uint32_t> limit;
+};
+
+struct ticket_page {
+  struct entry {
+    client::ticket ticket;
+    std::string mode;
+    std::vector<std::string> players;
+  };
+
+  std::vector<entry> tickets;  ///< Oldest first.
+  std::string next;            ///< Empty on the last page.
 };
 
 /// What a genuine join token says.

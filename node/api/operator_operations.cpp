@@ -1,0 +1,87 @@
+#include "node/api/operator_operations.hpp"
+
+#include <absl/strings/numbers.h>
+
+#include "node/api/paging.hpp"
+#include "node/codec/ticket_requests.hpp"
+
+namespace greenroom {
+namespace {
+
+std::string read_message(const record& fields, std::string_view name) {
+  const auto given = fields.find(name);
+  return given ? std::string{given->text(limits::message_bytes)} : std::string{};
+}
+
+duration read_penalty_length(const field& value) {
+  const duration length = value.seconds(limits::penalty);
+  if (length == duration::zero()) value.refuse("must be above 0");
+  return length;
+}
+
+}  // namespace
+
+api::operation read_queue_state(const call_arguments& given) {
+  const addressed_call call{given, {"state", "region", "message"}, "mode"};
+  const field state = call.fields.need("state");
+  const auto* const named = std::ranges::find(queue_state_names, state.name());
+  if (named == queue_state_names.end()) state.refuse("must be open, paused or closed");
+  return set_queue_state{.mode = call.id,
+                         .region = call.fields.find("region") ? call.name("region") : "",
+                         .state = static_cast<queue_state>(named - queue_state_names.begin()),
+                         .message = read_message(call.fields, "message"),
+                         .by = given.by()};
+}
+
+api::operation read_ticket_listing(const call_arguments& given) {
+  const record fields{given.body, {"mode", "region", "older_than", "cursor", "limit"}};
+  api::list_tickets asked{.mode = query_text(fields, "mode"),
+                          .region = query_text(fields, "region")};
+  if (!query_text(fields, "older_than").empty())
+    asked.older_than = fields.need("older_than").seconds(limits::penalty);
+  if (const std::string cursor = query_text(fields, "cursor"); !cursor.empty()) {
+    std::uint64_t after = 0;
+    require_cursor(fields, absl::SimpleAtoi(cursor, &after));
+    asked.after = ticket_serial{after};
+  }
+  read_page_limit(fields, asked.limit);
+  return asked;
+}
+
+api::operation read_cancel(const call_arguments& given) {
+  const addressed_call call{given, {"penalty"}};
+  const std::optional<bool> penalty = call.read_if_given("penalty", &field::flag);
+  if (penalty && given.studio == nullptr)
+    call.fields.need("penalty").refuse("is for backends", errors::forbidden);
+  // Without a secret, the caller may as well be a backend that cancels for its player.
+  const bool is_operator = given.has_token && given.studio != nullptr &&
+                           given.studio->role == client_role::cluster_operator;
+  return cancel_ticket{.id = call.id,
+                       .excused_by = penalty.value_or(!is_operator) ? "" : given.by()};
+}
+
+api::operation read_ban(const call_arguments& given) {
+  const addressed_call call{given, {"for", "modes", "reason"}};
+  ban_terms terms{.length = call.read_if_given("for", read_penalty_length).value_or(duration{}),
+                  .reason = read_message(call.fields, "reason")};
+  if (const auto modes = call.fields.find("modes")) {
+    terms.modes = read_names(*modes, limits::entries);
+    if (terms.modes.empty()) modes->refuse("must name a mode; leave it out to ban from all");
+  }
+  return set_ban{call.id, std::move(terms), given.by()};
+}
+
+api::operation read_ban_lifting(const call_arguments& given) {
+  return set_ban{.player = addressed_call{given, {}}.id, .by = given.by()};
+}
+
+api::operation read_player_cooldown(const call_arguments& given) {
+  const addressed_call call{given, {"for"}};
+  return set_cooldown{call.id, read_penalty_length(call.fields.need("for")), given.by()};
+}
+
+api::operation read_cooldown_lifting(const call_arguments& given) {
+  return set_cooldown{.player = addressed_call{given, {}}.id, .by = given.by()};
+}
+
+}  // namespace greenroom

@@ -1,0 +1,34 @@
+// What the operations that give pages have in common. Each throws `request_error`.
+#pragma once
+
+#include <fmt/format.h>
+
+#include "node/codec/field.hpp"
+#include "node/codec/limits.hpp"
+
+namespace greenroom {
+
+/// Empty if it is left out. A query turns digits into a number, so both forms come here.
+[[nodiscard]] inline std::string query_text(const record& fields, std::string_view name) {
+  const auto given = fields.find(name);
+  if (!given) return {};
+  const auto type = given->raw().type;
+  if (type != msgpack::type::STR && type != msgpack::type::BIN)
+    return fmt::to_string(given->number());
+  return std::string{given->text(limits::name_bytes)};
+}
+
+inline void require_cursor(const record& fields, bool is_one) {
+  if (!is_one) fields.need("cursor").refuse("must be the `next` of a reply");
+}
+
+inline void read_page_limit(const record& fields, std::uint32_t& limit) {
+  const auto given = fields.find("limit");
+  if (!given) return;
+  limit = given->whole_number();
+  if (limit == 0 || limit > limits::page_entries) {
+    given->refuse(fmt::format("must be from 1 to {}", limits::page_entries));
+  }
+}
+
+}  // namespace greenroom

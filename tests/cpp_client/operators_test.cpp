@@ -1,0 +1,58 @@
+#include "driving.hpp"
+
+namespace greenroom {
+
+TEST_CASE_METHOD(clients_of_a_cluster, "an operator steps in through the client") {
+  using client::player_status;
+  using queues = std::vector<client::queue>;
+  client::connection staff = connect({.token = token_of(client_role::cluster_operator)});
+  const client::queue paused{
+      .mode = "duel", .state = client::queue_state::paused, .message = "Soon."};
+  CHECK(reply_to<queues>([&](auto done) { staff.set_queue(paused, done); })->at(0).state ==
+        paused.state);
+  const std::string oldest = create(staff, solo("duel", "ana"))->id;
+  create(staff, solo("duel", "eve"));
+  const queues all = *reply_to<queues>([&](auto done) { staff.get_queues(done); });
+  const client::queue& duel = *std::ranges::find(all, "duel", &client::queue::mode);
+  CHECK((duel.players == 2 && duel.message == "Soon."));
+
+  const auto page_after = [&](const std::string& cursor) {
+    return *reply_to<client::ticket_page>(
+        [&](auto done) { staff.list_tickets({.cursor = cursor, .limit = 1}, done); });
+  };
+  CHECK(page_after("").tickets.at(0).ticket.id == oldest);
+  CHECK(page_after(page_after("").next).tickets.at(0).players.at(0) == "eve");
+  CHECK(reply_to<client::ticket>([&](auto done) { staff.excuse_ticket(oldest, done); })->reason);
+
+  const player_status banned = *reply_to<player_status>([&](auto done) {
+    staff.ban_player("eve", {1h, {"duel"}, "aimbot"}, done);
+  });
+  CHECK(banned.ban.value().reason == "aimbot");
+  CHECK_FALSE(banned.ticket);
+  CHECK_FALSE(reply_to<player_status>([&](auto done) { staff.unban_player("eve", done); })->ban);
+  CHECK(reply_to<player_status>([&](auto done) { staff.set_cooldown("eve", 1h, done); })->cooldown >
+        59min);
+  CHECK_FALSE(
+      reply_to<player_status>([&](auto done) { staff.lift_cooldown("eve", done); })->cooldown);
+}
+
+TEST_CASE_METHOD(clients_of_a_cluster,
+                 "a player who has crashed finds their match in one call, until they are barred") {
+  client::connection backend = connect();
+  backend.find_match(solo("checked", "ana"), {});
+  const client::match match = *reply_to<client::match>(
+      [&](auto done) { backend.find_match(solo("checked", "ben"), done); });
+
+  client::connection ana = connect_player("ana");
+  CHECK(create(ana, {.mode = "duel", .backfill = false}));
+  const auto running_match = [&] {
+    return reply_to<client::player_status>([&](auto done) { ana.get_player("ana", done); })
+        ->running_match;
+  };
+  CHECK_FALSE(running_match().value().seat_of("ana")->join_token.empty());
+  CHECK(reply_to<client::match>(
+      [&](auto done) { backend.bar_from_match(match.id, *match.seat_of("ana"), done); }));
+  CHECK_FALSE(running_match());
+}
+
+}  // namespace greenroom
