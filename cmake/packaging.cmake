@@ -27,7 +27,7 @@ set(CPACK_DEBIAN_SERVER_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_SERVER_DESCRIPTION
   "The program, a systemd unit that is left disabled, example configurations\nand the manual.")
 set(CPACK_DEBIAN_SERVER_PACKAGE_RECOMMENDS ca-certificates)
-set(CPACK_DEBIAN_SERVER_PACKAGE_SUGGESTS etcd-server)
+set(CPACK_DEBIAN_SERVER_PACKAGE_SUGGESTS "postgresql, etcd-server")
 file(GLOB CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA "${PROJECT_SOURCE_DIR}/packaging/debian/*")
 
 set(CPACK_DEBIAN_CLIENT_PACKAGE_NAME libgreenroom-dev)

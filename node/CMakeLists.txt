@@ -9,6 +9,6 @@ greenroom_library(node_auth node/auth USES node_codec OpenSSL::Crypto PkgConfig:
 greenroom_library(node_views node/views USES actors node_auth node_config)
 greenroom_library(node_api node/api USES node_dashboard node_metrics node_views)
 greenroom_library(node_net node/net USES node_api OpenSSL::SSL)
-greenroom_library(node_journal node/journal USES actors node_system SQLite::SQLite3)
+greenroom_library(node_journal node/journal USES actors node_system PkgConfig::libpq SQLite::SQLite3)
 greenroom_library(node_allocators node/allocators USES node_views)
 greenroom_library(node_server node/server USES node_allocators node_journal node_net)

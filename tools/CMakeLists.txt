@@ -2,7 +2,7 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 greenroom_library(examples examples USES greenroom::client PkgConfig::httplib)
 
 greenroom_library(tools_terminal tools/terminal USES node_system)
-greenroom_library(tools_local tools/local USES node_system)
+greenroom_library(tools_local tools/local USES node_journal)
 greenroom_library(tools_backup tools/backup USES node_journal)
 greenroom_library(tools_simulate tools/simulate USES node_views tools_terminal)
 find_package(RapidJSON REQUIRED)

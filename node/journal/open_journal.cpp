@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include "node/journal/etcd_journal.hpp"
+#include "node/journal/postgres_journal.hpp"
 #include "node/journal/sqlite_journal.hpp"
 #include "node/system/input_error.hpp"
 
@@ -25,6 +26,10 @@ bool take_scheme(std::string_view& url, std::string_view scheme) {
   if (absl::AsciiStrToLower(std::string{url.substr(0, scheme.size())}) != scheme) return false;
   url.remove_prefix(scheme.size());
   return true;
+}
+
+bool take_postgres_scheme(std::string_view& url) {
+  return take_scheme(url, "postgres://") || take_scheme(url, "postgresql://");
 }
 
 bool names_tls_files(const journal_options& options) {
@@ -56,7 +61,7 @@ std::unique_ptr<journal> open_sqlite(const journal_options& options, std::string
     refuse_url("write sqlite:PATH, without the two slashes");
   }
   if (names_tls_files(options) || !options.user.empty() || !options.password.empty()) {
-    refuse_url("certificates, a user and a password are for etcd only");
+    refuse_url("certificates, a user and a password are not for SQLite");
   }
   return std::make_unique<sqlite_journal>(path, options.must_exist);
 }
@@ -106,9 +111,20 @@ std::unique_ptr<journal> open_etcd(const journal_options& options, std::string_v
 std::unique_ptr<journal> open_journal(const journal_options& options) {
   std::string_view rest = options.url;
   if (take_scheme(rest, "sqlite:")) return open_sqlite(options, rest);
+  if (take_postgres_scheme(rest)) {
+    return std::make_unique<postgres_journal>(read_postgres_address(rest, options),
+                                              options.must_exist);
+  }
   if (take_scheme(rest, "etcd://")) return open_etcd(options, rest, false);
   if (take_scheme(rest, "etcds://")) return open_etcd(options, rest, true);
-  refuse_url("expected sqlite:PATH, or etcd://HOST:PORT,HOST:PORT/PREFIX (etcds:// for TLS)");
+  refuse_url(
+      "expected sqlite:PATH, postgres://USER@HOST/DATABASE, or etcd://HOST:PORT,HOST:PORT/PREFIX "
+      "(etcds:// for TLS)");
+}
+
+std::string journal_name(const std::string& url) {
+  std::string_view rest = url;
+  return take_postgres_scheme(rest) ? read_postgres_address(rest, {}).name() : url;
 }
 
 std::optional<std::filesystem::path> journal_file_of(std::string_view url) {

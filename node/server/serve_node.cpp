@@ -111,7 +111,8 @@ void serve_node(const serve_options& options) {
   journal_thread archiver{open_journal(journal)};
 
   const std::string own_address = address_to_dial(ports, peers.address());
-  spdlog::info("Starting as {} at {}, on the journal {}", name, own_address, journal.url);
+  spdlog::info("Starting as {} at {}, on the journal {}", name, own_address,
+               journal_name(journal.url));
   log_ports(ports, web, peers);
 
   http_allocators servers{keys};

@@ -37,6 +37,7 @@ against_redis() {
 
 row_sockets() { against_redis one_node flat_out "one node on SQLite, msgpack sockets" 1.5; }
 row_cluster() { against_redis three_nodes flat_out "three nodes on etcd, msgpack sockets" 0.5; }
+row_postgres() { against_redis three_on_postgres flat_out "three nodes on PostgreSQL, msgpack sockets" 0.75; }
 
 row_http() {
   against_redis one_node "over_http polls" "one node, POSTs and a long poll for each" 0.4

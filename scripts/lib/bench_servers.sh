@@ -3,7 +3,7 @@
 
 tools=$PWD/build/tools/usr/bin
 nodes=()   # The nodes' process ids.
-helpers=() # Those of etcd and Redis.
+helpers=() # Those of etcd, PostgreSQL and Redis.
 launcher=() # What nodes are started through, if anything.
 
 stop_servers() {
@@ -64,6 +64,22 @@ three_nodes() {
   done
   echo "$1" >"$folder/rules.toml"
   journal=etcd://$members/bench
+  for i in 0 1 2; do start_node $i; done
+  urls=$(url_of 0),$(url_of 1),$(url_of 2)
+}
+
+# three_on_postgres RULES, with the server's default settings. It refuses to run as root, so root
+# has it take itself for nobody, in a user namespace.
+three_on_postgres() {
+  local i programs=$PWD/build/tools/postgres/usr/lib/postgresql/15/bin as=()
+  [ "$(id -u)" -ne 0 ] || as=(unshare --map-user=65534 --map-group=65534)
+  "${as[@]}" "$programs/initdb" --pgdata "$folder/pg" --username bench --no-locale --auth trust >"$folder/pg.log"
+  "${as[@]}" "$programs/postgres" -D "$folder/pg" -h 127.0.0.1 -p $((port + 6)) -k '' \
+    -c dynamic_shared_memory_type=mmap &>>"$folder/pg.log" &
+  helpers+=($!)
+  await $! "$folder/pg.log" "$programs/pg_isready" -h 127.0.0.1 -p $((port + 6))
+  echo "$1" >"$folder/rules.toml"
+  journal=postgres://bench@127.0.0.1:$((port + 6))/postgres
   for i in 0 1 2; do start_node $i; done
   urls=$(url_of 0),$(url_of 1),$(url_of 2)
 }

@@ -5,7 +5,7 @@ build_packages=(
   libcaf-dev libmsgpack-cxx-dev libspdlog-dev catch2 libboost-dev libabsl-dev
   libsqlite3-dev libcurl4-openssl-dev libssl-dev libzstd-dev libxxhash-dev libcpp-httplib-dev
   libtomlplusplus-dev libcli11-dev nlohmann-json3-dev prometheus-cpp-dev libjemalloc-dev
-  libsodium-dev rapidjson-dev
+  libsodium-dev rapidjson-dev libpq-dev
 )
 test_packages=(clang-format-16 clang-tidy-16 librapidcheck-dev liblemon-dev libcpp-jwt-dev curl jq openssl)
 packaging_packages=(dpkg-dev file)
@@ -66,6 +66,18 @@ unpack_current_etcd() {
   apt-get update -qq -o APT::Sandbox::User="$(id -un)" "${own[@]}"
   unpack_into "$folder" "${own[@]}" etcd-client etcd-server
   rm -r "$folder/apt"
+}
+
+# Leaves PostgreSQL and PgBouncer under build/tools/postgres, and installs the libraries that they need.
+unpack_postgres() {
+  local folder=build/tools/postgres
+  install_packages libc-ares2 libevent-2.1-7 libicu72 libldap-2.5-0 liblz4-1 libpam0g libpq5 libsystemd0 libxml2 tzdata
+  [ ! -d $folder ] || return 0
+  echo "Unpacking PostgreSQL under $folder" >&2
+  as_root apt-get update -qq
+  unpack_into $folder.new postgresql-15 postgresql-client-15 pgbouncer
+  rm -r $folder.new/usr/lib/postgresql/15/lib/bitcode $folder.new/usr/share/{doc,locale}
+  mv $folder.new $folder
 }
 
 unpack_etcd() { unpack_service etcd etcd-client etcd-server; }

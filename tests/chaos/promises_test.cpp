@@ -10,7 +10,7 @@
 namespace greenroom {
 
 TEST_CASE("on SQLite, tickets outlive SIGKILL of the sequencer, of another node and of all three") {
-  chaos_cluster cluster{{.on_etcd = false, .snapshot_every = 100}};
+  chaos_cluster cluster{{.store = chaos_store::sqlite, .snapshot_every = 100}};
   elder_ticket elder{cluster.nodes()};
 
   for (const std::size_t places_after_sequencer : {0, 1}) {
@@ -31,10 +31,12 @@ TEST_CASE("on SQLite, tickets outlive SIGKILL of the sequencer, of another node 
   expect_promises_kept(cluster);
 }
 
-TEST_CASE("on etcd, the promises hold through every kind of fault") {
+TEST_CASE("on etcd and on PostgreSQL, the promises hold through every kind of fault") {
+  const chaos_store store = GENERATE(chaos_store::etcd, chaos_store::postgres);
   const std::uint64_t seed = chaos_seed(1);
   INFO("GREENROOM_SEED=" << seed);
-  chaos_cluster cluster{{.with_relays = true, .snapshot_every = 200, .players = {.seed = seed}}};
+  chaos_cluster cluster{
+      {.store = store, .with_relays = true, .snapshot_every = 200, .players = {.seed = seed}}};
   fault_injector faults{cluster, seed};
 
   faults.inject(faults.kinds());

@@ -50,14 +50,11 @@ std::vector<duration> time_takeovers(const std::string& signal, void (local_serv
   return times;
 }
 
-}  // namespace
-
-TEST_CASE("500 faults break no promise", "[.faults]") {
-  constexpr std::size_t total = 500;
+void bring_faults(chaos_store store, std::size_t total) {
   constexpr std::size_t at_a_time = 10;
   const std::uint64_t seed = chaos_seed(std::random_device{}());
   INFO("GREENROOM_SEED=" << seed);
-  chaos_cluster cluster{{.with_relays = true, .players = {.seed = seed}}};
+  chaos_cluster cluster{{.store = store, .with_relays = true, .players = {.seed = seed}}};
   fault_injector faults{cluster, seed};
 
   {
@@ -73,6 +70,16 @@ TEST_CASE("500 faults break no promise", "[.faults]") {
   for (const auto& [name, times] : faults.tally()) tally.add({name, std::to_string(times)});
   fmt::print("{} faults under load, from seed {}.\n{}\n{}", total, seed, summary(verdict),
              tally.to_string());
+}
+
+}  // namespace
+
+TEST_CASE("500 faults break no promise", "[.faults]") {
+  bring_faults(chaos_store::etcd, 500);
+}
+
+TEST_CASE("200 faults break no promise on PostgreSQL", "[.postgres]") {
+  bring_faults(chaos_store::postgres, 200);
 }
 
 TEST_CASE("matching resumes within 300 ms of a SIGKILL, and always within 1 s", "[.sigkill]") {

@@ -13,6 +13,7 @@
 #include "tests/processes/patient_journal.hpp"
 #include "tests/processes/secured_etcd.hpp"
 #include "tools/local/local_etcd.hpp"
+#include "tools/local/local_postgres.hpp"
 
 namespace greenroom {
 namespace {
@@ -92,6 +93,24 @@ TEST_CASE("a live cluster moves to a journal of any kind, and nobody who waited 
   for (const char* player : {"gus", "hal"}) restored.post(0, "/v1/tickets", duel_ticket(player));
   CHECK(ended_ticket(restored, 0, "t-gus").at("match").at("id") != match_after);
   CHECK(old.get(0, "/v1/cluster").body["nodes"].size() == 1);
+}
+
+TEST_CASE(
+    "a cluster moves from etcd to PostgreSQL and on from there, and no log has the password") {
+  const local_etcd etcd{etcd_program(), {.members = 1}};
+  const local_postgres postgres{postgres_root()};
+  const cluster_to_back_up old{etcd.journal_url()};
+  require_success(old.back_up());
+  require_success(old.restore_to(postgres.journal_url("first")));
+  require_success(
+      run_greenroom({"backup", "--journal", postgres.journal_url("first"), "--out", old.file}));
+  require_success(old.restore_to(postgres.journal_url("second")));
+  CHECK(old.restore_to(postgres.journal_url("second")).status != 0);
+
+  test_cluster restored{{elo_duels, 2, postgres.journal_url("second")}};
+  old.check_rules_and_ratings_at(restored);
+  CHECK_THAT(restored.node(0).log(),
+             Catch::Contains("schema=second") && !Catch::Contains(postgres.password()));
 }
 
 TEST_CASE("backup and restore take etcd's password") {

@@ -146,6 +146,7 @@ TEST_CASE("every secret changes by rolling restarts, while tokens and join token
     for (const std::size_t node : {0, 1}) {
       REQUIRE(cluster.node(node).stop() == 0);
       cluster.node(node).spec().environment = next;
+      cluster.node(node).spec().environment["GREENROOM_JOURNAL"] = cluster.journal_url();
       cluster.node(node).start();
       cluster.node(node).wait_until_ready();
 
@@ -251,7 +252,7 @@ TEST_CASE("a node with another secret does not join, and both sides say why") {
   test_cluster cluster{{.config = duel_config, .nodes = 1, .environment = with_secret()}};
   cluster.token = minted({"--role=operator"});
   local_server& stranger = cluster.add_node();
-  stranger.spec().environment = with_secret("32 characters, but not the same ones");
+  stranger.spec().environment["GREENROOM_SECRET"] = "32 characters, but not the same ones";
   stranger.start();
 
   for (local_server* node : {&cluster.node(0), &stranger}) {

@@ -48,7 +48,7 @@ struct watched_demo {
 }  // namespace
 
 TEST_CASE("the demo ends by itself, with a report, and leaves no file behind") {
-  watched_demo demo{"--nodes=1", "1s"};
+  watched_demo demo{GENERATE("--nodes=1", "--postgres"), "1s"};
 
   const command_result result = demo.command.finish();
 

@@ -6,6 +6,7 @@
 #include <catch2/catch.hpp>
 
 #include "node/journal/open_journal.hpp"
+#include "tests/processes/local_pgbouncer.hpp"
 #include "tests/processes/patient_journal.hpp"
 #include "tests/processes/programs.hpp"
 #include "tests/processes/secured_etcd.hpp"
@@ -74,8 +75,40 @@ private:
   std::string prefix_ = unused_prefix();
 };
 
-using every_store = std::tuple<simulated_store, sqlite_store, etcd_store, secured_etcd_store<false>,
-                               secured_etcd_store<true>>;
+std::string unused_schema() {
+  static int used = 0;
+  return "contract_" + std::to_string(++used);
+}
+
+class secured_postgres_store {
+public:
+  static constexpr auto racing = std::launch::async;
+  std::shared_ptr<journal> connect() {
+    static const test_certificates certificates;
+    static const local_postgres server{postgres_root(), {.tls = certificates.files()}};
+    return open_journal({server.journal_url(schema_), {.ca = certificates.files().ca}});
+  }
+
+private:
+  std::string schema_ = unused_schema();
+};
+
+class pooled_postgres_store {
+public:
+  static constexpr auto racing = std::launch::async;
+  std::shared_ptr<journal> connect() {
+    static const local_postgres server{postgres_root()};
+    static const local_pgbouncer pooler{server};
+    return open_journal({server.journal_url(schema_, {pooler.address()})});
+  }
+
+private:
+  std::string schema_ = unused_schema();
+};
+
+using every_store =
+    std::tuple<simulated_store, sqlite_store, etcd_store, secured_etcd_store<false>,
+               secured_etcd_store<true>, secured_postgres_store, pooled_postgres_store>;
 
 }  // namespace
 

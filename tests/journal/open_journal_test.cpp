@@ -18,7 +18,10 @@ TEST_CASE("a bad journal URL or option is refused with its cause") {
       {{.url = "sqlite:"}, "name a file"},
       {{.url = "sqlite:."}, "is a folder"},
       {{.url = "sqlite://journal.db"}, "without the two slashes"},
-      {{.url = "sqlite:journal.db", .user = "ana"}, "for etcd only"},
+      {{.url = "sqlite:journal.db", .user = "ana"}, "not for SQLite"},
+      {{.url = "postgres://127.0.0.1/g?shema=a"}, "check its parameters"},
+      {{.url = "postgres://127.0.0.1/g?schema=a'b"}, "schema takes"},
+      {{.url = "postgres://127.0.0.1/g?quota_mib=0"}, "quota_mib takes"},
       {{.url = "etcd://127.0.0.1:2379"}, "a prefix"},
       {{.url = "etcd://127.0.0.1:2379/"}, "a prefix"},
       {{.url = "etcd:///g"}, "member 1 is not HOST:PORT"},
@@ -44,10 +47,20 @@ TEST_CASE("no typing error in a journal's URL gets its password printed") {
                "ana:hunter2@127.0.0.1:1/g", "etcd://ana:hunter2127.0.0.1:1/g",
                "etcd://ana:hunter2/x@127.0.0.1:1/g", "etcd://ana:12/hunter2@127.0.0.1:1/g",
                "etcd://127.0.0.1:1/g?password=hunter2", "etcd://ana:hunter2,127.0.0.1:1/g",
-               "sqlite://ana:hunter2@127.0.0.1/g", "postgres://127.0.0.1/g?password=hunter2");
+               "sqlite://ana:hunter2@127.0.0.1/g", "postgres://127.0.0.1/g?pasword=hunter2",
+               "postgres://ana:hunter2/x@127.0.0.1/g", "postgres://ana:x@hunter2@127.0.0.1/g",
+               "postgres://ana:hunter2%@127.0.0.1/g", "postgres://ana:hunter2127.0.0.1/g",
+               "postgres://127.0.0.1/g&password=hunter2", "postgress://ana:hunter2@127.0.0.1/g");
   CAPTURE(url);
 
   CHECK_THROWS_WITH(open_journal({.url = url}), !Catch::Contains("hunter2"));
+}
+
+TEST_CASE("a PostgreSQL journal's name has its hosts, database and schema, and no password") {
+  CHECK(journal_name("PostgreSQL://ana:hunter?2@a:1,b:2/studio?schema=EU&sslpassword=hunter2") ==
+        "postgres://a:1,b:2/studio?schema=eu");
+  CHECK(journal_name("postgres://a/studio?password=hunter2") ==
+        "postgres://a/studio?schema=greenroom");
 }
 
 TEST_CASE("a journal's thread runs jobs in order, each followed by its report") {

@@ -26,6 +26,10 @@ std::filesystem::path current_etcd_program() {
   return source_file("build/tools/current/usr/bin/etcd");
 }
 
+std::filesystem::path postgres_root() {
+  return source_file("build/tools/postgres");
+}
+
 std::string contents_of(const std::filesystem::path& file) {
   std::ostringstream contents;
   contents << std::ifstream{file, std::ios::binary}.rdbuf();

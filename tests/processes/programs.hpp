@@ -19,6 +19,9 @@ namespace greenroom {
 /// An etcd that lets only root compact its history, as all do from 3.4.42, 3.5.28 and 3.6.9 on.
 [[nodiscard]] std::filesystem::path current_etcd_program();
 
+/// Where scripts/test unpacks PostgreSQL and PgBouncer.
+[[nodiscard]] std::filesystem::path postgres_root();
+
 [[nodiscard]] std::string contents_of(const std::filesystem::path& file);
 
 [[nodiscard]] double resident_megabytes(const child_process& process);

@@ -50,7 +50,7 @@ void back_up(const backup_options& options) {
   const journal_position position = state.mark.position;
   if (state.rules->version == 0) {
     if (!stopped_because.empty()) throw std::runtime_error{stopped_because};
-    throw input_error{fmt::format("there is no journal at {}", options.journal.url)};
+    throw input_error{fmt::format("there is no journal at {}", journal_name(options.journal.url))};
   }
   if (!passed_over.empty())
     fmt::print(stderr, "Warning: {}. An older one was used.\n", passed_over);

@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include "node/journal/open_journal.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/duration_flag.hpp"
 #include "tools/demo/demo_arena.hpp"
@@ -18,6 +19,7 @@
 #include "tools/load/load_report.hpp"
 #include "tools/local/local_cluster.hpp"
 #include "tools/local/local_etcd.hpp"
+#include "tools/local/local_postgres.hpp"
 #include "tools/terminal/interruption.hpp"
 #include "tools/terminal/text_table.hpp"
 
@@ -47,6 +49,7 @@ struct demo_options {
   int nodes = 3;
   std::string length = "30s";
   bool etcd = false;
+  bool postgres = false;
 };
 
 std::filesystem::path this_program() {
@@ -65,6 +68,17 @@ std::filesystem::path find_etcd() {
       "--etcd needs the program etcd on the PATH; Debian has it in the package etcd-server"};
 }
 
+/// In a checkout it is where scripts/demo unpacks it, and otherwise where Debian installs it.
+std::filesystem::path find_postgres() {
+  for (const std::filesystem::path& root :
+       {this_program().parent_path() / "tools/postgres", std::filesystem::path{"/"}}) {
+    if (!local_postgres::programs_under(root).empty()) return root;
+  }
+  throw std::runtime_error{
+      "--postgres needs a server under /usr/lib/postgresql; Debian has it in the package "
+      "postgresql"};
+}
+
 void say(std::string_view text) {
   fmt::print("{}\n", text);
   std::fflush(stdout);
@@ -76,7 +90,8 @@ void introduce(local_cluster& cluster) {
     local_server& node = cluster.node(index);
     nodes.add({node.name(), cluster.url(index), std::to_string(node.process().pid())});
   }
-  say(fmt::format("\n{}\nThe journal is {}", nodes.to_string(), cluster.journal_url()));
+  say(fmt::format("\n{}\nThe journal is {}", nodes.to_string(),
+                  journal_name(cluster.journal_url())));
   say(fmt::format("From another terminal, try: greenroom status --url {}", cluster.url(0)));
   say(fmt::format("The dashboard is at {}/", cluster.url(0)));
   if (cluster.size() > 1) say("Or kill one of those processes, and see the matches go on.");
@@ -127,11 +142,18 @@ auto demo_players(duration length) {
 void run_demo(const demo_options& options) {
   const duration length = read_duration_flag("--for", options.length);
   catch_interruptions();
+  std::string journal;
+  std::optional<local_postgres> postgres;
+  if (options.postgres) {
+    const std::filesystem::path root = find_postgres();
+    say("Starting PostgreSQL on loopback.");
+    journal = postgres.emplace(root).journal_url();
+  }
   std::optional<local_etcd> etcd;
   if (options.etcd) {
     const std::filesystem::path program = find_etcd();
     say("Starting three etcd members on loopback.");
-    etcd.emplace(program);
+    journal = etcd.emplace(program).journal_url();
   }
   if (asked_to_stop()) return;
   say(fmt::format("Starting {} on loopback, for {}. Ctrl-C stops everything.",
@@ -142,7 +164,7 @@ void run_demo(const demo_options& options) {
       this_program(),
       {.config = fmt::format("{}{}{}", demo_rules, friends_rules, arena_rules(game_port.address())),
        .nodes = static_cast<std::size_t>(options.nodes),
-       .journal = etcd ? etcd->journal_url() : ""}};
+       .journal = journal}};
   const child_process game_server{
       {.arguments = {this_program(), "example-server", "--listen=" + game_port.address(),
                      fmt::format("--url={}", fmt::join(cluster.urls(), ",")),
@@ -176,7 +198,9 @@ void add_demo_command(CLI::App& app) {
   demo->add_option("--for", options->length, "How long players keep coming")
       ->type_name("DURATION")
       ->capture_default_str();
-  demo->add_flag("--etcd", options->etcd, "Keep the journal in three etcd members, not in SQLite");
+  CLI::Option* etcd = demo->add_flag("--etcd", options->etcd,
+                                     "Keep the journal in three etcd members, not in SQLite");
+  demo->add_flag("--postgres", options->postgres, "Keep it in a PostgreSQL server")->excludes(etcd);
   demo->footer(
       "It shows duels and five-player halls as they form, and whole matches: ready check, server,\n"
       "a leaver, backfill, result and ratings; and a party, with a custom game. The nodes and the\n"

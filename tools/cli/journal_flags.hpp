@@ -23,16 +23,17 @@ CLI::Option* add_flag_or_variable(CLI::App& subcommand, const std::string& flag,
 
 /// Adds `--journal`, which it returns, and the flags that go with it.
 inline CLI::Option* add_journal_flags(CLI::App& subcommand, journal_options& journal) {
-  CLI::Option* url =
-      add_flag_or_variable(subcommand, "journal", journal.url, "URL",
-                           "sqlite:PATH, or etcd://HOST:PORT,HOST:PORT/PREFIX (etcds:// for TLS)");
+  CLI::Option* url = add_flag_or_variable(subcommand, "journal", journal.url, "URL",
+                                          "sqlite:PATH, postgres://USER@HOST/DATABASE, or "
+                                          "etcd://HOST:PORT,HOST:PORT/PREFIX (etcds:// for TLS)");
   add_flag_or_variable(subcommand, "journal-ca", journal.tls.ca, "FILE",
-                       "The authority that signed etcd's certificates");
+                       "The authority that signed the server's certificate");
   add_flag_or_variable(subcommand, "journal-cert", journal.tls.certificate, "FILE",
-                       "A client certificate for etcd");
+                       "A client certificate for PostgreSQL or etcd");
   add_flag_or_variable(subcommand, "journal-key", journal.tls.key, "FILE",
                        "That certificate's key");
-  add_flag_or_variable(subcommand, "journal-user", journal.user, "NAME", "A user of etcd");
+  add_flag_or_variable(subcommand, "journal-user", journal.user, "NAME",
+                       "A user of PostgreSQL or etcd");
   add_flag_or_variable(subcommand, "journal-password", journal.password, "TEXT",
                        "That user's password; prefer the variable, which `ps` does not show");
   return url;

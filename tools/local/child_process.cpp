@@ -1,6 +1,7 @@
 #include "tools/local/child_process.hpp"
 
 #include <fcntl.h>
+#include <grp.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,7 +24,8 @@ std::vector<std::string> environment_for(const process_spec& spec) {
   for (char** inherited = environ; *inherited != nullptr; ++inherited) {
     const std::string_view variable{*inherited};
     const std::string name{variable.substr(0, variable.find('='))};
-    if (name.starts_with("GREENROOM_") || name.starts_with("ETCD")) continue;
+    if (name.starts_with("GREENROOM_") || name.starts_with("ETCD") || name.starts_with("PG"))
+      continue;
     if (!spec.environment.contains(name)) variables.emplace_back(variable);
   }
   for (const auto& [name, value] : spec.environment) {
@@ -43,8 +45,6 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 /// Runs between fork and exec, where another thread's lock may be held: system calls only.
 [[noreturn]] void become(const process_spec& spec, char** arguments, char** variables,
                          pid_t parent) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(could_not_run);
   setpgid(0, 0);
   sigset_t none;
   sigemptyset(&none);
@@ -58,6 +58,12 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   redirect(STDOUT_FILENO, spec.output.c_str(), appending);
   redirect(STDERR_FILENO, (spec.errors.empty() ? spec.output : spec.errors).c_str(), appending);
   closefrom(STDERR_FILENO + 1);
+  if (spec.user &&
+      (setgroups(0, nullptr) != 0 || setgid(*spec.user) != 0 || setuid(*spec.user) != 0))
+    _exit(could_not_run);
+  // A change of user would undo this.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(could_not_run);
   if (spec.folder.empty() || chdir(spec.folder.c_str()) == 0) {
     execve(arguments[0], arguments, variables);
   }

@@ -14,12 +14,13 @@ namespace greenroom {
 
 struct process_spec {
   std::vector<std::string> arguments;  ///< The first is the program's path.
-  /// Set on top of this process's variables. Those that configure Greenroom or etcd are not
-  /// inherited, so that a child never joins a cluster that the user's shell happens to name.
+  /// Set on top of this process's variables. Those that configure Greenroom, PostgreSQL or etcd are
+  /// not inherited, so that a child never joins a cluster that the user's shell happens to name.
   std::map<std::string, std::string> environment;
   std::filesystem::path output = "/dev/null";  ///< Standard output is appended to it.
   std::filesystem::path errors;                ///< Standard error; left out, it joins `output`.
   std::filesystem::path folder;                ///< Left out, the current one.
+  std::optional<uid_t> user;  ///< Root may name one to run it as, in the group of the same number.
 };
 
 /// A running program. It is killed when this is destroyed, and by the kernel when the thread that

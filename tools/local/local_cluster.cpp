@@ -22,15 +22,17 @@ local_server& local_cluster::add_node() {
   std::vector<std::string> arguments{program_,
                                      "serve",
                                      "--config=" + config_file().string(),
-                                     "--journal=" + plan_.journal,
                                      "--name=" + name,
                                      "--listen=" + client_ports_.emplace_back().address(),
                                      "--peer-listen=" + peer_ports_.emplace_back().address()};
+  std::map<std::string, std::string> environment = plan_.environment;
+  environment["GREENROOM_JOURNAL"] =
+      plan_.journal;  // It may hold a password, which `ps` would show.
   arguments.insert(arguments.end(), plan_.flags.begin(), plan_.flags.end());
   const http_call readiness{.url = url(size()) + "/readyz", .timeout = 2s};
   return nodes_.emplace_back(name,
                              process_spec{.arguments = std::move(arguments),
-                                          .environment = plan_.environment,
+                                          .environment = std::move(environment),
                                           .output = folder_ / (name + ".log"),
                                           .folder = folder_.path()},
                              readiness);

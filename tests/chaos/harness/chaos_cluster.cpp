@@ -24,10 +24,18 @@ std::map<std::string, std::uint64_t> counts_of(test_cluster& cluster, std::size_
 }  // namespace
 
 chaos_cluster::chaos_cluster(const chaos_plan& plan)
-    : etcd_{plan.on_etcd ? std::make_optional<local_etcd>(etcd_program()) : std::nullopt},
+    : etcd_{plan.store == chaos_store::etcd ? std::make_optional<local_etcd>(etcd_program())
+                                            : std::nullopt},
+      postgres_{plan.store == chaos_store::postgres
+                    ? std::make_unique<local_postgres>(
+                          postgres_root(), postgres_plan{.has_standby = true,
+                                                         .settings = {"synchronous_commit = off"}})
+                    : nullptr},
       nodes_{{.config = rules_for(plan.players),
               .nodes = 0,
-              .journal = etcd_ ? etcd_->journal_url() : "",
+              .journal = etcd_       ? etcd_->journal_url()
+                         : postgres_ ? postgres_->journal_url()
+                                     : "",
               .flags = {fmt::format("--snapshot-every={}", plan.snapshot_every)}}} {
   for (std::size_t node = 0; node < size; ++node) {
     nodes_.add_node();
@@ -46,13 +54,16 @@ void chaos_cluster::route_through_relays(std::size_t node) {
 
   // Each node lists the members in another order, so that all of them are in use.
   std::deque<link_relay>& relays = journal_relays_.emplace_back();
+  std::vector<std::uint16_t> ports = postgres_ ? postgres_->ports() : std::vector<std::uint16_t>{};
+  while (etcd_ && ports.size() < etcd_->size())
+    ports.push_back(etcd_->client_port(ports.size()).number());
   std::vector<std::string> members;
-  while (members.size() < etcd().size()) {
-    const reserved_port& port = etcd().client_port((node + members.size()) % etcd().size());
-    members.push_back(relays.emplace_back(port.number()).address());
+  while (members.size() < ports.size()) {
+    members.push_back(relays.emplace_back(ports[(node + members.size()) % ports.size()]).address());
   }
-  std::ranges::replace(arguments, "--journal=" + nodes_.journal_url(),
-                       fmt::format("--journal=etcd://{}/greenroom", fmt::join(members, ",")));
+  nodes_.node(node).spec().environment["GREENROOM_JOURNAL"] =
+      postgres_ ? postgres_->journal_url("greenroom", members)
+                : fmt::format("etcd://{}/greenroom", fmt::join(members, ","));
 }
 
 void chaos_cluster::kill_node(std::size_t node) {

@@ -7,12 +7,15 @@
 #include "tests/chaos/harness/link_relay.hpp"
 #include "tests/processes/test_cluster.hpp"
 #include "tools/local/local_etcd.hpp"
+#include "tools/local/local_postgres.hpp"
 
 namespace greenroom {
 
+enum class chaos_store : std::uint8_t { sqlite, etcd, postgres };
+
 struct chaos_plan {
-  bool on_etcd = true;
-  /// Whether links, and calls to etcd, pass through relays that can cut them.
+  chaos_store store = chaos_store::etcd;
+  /// Whether links, and calls to the store, pass through relays that can cut them.
   bool with_relays = false;
   /// Far more often than by default, so that faults fall into snapshots and trims.
   std::uint64_t snapshot_every = 500;
@@ -39,6 +42,8 @@ public:
 
   [[nodiscard]] test_cluster& nodes() { return nodes_; }
   [[nodiscard]] local_etcd& etcd() { return etcd_.value(); }
+  /// Null on another store.
+  [[nodiscard]] local_postgres* postgres() { return postgres_.get(); }
   [[nodiscard]] crowd& players() { return crowd_.value(); }
 
   void kill_node(std::size_t node);
@@ -46,7 +51,7 @@ public:
   /// SIGTERM, then a new start. Throws unless it stops with status 0.
   void restart_node(std::size_t node);
 
-  /// What becomes of the links that others dial to this node, and of its own calls to etcd.
+  /// What becomes of the links that others dial to this node, and of its own calls to the store.
   void set_links_to(std::size_t node, link_relay::condition wanted);
   void set_journal_of(std::size_t node, link_relay::condition wanted);
 
@@ -60,6 +65,7 @@ private:
   void route_through_relays(std::size_t node);
 
   std::optional<local_etcd> etcd_;
+  std::unique_ptr<local_postgres> postgres_;
   test_cluster nodes_;
   std::deque<link_relay> link_relays_;
   std::deque<std::deque<link_relay>> journal_relays_;

@@ -22,9 +22,6 @@ fault_injector::fault_injector(chaos_cluster& cluster, std::uint64_t seed)
   const auto on_node = [&](void (local_server::*act)()) -> action {
     return [&cluster, act](std::size_t node) { (cluster.nodes().node(node).*act)(); };
   };
-  const auto on_member = [&](void (local_server::*act)()) -> action {
-    return [&cluster, act](std::size_t member) { (cluster.etcd().member(member).*act)(); };
-  };
   const auto links = [&](link_relay::condition wanted) -> action {
     return [&cluster, wanted](std::size_t node) { cluster.set_links_to(node, wanted); };
   };
@@ -35,10 +32,6 @@ fault_injector::fault_injector(chaos_cluster& cluster, std::uint64_t seed)
   const action start = std::bind_front(&chaos_cluster::start_node, &cluster);
   const action pause = on_node(&local_server::pause);
   const action resume = on_node(&local_server::resume);
-  const action kill_member = on_member(&local_server::kill);
-  const action start_member = on_member(&local_server::start);
-  const action pause_member = on_member(&local_server::pause);
-  const action resume_member = on_member(&local_server::resume);
 
   kinds_ = {
       {"SIGKILL of the sequencer", nodes, sequencer, kill, start},
@@ -48,16 +41,41 @@ fault_injector::fault_injector(chaos_cluster& cluster, std::uint64_t seed)
       {"SIGSTOP of the sequencer", nodes, sequencer, pause, resume},
       {"SIGSTOP of another node", nodes, other_node, pause, resume},
       {"SIGSTOP of all nodes", nodes, all, pause, resume},
-      {"SIGKILL of an etcd member", etcd, any_one, kill_member, start_member},
-      {"SIGSTOP of an etcd member", etcd, any_one, pause_member, resume_member},
-      {"SIGKILL of two etcd members", etcd, any_two, kill_member, start_member},
-      {"SIGSTOP of two etcd members", etcd, any_two, pause_member, resume_member},
-      {"SIGKILL of all etcd members", etcd, all, kill_member, start_member},
       {"links to the sequencer refused", network, sequencer, links(closed), links(open)},
       {"links to the sequencer silent", network, sequencer, links(silent), links(open)},
       {"all links refused", network, all, links(closed), links(open)},
-      {"the sequencer cut off from etcd", network, sequencer, calls(silent), calls(open)},
-      {"another node cut off from etcd", network, other_node, calls(closed), calls(open)},
+      {"the sequencer cut off from the store", network, sequencer, calls(silent), calls(open)},
+      {"another node cut off from the store", network, other_node, calls(closed), calls(open)},
+  };
+  std::ranges::move(faults_of_store(), std::back_inserter(kinds_));
+}
+
+std::vector<fault_injector::fault> fault_injector::faults_of_store() {
+  using enum layer;
+  using enum victims;
+  if (local_postgres* server = cluster_.postgres()) {
+    const action kill = [server](std::size_t) { server->kill(); };
+    return {
+        {"SIGKILL of PostgreSQL", store, any_one, kill, [server](std::size_t) { server->start(); }},
+        {"SIGSTOP of PostgreSQL", store, any_one, [server](std::size_t) { server->pause(); },
+         [server](std::size_t) { server->resume(); }},
+        {"a failover of PostgreSQL", store, any_one, kill,
+         [server](std::size_t) { server->fail_over(); }},
+    };
+  }
+  const auto on_member = [this](void (local_server::*act)()) -> action {
+    return [this, act](std::size_t member) { (cluster_.etcd().member(member).*act)(); };
+  };
+  const action kill = on_member(&local_server::kill);
+  const action start = on_member(&local_server::start);
+  const action pause = on_member(&local_server::pause);
+  const action resume = on_member(&local_server::resume);
+  return {
+      {"SIGKILL of an etcd member", store, any_one, kill, start},
+      {"SIGSTOP of an etcd member", store, any_one, pause, resume},
+      {"SIGKILL of two etcd members", store, any_two, kill, start},
+      {"SIGSTOP of two etcd members", store, any_two, pause, resume},
+      {"SIGKILL of all etcd members", store, all, kill, start},
   };
 }
 
