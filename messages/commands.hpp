@@ -162,9 +162,10 @@ struct release_claim {
   match_id match{};
   bool may_have_server = false;  ///< A call's outcome is unknown.
   queue_id queue{};
+  queue_epoch epoch{};  ///< In which the calls were made.
 
   bool operator==(const release_claim&) const = default;
-  GREENROOM_FIELDS(match, may_have_server, queue)
+  GREENROOM_FIELDS(match, may_have_server, queue, since<2>(epoch))
 };
 
 /// One player's answer to a ready check.

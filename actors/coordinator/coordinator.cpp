@@ -159,7 +159,8 @@ void coordinator::finish(match_id match, order& served, std::optional<game_serve
     output_.commands.emplace_back(commit_match{match, std::move(server), served.queue,
                                                served.may_have_server && !served.is_idempotent});
   } else {
-    output_.commands.emplace_back(release_claim{match, served.may_have_server, served.queue});
+    output_.commands.emplace_back(
+        release_claim{match, served.may_have_server, served.queue, served.epoch});
   }
 }
 

@@ -199,9 +199,12 @@ outcome run(ledger_data& db, const release_claim& asked) {
   if (match != nullptr && match->state != match_state::forming) {
     return refuse(refusal::too_late, asked.match);
   }
-  // If the queue has moved since, its new owner may be in the middle of a call.
+  // If the queue has moved since, even there and back, another owner may have made a call.
+  const auto is_elsewhere = [&](const placed_queue& queue) {
+    return queue.owner != db.sender || (asked.epoch != queue_epoch{} && queue.epoch != asked.epoch);
+  };
   const bool has_moved =
-      match != nullptr && match->awaits_server && db.nodes.queue(match->queue).owner != db.sender;
+      match != nullptr && match->awaits_server && is_elsewhere(db.nodes.queue(match->queue));
   if (asked.may_have_server || has_moved) {
     report_unused(db, asked.match, has_moved ? match->queue : asked.queue, std::nullopt);
   }

@@ -84,6 +84,14 @@ TEST_CASE_METHOD(match_fixture, "a server is reported unused unless it may be th
     book.apply(release_claim{match}, has_lost_it ? incarnation{number_of(owner) + 1} : owner);
     CHECK(reports() == (has_lost_it ? 1 : 0));
   }
+  SECTION("nor can one that has had it back since") {
+    const placed_queue before = book.nodes().queue(book.queue_of(match));
+    change_members({admit_node{node(2)}, admit_node{node(1, true)}});
+    change_members({admit_node{node(1)}, retire_node{node_token{2}}});
+    REQUIRE(book.nodes().queue(book.queue_of(match)).owner == before.owner);
+    book.apply(release_claim{match, false, eu, before.epoch}, before.owner);
+    CHECK(reports() == 1);
+  }
   SECTION("a commit that is sent again may be of a match that is forgotten") {
     book.apply(commit_match{match, first});
     run_to_rest();

@@ -94,7 +94,7 @@ TEST_CASE("every command survives its msgpack form") {
           10s},
       commit_match{match_id{9}, game_server{"gs", "host", {{"game", 7777}}, encode(1)},
                    queue_id{2}},
-      release_claim{match_id{9}, true, queue_id{2}},
+      release_claim{match_id{9}, true, queue_id{2}, queue_epoch{3}},
       answer_check{"t1", "ana", match_id{9}, true},
       leave_match{match_id{9}, "ana", "t1", true},
       set_backfill{match_id{9}, true},
