@@ -14,6 +14,7 @@
 #include <CLI/CLI.hpp>
 
 #include "messages/envelope.hpp"
+#include "node/journal/postgres_journal.hpp"
 #include "node/journal/sqlite_journal.hpp"
 #include "node/system/input_error.hpp"
 #include "tools/cli/commands.hpp"
@@ -27,8 +28,9 @@ std::string version_text() {
   return fmt::format(
       "greenroom {}\n"
       "format {} of batches, snapshots and links between nodes\n"
-      "layout {} of SQLite journals",
-      GREENROOM_VERSION, format_version, sqlite_layout);
+      "layout {} of SQLite journals\n"
+      "layout {} of PostgreSQL journals",
+      GREENROOM_VERSION, format_version, sqlite_layout, postgres_layout);
 }
 
 /// An error quotes the arguments that it did not expect, such as the URL after a mistyped flag.
