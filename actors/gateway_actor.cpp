@@ -10,7 +10,8 @@ class gateway_actor final : public node_actor<gateway_handle> {
 public:
   gateway_actor(caf::actor_config& config, const node_context* node)
       : node_actor{config, node, "gateway"},
-        gateway_{~node->setup.seed, node->setup.draw_secret, node->setup.ticket_rate} {}
+        gateway_{~node->setup.seed, node->setup.draw_secret, node->setup.ticket_rate,
+                 node->setup.history_reading != nullptr} {}
 
   behavior_type make_behavior() override {
     return {
@@ -32,6 +33,10 @@ public:
           gateway_.heard(got.answered);
           step();
         },
+        [this](mail::job_done<history_answer>& finished) {
+          gateway_.heard(std::move(finished.result), now());
+          step();
+        },
         [this](mail::wake) { step(); },
     };
   }
@@ -42,6 +47,13 @@ private:
     gateway_output out = gateway_.take_output();
     if (!out.writes.empty() || !out.reads.empty() || out.drain) {
       tell(node_.ledger, mail::ask_ledger{std::move(out.writes), std::move(out.reads), out.drain});
+    }
+    if (out.for_history) {
+      out.for_history->date = node_.setup.calendar();
+      node_.run_job(*node_.setup.history_reading, &node_context::gateway,
+                    [question = *std::move(out.for_history)](history_store& store) {
+                      return ask_history(store, question);
+                    });
     }
     if (!out.deliveries.empty()) node_.setup.callers->deliver(std::move(out.deliveries));
   }

@@ -12,7 +12,7 @@ namespace greenroom {
 namespace {
 
 void log_saved(const save_result& result, spdlog::level::level_enum level) {
-  const auto& [position, size, failure] = result;
+  const auto& [position, size, failure, is_alone] = result;
   if (failure) return spdlog::warn("Snapshot {} failed: {}", position, failure->message);
   spdlog::log(level, "Saved snapshot {}, of {} bytes", position, size);
 }
@@ -30,6 +30,7 @@ ledger_actor::ledger_actor(caf::actor_config& config, const node_context* node)
                .newest_format = node->setup.formats.newest}},
       queues_{home_system(), *node, random_()},
       upkeep_{node->setup.snapshots},
+      history_writer_{node->setup.history_writing != nullptr},
       history_{node->setup.name} {}
 
 ledger_actor::behavior_type ledger_actor::make_behavior() {
@@ -68,6 +69,12 @@ ledger_actor::behavior_type ledger_actor::make_behavior() {
       [this](const mail::job_done<save_result>& finished) {
         upkeep_.saved(finished.result.size);
         log_saved(finished.result, spdlog::level::debug);
+        if (finished.result.is_alone && copy().needs_purge())
+          submit({report_purge{finished.result.position}}, mail::submitter_handle{});
+      },
+      [this](const mail::job_done<history_outcome>& finished) {
+        history_writer_.finished(finished.result, copy().now());
+        step();
       },
       [this](const mail::job_done<space_result>& finished) {
         const auto& [space, failure] = finished.result;
@@ -85,6 +92,7 @@ ledger_actor::behavior_type ledger_actor::make_behavior() {
 }
 
 void ledger_actor::step() {
+  tend_history();
   const local_time uplink_due = uplink_.step(now());
   const local_time replica_due = replica_.step(now());
   const local_time queues_due = pass_time_if_wanted();
@@ -150,10 +158,13 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
   }
   send_news();
   tend_journal(latest);
+  latest.author == uplink_.self().token ? history_writer_.hold_what_is_ending(copy())
+                                        : history_writer_.stand_by();
 }
 
 void ledger_actor::replaced() {
   queues_.stop_all();
+  history_writer_.stand_by();
   change_membership({});
   uplink_.become(node_token{random_()});
 }
@@ -161,14 +172,15 @@ void ledger_actor::replaced() {
 void ledger_actor::tend_journal(const batch& latest) {
   upkeep_.count(latest);
   if (latest.author != uplink_.self().token) return;
-  switch (upkeep_.take_job()) {
+  switch (upkeep_.take_job(copy().needs_purge())) {
     case journal_upkeep::job::measure:
       node_.run_job(*node_.setup.archiver, &node_context::ledger, measure_journal);
       break;
     case journal_upkeep::job::save:
-      node_.run_job(*node_.setup.archiver, &node_context::ledger,
-                    [state = copy().snapshot(), kept = upkeep_.snapshots_to_keep()](
-                        journal& store) { return save_ledger(store, state, kept); });
+      node_.run_job(
+          *node_.setup.archiver, &node_context::ledger,
+          [state = copy().snapshot(), kept = upkeep_.snapshots_to_keep(copy().needs_purge())](
+              journal& store) { return save_ledger(store, state, kept); });
       break;
     case journal_upkeep::job::none:
       break;
@@ -184,16 +196,25 @@ void ledger_actor::tend_journal(const batch& latest) {
   submit({*report}, mail::submitter_handle{});
 }
 
+void ledger_actor::tend_history() {
+  if (history_writer::job work = history_writer_.take_job(replica_)) {
+    node_.run_job(*node_.setup.history_writing, &node_context::ledger, std::move(work));
+  }
+  if (const auto report = history_writer_.take_report(copy()))
+    submit({*report}, mail::submitter_handle{});
+}
+
 void ledger_actor::save_if_last(const std::function<void()>& may_end) {
   const cluster_member* sequencer = copy().nodes().sequencer();
   if (sequencer == nullptr || sequencer->node.token != uplink_.self().token || has_successor()) {
     return may_end();
   }
-  node_.setup.archiver->post(
-      [state = copy().snapshot(), kept = upkeep_.snapshots_to_keep(), may_end](journal& store) {
-        log_saved(save_ledger(store, state, kept), spdlog::level::info);
-        return may_end;
-      });
+  node_.setup.archiver->post([state = copy().snapshot(),
+                              kept = upkeep_.snapshots_to_keep(copy().needs_purge()),
+                              may_end](journal& store) {
+    log_saved(save_ledger(store, state, kept), spdlog::level::info);
+    return may_end;
+  });
 }
 
 local_time ledger_actor::pass_time_if_wanted() {

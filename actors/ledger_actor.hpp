@@ -40,6 +40,7 @@ private:
   void step();
   void receive(link_frame frame);
   void tend_journal(const batch& latest);
+  void tend_history();
   void save_if_last(const std::function<void()>& may_end);
   [[nodiscard]] local_time pass_time_if_wanted();
 
@@ -78,6 +79,7 @@ private:
   outbox<sender> outbox_;
   hosted_queues queues_;
   journal_upkeep upkeep_;
+  history_writer history_writer_;
   overview_history history_;
   std::uint64_t inner_links_ = 0;
 

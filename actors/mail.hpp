@@ -11,6 +11,7 @@
 #include "actors/cluster/sequencer.hpp"
 #include "actors/coordinator/coordinator_news.hpp"
 #include "actors/gateway/ledger_news.hpp"
+#include "actors/history/history_writer.hpp"
 #include "actors/ports/links.hpp"
 #include "core/ledger/outcome.hpp"
 
@@ -30,7 +31,7 @@ struct link_closed {
   link_end how{};
 };
 
-/// The result of a job on a journal worker, or of a call to an allocator.
+/// The result of a job on a store's worker, or of a call to an allocator.
 template <class Result>
 struct job_done {
   Result result;
@@ -131,10 +132,11 @@ using ledger_handle =
     actor_taking<mail::ask_ledger, mail::submit, mail::wake_queue, mail::answer_for,
                  mail::frame_received, mail::link_closed, mail::job_done<read_result>,
                  mail::job_done<load_result>, mail::job_done<save_result>,
-                 mail::job_done<space_result>, mail::save_if_last, mail::next_slice, mail::wake>;
+                 mail::job_done<space_result>, mail::job_done<history_outcome>, mail::save_if_last,
+                 mail::next_slice, mail::wake>;
 
-using gateway_handle =
-    actor_taking<mail::calls_received, mail::client_gone, mail::news, mail::answer_for, mail::wake>;
+using gateway_handle = actor_taking<mail::calls_received, mail::client_gone, mail::news,
+                                    mail::answer_for, mail::job_done<history_answer>, mail::wake>;
 
 using coordinator_handle =
     actor_taking<mail::propose, mail::settled, mail::placed, mail::servers_needed,

@@ -35,10 +35,10 @@ struct node_context {
   /// The one thing here that changes: the weight of the calls in the gateway's mailbox.
   mutable std::atomic<std::size_t> unread_calls = 0;
 
-  /// Runs `job(journal&)` on a worker, and mails its result to one of the actors above.
-  template <class Handle, class Job>
-  void run_job(journal_worker& worker, Handle node_context::*to, Job job) const {
-    worker.post([back = address, to, job = std::move(job)](journal& store) {
+  /// Runs `job(store)` on a worker, and mails its result to one of the actors above.
+  template <class Store, class Handle, class Job>
+  void run_job(store_worker<Store>& worker, Handle node_context::*to, Job job) const {
+    worker.post([back = address, to, job = std::move(job)](Store& store) {
       return [back, to, result = job(store)]() mutable { back->deliver(to, std::move(result)); };
     });
   }

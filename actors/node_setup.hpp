@@ -6,8 +6,8 @@
 
 #include "actors/ports/allocators.hpp"
 #include "actors/ports/clients.hpp"
-#include "actors/ports/journal_worker.hpp"
 #include "actors/ports/links.hpp"
+#include "actors/ports/store_worker.hpp"
 #include "messages/commands.hpp"
 
 namespace greenroom {
@@ -42,6 +42,10 @@ struct node_setup {
   journal_worker* appender = nullptr;
   journal_worker* reader = nullptr;
   journal_worker* archiver = nullptr;
+  // Null if the node has no history.
+  history_worker* history_writing = nullptr;
+  history_worker* history_reading = nullptr;
+
   links* peers = nullptr;
   clients* callers = nullptr;
   allocators* servers = nullptr;
@@ -54,7 +58,7 @@ struct node_setup {
   /// suits a simulation only.
   std::function<std::uint64_t()> draw_secret;
 
-  /// Only the length of an outage and the age of a rating rest on it.
+  /// The dates that are shown rest on it, and the ages of an outage, a rating and history.
   std::function<calendar_time()> calendar = [] {
     return std::chrono::floor<duration>(std::chrono::system_clock::now().time_since_epoch());
   };

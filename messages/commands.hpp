@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "messages/hall_commands.hpp"
+#include "messages/history_report.hpp"
 #include "messages/journal_space.hpp"
 #include "messages/lineup.hpp"
 #include "messages/operators.hpp"
@@ -231,13 +232,25 @@ struct report_journal {
   GREENROOM_FIELDS(space, is_full)
 };
 
+/// The journal holds nothing from before the snapshot at this position, and so nothing of the
+/// players who had been erased by then.
+struct report_purge {
+  static constexpr format_number since_format = 2;
+
+  journal_position snapshot = 0;
+
+  bool operator==(const report_purge&) const = default;
+  GREENROOM_FIELDS(snapshot)
+};
+
 using command =
     std::variant<pass_time, load_rules, create_ticket, cancel_ticket, renew_lease, drop_ticket,
                  claim_tickets, commit_match, release_claim, seat_tickets, start_round,
                  remove_member, answer_check, leave_match, set_backfill, report_result,
                  import_ratings, apply_rules, report_journal, renew_presence, change_hall_member,
                  change_hall, rule_on_request, enter_party, change_party_member, hand_over_party,
-                 remove_from_party, renew_server, set_queue_state, set_ban, set_cooldown>;
+                 remove_from_party, renew_server, set_queue_state, set_ban, set_cooldown,
+                 erase_player, report_history, report_purge>;
 
 /// The commands that the ledger passes to a hall, and carries out on its ruling.
 using hall_command = std::variant<create_ticket, start_round, change_hall_member>;

@@ -22,6 +22,14 @@ struct seat {
   GREENROOM_FIELDS(ticket, player, rating, role, idol, latency, since<2>(came_late))
 };
 
+/// A seat that its player has left.
+struct departure {
+  seat was;
+  std::uint16_t team = 0;  ///< One past the last, for a spectator.
+
+  GREENROOM_FIELDS(was, team)
+};
+
 struct team_lineup {
   std::string name;
   std::uint16_t bots = 0;

@@ -73,4 +73,16 @@ struct set_cooldown {
   GREENROOM_FIELDS(player, length, by)
 };
 
+/// Ends the player's ticket, takes them out of their party and hall, and removes all that is kept
+/// of them. In others' matches their seat stays, under an `erased_name`.
+struct erase_player {
+  static constexpr format_number since_format = 2;
+
+  std::string player;
+  std::string by;
+
+  bool operator==(const erase_player&) const = default;
+  GREENROOM_FIELDS(player, by)
+};
+
 }  // namespace greenroom

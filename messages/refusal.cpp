@@ -50,8 +50,9 @@ std::string_view to_string(refusal why) {
                              "queue_closed",
                              "queue_paused",
                              "banned",
-                             "in_match"};
-  static_assert(names.size() == number_of(refusal::in_match) + 1);
+                             "in_match",
+                             "no_history"};
+  static_assert(names.size() == number_of(refusal::no_history) + 1);
   return names.at(number_of(why));
 }
 

@@ -54,6 +54,7 @@ enum class refusal : std::uint8_t {
   queue_paused,
   banned,
   in_match,
+  no_history,
 };
 
 [[nodiscard]] std::string_view to_string(refusal why);

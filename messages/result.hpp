@@ -2,11 +2,13 @@
 
 // How matches end, and what is learnt from them.
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "messages/fields.hpp"
+#include "messages/time.hpp"
 
 namespace greenroom {
 
@@ -14,9 +16,18 @@ struct match_result {
   std::vector<std::uint32_t> ranks;  ///< One for each team. Lower is better, and ties are equal.
   std::vector<std::string> leavers;  ///< Player ids.
   bool is_void = false;              ///< Closes the match, and counts for nothing.
+  std::string data;                  ///< One msgpack value of the studio's own, or empty.
+
+  /// In the one form that a repeat of it has too.
+  [[nodiscard]] match_result tidied() const {
+    match_result tidy = is_void ? match_result{.is_void = true, .data = data} : *this;
+    std::ranges::sort(tidy.leavers);
+    tidy.leavers.erase(std::unique(tidy.leavers.begin(), tidy.leavers.end()), tidy.leavers.end());
+    return tidy;
+  }
 
   bool operator==(const match_result&) const = default;
-  GREENROOM_FIELDS(ranks, leavers, is_void)
+  GREENROOM_FIELDS(ranks, leavers, is_void, since<2>(data))
 };
 
 enum class rating_system : std::uint8_t { none, elo, glicko2, openskill };
@@ -55,9 +66,11 @@ struct match_ending {
   bool timed_out = false;  ///< Nobody reported a result.
   match_result result;
   std::vector<rating_change> ratings;  ///< Where the mode keeps them.
+  calendar_time date{};
+  bool is_late = false;  ///< Only history has the result, which moved no rating.
 
   bool operator==(const match_ending&) const = default;
-  GREENROOM_FIELDS(timed_out, result, ratings)
+  GREENROOM_FIELDS(timed_out, result, ratings, since<2>(date), since<2>(is_late))
 };
 
 }  // namespace greenroom

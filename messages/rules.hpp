@@ -173,10 +173,15 @@ struct rulebook {
   std::uint64_t max_ticket_mib = 2048;    ///< The requests of live and retained tickets together.
   party_rules parties;
   duration leader_timeout = 1min;  ///< How long a party or a hall waits for a leader who is away.
+  duration history =
+      std::chrono::days{30};  ///< How long what has ended is remembered. Zero for not at all.
+  std::uint64_t max_history_mib = 8192;
 
   bool operator==(const rulebook&) const = default;
   GREENROOM_FIELDS(retention, max_tickets, modes, wrong_codes, max_waiting, max_ticket_mib,
-                   since<2>(parties), since<2>(leader_timeout, duration{1min}))
+                   since<2>(parties), since<2>(leader_timeout, duration{1min}),
+                   since<2>(history, duration{std::chrono::days{30}}),
+                   since<2>(max_history_mib, std::uint64_t{8192}))
 };
 
 }  // namespace greenroom

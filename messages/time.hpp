@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <string>
 
 namespace greenroom {
 
@@ -19,6 +20,9 @@ using calendar_time = duration;
 
 /// Later than every deadline.
 inline constexpr cluster_time never = cluster_time::max();
+
+/// In UTC, as in "2026-12-31T13:20:00.123Z".
+[[nodiscard]] std::string to_rfc3339(calendar_time date);
 
 constexpr double to_seconds(duration span) {
   return std::chrono::duration<double>{span}.count();

@@ -15,13 +15,14 @@ const ticket_body& match_view::ticket_in(const seat& taken) const {
 }
 
 std::string_view to_string(event_kind kind) {
-  constexpr std::array names{
-      "ticket_created", "ticket_accepting", "ticket_reserved", "ticket_released",
-      "ticket_matched", "ticket_cancelled", "ticket_expired",  "cooldown_started",
-      "match_started",  "match_backfilled", "player_left",     "match_closed",
-      "server_unused",  "match_voided",     "queue_opened",    "queue_paused",
-      "queue_closed",   "player_banned",    "player_unbanned", "cooldown_lifted"};
-  static_assert(names.size() == number_of(event_kind::cooldown_lifted) + 1);
+  constexpr std::array names{"ticket_created",   "ticket_accepting", "ticket_reserved",
+                             "ticket_released",  "ticket_matched",   "ticket_cancelled",
+                             "ticket_expired",   "cooldown_started", "match_started",
+                             "match_backfilled", "player_left",      "match_closed",
+                             "server_unused",    "match_voided",     "queue_opened",
+                             "queue_paused",     "queue_closed",     "player_banned",
+                             "player_unbanned",  "cooldown_lifted",  "player_erased"};
+  static_assert(names.size() == number_of(event_kind::player_erased) + 1);
   return names.at(number_of(kind));
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "messages/feed_cursor.hpp"
+#include "messages/history_report.hpp"
 #include "messages/journal_space.hpp"
 #include "messages/lineup.hpp"
 #include "messages/operators.hpp"
@@ -40,6 +41,8 @@ struct match_view {
   bool has_server_lease = false;
   bool server_is_silent = false;
   std::vector<std::string> banned;  ///< Those of its players who get no join token.
+  calendar_time date{};  ///< When it began. Zero until then, and where there is no calendar.
+  bool is_from_history = false;  ///< So nobody gets one.
 
   [[nodiscard]] const ticket_body& ticket_in(const seat& taken) const;
   [[nodiscard]] std::string_view player_in(const seat& taken) const {
@@ -91,6 +94,7 @@ struct ticket_view {
   /// In a party or a private hall, its players' presence stands in for a lease.
   bool has_presence = false;
   std::vector<std::string> own_players;  ///< Of those, the ones that no backend speaks for.
+  calendar_time date{};                  ///< When it was made.
 };
 
 struct party_view {
@@ -146,6 +150,7 @@ struct cluster_view {
   format_number format = 0;  ///< The one in force.
   journal_space journal;
   bool journal_is_full = false;
+  report_history history;
 };
 
 struct queues_view {
@@ -180,6 +185,7 @@ enum class event_kind : std::uint8_t {
   player_banned,
   player_unbanned,
   cooldown_lifted,
+  player_erased,  ///< It does not say who.
 };
 
 [[nodiscard]] std::string_view to_string(event_kind kind);
@@ -214,6 +220,7 @@ struct event_view {
   std::uint64_t term = 0;
   ticket_serial serial{};  ///< Of its ticket, if it has one.
   std::shared_ptr<const operator_act> act;
+  calendar_time date{};
 
   [[nodiscard]] feed_cursor cursor() const { return {id, term}; }
 };
@@ -221,6 +228,21 @@ struct event_view {
 struct feed_view {
   std::vector<event_view> events;
   feed_cursor next;  ///< Where to go on from.
+};
+
+/// A page of one player's past, newest first.
+struct history_view {
+  std::vector<ticket_view> tickets;
+  std::vector<std::shared_ptr<const match_view>> matches;  ///< Of those tickets, each once.
+  std::vector<event_view>
+      events;  ///< On the first page: their latest cooldowns, bans and leavings.
+  std::optional<std::uint64_t> next;  ///< Empty on the last page.
+  bool is_behind = false;             ///< History is catching up, so the newest may be missing.
+};
+
+struct erasure_view {
+  bool is_complete =
+      false;  ///< Neither the ledger nor history has anything of the player any more.
 };
 
 /// A page of one mode's ratings.

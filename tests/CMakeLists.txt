@@ -16,7 +16,7 @@ target_sources(test_support PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/places.cpp")
 greenroom_library(test_promises tests/promises USES test_support)
 greenroom_library(test_world tests/sim/world USES actors node_config test_promises)
 greenroom_library(test_processes tests/processes
-  USES tools_load node_api node_journal tools_local test_support)
+  USES tools_load node_api node_history tools_local test_support)
 
 # greenroom_test(<folder> <label> <targets>...): a Catch2 program of the sources in tests/<folder>.
 # Each of its cases is a test to ctest, which shows one that says "Skipped:" as skipped.

@@ -67,7 +67,9 @@ save_result save_ledger(journal& store, const ledger_state& state, std::size_t s
     result.size = write_snapshot(store, state);
     const std::vector<snapshot_manifest> manifests = store.manifests();
     if (manifests.size() < snapshots_kept) return;
-    store.trim(manifests[manifests.size() - snapshots_kept].position);
+    const journal_position oldest_kept = manifests[manifests.size() - snapshots_kept].position;
+    store.trim(oldest_kept);
+    result.is_alone = oldest_kept >= result.position;
   });
   return result;
 }

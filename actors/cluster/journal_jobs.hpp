@@ -49,6 +49,7 @@ struct save_result {
   journal_position position = 0;
   std::size_t size = 0;  ///< Before compression.
   std::optional<journal_failure> failure;
+  bool is_alone = false;  ///< All that came before it has been trimmed.
 };
 
 /// Drops what earlier tries left unfinished, writes a snapshot, and trims below the oldest of those

@@ -24,13 +24,13 @@ void journal_upkeep::count(const batch& applied) {
   for (const submission& sent : applied.submissions) bytes_ += sent.commands.size();
 }
 
-journal_upkeep::job journal_upkeep::take_job() {
+journal_upkeep::job journal_upkeep::take_job(bool needs_purge) {
   if (running_ != job::none) return job::none;
   if (is_measure_due()) {
     bytes_at_measure_ = bytes_;
     measured_at_ = now_;
     running_ = job::measure;
-  } else if (is_snapshot_due()) {
+  } else if (is_snapshot_due() || (needs_purge && is_purge_due())) {
     bytes_at_snapshot_ = bytes_;
     batches_since_snapshot_ = 0;
     snapshot_began_ = now_;
@@ -65,6 +65,12 @@ bool journal_upkeep::is_measure_due() const {
       space_.limit > 0 && bytes_ - bytes_at_measure_ > space_.limit / steps_to_the_limit;
   const duration pause = has_grown ? timing::heartbeat : is_tight() ? 1s : 10s;
   return now_ >= *measured_at_ + pause;
+}
+
+bool journal_upkeep::is_purge_due() const {
+  // However many players are erased, their snapshots take a small share of the time.
+  constexpr int pauses = 50;
+  return now_ >= snapshot_began_ + std::clamp<duration>(pauses * snapshot_took_, 10s, 15min);
 }
 
 bool journal_upkeep::is_snapshot_due() const {

@@ -28,12 +28,15 @@ public:
   void count(const batch& applied);
 
   /// There is one job at a time, so no measure has half a snapshot in it. The caller starts it.
-  [[nodiscard]] job take_job();
+  /// A journal that `needs_purge` of an erased player soon gets a snapshot, and keeps no other.
+  [[nodiscard]] job take_job(bool needs_purge);
   void measured(std::optional<journal_space> found);
   /// `size` is before compression.
   void saved(std::size_t size);
 
-  [[nodiscard]] std::size_t snapshots_to_keep() const { return is_tight() ? 1 : 2; }
+  [[nodiscard]] std::size_t snapshots_to_keep(bool needs_purge) const {
+    return needs_purge || is_tight() ? 1 : 2;
+  }
 
   /// What the ledger should be told, if that differs enough from what it knows.
   [[nodiscard]] std::optional<report_journal> take_report(const report_journal& known);
@@ -43,6 +46,7 @@ private:
   [[nodiscard]] double share_used() const;
   [[nodiscard]] bool is_tight() const { return share_used() >= tight_share; }
   [[nodiscard]] bool is_snapshot_due() const;
+  [[nodiscard]] bool is_purge_due() const;
   [[nodiscard]] bool is_measure_due() const;
 
   snapshot_policy policy_;

@@ -140,6 +140,17 @@ client_view look_up(const ledger& copy, const api::list_tickets& query) {
   return copy.view_tickets(queues, query.older_than, query.after, query.limit);
 }
 
+/// Like all that the ledger lacks, the gateway then asks it of history, if there is one.
+client_view look_up(const ledger& /*copy*/, const api::read_history& /*query*/) {
+  return error_view{
+      refusal::no_history,
+      "This cluster keeps no history: its rules turn that off, or this node has no --history."};
+}
+
+client_view look_up(const ledger& copy, const erasure_of& query) {
+  return erasure_view{!copy.is_erasing(query.player)};
+}
+
 client_view look_up(const ledger& copy, api::read_rules /*query*/) {
   return rules_view{copy.rules()};
 }
@@ -165,6 +176,7 @@ client_view answer(const ledger& copy, const overview_history& history, const le
 write_answer answer(const ledger& copy, const command& asked, const outcome& result) {
   if (result.refused) return {describe_refusal(copy, asked, result), result.is_new};
   if (std::holds_alternative<apply_rules>(asked)) return {rules_view{copy.rules()}};
+  if (std::holds_alternative<erase_player>(asked)) return {erasure_view{}};
   if (const auto* ban = std::get_if<set_ban>(&asked)) return {copy.view_player(ban->player)};
   if (const auto* cooldown = std::get_if<set_cooldown>(&asked))
     return {copy.view_player(cooldown->player)};

@@ -12,6 +12,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "actors/gateway/feed_readers.hpp"
+#include "actors/gateway/history_calls.hpp"
 #include "actors/gateway/ledger_news.hpp"
 #include "actors/gateway/subscriptions.hpp"
 #include "actors/gateway/ticket_intake.hpp"
@@ -27,6 +28,7 @@ struct gateway_output {
   std::vector<command> writes;
   std::vector<ledger_query> reads;
   bool drain = false;
+  std::optional<history_question> for_history;
 };
 
 /// Turns clients' calls into commands and queries for the ledger, and its news into replies and
@@ -38,13 +40,19 @@ public:
 
   /// See `node_setup` for the arguments.
   explicit gateway(std::uint64_t seed, std::function<std::uint64_t()> draw_secret = {},
-                   double ticket_rate = 0)
-      : random_{seed}, draw_secret_{std::move(draw_secret)}, intake_{ticket_rate, seed} {}
+                   double ticket_rate = 0, bool has_history = false)
+      : random_{seed},
+        draw_secret_{std::move(draw_secret)},
+        intake_{ticket_rate, seed},
+        has_history_{has_history} {}
 
   void called(client_call call, local_time now);
   void gone(client_id client);
   void heard(ledger_news news, local_time now);
   void heard(const queue_answer& answered);
+  void heard(history_answer answered, local_time now) {
+    history_calls_.answered(std::move(answered), now);
+  }
 
   /// Does what has become due. Call it after every input; it returns when to call it otherwise.
   [[nodiscard]] local_time step(local_time now);
@@ -61,7 +69,8 @@ private:
       hold,
       hold_for_events,
       explain,
-      queue_party
+      queue_party,
+      await_erasure
     };
     then next = then::reply;
     std::optional<caller> from;        ///< Empty if nobody waits for it, or does no more.
@@ -73,6 +82,9 @@ private:
     std::string player;  ///< If the call came with a player's own token.
     /// For a party's ticket: what the client sent, to be given the party's members.
     std::shared_ptr<const api::create_ticket> party_ticket;
+    /// What to ask history, if the ledger has forgotten it.
+    std::shared_ptr<const history_question> for_history;
+    std::shared_ptr<const erasure_of> erasure;
     std::uint8_t tries = 0;  ///< Of that, which fail when the party changes meanwhile.
     bool is_ticket = false;
     bool is_overdue = false;  ///< A long poll whose time is up.
@@ -115,6 +127,10 @@ private:
   void finish(pending_call purpose, bool is_write, write_answer answered, local_time now);
   /// Answers `unavailable` to those who have waited for a hall until then.
   void give_up_on_halls(local_time until, local_time now);
+  /// False if the ledger's answer stands.
+  [[nodiscard]] bool pass_to_history(caller from, const pending_call& purpose,
+                                     const client_view& seen, local_time now);
+  void await_erasure(caller from, pending_call purpose, client_view seen, local_time now);
   void screen(client_id client, const pending_call& purpose, bool is_write, client_view& seen);
   void open_explain(caller from, std::uint64_t question, client_view seen, local_time now);
   [[nodiscard]] std::optional<caller> take_caller(pending_call& purpose);
@@ -127,6 +143,7 @@ private:
   std::mt19937_64 random_;
   std::function<std::uint64_t()> draw_secret_;
   ticket_intake intake_;
+  bool has_history_;
   admission admission_;
   node_status status_{.trouble = "it is starting"};
   bool draining_ = false;
@@ -143,6 +160,10 @@ private:
   gateway_output output_;
   subscriptions subscriptions_{output_.deliveries};
   feed_readers feed_readers_;
+  history_calls history_calls_{output_.deliveries};
+  event_id last_event_{};
+  /// Each with when to ask the ledger again whether it is complete, in that order.
+  std::deque<std::pair<local_time, pending_call>> erasures_;
   local_time sweep_at_{};
 };
 

@@ -17,6 +17,23 @@ namespace {
 
 /// How long a call waits for a hall's ruling, from when it came.
 constexpr duration patience_with_halls = 4s;
+constexpr duration patience_with_erasure = 4s;
+
+/// Null for what history cannot answer.
+std::shared_ptr<const history_question> question_for(const api::query& query) {
+  const auto about = [](auto asked) {
+    return std::make_shared<const history_question>(history_question{std::move(asked)});
+  };
+  if (const auto* read = std::get_if<api::read>(&query);
+      read != nullptr && read->what.is == subject::kind::match) {
+    const std::optional<match_id> id = parse_match_id(read->what.id);
+    return id ? about(*id) : nullptr;
+  }
+  if (const auto* feed = std::get_if<api::read_events>(&query))
+    return feed->after ? about(*feed) : nullptr;
+  const auto* past = std::get_if<api::read_history>(&query);
+  return past != nullptr ? about(*past) : nullptr;
+}
 
 }  // namespace
 
@@ -116,9 +133,17 @@ void gateway::take(incoming& call, command& asked) {
     subscriptions_.presence().heard_from(call.player);
     write_renewals();
   }
-  write(std::move(asked), {.from = call.from,
-                           .until = call.now + patience_with_halls,
-                           .player = std::move(call.player)});
+  pending_call purpose{
+      .from = call.from, .until = call.now + patience_with_halls, .player = std::move(call.player)};
+  if (const auto* result = std::get_if<report_result>(&asked);
+      result != nullptr && result->match != match_id{}) {
+    purpose.for_history = std::make_shared<history_question>(history_question{*result});
+  } else if (const auto* erasure = std::get_if<erase_player>(&asked)) {
+    purpose.next = pending_call::then::await_erasure;
+    purpose.until = call.now + patience_with_erasure;
+    purpose.erasure = std::make_shared<erasure_of>(erasure_of{erasure->player});
+  }
+  write(std::move(asked), std::move(purpose));
 }
 
 void gateway::take(incoming& call, api::query& asked) {
@@ -183,6 +208,8 @@ void gateway::write_renewals() {
 }
 
 void gateway::read(ledger_query query, pending_call purpose) {
+  if (const auto* asked = std::get_if<api::query>(&query))
+    purpose.for_history = question_for(*asked);
   count(purpose);
   output_.reads.push_back(std::move(query));
   reads_.push_back(std::move(purpose));

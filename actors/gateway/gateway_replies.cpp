@@ -40,6 +40,7 @@ ledger_query query_for(const watch_key& key) {
 }  // namespace
 
 void gateway::heard(ledger_news news, local_time now) {
+  last_event_ = news.last_event.value_or(last_event_);
   for (write_answer& done : news.writes) finish_write(std::move(done), now);
   for (write_answer& done : news.decided) {
     if (auto waiting = with_halls_.extract(done.request))
@@ -88,7 +89,7 @@ void gateway::finish(pending_call purpose, bool is_write, write_answer answered,
   if (!purpose.is_own) --calls_in_flight_;
   if (purpose.refresh) return refreshed(*purpose.refresh, seen);
   const std::optional<caller> from = take_caller(purpose);
-  if (!from) return;
+  if (!from || pass_to_history(*from, purpose, seen, now)) return;
   if (!purpose.player.empty()) screen(from->client, purpose, is_write, seen);
   if (purpose.party_ticket) {
     purpose.from = from;
@@ -129,12 +130,40 @@ void gateway::finish(pending_call purpose, bool is_write, write_answer answered,
             {*from, {.after = page->next, .limit = purpose.most_events}, purpose.until});
       }
       return reply(*from, std::move(seen));
+    case pending_call::then::await_erasure:
+      return await_erasure(*from, std::move(purpose), std::move(seen), now);
     case pending_call::then::explain:
       return open_explain(*from, purpose.question, std::move(seen), now);
   }
   // The end of a long poll has renewed the presence of those that it kept.
   purpose.is_overdue ? subscriptions_.renew_lease_of(seen)
                      : subscriptions_.was_read(purpose.player, seen);
+}
+
+bool gateway::pass_to_history(caller from, const pending_call& purpose, const client_view& seen,
+                              local_time now) {
+  if (!purpose.for_history || !has_history_ || !status_.rules || status_.rules->book.history == 0ms)
+    return false;
+  const bool is_too_late = is_refusal(seen, refusal::match_closed);
+  if (!is_too_late && !is_refusal(seen, refusal::unknown_match) &&
+      !is_refusal(seen, refusal::cursor_expired) && !is_refusal(seen, refusal::no_history)) {
+    return false;
+  }
+  history_calls_.add({from,
+                      purpose.player,
+                      {purpose.for_history->asked, last_event_},
+                      is_too_late ? std::optional{std::get<error_view>(seen)} : std::nullopt},
+                     now);
+  return true;
+}
+
+void gateway::await_erasure(caller from, pending_call purpose, client_view seen, local_time now) {
+  constexpr duration between_looks = 50ms;
+  const auto* erasure = std::get_if<erasure_view>(&seen);
+  if (erasure == nullptr || erasure->is_complete || now >= purpose.until)
+    return reply(from, std::move(seen));
+  purpose.from = from;
+  erasures_.emplace_back(now + between_looks, std::move(purpose));
 }
 
 void gateway::screen(client_id client, const pending_call& purpose, bool is_write,
@@ -234,6 +263,13 @@ local_time gateway::step(local_time now) {
     pending_explain open = std::move(explains_.extract(explains_.begin()).mapped());
     reply(open.from, std::move(open.gathered));
   }
+  for (; !erasures_.empty() && erasures_.front().first <= now; erasures_.pop_front()) {
+    pending_call& purpose = erasures_.front().second;
+    const erasure_of query = *purpose.erasure;
+    read(query, std::move(purpose));
+  }
+  history_calls_.step(now);
+  if (!output_.for_history) output_.for_history = history_calls_.take_question(now);
   give_up_on_halls(now, now);
   if (now >= sweep_at_) {
     sweep_at_ = now + sweep_interval;
@@ -242,6 +278,7 @@ local_time gateway::step(local_time now) {
   write_renewals();
 
   return std::min({subscriptions_.next_due(), feed_readers_.next_due(), sweep_at_,
+                   history_calls_.next_due(), erasures_.empty() ? not_due : erasures_.front().first,
                    with_halls_.empty() ? not_due : with_halls_.begin()->second.until,
                    explains_.empty() ? not_due : explains_.begin()->second.until});
 }

@@ -18,10 +18,15 @@ struct party_of_ticket {
   ticket_request request;
 };
 
+/// Answered with an `erasure_view`.
+struct erasure_of {
+  std::string player;
+};
+
 /// A client's query, or the gateway's own look at what is watched. An `explain_ticket` is answered
 /// with a blank for each queue, whose owner then sends a `queue_answer`.
-using ledger_query =
-    std::variant<api::query, ticket_serial, match_id, hall_id, party_serial, party_of_ticket>;
+using ledger_query = std::variant<api::query, ticket_serial, match_id, hall_id, party_serial,
+                                  party_of_ticket, erasure_of>;
 
 struct write_answer {
   client_view view;

@@ -72,6 +72,9 @@ error_view describe_overload(const ledger& copy, const command& asked) {
 /// For the commands that a match's server sends.
 error_view describe_match_refusal(const ledger& copy, const command& asked, refusal why,
                                   match_id id) {
+  const auto* report = std::get_if<report_result>(&asked);
+  if (report != nullptr && why != refusal::match_not_started)
+    return result_refusal(why, *report, *copy.view(id));
   const auto because = [&](std::string message) {
     return error_view{why, std::move(message), {{"match_id", to_string(id)}}};
   };
@@ -80,16 +83,8 @@ error_view describe_match_refusal(const ledger& copy, const command& asked, refu
       return because("The match is still forming.");
     case refusal::match_closed:
       return because("The match is closed.");
-    case refusal::result_conflict:
-      return because("The match has a different result already.");
-    case refusal::wrong_rank_count:
-      return because(fmt::format("ranks has {} entries, but needs one for each of the {} teams.",
-                                 std::get<report_result>(asked).result.ranks.size(),
-                                 copy.view(id)->players->teams.size()));
     case refusal::not_in_match:
-      return because(std::holds_alternative<leave_match>(asked)
-                         ? "No seat of the match has that player and that ticket."
-                         : "leavers names a player who was never in the match.");
+      return because("No seat of the match has that player and that ticket.");
     default:
       return because("The match's mode has no backfill.");
   }
@@ -218,7 +213,18 @@ error_view no_such_ticket() {
 
 error_view no_such_match() {
   return {refusal::unknown_match,
-          "No match has this id: it never began, or its retention has passed."};
+          "No match has this id: it never began, or it has been forgotten."};
+}
+
+error_view result_refusal(refusal why, const report_result& asked, const match_view& match) {
+  std::string message = "The match is closed.";
+  if (why == refusal::result_conflict) message = "The match has a different result already.";
+  if (why == refusal::not_in_match) message = "leavers names a player who was never in the match.";
+  if (why == refusal::wrong_rank_count) {
+    message = fmt::format("ranks has {} entries, but needs one for each of the {} teams.",
+                          asked.result.ranks.size(), match.players->teams.size());
+  }
+  return {why, std::move(message), {{"match_id", to_string(match.id)}}};
 }
 
 error_view journal_is_full() {

@@ -20,6 +20,8 @@ namespace greenroom {
 [[nodiscard]] error_view no_such_queue(const ledger& copy, const std::string& mode);
 [[nodiscard]] error_view no_such_ticket();
 [[nodiscard]] error_view no_such_match();
+[[nodiscard]] error_view result_refusal(refusal why, const report_result& asked,
+                                        const match_view& match);
 [[nodiscard]] error_view journal_is_full();
 [[nodiscard]] error_view keeps_no_ratings(const std::string& mode);
 

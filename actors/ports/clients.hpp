@@ -96,6 +96,14 @@ struct list_tickets {
   std::uint32_t limit = 100;
 };
 
+/// A player's past, from history.
+struct read_history {
+  std::string player;
+  calendar_time since{};
+  std::optional<std::uint64_t> before;  ///< The `next` of the page before.
+  std::uint32_t limit = 50;             ///< Of tickets.
+};
+
 struct read_queues {};
 
 struct read_rules {};
@@ -117,9 +125,9 @@ struct read_health {};
 struct drain {};
 
 /// What the ledger answers from its present state. `actors/gateway/answers.cpp` looks each one up.
-using query =
-    std::variant<read, follow, unfollow, explain_ticket, read_events, export_ratings, read_rules,
-                 read_quality, read_overview, read_cluster, list_tickets, read_queues>;
+using query = std::variant<read, follow, unfollow, explain_ticket, read_events, export_ratings,
+                           read_rules, read_quality, read_overview, read_cluster, list_tickets,
+                           read_queues, read_history>;
 
 /// A `command` is answered with a view of its outcome's subject, or else with a `nothing_view`.
 using operation = std::variant<create_ticket, enter_party, command, query, read_health, drain>;
@@ -173,10 +181,10 @@ struct overview_view {
 /// The reply to a call that has nothing to show.
 struct nothing_view {};
 
-using client_view =
-    std::variant<error_view, ticket_view, player_view, match_view, hall_view, explain_view,
-                 cluster_view, health_view, nothing_view, feed_view, ratings_view, rules_view,
-                 quality_view, overview_view, party_view, queues_view, tickets_view>;
+using client_view = std::variant<error_view, ticket_view, player_view, match_view, hall_view,
+                                 explain_view, cluster_view, health_view, nothing_view, feed_view,
+                                 ratings_view, rules_view, quality_view, overview_view, party_view,
+                                 queues_view, tickets_view, history_view, erasure_view>;
 
 /// A reply, or a push of a ticket, match, hall or party. A push of an error says that this node can
 /// keep the client up to date no more: close its connection, so that it follows again elsewhere.

@@ -65,6 +65,28 @@ groups:
 
   - name: greenroom-queues
     rules:
+      - alert: GreenroomHistoryDown
+        expr: max by (job) (greenroom_cluster_history_down) == 1
+        for: 30s
+        labels: { severity: critical }
+        annotations:
+          summary: History cannot be written. Matching goes on, but a long outage leaves a gap.
+
+      - alert: GreenroomHistoryBehind
+        expr: max by (job) (greenroom_cluster_history_behind_seconds) > 60
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "History is {{ $value | humanizeDuration }} behind."
+
+      - alert: GreenroomHistoryGap
+        expr: >-
+          max by (job) (greenroom_cluster_history_lost_events_total)
+          - min by (job) (min_over_time(greenroom_cluster_history_lost_events_total[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "History has a gap of {{ $value }} events."
+
       - alert: GreenroomShortOfServers
         expr: max by (job, mode, region) (greenroom_queue_short_of_servers) == 1
         for: 2m

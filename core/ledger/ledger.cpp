@@ -53,6 +53,7 @@ std::vector<submission_outcomes> ledger::apply(const batch& next) {
   };
   if (next.follows_stall || std::ranges::any_of(next.member_changes, is_loss))
     db_.checks.excuse_all();
+  if (next.date != calendar_time{}) db_.date = next.date;
   advance(next.time);
 
   for (const member_change& change : next.member_changes) {
@@ -67,7 +68,6 @@ std::vector<submission_outcomes> ledger::apply(const batch& next) {
     db_.changes.placement = true;
   }
   if (next.format != db_.format) raise_format(next.format);
-  if (next.date != calendar_time{}) db_.date = next.date;
   if (db_.first_date == calendar_time{}) db_.first_date = db_.date;
   if (next.long_outage > duration::zero()) end_what_outage_outlasted(db_, next.long_outage);
   if (next.follows_outage) hold_until_heard(db_);

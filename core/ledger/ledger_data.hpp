@@ -52,6 +52,13 @@ struct ledger_data : ledger_header, indexed_tables {
   /// With the doubt that the time since it was rated has added.
   [[nodiscard]] skill skill_now(const rating_record& kept) const;
 
+  /// The date of something that happened at `time`. What was `recorded` is zero in format 1, so
+  /// then it is worked out from the present.
+  [[nodiscard]] calendar_time date_of(calendar_time recorded, cluster_time time) const {
+    return recorded != calendar_time{} || date == calendar_time{} ? recorded
+                                                                  : date - (now() - time);
+  }
+
   /// Opens a sequencer's term. See `take_over::entropy`.
   void begin_term(std::uint64_t entropy);
   /// Adds a fact to the digest, by which nodes find out that they differ.

@@ -52,6 +52,9 @@ struct ledger_header {
   std::map<queue_name, queue_order> queue_orders;
   calendar_time date{};  ///< As the latest batch that had one gave it.
   calendar_time first_date{};
+  report_history history;
+  /// The journal may hold an erased player in what comes before this position. Zero if it does not.
+  journal_position unpurged = 0;
 };
 
 /// A copy is cheap, and can be read on another thread while the ledger goes on.
@@ -62,7 +65,8 @@ struct ledger_state : ledger_header, stored_tables {
                    shortages, quality, since<2>(format, 1), since<2>(file_checksum),
                    since<2>(events.terms), since<2>(journal), since<2>(hall_requests.last),
                    since<2>(parties.last), since<2>(queue_orders), since<2>(date),
-                   since<2>(first_date))
+                   since<2>(first_date), since<2>(history), since<2>(unpurged),
+                   since<2>(erasures.sweep))
 };
 
 /// A snapshot is a run of msgpack values: the state's own fields, then for each table its size and

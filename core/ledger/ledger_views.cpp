@@ -35,6 +35,7 @@ ticket_view ledger_views::view(ticket_serial serial,
                    .leased = db_.leases.find(serial) != nullptr,
                    .reason = ticket.reason,
                    .hall = ticket.state == ticket_state::seated ? view(ticket.hall) : nullptr};
+  seen.date = db_.date_of(ticket.date, ticket.created);
   seen.party = ticket.party;
   seen.has_presence = !has_ended(ticket.state) &&
                       (ticket.party != party_serial{} || db_.is_in_private_hall(ticket));
@@ -80,14 +81,20 @@ std::shared_ptr<const match_view> ledger_views::view(match_id id) const {
     seen->has_server_lease = db_.server_leases.find(id) != nullptr;
     seen->server_is_silent = db_.server_leases.has_lapsed(id);
   }
-  if (db_.bans.size() > 0) {
+  if (db_.bans.size() > 0 || !match->erased.empty()) {
     match->players->for_each_place([&](const seat& taken, std::size_t /*team*/) {
       const std::string_view player = db_.tickets.player_in(taken);
-      if (db_.bans.keeps_out(player, seen->mode)) seen->banned.emplace_back(player);
+      if (db_.bans.keeps_out(player, seen->mode) || match->is_erased(taken))
+        seen->banned.emplace_back(player);
     });
   }
   for (const ticket_serial serial : match->players->tickets()) {
     seen->tickets.emplace_back(serial, db_.tickets.at(serial).body);
+  }
+  if (match->state != match_state::forming) {
+    const bool is_dated = match->date != calendar_time{} || seen->tickets.empty();
+    seen->date =
+        is_dated ? match->date : db_.date_of({}, db_.tickets.at(seen->tickets.front().first).ends);
   }
   std::ranges::sort(seen->tickets, {}, &std::pair<ticket_serial, ticket_body>::first);
   return seen;
@@ -157,7 +164,8 @@ cluster_view ledger_views::view_cluster() const {
                     .position = mark().position,
                     .format = db_.format,
                     .journal = db_.journal.space,
-                    .journal_is_full = is_journal_full()};
+                    .journal_is_full = is_journal_full(),
+                    .history = db_.history};
   for (const cluster_member& member : nodes().members()) {
     seen.nodes.push_back(
         {member.node.name, member.node.address, member.node.draining, member.node.newest_format});
@@ -214,6 +222,7 @@ tickets_view ledger_views::view_tickets(std::span<const queue_id> queues, durati
     const ticket_record& ticket = db_.tickets.at(serial);
     page.tickets.push_back(
         {serial, ticket.body, ticket.state, ticket.version, now() - ticket.created});
+    page.tickets.back().date = db_.date_of(ticket.date, ticket.created);
   }
   return page;
 }
@@ -225,7 +234,8 @@ event_view ledger_views::view(event_id id) const {
                   .time = event.at,
                   .about = event.match,
                   .term = cursor_at(id).term,
-                  .serial = event.ticket};
+                  .serial = event.ticket,
+                  .date = db_.date_of(event.date, event.at)};
   if (!event.details) return seen;
   seen.player = event.details->player;
   seen.cooldown = event.details->cooldown;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/ledger/ledger_data.hpp"
+#include "messages/history_page.hpp"
 
 namespace greenroom {
 
@@ -92,6 +93,22 @@ public:
     return db_.ratings.page(mode, after, limit,
                             [this](const rating_record& kept) { return db_.skill_now(kept); });
   }
+
+  // For history (history_views.cpp).
+
+  /// The events that follow `after`, or as many of them as suit one
+  /// write.
+  [[nodiscard]] history_page page_for_history(event_id after) const;
+  [[nodiscard]] feed_outline outline_feed() const;
+  /// Up to `most` of those that follow that event and are not finished, oldest first.
+  [[nodiscard]] std::vector<player_erasure> erasures_after(event_id after, std::size_t most) const;
+  [[nodiscard]] bool is_erasing(std::string_view player) const {
+    return db_.erasures.latest_of(player) != event_id{};
+  }
+  [[nodiscard]] const report_history& history_report() const { return db_.history; }
+  /// Whether the journal may still hold something of a player who has been erased.
+  [[nodiscard]] bool needs_purge() const { return db_.unpurged != 0; }
+  [[nodiscard]] cluster_time time_of(event_id id) const { return db_.events.at(id).at; }
 
   /// Each refuses new tickets.
   [[nodiscard]] bool is_journal_full() const { return db_.journal.is_full; }

@@ -128,6 +128,11 @@ std::optional<match_has_room> room_in(const ledger_data& db, match_id id) {
   // A match that everybody has left is over, whatever its server has yet to say.
   if (db.matches.at(id).players->seats().empty() || db.server_leases.has_lapsed(id))
     return std::nullopt;
+  // The rules cannot be held between a newcomer and someone of whom nothing is known.
+  const match_record& match = db.matches.at(id);
+  const auto is_unknown = [&](ticket_serial serial) { return match.has_erased_from(serial); };
+  if (!match.erased.empty() && std::ranges::any_of(match.players->tickets(), is_unknown))
+    return std::nullopt;
   match_has_room room{id, backfill.roster_version, roster_of(db, id)};
   const auto is_taken_up = [](std::size_t seats, const team_lineup& team) {
     return team.seats.size() >= seats;

@@ -12,6 +12,8 @@ ledger_state restored(ledger_state saved, std::uint64_t entropy) {
   db.mark.position = 1;
   db.format = std::max(db.format, oldest_shared_format);
   db.journal = {};
+  db.history = {.erased = db.history.erased};
+  db.unpurged = 0;
   db.shortages.clear();
   db.nodes.retire_all();
   db.begin_term(entropy);

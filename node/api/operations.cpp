@@ -90,7 +90,7 @@ api::operation read_backfill(const call_arguments& given) {
 }
 
 api::operation read_result(const call_arguments& given) {
-  const addressed_call call{given, {"ranks", "leavers", "void"}};
+  const addressed_call call{given, {"ranks", "leavers", "void", "data"}};
   match_result result;
   if (const auto is_void = call.fields.find("void")) result.is_void = is_void->flag();
   if (!result.is_void || call.fields.find("ranks")) {
@@ -101,6 +101,8 @@ api::operation read_result(const call_arguments& given) {
     leavers->each_item(limits::entries,
                        [&](const field& leaver) { result.leavers.emplace_back(leaver.name()); });
   }
+  if (const auto data = call.fields.find("data"))
+    result.data = read_data(*data, limits::result_data_bytes);
   if (result.is_void && !(result.ranks.empty() && result.leavers.empty())) {
     call.fields.need("void").refuse("counts for nothing, so it takes no ranks or leavers");
   }
@@ -216,6 +218,8 @@ std::span<const operation_spec> all_operations() {
       {"set_cooldown", "PUT", "/v1/players/{id}/cooldown", read_player_cooldown, urgent, backends},
       {"lift_cooldown", "DELETE", "/v1/players/{id}/cooldown", read_cooldown_lifting, urgent,
        backends},
+      {"get_history", "GET", "/v1/players/{id}/history", read_history_query, normal, backends},
+      {"erase_player", "DELETE", "/v1/players/{id}", read_erasure, normal, backends},
       {"get_events", "GET", "/v1/events", read_feed_query, normal, backends},
       {"export_ratings", "GET", "/v1/ratings/{id}", read_export, normal, backends},
       {"import_ratings", "POST", "/v1/ratings/{id}", read_import, normal, backends},

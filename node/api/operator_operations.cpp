@@ -1,6 +1,7 @@
 #include "node/api/operator_operations.hpp"
 
 #include <absl/strings/numbers.h>
+#include <absl/time/time.h>
 
 #include "node/api/paging.hpp"
 #include "node/codec/ticket_requests.hpp"
@@ -17,6 +18,22 @@ duration read_penalty_length(const field& value) {
   const duration length = value.seconds(limits::penalty);
   if (length == duration::zero()) value.refuse("must be above 0");
   return length;
+}
+
+calendar_time read_date(const field& value) {
+  std::string text{value.text(limits::name_bytes)};
+  // A query makes a space of a plus that is not encoded.
+  if (const std::size_t space = text.rfind(' ');
+      space != std::string::npos && text.find(':') < space)
+    text[space] = '+';
+  if (const std::size_t space = text.find(' '); space != std::string::npos) text[space] = 'T';
+  absl::Time time;
+  if (!absl::ParseTime(absl::RFC3339_full, text, &time, nullptr) &&
+      !absl::ParseTime("%Y-%m-%d", text, &time, nullptr)) {
+    value.refuse(
+        "must be a time such as 2026-12-31T18:00:00Z, or a date in UTC such as 2026-12-31");
+  }
+  return calendar_time{absl::ToUnixMillis(time)};
 }
 
 }  // namespace
@@ -82,6 +99,21 @@ api::operation read_player_cooldown(const call_arguments& given) {
 
 api::operation read_cooldown_lifting(const call_arguments& given) {
   return set_cooldown{.player = addressed_call{given, {}}.id, .by = given.by()};
+}
+
+api::operation read_history_query(const call_arguments& given) {
+  const addressed_call call{given, {"since", "cursor", "limit"}};
+  api::read_history asked{.player = call.id};
+  if (!query_text(call.fields, "since").empty()) asked.since = read_date(call.fields.need("since"));
+  if (const std::string cursor = query_text(call.fields, "cursor"); !cursor.empty()) {
+    require_cursor(call.fields, absl::SimpleAtoi(cursor, &asked.before.emplace()));
+  }
+  read_page_limit(call.fields, asked.limit);
+  return asked;
+}
+
+api::operation read_erasure(const call_arguments& given) {
+  return erase_player{addressed_call{given, {}}.id, given.by()};
 }
 
 }  // namespace greenroom

@@ -15,5 +15,7 @@ namespace greenroom {
 [[nodiscard]] api::operation read_ban_lifting(const call_arguments& given);
 [[nodiscard]] api::operation read_player_cooldown(const call_arguments& given);
 [[nodiscard]] api::operation read_cooldown_lifting(const call_arguments& given);
+[[nodiscard]] api::operation read_history_query(const call_arguments& given);
+[[nodiscard]] api::operation read_erasure(const call_arguments& given);
 
 }  // namespace greenroom

@@ -41,6 +41,8 @@ inline constexpr std::size_t data_bytes = 16 * kibibyte;  ///< Packed.
 inline constexpr std::size_t shared_data_bytes = 4 * kibibyte;
 inline constexpr std::size_t settings_bytes = 16 * kibibyte;
 
+inline constexpr std::size_t result_data_bytes = 64 * kibibyte;  ///< Of a match's result, packed.
+
 // An operator's acts.
 inline constexpr std::size_t message_bytes = kibibyte;  ///< A queue's message, or a ban's reason.
 inline constexpr duration penalty = std::chrono::years{100};

@@ -205,6 +205,17 @@ const std::vector<config_key<rulebook>>& cluster_keys() {
       key_for("wrong_codes", &rulebook::wrong_codes, read_guess_limits),
       key_for("parties", &rulebook::parties, read_party_rules),
       key_for("leader_timeout", &rulebook::leader_timeout, span_from(1ms)),
+      {"history",
+       [](const setting& value, rulebook& book) {
+         book.history = value.is_turned_off() ? 0ms : value.span(1ms);
+       },
+       [](const rulebook& book, printed_keys& out) {
+         constexpr std::chrono::days day{1};
+         if (book.history == 0ms) return out.add("history", false);
+         book.history % day == 0ms ? out.add("history", fmt::format("{}d", book.history / day))
+                                   : out.add("history", book.history);
+       }},
+      key_for("max_history_mib", &rulebook::max_history_mib, amount),
   };
   return keys;
 }

@@ -22,16 +22,6 @@ namespace {
   throw input_error{fmt::format("--journal: {}", cause)};
 }
 
-bool take_scheme(std::string_view& url, std::string_view scheme) {
-  if (absl::AsciiStrToLower(std::string{url.substr(0, scheme.size())}) != scheme) return false;
-  url.remove_prefix(scheme.size());
-  return true;
-}
-
-bool take_postgres_scheme(std::string_view& url) {
-  return take_scheme(url, "postgres://") || take_scheme(url, "postgresql://");
-}
-
 bool names_tls_files(const journal_options& options) {
   return !(options.tls.ca + options.tls.certificate + options.tls.key).empty();
 }
@@ -107,6 +97,16 @@ std::unique_ptr<journal> open_etcd(const journal_options& options, std::string_v
 }
 
 }  // namespace
+
+bool take_scheme(std::string_view& url, std::string_view scheme) {
+  if (absl::AsciiStrToLower(std::string{url.substr(0, scheme.size())}) != scheme) return false;
+  url.remove_prefix(scheme.size());
+  return true;
+}
+
+bool take_postgres_scheme(std::string_view& url) {
+  return take_scheme(url, "postgres://") || take_scheme(url, "postgresql://");
+}
 
 std::unique_ptr<journal> open_journal(const journal_options& options) {
   std::string_view rest = options.url;

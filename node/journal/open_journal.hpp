@@ -22,6 +22,10 @@ struct journal_options {
   bool must_exist = false;  ///< For one who only reads. A file or a schema is then not created.
 };
 
+// Each drops the scheme from the front of the URL, if that has it in any case of letters.
+[[nodiscard]] bool take_scheme(std::string_view& url, std::string_view scheme);
+[[nodiscard]] bool take_postgres_scheme(std::string_view& url);
+
 /// Opens one connection, and creates the journal if there is none. Any number of threads and
 /// processes may do so at once.
 ///

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t longest_identifier = 63;
 
 [[noreturn]] void refuse_address(std::string_view cause) {
-  throw input_error{fmt::format("--journal: {}", cause)};
+  throw input_error{std::string{cause}};
 }
 
 std::string read_schema(const std::string& name) {
@@ -93,7 +93,8 @@ std::string postgres_address::name() const {
                      value_in(settings, "dbname"), schema);
 }
 
-postgres_address read_postgres_address(std::string_view rest, const journal_options& options) {
+postgres_address read_postgres_address(std::string_view rest, const journal_options& options,
+                                       std::string_view flag) try {
   postgres_address address;
   postgres_settings& settings = address.settings;
   settings = parse_libpq_url("postgresql://" + take_own_parameters(rest, address));
@@ -116,6 +117,8 @@ postgres_address read_postgres_address(std::string_view rest, const journal_opti
   settings.try_emplace("target_session_attrs", "read-write");
   settings.try_emplace("fallback_application_name", "greenroom");
   return address;
+} catch (const input_error& error) {
+  throw input_error{fmt::format("{}: {}", flag, error.what())};
 }
 
 }  // namespace greenroom

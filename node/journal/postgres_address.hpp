@@ -5,7 +5,7 @@
 
 namespace greenroom {
 
-/// Where a journal is in PostgreSQL, and how to get there.
+/// Where a journal or a history is in PostgreSQL, and how to get there.
 struct postgres_address {
   postgres_settings settings;
   std::string schema = "greenroom";              ///< It needs no escaping inside any quotes.
@@ -16,8 +16,9 @@ struct postgres_address {
 };
 
 /// Reads a libpq URL, which may also have the parameters `schema` and `quota_mib`. `rest` follows
-/// its two slashes. Throws `input_error`, which quotes no part of it.
+/// its two slashes. Throws `input_error`, which names the flag and quotes no part of the URL.
 [[nodiscard]] postgres_address read_postgres_address(std::string_view rest,
-                                                     const journal_options& options);
+                                                     const journal_options& options,
+                                                     std::string_view flag = "--journal");
 
 }  // namespace greenroom

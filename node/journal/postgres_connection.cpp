@@ -12,9 +12,12 @@
 #include <fmt/format.h>
 #include <libpq-fe.h>
 
+#include "messages/overloaded.hpp"
+
 namespace greenroom {
 namespace {
 
+constexpr Oid any_type = 0;
 constexpr Oid bytea_type = 17;
 constexpr Oid bigint_type = 20;
 constexpr int text_form = 0;
@@ -26,6 +29,14 @@ postgres_rows::postgres_rows(pg_result* result) : result_{result, PQclear} {}
 
 int postgres_rows::size() const {
   return PQntuples(result_.get());
+}
+
+int postgres_rows::columns() const {
+  return PQnfields(result_.get());
+}
+
+unsigned postgres_rows::type(int column) const {
+  return PQftype(result_.get(), column);
 }
 
 bool postgres_rows::is_null(int row, int column) const {
@@ -51,7 +62,7 @@ void postgres_connection::fail(std::string_view cause) {
       absl::StrSplit(std::string{cause}, absl::ByAnyChar(" \t\n"), absl::SkipEmpty{}), " ");
   // The server may have become a standby, or may still be at work on the statement.
   link_.reset();
-  throw journal_error{fmt::format("journal {}: {}", name_, one_line)};
+  throw journal_error{fmt::format("{}: {}", name_, one_line)};
 }
 
 void postgres_connection::connect() {
@@ -71,22 +82,25 @@ void postgres_connection::connect() {
       link_.get(), [](void*, const char*) {}, nullptr);
 }
 
-void postgres_connection::send(const std::string& sql, std::initializer_list<parameter> values) {
+void postgres_connection::send(const std::string& sql, const std::vector<parameter>& values) {
   std::deque<std::string> numerals;
   std::vector<Oid> types;
   std::vector<const char*> starts;
   std::vector<int> lengths;
   std::vector<int> forms;
-  for (const parameter& value : values) {
-    const auto* number = std::get_if<std::uint64_t>(&value);
-    const std::string_view bytes = number != nullptr
-                                       ? numerals.emplace_back(std::to_string(*number))
-                                       : std::get<std::string_view>(value);
-    types.push_back(number != nullptr ? bigint_type : bytea_type);
-    forms.push_back(number != nullptr ? text_form : binary_form);
+  const auto add = [&](std::string_view bytes, Oid type, int form) {
+    types.push_back(type);
+    forms.push_back(form);
     starts.push_back(bytes.empty() ? "" : bytes.data());  // A null pointer would be SQL's NULL.
     lengths.push_back(static_cast<int>(bytes.size()));
-  }
+  };
+  const overloaded add_value{[&](std::uint64_t number) {
+                               add(numerals.emplace_back(std::to_string(number)), bigint_type,
+                                   text_form);
+                             },
+                             [&](std::string_view bytes) { add(bytes, bytea_type, binary_form); },
+                             [&](const literal& spelt) { add(spelt.text, any_type, text_form); }};
+  for (const parameter& value : values) std::visit(add_value, value);
   if (PQsendQueryParams(link_.get(), sql.c_str(), static_cast<int>(values.size()), types.data(),
                         starts.data(), lengths.data(), forms.data(), binary_form) == 0) {
     fail(PQerrorMessage(link_.get()));
@@ -108,8 +122,8 @@ void postgres_connection::await_result(deadline by) {
   }
 }
 
-postgres_rows postgres_connection::run(const std::string& sql,
-                                       std::initializer_list<parameter> values, duration patience) {
+postgres_rows postgres_connection::run(const std::string& sql, const std::vector<parameter>& values,
+                                       duration patience) {
   if (!link_) connect();
   const deadline by = std::chrono::steady_clock::now() + patience;
   send(sql, values);

@@ -2,12 +2,12 @@
 
 #include <chrono>
 #include <cstdint>
-#include <initializer_list>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "actors/ports/journal.hpp"
 #include "messages/time.hpp"
@@ -20,12 +20,22 @@ namespace greenroom {
 /// libpq's keywords and their values.
 using postgres_settings = std::map<std::string, std::string>;
 
+/// It leads each statement that writes, which selects from `durable`. The commit then waits for the
+/// disk, and for any synchronous standby, whatever the server's default.
+inline constexpr std::string_view durably = R"(
+  WITH durable AS (SELECT set_config('synchronous_commit',
+    CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END,
+    true)))";
+
 /// Every column is in PostgreSQL's binary form.
 class postgres_rows {
 public:
   explicit postgres_rows(pg_result* result);
 
   [[nodiscard]] int size() const;
+  [[nodiscard]] int columns() const;
+  /// The oid of its type.
+  [[nodiscard]] unsigned type(int column) const;
   [[nodiscard]] bool is_null(int row, int column) const;
   /// Of an integer or a boolean.
   [[nodiscard]] std::uint64_t number(int row, int column) const;
@@ -43,14 +53,18 @@ private:
 /// through a pooler, and a node that is paused holds no lock.
 class postgres_connection {
 public:
-  /// A `bigint` or a `bytea`.
-  using parameter = std::variant<std::uint64_t, std::string_view>;
+  /// Any value as SQL would spell it in quotes. The server works out its type.
+  struct literal {
+    std::string text;
+  };
+  /// The first two are a `bigint` and a `bytea`.
+  using parameter = std::variant<std::uint64_t, std::string_view, literal>;
 
   /// `name` leads every error's message.
   postgres_connection(postgres_settings settings, std::string name);
 
   /// Throws `journal_error`, at the latest after `patience` and the `connect_timeout` of each host.
-  postgres_rows run(const std::string& sql, std::initializer_list<parameter> values = {},
+  postgres_rows run(const std::string& sql, const std::vector<parameter>& values = {},
                     duration patience = 3s);
 
   [[noreturn]] void fail(std::string_view cause);
@@ -59,7 +73,7 @@ private:
   using deadline = std::chrono::steady_clock::time_point;
 
   void connect();
-  void send(const std::string& sql, std::initializer_list<parameter> values);
+  void send(const std::string& sql, const std::vector<parameter>& values);
   void await_result(deadline by);
 
   postgres_settings settings_;

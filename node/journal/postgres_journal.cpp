@@ -12,13 +12,6 @@ constexpr std::uint64_t postgres_batches_per_delete = 256;
 constexpr std::uint64_t postgres_parts_per_delete = 8;
 constexpr duration vacuum_patience = 10s;
 
-/// It leads each statement that writes, which selects from `durable`. The commit then waits for the
-/// disk, and for any synchronous standby, whatever the server's default.
-constexpr std::string_view durably = R"(
-  WITH durable AS (SELECT set_config('synchronous_commit',
-    CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END,
-    true)))";
-
 /// The last batch that is known to have been acknowledged and is gone, or 0. $1 and $2 are the
 /// position and the tag that were last seen.
 constexpr std::string_view lost_position = R"(
@@ -30,7 +23,10 @@ constexpr std::string_view lost_position = R"(
 constexpr std::string_view creation = R"(DO $$ BEGIN
   PERFORM pg_advisory_xact_lock(hashtext('greenroom'), hashtext('{0}'));
   IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = '{0}') THEN CREATE SCHEMA "{0}"; END IF;
-  IF EXISTS (SELECT FROM pg_tables WHERE schemaname = '{0}') THEN RETURN; END IF;
+  -- A history may have been there first, for a journal that has since been moved.
+  IF (SELECT bool_or(tablename = 'journal') OR NOT bool_or(tablename = 'history') FROM pg_tables WHERE schemaname = '{0}')
+    THEN RETURN;
+  END IF;
   CREATE TABLE "{0}".journal (layout bigint NOT NULL, finished_below bigint NOT NULL, lost_batch bigint NOT NULL);
   CREATE TABLE "{0}".batches (position bigint PRIMARY KEY, tag bigint NOT NULL, bytes bytea)
     WITH (vacuum_truncate = false, toast.vacuum_truncate = false);
@@ -46,7 +42,7 @@ END $$)";
 }  // namespace
 
 postgres_journal::postgres_journal(const postgres_address& address, bool is_only_read)
-    : server_{address.settings, address.name()},
+    : server_{address.settings, "journal " + address.name()},
       name_{address.name()},
       schema_{address.schema},
       quota_{address.quota},

@@ -15,8 +15,8 @@ namespace greenroom {
 class sqlite_checkpointer {
 public:
   /// Call it after each commit. A checkpoint that fails loses nothing, and is tried after the next.
-  void after_commit(sqlite_connection& writer) {
-    constexpr int longest_log = 1000;  // SQLite's own default.
+  /// `longest_log` is in pages, and its default is SQLite's own.
+  void after_commit(sqlite_connection& writer, int longest_log = 1000) {
     if (writer.log_pages() < longest_log) return;
     try {
       if (!guard_) guard_.emplace(writer.file());

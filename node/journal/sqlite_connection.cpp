@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include "messages/overloaded.hpp"
+
 #include "messages/time.hpp"
 
 namespace greenroom {
@@ -38,6 +40,18 @@ std::string sqlite_connection::rows::bytes(int column) const {
   return {start, start + sqlite3_column_bytes(statement_.get(), column)};
 }
 
+std::vector<sqlite_connection::cell> sqlite_connection::rows::cells() const {
+  std::vector<cell> row(sqlite3_column_count(statement_.get()));
+  for (int column = 0; cell & value : row) {
+    const int type = sqlite3_column_type(statement_.get(), column);
+    if (type == SQLITE_INTEGER) value = static_cast<std::int64_t>(number(column));
+    if (type == SQLITE_FLOAT) value = sqlite3_column_double(statement_.get(), column);
+    if (type == SQLITE_TEXT || type == SQLITE_BLOB) value = bytes(column);
+    ++column;
+  }
+  return row;
+}
+
 sqlite_connection::transaction::transaction(sqlite_connection& owner, access wanted)
     : owner_{&owner} {
   owner.run(wanted == access::write ? "BEGIN IMMEDIATE" : "BEGIN");
@@ -57,8 +71,8 @@ void sqlite_connection::transaction::commit() {
   if (moved != 0) owner_->fail("the file has been deleted or moved", SQLITE_IOERR);
 }
 
-sqlite_connection::sqlite_connection(std::filesystem::path file)
-    : file_{std::move(file)}, database_{nullptr, sqlite3_close} {
+sqlite_connection::sqlite_connection(std::filesystem::path file, std::string role)
+    : file_{std::move(file)}, role_{std::move(role)}, database_{nullptr, sqlite3_close} {
   sqlite3* opened = nullptr;
   const int result =
       sqlite3_open_v2(file_.c_str(), &opened,
@@ -75,8 +89,8 @@ sqlite_connection::sqlite_connection(std::filesystem::path file)
   sqlite3_wal_hook(opened, note_log_size, &log_pages_);
 }
 
-sqlite_connection::rows sqlite_connection::run(std::string_view sql,
-                                               std::initializer_list<parameter> parameters) {
+sqlite_connection::rows sqlite_connection::run_with(std::string_view sql,
+                                                    std::span<const parameter> parameters) {
   auto known = prepared_.find(sql);
   if (known == prepared_.end()) {
     sqlite3_stmt* fresh = nullptr;
@@ -86,16 +100,23 @@ sqlite_connection::rows sqlite_connection::run(std::string_view sql,
   }
   sqlite3_stmt* statement = known->second.get();
   int index = 0;
-  for (const parameter& value : parameters) {
-    if (const auto* bytes = std::get_if<std::string_view>(&value)) {
-      // A null pointer would be bound as NULL rather than as no bytes.
-      check(sqlite3_bind_blob64(statement, ++index, bytes->empty() ? "" : bytes->data(),
-                                bytes->size(), SQLITE_STATIC));
-    } else {
-      check(sqlite3_bind_int64(statement, ++index,
-                               static_cast<sqlite3_int64>(std::get<std::uint64_t>(value))));
-    }
-  }
+  // A null pointer would be bound as NULL rather than as no bytes.
+  const auto start_of = [](std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); };
+  const overloaded bind{
+      [&](std::uint64_t number) {
+        return sqlite3_bind_int64(statement, ++index, static_cast<sqlite3_int64>(number));
+      },
+      [&](std::string_view bytes) {
+        return sqlite3_bind_blob64(statement, ++index, start_of(bytes), bytes.size(),
+                                   SQLITE_STATIC);
+      },
+      [&](text words) {
+        return sqlite3_bind_text64(statement, ++index, start_of(words.utf8), words.utf8.size(),
+                                   SQLITE_STATIC, SQLITE_UTF8);
+      },
+      [&](double number) { return sqlite3_bind_double(statement, ++index, number); },
+      [&](std::monostate) { return sqlite3_bind_null(statement, ++index); }};
+  for (const parameter& value : parameters) check(std::visit(bind, value));
   return {*this, statement};
 }
 
@@ -109,7 +130,7 @@ void sqlite_connection::checkpoint() {
 }
 
 void sqlite_connection::fail(std::string_view cause, int code) const {
-  throw sqlite_error{fmt::format("journal sqlite:{}: {}", file_.string(), cause), code};
+  throw sqlite_error{fmt::format("{} sqlite:{}: {}", role_, file_.string(), cause), code};
 }
 
 void sqlite_connection::check(int result) const {

@@ -6,9 +6,11 @@
 #include <initializer_list>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "actors/ports/journal.hpp"
 
@@ -27,7 +29,12 @@ public:
 /// One connection to a database file. Calls throw `sqlite_error`, which names the file.
 class sqlite_connection {
 public:
-  using parameter = std::variant<std::uint64_t, std::string_view>;
+  struct text {
+    std::string_view utf8;
+  };
+  /// A plain `string_view` is a blob.
+  using parameter = std::variant<std::uint64_t, std::string_view, text, double, std::monostate>;
+  using cell = std::variant<std::monostate, std::int64_t, double, std::string>;
 
   /// A statement that stands at its first row, if it has one.
   class rows {
@@ -38,6 +45,7 @@ public:
     void next();
     [[nodiscard]] std::uint64_t number(int column) const;
     [[nodiscard]] std::string bytes(int column) const;
+    [[nodiscard]] std::vector<cell> cells() const;
 
   private:
     const sqlite_connection* owner_;
@@ -63,12 +71,16 @@ public:
   };
 
   /// Creates the file if it is missing. A write-ahead log is never checkpointed by itself.
-  explicit sqlite_connection(std::filesystem::path file);
+  /// `role` says in messages what the file is.
+  explicit sqlite_connection(std::filesystem::path file, std::string role = "journal");
   sqlite_connection(const sqlite_connection&) = delete;
   sqlite_connection& operator=(const sqlite_connection&) = delete;
 
   /// Runs one statement, which is prepared only once.
-  rows run(std::string_view sql, std::initializer_list<parameter> parameters = {});
+  rows run(std::string_view sql, std::initializer_list<parameter> parameters = {}) {
+    return run_with(sql, {parameters.begin(), parameters.size()});
+  }
+  rows run_with(std::string_view sql, std::span<const parameter> parameters);
 
   /// The rows that the last statement changed.
   [[nodiscard]] std::uint64_t changes() const;
@@ -88,6 +100,7 @@ private:
   static int wait_for_lock(void* self, int waits);
 
   std::filesystem::path file_;
+  std::string role_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>>
       prepared_;

@@ -47,6 +47,16 @@ void expose_whole(exposition& out, const overview& seen) {
       .add(as_figure(seen.cluster.journal.limit));
   out.gauge("greenroom_cluster_journal_full", "1 while new tickets are refused for its size.")
       .add(seen.cluster.journal_is_full ? 1 : 0);
+  const report_history& history = seen.cluster.history;
+  out.gauge("greenroom_cluster_history_down", "1 while history cannot be written.")
+      .add(history.state == history_state::down ? 1 : 0);
+  out.gauge("greenroom_cluster_history_behind_seconds",
+            "The age of the oldest event that history lacks.")
+      .add(to_seconds(history.behind));
+  out.gauge("greenroom_cluster_history_bytes", "An estimate of what history takes up.")
+      .add(as_figure(history.bytes));
+  out.counter("greenroom_cluster_history_lost_events_total", "Events in history's gaps.")
+      .add(as_figure(history.lost_events));
   out.gauge("greenroom_cluster_format", "The format in force.").add(seen.cluster.format);
   out.gauge("greenroom_cluster_rules_version", "The version of the rules in force.")
       .add(seen.rules->version);

@@ -15,7 +15,8 @@
 #include "node/codec/encoding.hpp"
 #include "node/codec/limits.hpp"
 #include "node/config/rules_file.hpp"
-#include "node/journal/journal_thread.hpp"
+#include "node/history/open_history.hpp"
+#include "node/journal/store_thread.hpp"
 #include "node/metrics/node_meters.hpp"
 #include "node/server/serve_logging.hpp"
 #include "node/server/serve_ports.hpp"
@@ -67,6 +68,33 @@ load_rules read_configuration(const std::string& file) {
   return offered;
 }
 
+/// Both are null if history has no place.
+struct history_threads {
+  history_threads(const std::string& url, const journal_options& journal) {
+    history_connection first = open_history(url, journal);
+    if (!first.store) return;
+    place = std::move(first.name);
+    writing = std::make_unique<store_thread<history_store>>(std::move(first.store));
+    reading = std::make_unique<store_thread<history_store>>(open_history(url, journal).store);
+  }
+
+  void log_place() const {
+    if (!writing)
+      return spdlog::info("No history is kept. With etcd, --history names a PostgreSQL for it");
+    spdlog::info("History goes to {}", place);
+  }
+
+  void stop() const {
+    if (!writing) return;
+    writing->stop();
+    reading->stop();
+  }
+
+  std::string place;
+  std::unique_ptr<store_thread<history_store>> writing;
+  std::unique_ptr<store_thread<history_store>> reading;
+};
+
 [[nodiscard]] bool drain_gateway(web_server& web) {
   const auto deadline = std::chrono::steady_clock::now() + drain_patience;
   while (std::chrono::steady_clock::now() < deadline) {
@@ -106,6 +134,7 @@ void serve_node(const serve_options& options) {
   journal_options journal = options.journal;
   if (journal.url.empty()) journal.url = default_journal;
   offered.replace = journal_file_of(journal.url).has_value();
+  history_threads history{options.history, journal};
   journal_thread appender{open_journal(journal)};
   journal_thread reader{open_journal(journal)};
   journal_thread archiver{open_journal(journal)};
@@ -113,6 +142,7 @@ void serve_node(const serve_options& options) {
   const std::string own_address = address_to_dial(ports, peers.address());
   spdlog::info("Starting as {} at {}, on the journal {}", name, own_address,
                journal_name(journal.url));
+  history.log_place();
   log_ports(ports, web, peers);
 
   http_allocators servers{keys};
@@ -126,6 +156,8 @@ void serve_node(const serve_options& options) {
                      .appender = &appender,
                      .reader = &reader,
                      .archiver = &archiver,
+                     .history_writing = history.writing.get(),
+                     .history_reading = history.reading.get(),
                      .peers = &peers,
                      .callers = &web,
                      .servers = &servers,
@@ -157,6 +189,7 @@ void serve_node(const serve_options& options) {
   saved.get_future().wait();
   reader.stop();
   archiver.stop();
+  history.stop();
   spdlog::info("Stopped");
 }
 

@@ -31,6 +31,7 @@ struct serve_options {
   port_options ports;
   std::string name;
   journal_options journal;
+  std::string history;
   snapshot_policy snapshots;
   double ticket_rate = 0;
   std::string log_level = "info";

@@ -24,7 +24,7 @@ place_in_match place_of(const match_view& match, std::string_view player) {
 }
 
 bool shows_tokens(const match_view& match, const viewer& reader) {
-  if (reader.tokens == nullptr) return false;
+  if (reader.tokens == nullptr || match.is_from_history) return false;
   return reader.is_allocator ||
          (match.state == match_state::playing && (reader.wants_tokens || match.server));
 }
@@ -67,6 +67,9 @@ void add_teams(record_writer& out, const match_view& match, const viewer& reader
 void add_ending(record_writer& out, const match_ending& ending, const viewer& reader) {
   record_writer result{out.key("result")};
   if (ending.timed_out) return result.add("timed_out", true);
+  if (ending.is_late) result.add("late", true);
+  if (reader.player.empty() && !ending.result.data.empty())
+    result.add("data", packed_value{ending.result.data});
   if (ending.result.is_void) return result.add("void", true);
   result.add("ranks", ending.result.ranks);
   result.add("leavers", ending.result.leavers);
@@ -107,6 +110,7 @@ void add_fields(record_writer& out, const match_view& match, const viewer& reade
     if (match.state != match_state::forming) own = place_of(match, reader.player);
     if (own.taken == nullptr) return;
   }
+  add_date(out, match.date);
   out.add("mode", match.mode);
   out.add("region", match.players->region);
   out.add("attributes", match.players->attributes);
@@ -124,6 +128,10 @@ void add_fields(record_writer& out, const match_view& match, const viewer& reade
   add_teams(out, match, reader);
   if (match.ending) add_ending(out, *match.ending, reader);
   if (own.taken != nullptr) add_own_place(out, match, reader, own);
+}
+
+void add_date(record_writer& out, calendar_time date) {
+  if (date != calendar_time{}) out.add("at", to_rfc3339(date));
 }
 
 void add_fields(record_writer& out, const game_server& server) {

@@ -19,4 +19,7 @@ void add_fields(record_writer& out, const match_view& match, const viewer& reade
 
 void add_fields(record_writer& out, const game_server& server);
 
+/// Adds `at`, unless there is no date, as in `simulate`.
+void add_date(record_writer& out, calendar_time date);
+
 }  // namespace greenroom

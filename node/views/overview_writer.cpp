@@ -96,8 +96,18 @@ void add_members(record_writer& out, const overview& seen) {
 
 }  // namespace
 
+void add_history_report(record_writer& out, std::string_view key, const report_history& report) {
+  record_writer history{out.key(key)};
+  history.add("state", to_string(report.state));
+  history.add_unless_empty("trouble", report.trouble);
+  history.add("behind", report.behind);
+  history.add("bytes", report.bytes);
+  history.add("lost_events", report.lost_events);
+}
+
 void add_fields(record_writer& out, const overview& seen) {
   add_members(out, seen);
+  add_history_report(out, "history_report", seen.cluster.history);
   out.add_records("queues", seen.cluster.queues, [&](record_writer& each, const auto& queue) {
     each.add("id", number_of(seen.rules->queues.at({queue.mode, queue.region})));
     each.add("mode", queue.mode);

@@ -45,6 +45,7 @@ public:
     out.add("id", ticket.body.id());
     out.add("state", to_string(ticket.state));
     out.add("version", ticket.version);
+    add_date(out, ticket.date);
     out.add("waited", ticket.waited);
     add_if_there(out, "hall", ticket.hall);
     add_if_there(out, "ready", ticket.ready);
@@ -80,15 +81,23 @@ public:
                     });
   }
 
-  void add(record_writer& out, const tickets_view& page) const {
-    out.add_records("tickets", page.tickets, [&](record_writer& each, const ticket_view& ticket) {
-      add(each, ticket);
-      const ticket_request request = ticket.body.unpack();
-      each.add("mode", request.mode);
-      each.add_records(
-          "players", request.players,
-          [](record_writer& one, const player_request& player) { one.add("id", player.id); });
+  void add(record_writer& out, const history_view& page) const {
+    add_listed(out, page.tickets);
+    out.add_records("matches", page.matches,
+                    [&](record_writer& each, const auto& match) { add(each, *match); });
+    out.add_records("events", page.events, [&](record_writer& each, const event_view& event) {
+      add_what_happened(each, event);
     });
+    page.next ? out.add("next", fmt::to_string(*page.next)) : out.add("next", nullptr);
+    if (page.is_behind) out.add("behind", true);
+  }
+
+  void add(record_writer& out, const erasure_view& erasure) const {
+    out.add("complete", erasure.is_complete);
+  }
+
+  void add(record_writer& out, const tickets_view& page) const {
+    add_listed(out, page.tickets);
     page.next ? out.add("next", fmt::to_string(number_of(*page.next))) : out.add("next", nullptr);
   }
 
@@ -189,6 +198,7 @@ public:
     out.add("position", cluster.position);
     out.add("format", cluster.format);
     out.add("counts", cluster.counts);
+    add_history_report(out, "history", cluster.history);
     record_writer journal{out.key("journal")};
     journal.add("bytes", cluster.journal.used);
     journal.add("limit_bytes", cluster.journal.limit);
@@ -205,9 +215,24 @@ public:
 private:
   [[nodiscard]] bool is_player() const { return !reader_.player.empty(); }
 
+  /// Each with its mode and its players, and of its match only the id.
+  void add_listed(record_writer& out, const std::vector<ticket_view>& tickets) const {
+    out.add_records("tickets", tickets, [&](record_writer& each, ticket_view ticket) {
+      const std::shared_ptr<const match_view> match = std::exchange(ticket.match, nullptr);
+      add(each, ticket);
+      const ticket_request request = ticket.body.unpack();
+      each.add("mode", match ? match->mode : request.mode);
+      if (match) each.add("match_id", to_string(match->id));
+      each.add_records(
+          "players", request.players,
+          [](record_writer& one, const player_request& player) { one.add("id", player.id); });
+    });
+  }
+
   void add_what_happened(record_writer& out, const event_view& event) const {
     out.add("type", to_string(event.kind));
     out.add("time", event.time.time_since_epoch());
+    add_date(out, event.date);
     if (event.about != match_id{}) out.add("match_id", to_string(event.about));
     out.add_unless_empty("player_id", event.player);
     if (event.kind == event_kind::cooldown_started) out.add("cooldown", event.cooldown);

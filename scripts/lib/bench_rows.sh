@@ -1,9 +1,11 @@
 # Sourced by scripts/bench: one function for each row of its table.
 
 duels='retention = "1m"
+history = false
 [modes.duel]'
 # For tickets that are to wait. Those that end are soon forgotten, so the node keeps its size.
 patient_duels='retention = "2s"
+history = false
 max_waiting = 2000000
 [modes.duel]
 timeout = "1h"'
@@ -38,6 +40,34 @@ against_redis() {
 row_sockets() { against_redis one_node flat_out "one node on SQLite, msgpack sockets" 1.5; }
 row_cluster() { against_redis three_nodes flat_out "three nodes on etcd, msgpack sockets" 0.5; }
 row_postgres() { against_redis three_on_postgres flat_out "three nodes on PostgreSQL, msgpack sockets" 0.75; }
+
+row_history() {
+  local rate report
+  one_node '[modes.duel]'
+  rate=$("$greenroom" load --url "$urls" --mode duel --rate 10000 --for "${seconds}s" --json | jq .tickets_per_second)
+  report=$(curl -sf "$urls/v1/cluster" | jq .history)
+  figure "one node on SQLite with history, at 10,000 offered, tickets/s" "$rate" ">=" 9900
+  figure "how far history was behind at the end, s" "$(jq .behind <<<"$report")" "<" 3
+  figure "events lost" "$(jq .lost_events <<<"$report")" "<=" 0
+}
+
+# Real rows, copied 500 times over, and dealt to 200,000 players at random.
+row_past() {
+  local player
+  one_node '[modes.duel]'
+  "$greenroom" load --url "$urls" --mode duel --tickets 20000 >/dev/null
+  curl -sf "$urls/v1/players/nobody/history" >/dev/null
+  kill -STOP "${nodes[0]}"
+  sqlite3 "$folder/journal.db-history" <scripts/lib/bench_history.sql >/dev/null
+  kill -CONT "${nodes[0]}"
+  await "${nodes[0]}" "$folder/n0.log" curl -sf --max-time 5 "$urls/v1/players/nobody/history"
+  figure "tickets in history" "$(sqlite3 "$folder/journal.db-history" 'SELECT count(*) FROM tickets')" ">=" 10000000
+  figure "a page of up to 50 tickets with their matches, the slowest of 200 players, ms" "$(
+    for player in {1..200}; do
+      curl -sf -o /dev/null -w '%{time_total}\n' "$urls/v1/players/p$player/history"
+    done | sort -g | awk 'END { print 1000 * $1 }'
+  )" "<" 50
+}
 
 row_http() {
   against_redis one_node "over_http polls" "one node, POSTs and a long poll for each" 0.4

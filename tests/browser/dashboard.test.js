@@ -174,6 +174,15 @@ story("an operator's buttons ask, and then act", {}, async ({ cluster, page }) =
   await eventually("it is open", async () => (await duelQueue()).state === "open");
 });
 
+story("the search shows a player's past", {}, async ({ cluster, page }) => {
+  await cluster.enqueue("duel", { id: "ana", rating: 1500 });
+  await cluster.call("PUT", "/v1/players/ana/ban", { reason: "<b>aimbot</b>" });
+  await search(page, "ana");
+  const past = page.locator(".past");
+  await sees(past, "duel: cancelled after");
+  await sees(past, "player banned by operator: <b>aimbot</b>");
+});
+
 story("users' text stays text", {}, async ({ cluster, page, faults }) => {
   const [first, second, third] = [
     '<img src=x onerror="alert(1)">',

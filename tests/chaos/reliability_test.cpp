@@ -68,6 +68,8 @@ void bring_faults(chaos_store store, std::size_t total) {
   const chaos_verdict verdict = expect_promises_kept(cluster);
   text_table tally{{"fault", "times"}};
   for (const auto& [name, times] : faults.tally()) tally.add({name, std::to_string(times)});
+  if (verdict.events_in_history > 0)
+    fmt::print("History has each of {} events once.\n", verdict.events_in_history);
   fmt::print("{} faults under load, from seed {}.\n{}\n{}", total, seed, summary(verdict),
              tally.to_string());
 }

@@ -55,4 +55,31 @@ TEST_CASE_METHOD(clients_of_a_cluster,
   CHECK_FALSE(running_match());
 }
 
+TEST_CASE_METHOD(clients_of_a_cluster, "a backend reads a player's past, and erases them") {
+  client::connection backend = connect();
+  backend.find_match(solo("duel", "ana"), {});
+  const client::match match =
+      *reply_to<client::match>([&](auto done) { backend.find_match(solo("duel", "ben"), done); });
+  CHECK(reply_to<client::match>([&](auto done) {
+    backend.report_result(match.id, {.ranks = {1, 2}, .data = R"({"map":"ice"})"}, done);
+  }));
+  backend.set_cooldown("ana", 1min);
+  const auto past = [&] {
+    return *reply_to<client::history_page>(
+        [&](auto done) { backend.get_history("ana", {.since = "2020-01-01"}, done); });
+  };
+
+  REQUIRE(eventually([&] { return !past().events.empty(); }));
+  const client::history_page page = past();
+  CHECK(page.tickets.at(0).match_id == match.id);
+  CHECK(page.tickets.at(0).ticket.at <= match.at);
+  CHECK(page.matches.at(0).result.value().data == R"({"map":"ice"})");
+  CHECK(page.events.at(0).type == "cooldown_started");
+  CHECK(eventually([&] {
+    return reply_to<client::erasure>([&](auto done) { backend.erase_player("ana", done); })
+        ->is_complete;
+  }));
+  CHECK(past().tickets.empty());
+}
+
 }  // namespace greenroom

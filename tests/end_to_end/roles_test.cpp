@@ -97,6 +97,8 @@ struct world_of_ana {
         {"unban_player", {{"id", "ana"}}},
         {"set_cooldown", {{"id", "ana"}, {"for", 60}}},
         {"lift_cooldown", {{"id", "ana"}}},
+        {"get_history", {{"id", "ana"}}},
+        {"erase_player", {{"id", "nobody"}}},
         {"export_ratings", {{"mode", "duel"}}},
         {"import_ratings", {{"mode", "duel"}, {"players", json::array()}}}};
     for (const char* op : {"get_cluster", "get_quality", "get_overview", "get_rules"}) {

@@ -4,7 +4,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "node/journal/journal_thread.hpp"
+#include "node/journal/store_thread.hpp"
 #include "node/system/input_error.hpp"
 #include "tests/support/memory_journal.hpp"
 

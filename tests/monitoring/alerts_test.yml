@@ -265,3 +265,42 @@ tests:
           - exp_labels: { job: greenroom, severity: critical }
             exp_annotations:
               summary: New tickets are refused, because the journal nears the limit of its store.
+
+  - name: history goes down, and comes back with a gap
+    interval: 1m
+    input_series:
+      - series: 'greenroom_cluster_history_down{job="greenroom", instance="a"}'
+        values: 0x2 1x5 0x80
+      - series: 'greenroom_cluster_history_behind_seconds{job="greenroom", instance="a"}'
+        values: 0x2 60+60x5 0x80
+      - series: 'greenroom_cluster_history_lost_events_total{job="greenroom", instance="a"}'
+        values: 7x8 507x80
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: GreenroomHistoryDown
+        exp_alerts: []
+      - eval_time: 5m
+        alertname: GreenroomHistoryDown
+        exp_alerts:
+          - exp_labels: { job: greenroom, severity: critical }
+            exp_annotations:
+              summary: History cannot be written. Matching goes on, but a long outage leaves a gap.
+      - eval_time: 3m
+        alertname: GreenroomHistoryBehind
+        exp_alerts: []
+      - eval_time: 6m
+        alertname: GreenroomHistoryBehind
+        exp_alerts:
+          - exp_labels: { job: greenroom, severity: warning }
+            exp_annotations: { summary: "History is 4m 0s behind." }
+      - eval_time: 8m
+        alertname: GreenroomHistoryGap
+        exp_alerts: []
+      - eval_time: 10m
+        alertname: GreenroomHistoryGap
+        exp_alerts:
+          - exp_labels: { job: greenroom, severity: warning }
+            exp_annotations: { summary: "History has a gap of 500 events." }
+      - eval_time: 75m
+        alertname: GreenroomHistoryGap
+        exp_alerts: []

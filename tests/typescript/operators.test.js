@@ -43,3 +43,19 @@ story("a player finds their running match, and a ban takes its token", {}, async
   await backend.barFromMatch(match.id, seat);
   assert.equal(await running(), null);
 });
+
+story("a backend reads a player's past, and erases them", {}, async (given) => {
+  const backend = given.client();
+  const [match] = await Promise.all(
+    ["ana", "ben"].map((id) => backend.findMatch(solo("duel", id))),
+  );
+  await backend.reportResult(match.id, { ranks: [1, 2], data: { map: "ice" } });
+  const past = await backend.getHistory("ana", { since: "2020-01-01" });
+  assert.equal(past.tickets[0].match_id, match.id);
+  assert.equal(past.matches[0].at, match.at);
+  assert.deepEqual(past.matches[0].result.data, { map: "ice" });
+
+  while (!(await backend.erasePlayer("ana")).complete);
+  assert.deepEqual((await backend.getHistory("ana")).tickets, []);
+  assert.equal((await backend.getHistory("ben")).matches.length, 1);
+});

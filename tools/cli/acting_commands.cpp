@@ -9,6 +9,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/duration_flag.hpp"
 #include "tools/cli/operator_flags.hpp"
+#include "tools/cli/player_text.hpp"
 #include "tools/terminal/text_table.hpp"
 
 namespace greenroom {
@@ -21,6 +22,7 @@ struct act_options : operator_options {
   std::optional<std::string> span;
   std::vector<std::string> modes;
   std::size_t limit = 100;
+  std::string since;
 };
 
 /// `path` has "{}" where the id goes.
@@ -41,13 +43,6 @@ void act_and_show(const act_options& options, const std::string& method, std::st
 /// Its parent's flags may come after it too.
 CLI::App* add_act(CLI::App& parent, const std::string& name, const std::string& help) {
   return parent.add_subcommand(name, help)->fallthrough();
-}
-
-std::string rounded_span(double seconds) {
-  if (seconds < 120) return fmt::format("{:.0f} s", seconds);
-  if (seconds < 7200) return fmt::format("{:.0f} min", seconds / 60);
-  if (seconds < 172800) return fmt::format("{:.0f} h", seconds / 3600);
-  return fmt::format("{:.0f} days", seconds / 86400);
 }
 
 void print_queue_states(const nlohmann::json& answer) {
@@ -76,32 +71,6 @@ void print_ticket_state(const nlohmann::json& ticket) {
   fmt::print("Ticket {} is {}.\n", printable(ticket.at("id")), printable(ticket.at("state")));
 }
 
-void print_ban(const nlohmann::json& ban) {
-  const auto modes = ban.value("modes", std::vector<std::string>{"all modes"});
-  fmt::print("Banned from {}, {}{}\n", printable(absl::StrJoin(modes, ", ")),
-             ban.contains("for") ? "for another " + rounded_span(ban.at("for")) : "for good",
-             ban.contains("reason") ? ": " + printable(ban.at("reason")) : "");
-}
-
-void print_player(const nlohmann::json& player) {
-  fmt::print("Player {}\n", printable(player.at("id")));
-  player.at("ban").is_null() ? fmt::print("Not banned\n") : print_ban(player.at("ban"));
-  const nlohmann::json& cooldown = player.at("cooldown");
-  fmt::print("{}\n", cooldown.is_null() ? "No cooldown"
-                                        : "On cooldown for another " + rounded_span(cooldown));
-  for (const auto& [key, label] : {std::pair{"ticket", "Ticket"},
-                                   {"party", "Party"},
-                                   {"running_match", "Running match"},
-                                   {"last_match", "Last match"}}) {
-    if (!player.at(key).is_null())
-      fmt::print("{}: {}\n", label, printable(player.at(key).at("id")));
-  }
-  for (const auto& [mode, skill] : player.at("ratings").items()) {
-    fmt::print("Rating in {}: {:.0f}, after {} games\n", printable(mode),
-               skill.at("rating").get<double>(), skill.at("games").dump());
-  }
-}
-
 void list_tickets(const act_options& options) {
   const duration age = options.span ? read_duration_flag("--older-than", *options.span) : 0ms;
   const std::string path =
@@ -119,6 +88,28 @@ void list_tickets(const act_options& options) {
     all["next"] = page.at("next");
   }
   show_answer(options, all, print_ticket_list);
+}
+
+void show_player(const act_options& options) {
+  if (options.id.empty()) throw input_error{"the id is empty"};
+  operator_client node{options};
+  const std::string path = "/v1/players/" + escape_for_url(options.id);
+  nlohmann::json player = nlohmann::json::parse(node.call("GET", path));
+  try {
+    player["history"] = nlohmann::json::parse(
+        node.call("GET", fmt::format("{}/history?limit={}&since={}", path, options.limit,
+                                     escape_for_url(options.since))));
+  } catch (const refused_call& refused) {
+    // The player's present state is worth having while history is off or down.
+    player["history"] = {{"error", refused.what()}};
+  }
+  show_answer(options, player, print_player);
+}
+
+void print_erasure(const nlohmann::json& erasure) {
+  fmt::print("{}\n", erasure.at("complete").get<bool>()
+                         ? "The player is erased."
+                         : "The player is being erased. The cluster finishes that by itself.");
 }
 
 void ban_player(const act_options& options) {
@@ -175,12 +166,19 @@ void add_tickets_command(CLI::App& app) {
 void add_player_command(CLI::App& app) {
   const auto options = std::make_shared<act_options>();
   CLI::App* player = add_operator_command(
-      app, "player", "Show a player, or set or lift their ban or cooldown", *options);
+      app, "player", "Show a player and their past, ban them, set their cooldown, or erase them",
+      *options);
   player->add_option("player", options->id, "The player's id")->type_name("ID")->required();
+  options->limit = 20;
+  player->add_option("--limit", options->limit, "The most past tickets to show")
+      ->type_name("N")
+      ->check(CLI::Range(std::size_t{1}, limits::page_entries))
+      ->capture_default_str();
+  player->add_option("--since", options->since, "Only those since this date in UTC, or this time")
+      ->type_name("DATE");
   player->require_subcommand(0, 1);
   player->callback([options, player] {
-    if (player->get_subcommands().empty())
-      act_and_show(*options, "GET", "/v1/players/{}", {}, print_player);
+    if (player->get_subcommands().empty()) show_player(*options);
   });
 
   CLI::App* ban = add_act(*player, "ban", "Keep them out, and end their ticket");
@@ -199,6 +197,9 @@ void add_player_command(CLI::App& app) {
   cooldown->callback([options] {
     const double seconds = to_seconds(read_duration_flag("--for", options->span.value_or("")));
     act_and_show(*options, "PUT", "/v1/players/{}/cooldown", {{"for", seconds}}, print_player);
+  });
+  add_act(*player, "erase", "Remove all that is kept of them, for good")->callback([options] {
+    act_and_show(*options, "DELETE", "/v1/players/{}", {}, print_erasure);
   });
   add_act(*player, "forgive", "Lift their cooldown, and forget the earlier ones")
       ->callback([options] {

@@ -41,6 +41,14 @@ void print_cluster(const nlohmann::json& cluster) {
   if (cluster.value("/journal/full"_json_pointer, false)) {
     fmt::print("Warning: the journal nears the limit of its store, so new tickets are refused.\n");
   }
+  const nlohmann::json history = cluster.value("history", nlohmann::json::object());
+  if (history.contains("trouble"))
+    fmt::print("Warning: history is down: {}\n", printable(history.at("trouble")));
+  if (history.value("behind", 0.0) > 0)
+    fmt::print("Warning: history is {:.0f} s behind.\n", history.value("behind", 0.0));
+  if (history.value("lost_events", 0.0) > 0)
+    fmt::print("Note: history has had gaps, of {} events in all.\n",
+               history.at("lost_events").dump());
 }
 
 void print_status(const nlohmann::json& cluster) {

@@ -44,6 +44,8 @@ void add_serve_command(CLI::App& app) {
   add("name", options->name, "NAME", "Unique in the cluster; by default the host and client port");
 
   add_journal_flags(*serve, options->journal)->default_str("sqlite:greenroom.db");
+  add("history", options->history, "URL", "sqlite:PATH or postgres://USER@HOST/DATABASE")
+      ->default_str("beside the journal");
   add("snapshot-every", options->snapshots.batches, "BATCHES", "How often a snapshot is due")
       ->check(CLI::Range(std::int64_t{1}, std::int64_t{1'000'000'000}).description(""));
 

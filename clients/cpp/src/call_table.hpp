@@ -22,7 +22,7 @@ enum class call_purpose : std::uint8_t {
 struct continuation {
   std::variant<handler<ticket>, handler<match>, handler<hall>, handler<party>,
                handler<player_status>, handler<std::vector<queue>>, handler<ticket_page>,
-               handler<std::string>>
+               handler<history_page>, handler<erasure>, handler<std::string>>
       done;
   call_purpose purpose = call_purpose::plain;
   subject about;

@@ -119,7 +119,8 @@ void connection::report_result(std::string_view id, const match_result& result,
   body_about(*session_, id)
       .add("void", result.is_void)
       .add_unless_empty("ranks", result.ranks)
-      .add_unless_empty("leavers", result.leavers);
+      .add_unless_empty("leavers", result.leavers)
+      .add_json("data", result.data.empty() ? std::nullopt : std::optional{result.data});
   session_->start("report_result", {std::move(done)});
 }
 
@@ -276,6 +277,20 @@ void connection::set_cooldown(std::string_view id, duration length, handler<play
 void connection::lift_cooldown(std::string_view id, handler<player_status> done) {
   body_about(*session_, id);
   session_->start("lift_cooldown", {std::move(done)});
+}
+
+void connection::get_history(std::string_view player_id, const history_filter& filter,
+                             handler<history_page> done) {
+  body_about(*session_, player_id)
+      .add_unless_empty("since", filter.since)
+      .add_unless_empty("cursor", filter.cursor)
+      .add_if_given("limit", filter.limit);
+  session_->start("get_history", {std::move(done)});
+}
+
+void connection::erase_player(std::string_view id, handler<erasure> done) {
+  body_about(*session_, id);
+  session_->start("erase_player", {std::move(done)});
 }
 
 void connection::follow(const subject& what) {

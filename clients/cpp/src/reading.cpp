@@ -105,6 +105,8 @@ void read_result(const object& whole, match& out) {
     if (name == "timed_out") value.convert(timed_out);
     if (name == "void") value.convert(result.is_void);
     if (name == "ranks") value.convert(result.ranks);
+    if (name == "data") result.data = to_json(value);
+    if (name == "late") value.convert(out.result_is_late);
     if (name == "leavers") value.convert(result.leavers);
     if (name == "ratings") read_list(value, out.ratings, read_rating_change);
   });
@@ -133,6 +135,7 @@ void read_match(const object& whole, match& out, std::vector<team>& spare_teams)
     if (name == "attributes") read_attributes(value, out.attributes);
     if (name == "server") read_server(value, out.server.emplace());
     if (name == "result") read_result(value, out);
+    if (name == "at") out.at = text_of(value);
     if (name == "you") own_seat = &value;
     if (name == "spectators") read_list(value, out.spectators, read_seat);
     if (name == "settings") out.settings = to_json(value);
@@ -220,10 +223,26 @@ void read_queue(const object& whole, queue& out) {
   });
 }
 
+void read_ticket_fields(const object& whole, ticket& out, std::vector<team>& spare_teams) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "id") out.id = text_of(value);
+    if (name == "state") out.state = state_of<ticket_state>(value, ticket_states);
+    if (name == "version") value.convert(out.version);
+    if (name == "at") out.at = text_of(value);
+    if (name == "waited") out.waited = seconds_of(value);
+    if (name == "hall") read(value, out.hall.emplace());
+    if (name == "ready") read_ready_check(value, out.ready.emplace());
+    if (name == "match") read_match(value, out.match.emplace(), spare_teams);
+    if (name == "reason") read_reason(value, out.reason.emplace());
+  });
+}
+
 void read_listed_ticket(const object& whole, ticket_page::entry& out) {
-  read(whole, out.ticket);
+  std::vector<team> none;
+  read_ticket_fields(whole, out.ticket, none);
   each_field(whole, [&](std::string_view name, const object& value) {
     if (name == "mode") out.mode = text_of(value);
+    if (name == "match_id") out.match_id = text_of(value);
     if (name != "players") return;
     std::vector<seat> players;
     read_list(value, players, read_seat);
@@ -231,17 +250,16 @@ void read_listed_ticket(const object& whole, ticket_page::entry& out) {
   });
 }
 
-void read_ticket(const object& whole, ticket& out, std::vector<team>& spare_teams) {
+void read_past_event(const object& whole, history_page::event& out) {
   each_field(whole, [&](std::string_view name, const object& value) {
-    if (name == "id") out.id = text_of(value);
-    if (name == "state") out.state = state_of<ticket_state>(value, ticket_states);
-    if (name == "version") value.convert(out.version);
-    if (name == "waited") out.waited = seconds_of(value);
-    if (name == "hall") read(value, out.hall.emplace());
-    if (name == "ready") read_ready_check(value, out.ready.emplace());
-    if (name == "match") read_match(value, out.match.emplace(), spare_teams);
-    if (name == "reason") read_reason(value, out.reason.emplace());
+    if (name == "type") out.type = text_of(value);
+    if (name == "at") out.at = text_of(value);
+    if (name == "by") out.by = text_of(value);
   });
+}
+
+void read_ticket(const object& whole, ticket& out, std::vector<team>& spare_teams) {
+  read_ticket_fields(whole, out, spare_teams);
   const bool needs_match =
       out.state == ticket_state::accepting || out.state == ticket_state::matched;
   if (out.id.empty() || (needs_match && !out.match)) throw msgpack::type_error{};
@@ -314,6 +332,23 @@ void read(const object& whole, ticket_page& out) {
   each_field(whole, [&](std::string_view name, const object& value) {
     if (name == "tickets") read_list(value, out.tickets, read_listed_ticket);
     if (name == "next") out.next = text_of(value);
+  });
+}
+
+void read(const object& whole, history_page& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "tickets") read_list(value, out.tickets, read_listed_ticket);
+    if (name == "matches")
+      read_list(value, out.matches, [](const object& one, match& into) { read(one, into); });
+    if (name == "events") read_list(value, out.events, read_past_event);
+    if (name == "next") out.next = text_of(value);
+    if (name == "behind") value.convert(out.is_behind);
+  });
+}
+
+void read(const object& whole, erasure& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "complete") value.convert(out.is_complete);
   });
 }
 

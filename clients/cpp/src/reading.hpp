@@ -39,6 +39,8 @@ void read(const msgpack::object& whole, party& out);
 void read(const msgpack::object& whole, player_status& out);
 void read(const msgpack::object& whole, std::vector<queue>& out);
 void read(const msgpack::object& whole, ticket_page& out);
+void read(const msgpack::object& whole, history_page& out);
+void read(const msgpack::object& whole, erasure& out);
 void read(const msgpack::object& whole, error& out);
 void read(const msgpack::object& whole, std::string& json);
 

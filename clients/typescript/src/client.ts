@@ -264,7 +264,7 @@ export class Greenroom {
     return (await this.call<QueueList>("set_queue", { ...change, mode })).queues;
   }
 
-  /** For a backend, like the next five: the tickets that wait, oldest first. */
+  /** For a backend, like the next seven: the tickets that wait, oldest first. */
   async *tickets(
     filter: api.TicketFilter = {},
     options?: api.CallOptions,
@@ -296,6 +296,19 @@ export class Greenroom {
 
   liftCooldown(id: string): Promise<api.Player> {
     return this.call("lift_cooldown", { id });
+  }
+
+  getHistory(
+    playerId: string,
+    filter: api.HistoryFilter = {},
+    options?: api.CallOptions,
+  ): Promise<api.History> {
+    return this.call("get_history", { ...filter, id: playerId }, options);
+  }
+
+  /** Removes all that is kept of the player, for good. If it is not `complete`, it finishes by itself. */
+  erasePlayer(id: string): Promise<{ complete: boolean }> {
+    return this.call("erase_player", { id });
   }
 
   /** The present state, then newer ones, up to the last. Versions rise, and may skip. */

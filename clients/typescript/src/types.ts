@@ -51,6 +51,8 @@ interface TicketBase {
   id: string;
   version: number;
   waited: number;
+  /** When it was made, in UTC, as RFC 3339 writes it. */
+  at: string;
 }
 
 export interface SeatedTicket extends TicketBase {
@@ -81,6 +83,8 @@ export interface Match {
   id: string;
   state: "forming" | "playing" | "closed";
   version: number;
+  /** When it began. */
+  at?: string;
   mode: string;
   region: string;
   attributes: Attributes;
@@ -96,6 +100,10 @@ export interface Match {
     ratings?: { id: string; before: number; after: number }[];
     void?: true;
     timed_out?: true;
+    /** Only history has it, and it moved no rating. */
+    late?: true;
+    /** A player is not shown it. */
+    data?: unknown;
   };
   /** For a player's token only. */
   you?: { team: string; role?: string; join_token?: string };
@@ -123,7 +131,10 @@ export interface Server {
 }
 
 /** One rank for each team. The lowest wins, and equal ranks tie. */
-export type Result = { ranks: number[]; leavers?: string[] } | { void: true };
+export type Result = ({ ranks: number[]; leavers?: string[] } | { void: true }) & {
+  /** Anything of the studio's own, for history. */
+  data?: unknown;
+};
 
 export interface Hall {
   id: string;
@@ -244,10 +255,30 @@ export interface TicketFilter {
   older_than?: number;
 }
 
-export type ListedTicket = Pick<Ticket, "id" | "state" | "version" | "waited"> & {
+export type ListedTicket = Pick<Ticket, "id" | "state" | "version" | "waited" | "at"> & {
   mode: string;
   players: { id: string }[];
 };
+
+export interface HistoryFilter {
+  /** A time as RFC 3339 writes it, or a date in UTC. */
+  since?: string;
+  /** The `next` of the page before. */
+  cursor?: string;
+  limit?: number;
+}
+
+/** A page of one player's past, newest first. */
+export interface History {
+  tickets: (ListedTicket & { match_id?: string; reason?: EndedTicket["reason"] })[];
+  /** Of those tickets. */
+  matches: Match[];
+  /** On the first page: their latest cooldowns, bans and leavings. */
+  events: (Happening & { ban?: Ban })[];
+  next: string | null;
+  /** History is catching up, so the newest may be missing. */
+  behind?: true;
+}
 
 export interface Explanation {
   ticket: Ticket;
@@ -269,6 +300,7 @@ export interface Explanation {
 export interface Happening {
   type: string;
   time: number;
+  at: string;
   match_id?: string;
   player_id?: string;
   cooldown?: number;

@@ -86,4 +86,19 @@ outcome run(ledger_data& db, const report_journal& asked) {
   return {};
 }
 
+outcome run(ledger_data& db, const report_history& asked) {
+  if (asked.state > history_state::down) return refuse(refusal::invalid_request);
+  const event_id erased = std::max(db.history.erased, asked.erased);
+  db.history = asked;
+  db.history.erased = erased;
+  drop_finished_erasures(db);
+  return {};
+}
+
+outcome run(ledger_data& db, const report_purge& asked) {
+  // A journal keeps its batch at a snapshot's position, so that one has to be later.
+  if (asked.snapshot > db.unpurged) db.unpurged = 0;
+  return {};
+}
+
 }  // namespace greenroom

@@ -27,12 +27,15 @@ outcome check_has_begun(const ledger_data& db, match_id id) {
   return {};
 }
 
-outcome run(ledger_data& db, const leave_match& asked) {
-  if (const outcome verdict = check_has_begun(db, asked.match); verdict.refused) return verdict;
+outcome run(ledger_data& db, const leave_match& given) {
+  if (const outcome verdict = check_has_begun(db, given.match); verdict.refused) return verdict;
+  leave_match asked = given;
+  asked.player = name_in_match(db, given.match, given.player);
   match_record& match = db.matches.edit(asked.match);
   const auto is_theirs = [&](const seat& taken) {
     return db.tickets.player_in(taken) == asked.player &&
-           db.tickets.at(taken.ticket).body.id() == asked.ticket;
+           (db.tickets.at(taken.ticket).body.id() == asked.ticket ||
+            match.has_erased_from(taken.ticket));
   };
 
   auto remaining = std::make_shared<lineup>(*match.players);

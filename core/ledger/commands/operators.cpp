@@ -80,13 +80,12 @@ void empty_closed_queue(ledger_data& db, queue_id queue, const std::string& mess
   while (!tickets.empty()) leave_queue(db, *tickets.begin(), queue, reason);
 }
 
-void unseat(ledger_data& db, const ban_record& ban) {
+void unseat(ledger_data& db, const ban_record& ban, end_reason reason) {
   const auto is_covered = [&](queue_id queue) {
     return ban.covers(db.nodes.queue(queue).name.mode);
   };
   const ticket_serial serial = db.tickets.of_player(ban.player).live;
   if (const ticket_record* ticket = db.tickets.find(serial)) {
-    end_reason reason{"banned", "A player of the ticket has been banned."};
     if (db.is_in_private_hall(*ticket) && is_covered(db.halls.at(ticket->hall).queue)) {
       withdraw_keeping_seats(db, serial, ticket_state::cancelled, std::move(reason));
     } else if (std::ranges::any_of(ticket->queues, is_covered)) {
@@ -144,7 +143,7 @@ outcome run(ledger_data& db, const set_ban& asked) {
   const ban_record& ban = db.bans.impose(asked.player, *asked.terms, db.now());
   report_act(db, event_kind::player_banned,
              {.player = asked.player, .act = act_of({.by = asked.by, .ban = asked.terms})});
-  unseat(db, ban);
+  unseat(db, ban, {"banned", "A player of the ticket has been banned."});
   return {};
 }
 
@@ -160,6 +159,23 @@ outcome run(ledger_data& db, const set_cooldown& asked) {
     db.cooldowns.set(asked.player, asked.length, db.now());
     report_act(db, event_kind::cooldown_started, std::move(details));
   }
+  return {};
+}
+
+outcome run(ledger_data& db, const erase_player& asked) {
+  const std::string& player = asked.player;
+  if (player.empty()) return refuse(refusal::invalid_request);
+  // The sweep comes to the ticket that ends here, once its followers have been told.
+  unseat(db, {.player = player}, {"erased", "A player of the ticket has been erased."});
+  for (const ticket_serial serial : db.tickets.matched_tickets_of(player))
+    erase_from_match(db, serial, player);
+  db.ratings.forget(player);
+  db.meetings.forget(player);
+  db.leavers.forget(player);
+  db.cooldowns.lift(player);
+  db.bans.lift(player);
+  report_act(db, event_kind::player_erased, {.act = act_of({asked.by})});
+  db.erasures.add(db.events.last(), {player, db.tickets.rows().last}, db.now());
   return {};
 }
 

@@ -9,16 +9,17 @@
 #include "core/ledger/commands/matches.hpp"
 #include "core/ledger/older_formats.hpp"
 #include "core/ratings/ratings.hpp"
+#include "messages/erasure.hpp"
 
 namespace greenroom {
 namespace {
 
-match_result tidied(match_result result) {
-  if (result.is_void) return {.is_void = true};
-  std::ranges::sort(result.leavers);
-  result.leavers.erase(std::unique(result.leavers.begin(), result.leavers.end()),
-                       result.leavers.end());
-  return result;
+/// With the names that the match has for those of its players who have been erased.
+match_result as_stored(const ledger_data& db, const report_result& asked) {
+  match_result result = asked.result.tidied();
+  if (db.matches.at(asked.match).erased.empty()) return result;
+  return renamed(std::move(result),
+                 [&](std::string_view name) { return name_in_match(db, asked.match, name); });
 }
 
 void store_skill(ledger_data& db, std::string_view player, const std::string& mode,
@@ -52,10 +53,12 @@ std::vector<rating_change> rate_match(ledger_data& db, const match_record& match
   std::vector<ranked_team> teams(result.ranks.size());
   std::vector<std::vector<rating_change>> changes(teams.size());
   std::set<std::string_view> entered;
+  std::set<std::string_view> erased;
   const auto enter = [&](const seat& taken, std::size_t team, bool is_seated) {
     const std::string_view player = db.tickets.player_in(taken);
     const bool left = std::ranges::binary_search(result.leavers, player);
     if (!(is_seated || left) || !entered.insert(player).second) return;
+    if (match.is_erased(taken)) erased.insert(player);
     skill is = newcomer(terms.ratings);
     is.rating = taken.rating.value_or(is.rating);
     if (const rating_record* kept = db.ratings.of(player, mode)) is = db.skill_now(*kept);
@@ -77,6 +80,7 @@ std::vector<rating_change> rate_match(ledger_data& db, const match_record& match
   for (std::size_t team = 0; team < teams.size(); ++team) {
     for (std::size_t index = 0; rating_change & change : changes[team]) {
       const skill& is = teams[team].players[index++].is;
+      if (erased.contains(change.player)) continue;
       store_skill(db, change.player, mode, is);
       change.after = is.rating;
       all.push_back(std::move(change));
@@ -102,13 +106,14 @@ void penalise_leavers(ledger_data& db, const match_record& match, const match_re
     return;
   const mode_rules* mode = db.mode_of(match.queue);
   for (const std::string& player : result.leavers) {
+    if (match.is_erased(places.at(player).was)) continue;
     penalise(db, places.at(player).was.ticket, player,
              mode == nullptr ? cooldown_rules{} : mode->cooldown);
   }
 }
 
 /// One who has played since keeps what their later matches did.
-void void_afterwards(ledger_data& db, const report_result& asked) {
+void void_afterwards(ledger_data& db, const report_result& asked, const match_result& result) {
   match_record& match = db.matches.edit(asked.match);
   const std::string& mode = db.nodes.queue(match.queue).name.mode;
   for (const rating_change& change : match.ending->ratings) {
@@ -121,7 +126,7 @@ void void_afterwards(ledger_data& db, const report_result& asked) {
     is.games -= is.games > 0 ? 1 : 0;
     store_skill(db, change.player, mode, is_latest ? *change.was : is);
   }
-  match.ending = std::make_shared<match_ending>(match_ending{.result = {.is_void = true}});
+  match.ending = std::make_shared<match_ending>(match_ending{.result = result, .date = db.date});
   // The event needs the match for a whole retention time.
   db.matches.set_due(asked.match, match, db.now() + db.book().retention);
   const event_details details{.act = std::make_shared<operator_act>(operator_act{asked.voided_by})};
@@ -133,7 +138,7 @@ void void_afterwards(ledger_data& db, const report_result& asked) {
 outcome run(ledger_data& db, const report_result& asked) {
   if (const outcome verdict = check_has_begun(db, asked.match); verdict.refused) return verdict;
   const match_record& match = db.matches.at(asked.match);
-  match_result result = tidied(asked.result);
+  match_result result = as_stored(db, asked);
   if (!result.is_void && result.ranks.size() != match.players->teams.size()) {
     return refuse(refusal::wrong_rank_count, asked.match);
   }
@@ -146,7 +151,7 @@ outcome run(ledger_data& db, const report_result& asked) {
   if (match.ending) {
     if (match.ending->timed_out) return refuse(refusal::match_closed, asked.match);
     if (result.is_void && !match.ending->result.is_void && !asked.voided_by.empty())
-      void_afterwards(db, asked);
+      void_afterwards(db, asked, result);
     if (db.matches.at(asked.match).ending->result != result)
       return refuse(refusal::result_conflict, asked.match);
     return {.subject = asked.match};

@@ -6,6 +6,7 @@
 #include "core/ledger/tables/backfill_table.hpp"
 #include "core/ledger/tables/ban_table.hpp"
 #include "core/ledger/tables/cooldown_table.hpp"
+#include "core/ledger/tables/erasure_table.hpp"
 #include "core/ledger/tables/event_feed.hpp"
 #include "core/ledger/tables/hall_request_table.hpp"
 #include "core/ledger/tables/hall_table.hpp"
@@ -45,6 +46,7 @@ struct all_tables {
   As<leaver_table> leavers;
   As<server_lease_table> server_leases;
   As<ban_table> bans;
+  As<erasure_table> erasures;
 
   /// Calls `visit` once for each table, with that table of each of `sets`. This order is stored, so
   /// a new table goes at the end: a snapshot from before it existed simply stops short.
@@ -68,6 +70,7 @@ struct all_tables {
     visit(sets.leavers...);
     visit(sets.server_leases...);
     visit(sets.bans...);
+    visit(sets.erasures...);
   }
 };
 

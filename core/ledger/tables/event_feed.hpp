@@ -28,8 +28,9 @@ struct event_record {
   match_id match{};
   event_id previous{};  ///< Of the same ticket.
   std::shared_ptr<event_details> details;
+  calendar_time date{};
 
-  GREENROOM_FIELDS(kind, at, ticket, match, previous, details)
+  GREENROOM_FIELDS(kind, at, ticket, match, previous, details, since<2>(date))
 };
 
 struct stored_events : paged_table<event_id, event_record> {
@@ -41,6 +42,7 @@ struct stored_events : paged_table<event_id, event_record> {
 class event_feed : public basic_table<event_id, event_record, stored_events> {
 public:
   using basic_table::basic_table;
+  using basic_table::edit;
 
   /// The place that comes before the oldest event.
   [[nodiscard]] event_id start() const { return event_id{number_of(last()) - size()}; }

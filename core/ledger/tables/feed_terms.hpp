@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <vector>
 
 #include "messages/feed_cursor.hpp"
 #include "messages/fields.hpp"
@@ -21,6 +22,16 @@ public:
   [[nodiscard]] feed_cursor cursor_at(event_id place) const {
     const auto later = from_.upper_bound(place);
     return {place, later == from_.begin() ? 0 : std::prev(later)->second};
+  }
+
+  /// The last place of each term that has a place from `first` to `last`, oldest first.
+  [[nodiscard]] std::vector<feed_cursor> ends_within(event_id first, event_id last) const {
+    std::vector<feed_cursor> ends;
+    for (auto later = from_.upper_bound(first); later != from_.upper_bound(last); ++later) {
+      ends.push_back(cursor_at(event_id{number_of(later->first) - 1}));
+    }
+    ends.push_back(cursor_at(last));
+    return ends;
   }
 
   bool operator==(const feed_terms&) const = default;

@@ -61,6 +61,10 @@ public:
     if (id != leaver_id{}) set_due(id, edit(id), at(id).left_at + remembered_for);
   }
 
+  void forget(std::string_view player) {
+    while (!of(player).empty()) erase(of(player).back());
+  }
+
   void erase(leaver_id id) {
     const auto own = by_player_.find(at(id).player);
     own->second.erase(std::ranges::find(own->second, id));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -8,12 +9,14 @@
 
 namespace greenroom {
 
-/// A seat that its player has left.
-struct departure {
-  seat was;
-  std::uint16_t team = 0;  ///< One past the last, for a spectator.
+/// A seat whose player has been erased. The match's server goes on using their id.
+struct erased_seat {
+  ticket_serial ticket{};
+  std::uint16_t player = 0;
+  std::uint64_t id_checksum = 0;  ///< Of the match's id and the player's.
 
-  GREENROOM_FIELDS(was, team)
+  bool operator==(const erased_seat&) const = default;
+  GREENROOM_FIELDS(ticket, player, id_checksum)
 };
 
 /// How a match is to be judged, by the rules that it began under.
@@ -43,6 +46,17 @@ struct match_record {
   std::vector<departure> departed;
   event_id last_event{};
   std::optional<match_terms> terms;  ///< Once it has begun, unless that was in format 1.
+  calendar_time date{};              ///< When it began.
+  std::vector<erased_seat> erased;
+
+  [[nodiscard]] bool is_erased(const seat& taken) const {
+    return std::ranges::any_of(erased, [&](const erased_seat& one) {
+      return one.ticket == taken.ticket && one.player == taken.player;
+    });
+  }
+  [[nodiscard]] bool has_erased_from(ticket_serial ticket) const {
+    return std::ranges::count(erased, ticket, &erased_seat::ticket) > 0;
+  }
 
   [[nodiscard]] bool awaits_result() const {
     return state == match_state::playing && is_closed_in_time;
@@ -54,7 +68,8 @@ struct match_record {
   }
 
   GREENROOM_FIELDS(queue, state, version, due, players, awaits_server, is_closed_in_time, fills,
-                   server, ending, departed, last_event, since<2>(terms))
+                   server, ending, departed, last_event, since<2>(terms), since<2>(date),
+                   since<2>(erased))
 };
 
 /// Claims, running matches, and closed ones for the retention time.

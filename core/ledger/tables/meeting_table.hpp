@@ -40,6 +40,13 @@ public:
     if (past != by_player_.end()) into.insert(into.end(), past->second.begin(), past->second.end());
   }
 
+  void forget(std::string_view player) {
+    const auto past = by_player_.find(player);
+    if (past == by_player_.end()) return;
+    for (const meeting& one : past->second) std::erase(edit(one.match).teams[one.team], player);
+    by_player_.erase(past);
+  }
+
   void erase(match_id id) {
     for (const std::vector<std::string>& names : at(id).teams) {
       for (const std::string& name : names) {

@@ -54,8 +54,13 @@ public:
       edit(id).rated = today;
       return;
     }
-    ids.push_back(rating_id{size() + 1});
+    ids.push_back(unused_id());
     rows_.insert(ids.back(), {mode, std::string{player}, is, today});
+  }
+
+  void forget(std::string_view player) {
+    for (const rating_id id : ids_of(player)) erase(id);
+    by_player_.erase(player);
   }
 
   /// The work is in proportion to `limit`, however few of the ratings are that mode's.
@@ -63,12 +68,14 @@ public:
                                   const auto& skill_in) const {
     constexpr std::size_t looks_per_rating = 16;
     ratings_view found;
-    for (std::size_t looks = 0; after < size(); ++looks) {
+    std::size_t looks = 0;
+    for (auto id = rows_.after(rating_id{after}); id; id = rows_.after(*id), ++looks) {
       if (found.players.size() == limit || looks == limit * looks_per_rating) {
         found.next = after;
         break;
       }
-      const rating_record& kept = at(rating_id{++after});
+      after = number_of(*id);
+      const rating_record& kept = at(*id);
       if (kept.mode == mode) found.players.push_back({kept.player, skill_in(kept)});
     }
     return found;

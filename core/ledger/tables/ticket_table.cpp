@@ -119,6 +119,19 @@ void ticket_table::end(ticket_serial serial, ticket_record& ticket) {
 }
 
 void ticket_table::erase(ticket_serial serial) {
+  unindex(serial);
+  basic_table::erase(serial);
+}
+
+void ticket_table::replace_body(ticket_serial serial, ticket_body body) {
+  ticket_record& ticket = edit(serial);
+  unindex(serial);
+  ticket.has_lost_id = ticket.has_lost_id || body.id() != ticket.body.id();
+  ticket.body = std::move(body);
+  index(serial, ticket);
+}
+
+void ticket_table::unindex(ticket_serial serial) {
   const ticket_record& ticket = at(serial);
   const ticket_body::ids names = ticket.body.names();
   body_bytes_ -= ticket.body.size();
@@ -135,7 +148,6 @@ void ticket_table::erase(ticket_serial serial) {
       if (has_none(*own)) by_player_.erase(player, *own);
     }
   }
-  basic_table::erase(serial);
 }
 
 void ticket_table::count(table_counts& counts) const {
@@ -147,8 +159,11 @@ void ticket_table::count(table_counts& counts) const {
 
 void ticket_table::note_matched(std::string_view player, tickets_of_player& own,
                                 ticket_serial serial) {
-  if (own.last_matched != ticket_serial{}) earlier_[player].push_back(own.last_matched);
-  own.last_matched = serial;
+  const ticket_serial older = std::min(own.last_matched, serial);
+  own.last_matched = std::max(own.last_matched, serial);
+  if (older == ticket_serial{}) return;
+  std::vector<ticket_serial>& serials = earlier_[player];
+  serials.insert(std::ranges::upper_bound(serials, older), older);
 }
 
 void ticket_table::forget_matched(std::string_view player, tickets_of_player& own,

@@ -28,9 +28,10 @@ struct ticket_record {
   hall_id hall{};  ///< From its seating until it ends.
   event_id last_event{};
   party_serial party{};  ///< That it was made from, if any.
+  calendar_time date{};  ///< When it was made.
 
   GREENROOM_FIELDS(body, state, version, created, ends, due, queues, match, reason, hall,
-                   last_event, has_lost_id, since<2>(party), since<2>(is_held))
+                   last_event, has_lost_id, since<2>(party), since<2>(is_held), since<2>(date))
 };
 
 struct stored_tickets : paged_table<ticket_serial, ticket_record> {
@@ -73,11 +74,14 @@ public:
   void end(ticket_serial serial, ticket_record& ticket);
   /// For one that has ended.
   void erase(ticket_serial serial);
+  /// The same holds. If the body has another id, no id finds the ticket any more.
+  void replace_body(ticket_serial serial, ticket_body body);
 
   void count(table_counts& counts) const;
 
 private:
   void index(ticket_serial serial, const ticket_record& ticket);
+  void unindex(ticket_serial serial);
   void unlist(queue_id queue, ticket_serial serial, std::size_t players);
   void note_matched(std::string_view player, tickets_of_player& own, ticket_serial serial);
   void forget_matched(std::string_view player, tickets_of_player& own, ticket_serial serial);

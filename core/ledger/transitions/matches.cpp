@@ -36,11 +36,6 @@ void forget_match(ledger_data& db, match_id id) {
   db.matches.erase(id);
 }
 
-void release_claims_on(ledger_data& db, match_id id) {
-  const std::vector<match_id>& claims = db.backfills.edit(id).claims;
-  while (!claims.empty()) release(db, claims.front());
-}
-
 bool has_unequal_sides(const mode_rules& mode, const lineup& players) {
   return std::ranges::adjacent_find(mode.teams, std::not_equal_to{}, &team_rules::max) !=
              mode.teams.end() ||
@@ -73,6 +68,7 @@ void start_match(ledger_data& db, match_id id, bool is_among_friends) {
   match_record& match = db.matches.start(id);
   const mode_rules& mode = *db.mode_of(match.queue);
   match.is_closed_in_time = awaits_results(db, mode);
+  match.date = db.date;
   if (!older_formats::has_first_match_life(db.format)) {
     match.terms = {db.now(), mode.ratings, has_unequal_sides(mode, *match.players),
                    is_among_friends};
@@ -142,6 +138,11 @@ void offer_seats(ledger_data& db, match_id id) {
   }
 }
 
+void release_claims_on(ledger_data& db, match_id id) {
+  const std::vector<match_id>& claims = db.backfills.edit(id).claims;
+  while (!claims.empty()) release(db, claims.front());
+}
+
 void stop_backfill(ledger_data& db, match_id id) {
   backfill_record& backfill = db.backfills.edit(id);
   backfill.open = false;
@@ -171,7 +172,9 @@ void close_match(ledger_data& db, match_id id, match_ending ending) {
     db.leavers.close(id, db.tickets.player_in(gone.was),
                      mode == nullptr ? duration{} : mode->avoid_rematch);
   }
+  ending.date = db.date;
   match.ending = std::make_shared<match_ending>(std::move(ending));
+  drop_erased_ratings(match);
   db.matches.set_due(id, match, db.now() + db.book().retention);
   if (!match.ending->timed_out && !older_formats::ignores_the_end_of_meetings(db.format)) {
     record_meeting(db, id, match);

@@ -20,6 +20,7 @@ cluster_time next_deadline_of(const ledger_data& db, const hall_record& hall) {
 
 event_id add_event(ledger_data& db, event_record event) {
   event.at = db.now();
+  event.date = db.date;
   db.add_to_digest(number_of(event.kind));
   const bool is_act = event.details && event.details->act;
   const event_id id = db.events.add(std::move(event));

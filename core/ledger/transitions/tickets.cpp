@@ -32,7 +32,8 @@ ticket_serial add_ticket(ledger_data& db, const create_ticket& asked, queue_list
   const ticket_serial serial = db.tickets.add({.body = asked.body,
                                                .created = db.now(),
                                                .ends = db.now() + asked.timeout,
-                                               .queues = std::move(queues)});
+                                               .queues = std::move(queues),
+                                               .date = db.date});
   publish(db, event_kind::ticket_created, serial, db.tickets.edit(serial));
   if (asked.party || (asked.entry && !older_formats::has_no_hall_actors(db.format))) {
     give_players_presence(db, asked);

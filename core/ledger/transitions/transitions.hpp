@@ -77,6 +77,7 @@ void note_earlier_leavers(ledger_data& db);
 void merge_claim(ledger_data& db, match_id claim);
 /// Tells the queue of a match with backfill, after any change to its roster.
 void offer_seats(ledger_data& db, match_id id);
+void release_claims_on(ledger_data& db, match_id id);
 /// Releases the claims on its seats, so nobody is seated afterwards.
 void stop_backfill(ledger_data& db, match_id id);
 void close_match(ledger_data& db, match_id id, match_ending ending);
@@ -102,6 +103,20 @@ outcome begin_round(ledger_data& db, hall_id id, const std::string& starter, lin
 /// The members of a public hall wait again.
 void disband(ledger_data& db, hall_id id);
 void close_private_hall(ledger_data& db, hall_id id, const end_reason& reason);
+
+// Erasure.
+
+/// Takes the player out of a matched ticket and its match, which keeps their seat under another
+/// name.
+void erase_from_match(ledger_data& db, ticket_serial serial, std::string_view player);
+/// The rating that an erased player was matched with stays for as long as it is needed to rate the
+/// others.
+void drop_erased_ratings(match_record& match);
+/// The name that a match has for someone whom its server calls `player`.
+[[nodiscard]] std::string name_in_match(const ledger_data& db, match_id id,
+                                        std::string_view player);
+/// Forgets the erasures that need nothing more.
+void drop_finished_erasures(ledger_data& db);
 
 // Outages.
 
@@ -163,6 +178,7 @@ void on_due(ledger_data& db, hall_request_table& requests);
 void on_due(ledger_data& db, presence_table& presences);
 void on_due(ledger_data& db, party_table& parties);
 void on_due(ledger_data& db, server_lease_table& leases);
+void on_due(ledger_data& db, erasure_table& erasures);
 void on_due(ledger_data& /*db*/, auto& table) {
   table.erase(table.first_due());
 }

@@ -1,6 +1,7 @@
 // The node's answers, as far as the dashboard reads them. Times are seconds on the cluster's clock.
 
 interface Overview {
+  history_report: { state: string; trouble?: string; behind: number };
   node: string;
   sequencer: string;
   nodes: Member[];
@@ -173,4 +174,29 @@ interface Explained {
   ticket: Ticket;
   queues: QueueExplanation[];
   story: StoryEvent[];
+}
+
+interface PastMatch extends Match {
+  result?: {
+    ranks?: number[];
+    leavers?: string[];
+    ratings?: { id: string; before: number; after: number }[];
+    void?: true;
+  };
+}
+
+interface Past {
+  tickets: {
+    id: string;
+    at: string;
+    mode: string;
+    state: string;
+    waited: number;
+    reason?: { code: string };
+    match_id?: string;
+  }[];
+  matches: PastMatch[];
+  events: { type: string; at: string; by?: string; ban?: { reason?: string } }[];
+  next: string | null;
+  behind?: true;
 }

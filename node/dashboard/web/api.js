@@ -58,3 +58,7 @@ export const getExplanation = (ticket) =>
 /** @param {string} player */
 export const getPlayer = (player) =>
   /** @type {Promise<Player>} */ (call(`players/${encodeURIComponent(player)}`));
+
+/** @param {string} player */
+export const getHistory = (player) =>
+  /** @type {Promise<Past>} */ (call(`players/${encodeURIComponent(player)}/history?limit=20`));

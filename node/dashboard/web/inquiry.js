@@ -1,10 +1,11 @@
 // The search: from an id to one ticket, which is then kept up to date.
 
-import { Refusal, getExplanation, getPlayer } from "./api.js";
+import { Refusal, getExplanation, getHistory, getPlayer } from "./api.js";
 import { byId, html, named, show } from "./dom.js";
+import { pastOf } from "./past.js";
 import { playerFacts, storyOf } from "./story.js";
 
-/** @typedef {{ id: string, ticket?: string, player?: Player }} Sought */
+/** @typedef {{ id: string, ticket?: string, player?: Player, past?: Past | string }} Sought */
 
 /** @type {Sought | undefined} */
 let sought;
@@ -15,6 +16,16 @@ async function explanationOrNothing(ticket) {
     return await getExplanation(ticket);
   } catch (error) {
     if (error instanceof Refusal && error.status === 404) return undefined;
+    throw error;
+  }
+}
+
+/** @param {string} player */
+async function pastOrWhyNot(player) {
+  try {
+    return await getHistory(player);
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
     throw error;
   }
 }
@@ -47,6 +58,7 @@ async function present(asked, fetchExplanation) {
     "story",
     ...(asked.player ? playerFacts(asked.player) : []),
     ...(explained ? storyOf(explained) : [html("p", { class: "empty" }, absence)]),
+    asked.past !== undefined && pastOf(asked.id, asked.past),
   );
   byId("inquiry").hidden = false;
 }
@@ -62,7 +74,7 @@ export async function inquire(id, only) {
   await present(asked, async () => {
     const explained = only === "player" ? undefined : await explanationOrNothing(id);
     if (explained || only === "ticket") return explained;
-    asked.player = await getPlayer(id);
+    [asked.player, asked.past] = await Promise.all([getPlayer(id), pastOrWhyNot(id)]);
     const ticket = latestTicketOf(asked.player);
     return ticket === undefined ? undefined : explanationOrNothing(ticket);
   });

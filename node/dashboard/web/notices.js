@@ -5,6 +5,7 @@ import { count, queueName } from "./format.js";
 import { absentees } from "./nodes.js";
 
 const mostShown = 4;
+const historyLagIsNewsSeconds = 30;
 const lossIsNewsForSeconds = 5 * 60;
 
 /**
@@ -31,7 +32,14 @@ export function showNotices(overview) {
   const lost = absentees(overview).filter(
     ({ drained, time }) => !drained && overview.present.time - time < lossIsNewsForSeconds,
   );
+  const { state, trouble, behind } = overview.history_report;
   const notices = [
+    ...(state === "down"
+      ? [notice("red", "History is down", "Matching goes on. ", named(trouble ?? ""))]
+      : []),
+    ...(state !== "down" && behind > historyLagIsNewsSeconds
+      ? [notice("amber", "History is behind", "It is catching up.")]
+      : []),
     ...lost.map(({ node }) =>
       notice(
         "red",

@@ -21,6 +21,35 @@ std::map<std::string, std::uint64_t> counts_of(test_cluster& cluster, std::size_
   return counts;
 }
 
+/// The ledger has forgotten all, so the whole feed comes from history.
+void audit_history(const test_cluster& cluster, std::string cursor, const history& seen,
+                   chaos_verdict& verdict) {
+  std::map<std::string, std::string> lives;
+  for (bool has_more = true; has_more;) {
+    const api_reply page = cluster.get(0, "/v1/events?limit=4096&cursor=" + cursor);
+    if (page.status != 200) return verdict.breaches.push_back("History: " + page.body.dump());
+    for (const nlohmann::json& event : page.body.at("events")) {
+      const std::string type = event.at("type");
+      if (std::stoull(event.at("cursor").get<std::string>()) != ++verdict.events_in_history) {
+        return verdict.breaches.push_back("History: out of place: " + event.dump());
+      }
+      if (type == "ticket_created" || type == "ticket_matched" || type == "ticket_cancelled" ||
+          type == "ticket_expired") {
+        lives[event.at("ticket").at("id")] += type + " ";
+      }
+    }
+    cursor = page.body.at("next");
+    has_more = !page.body.at("events").empty();
+  }
+  for (const auto& [id, story] : stories_of(seen)) {
+    if (story.ending == nullptr ||
+        lives[id] == fmt::format("ticket_created ticket_{} ", to_string(story.ending->state)))
+      continue;
+    verdict.breaches.push_back(fmt::format("History: {} ended as {}, and history has: {}", id,
+                                           to_string(story.ending->state), lives[id]));
+  }
+}
+
 }  // namespace
 
 chaos_cluster::chaos_cluster(const chaos_plan& plan)
@@ -43,6 +72,7 @@ chaos_cluster::chaos_cluster(const chaos_plan& plan)
     start_node(node);
   }
   for (std::size_t node = 0; node < size; ++node) nodes_.node(node).wait_until_ready();
+  feed_start_ = nodes_.get(0, "/v1/events").body.at("next");
   crowd_.emplace(nodes_.urls(), plan.players);
   crowd_->next_match();
 }
@@ -113,6 +143,7 @@ chaos_verdict chaos_cluster::judge() {
        : story.ending->state == ticket_state::cancelled ? verdict.cancelled
                                                         : verdict.expired);
   }
+  if (!etcd_) audit_history(nodes_, feed_start_, seen, verdict);
   for (const exchange_seen& one : seen.exchanges) {
     if (!std::holds_alternative<no_answer>(one.answer)) continue;
     ++verdict.repeated;

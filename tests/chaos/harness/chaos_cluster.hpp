@@ -28,6 +28,7 @@ struct chaos_verdict {
   std::uint64_t matched = 0;
   std::uint64_t cancelled = 0;
   std::uint64_t expired = 0;
+  std::uint64_t events_in_history = 0;
   std::uint64_t repeated = 0;  ///< Requests whose first try had an unknown outcome.
   duration longest_repeat{};   ///< From the first try of such a request to its last.
 };
@@ -69,6 +70,7 @@ private:
   test_cluster nodes_;
   std::deque<link_relay> link_relays_;
   std::deque<std::deque<link_relay>> journal_relays_;
+  std::string feed_start_;
   std::optional<crowd> crowd_;
 };
 

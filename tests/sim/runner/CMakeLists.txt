@@ -108,3 +108,7 @@ plant_bug(pause_ignored "a queue that was not open" core/ledger/ledger_views.cpp
 plant_bug(format_raised_early "every member knows the format" actors/cluster/sequencer.cpp
   [[std::min(known_to_all, subject.node.newest_format)]]
   [[members_.at(self_).node.newest_format]])
+
+plant_bug(history_skips "History: it has" actors/history/history_writer.cpp
+  [[term_.written = from.written.after;]]
+  [[term_.written = copy.last_event();]])

@@ -108,6 +108,10 @@ void spoil_commits(const strike& at) {
   at.world.network.spoil_commits(at.until());
 }
 
+void lose_history(const strike& at) {
+  at.world.archive.down_until = at.until();
+}
+
 struct fault {
   const char* name;
   void (*inject)(const strike&);
@@ -129,6 +133,7 @@ constexpr std::array all_faults{
     fault{"the journal is down", trouble_journal<&journal_weather::unreachable_until>},
     fault{"journal calls time out", trouble_journal<&journal_weather::flaky_until>},
     fault{"the journal is slow", trouble_journal<&journal_weather::slow_until>},
+    fault{"history is down", lose_history},
     fault{"a clock goes wrong", upset_clock},
     fault{"reservations fall through", spoil_commits},
 };

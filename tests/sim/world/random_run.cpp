@@ -33,7 +33,8 @@ public:
                   .spare_machines = 1,
                   .seed = seed,
                   .rules = workload_rules(false, seed % 2 == 0),
-                  .snapshots = {.batches = 20 + seed % 400}}},
+                  .snapshots = {.batches = 20 + seed % 400},
+                  .has_history = true}},
         upgrades_{seed % 3 == 0} {
     seen_.rules.push_back({world_.rules.rules});
     world_.supervised = true;
@@ -197,6 +198,8 @@ private:
   run_report judge() {
     for (const auto& [id, made] : seen_.studio->party_tickets) seen_.requests.at(id) = made;
     for (const std::string& breach : check_promises(seen_)) report_.broken.push_back(breach);
+    for (const std::string& breach : check_history(world_.archive, by_studio_.events.size()))
+      report_.broken.push_back(breach);
     for (const std::string& why : world_.failures)
       report_.broken.push_back("A node stopped: " + why);
 

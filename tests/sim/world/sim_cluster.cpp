@@ -81,6 +81,7 @@ sim_cluster::sim_cluster(const options& wanted)
   world.rules = {wanted.rules};
   world.snapshots = wanted.snapshots;
   world.ticket_rate = wanted.ticket_rate;
+  world.has_history = wanted.has_history;
   for (std::size_t machine = 0; machine < wanted.nodes; ++machine) world.start(machine);
   for (std::size_t machine = 0; machine < wanted.nodes; ++machine) start(machine);
 }

@@ -38,6 +38,7 @@ public:
     rulebook rules = duel_rules();
     snapshot_policy snapshots;
     double ticket_rate = 0;
+    bool has_history = false;
   };
 
   class node_at {

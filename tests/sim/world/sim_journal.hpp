@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/ports/journal_worker.hpp"
+#include "actors/ports/store_worker.hpp"
 #include "tests/sim/world/agenda.hpp"
 #include "tests/support/memory_journal.hpp"
 

@@ -12,7 +12,9 @@ sim_world::ports::ports(sim_world& world, std::size_t machine)
       callers{world.time},
       appender{world.time, world.store, world.weather(machine)},
       reader{world.time, world.store, world.weather(machine)},
-      archiver{world.time, world.store, world.weather(machine)} {}
+      archiver{world.time, world.store, world.weather(machine)},
+      history_writing{world.time, world.archive, world.weather(machine)},
+      history_reading{world.time, world.archive, world.weather(machine)} {}
 
 sim_world::sim_world(std::uint64_t seed, std::size_t machines) : time{seed}, machines_(machines) {
   spdlog::set_level(spdlog::level::off);
@@ -55,6 +57,8 @@ void sim_world::start(std::size_t machine) {
                        .appender = &wiring.appender,
                        .reader = &wiring.reader,
                        .archiver = &wiring.archiver,
+                       .history_writing = has_history ? &wiring.history_writing : nullptr,
+                       .history_reading = has_history ? &wiring.history_reading : nullptr,
                        .peers = &wiring.peers,
                        .callers = &wiring.callers,
                        .servers = &servers,
@@ -70,6 +74,7 @@ void sim_world::crash(std::size_t machine, bool machine_is_dead) {
   network.unplug(wiring.peers, machine_is_dead);
   wiring.callers.unplug();
   for (auto* worker : {&wiring.appender, &wiring.reader, &wiring.archiver}) worker->unplug();
+  for (auto* worker : {&wiring.history_writing, &wiring.history_reading}) worker->unplug();
   machines_.at(machine).process.reset();
 }
 

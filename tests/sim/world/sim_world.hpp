@@ -9,6 +9,7 @@
 #include "tests/sim/world/agenda.hpp"
 #include "tests/sim/world/sim_allocator.hpp"
 #include "tests/sim/world/sim_clients.hpp"
+#include "tests/sim/world/sim_history.hpp"
 #include "tests/sim/world/sim_journal.hpp"
 #include "tests/sim/world/sim_network.hpp"
 #include "tests/sim/world/sim_process.hpp"
@@ -25,12 +26,14 @@ public:
   agenda time;
   sim_network network{time};
   memory_journal store;
+  written_history archive;
   sim_allocator servers{time};
 
   // What a node starts with.
   load_rules rules;
   snapshot_policy snapshots;
   double ticket_rate = 0;
+  bool has_history = false;
   duration raise_format_after = format_policy{}.raise_after;
 
   /// Why nodes have stopped of their own accord. Each has crashed since.
@@ -77,6 +80,8 @@ private:
     sim_journal_worker appender;
     sim_journal_worker reader;
     sim_journal_worker archiver;
+    sim_history_worker history_writing;
+    sim_history_worker history_reading;
   };
 
   struct machine_state {

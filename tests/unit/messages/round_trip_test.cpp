@@ -136,6 +136,9 @@ TEST_CASE("every command survives its msgpack form") {
       set_queue_state{"duel", "eu", queue_state::paused, "Soon.", "operator"},
       set_ban{"eve", ban_terms{1h, list, "aimbot"}, "backend"},
       set_cooldown{"eve", 1min, "backend"},
+      erase_player{"eve", "backend"},
+      report_history{history_state::down, "It hangs.", 1min, 2, 3, event_id{4}},
+      report_purge{9},
   });
 }
 

@@ -165,7 +165,7 @@ public:
 
   /// For an operator. It answers with the mode's queues.
   void set_queue(const queue& change, handler<std::vector<queue>> done = {});
-  /// This and the next five are for a backend.
+  /// This and the next seven are for a backend.
   void list_tickets(const ticket_filter& filter, handler<ticket_page> done);
   /// Cancels it with no penalty for anyone, even in a ready check.
   void excuse_ticket(std::string_view id, handler<ticket> done = {});
@@ -173,6 +173,10 @@ public:
   void unban_player(std::string_view id, handler<player_status> done = {});
   void set_cooldown(std::string_view id, duration length, handler<player_status> done = {});
   void lift_cooldown(std::string_view id, handler<player_status> done = {});
+  void get_history(std::string_view player_id, const history_filter& filter,
+                   handler<history_page> done);
+  /// Removes all that is kept of the player. It cannot be undone.
+  void erase_player(std::string_view id, handler<erasure> done = {});
 
   /// Has the present state, and each later one, go to its handler in `options`, or a refusal to
   /// `on_lost`. For a player, the states are those of their live tickets.

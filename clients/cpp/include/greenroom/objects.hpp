@@ -76,6 +76,7 @@ struct match_result {
   std::vector<std::uint32_t> ranks;  ///< One for each team. The best is 1, and ties are equal.
   std::vector<std::string> leavers;
   bool is_void = false;  ///< The match counts for nothing, and has no ranks or leavers.
+  std::string data;  ///< JSON of the studio's own, for history. A player's token is not shown it.
 };
 
 struct rating_change {
@@ -102,6 +103,8 @@ struct match {
   std::vector<seat> spectators;
   std::string settings;           ///< JSON, as a private hall's master set them.
   bool server_is_silent = false;  ///< So nobody is backfilled, in a mode with `server_lease`.
+  std::string at;                 ///< When it began, in UTC, as RFC 3339 writes it.
+  bool result_is_late = false;    ///< Only history has the result, which moved no rating.
 
   /// Null if the player neither plays nor watches.
   [[nodiscard]] const seat* seat_of(std::string_view player_id) const;
@@ -215,6 +218,7 @@ struct ticket {
   std::optional<ready_check> ready;    ///< While it is accepting.
   std::optional<client::match> match;  ///< From accepting on. Only once matched is it certain.
   std::optional<end_reason> reason;    ///< When it is cancelled or expired.
+  std::string at;                      ///< When it was made, in UTC, as RFC 3339 writes it.
 };
 
 struct ban {
@@ -261,10 +265,38 @@ struct ticket_page {
     client::ticket ticket;
     std::string mode;
     std::vector<std::string> players;
+    std::string match_id;  ///< In a history, if it was matched.
   };
 
   std::vector<entry> tickets;  ///< Oldest first.
   std::string next;            ///< Empty on the last page.
+};
+
+/// What is left out does not narrow the history.
+struct history_filter {
+  std::string since;   ///< A time as RFC 3339 writes it, or a date in UTC.
+  std::string cursor;  ///< The `next` of the page before.
+  std::optional<std::uint32_t> limit;
+};
+
+/// A page of one player's past, newest first.
+struct history_page {
+  /// A cooldown, a ban, or leaving a match.
+  struct event {
+    std::string type;
+    std::string at;
+    std::string by;  ///< The operator or backend who did it, if one did.
+  };
+
+  std::vector<ticket_page::entry> tickets;
+  std::vector<match> matches;  ///< Of those tickets.
+  std::vector<event> events;   ///< On the first page.
+  std::string next;            ///< Empty on the last page.
+  bool is_behind = false;      ///< History is catching up, so the newest may be missing.
+};
+
+struct erasure {
+  bool is_complete = false;  ///< Otherwise the cluster is still at it, and finishes by itself.
 };
 
 /// What a genuine join token says.

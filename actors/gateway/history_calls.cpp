@@ -1,0 +1,92 @@
+#include "actors/gateway/history_calls.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "actors/gateway/answers.hpp"
+#include "actors/gateway/privacy.hpp"
+
+namespace greenroom {
+namespace {
+
+constexpr duration between_questions = 25ms;
+/// After this long, what history has is the answer.
+constexpr duration patience_with_the_writer = 2s;
+constexpr duration patience_with_history = 4s;
+
+}  // namespace
+
+history_answer ask_history(history_store& store, const history_question& question) {
+  try {
+    return store.answer(question);
+  } catch (const std::exception& error) {
+    spdlog::debug("Cannot read history: {}", error.what());
+    return {unavailable("it cannot read history")};
+  }
+}
+
+void history_calls::add(call asked, local_time now) {
+  if (waiting_.size() >= most_waiting)
+    return reply(asked,
+                 error_view{refusal::overloaded, "Too many calls wait for history at this node."});
+  waiting_.push_back({std::move(asked), now, now});
+}
+
+std::optional<history_question> history_calls::take_question(local_time now) {
+  if (is_asking_) return std::nullopt;
+  const auto next = std::ranges::min_element(waiting_, {}, &waiting_call::ask_at);
+  if (next == waiting_.end() || next->ask_at > now) return std::nullopt;
+  is_asking_ = true;
+  const waiting_call& taken = asked_.emplace(std::move(*next));
+  waiting_.erase(next);
+  return taken.question;
+}
+
+void history_calls::answered(history_answer answer, local_time now) {
+  is_asking_ = false;
+  std::optional<waiting_call> asked = std::exchange(asked_, std::nullopt);
+  if (!asked) return;
+  if (answer.is_final || now >= asked->came + patience_with_the_writer)
+    return reply(*asked, std::move(answer.view));
+  asked->ask_at = now + between_questions;
+  waiting_.insert(std::ranges::upper_bound(waiting_, asked->came, {}, &waiting_call::came),
+                  *std::move(asked));
+}
+
+void history_calls::step(local_time now) {
+  const auto give_up_on = [&](const waiting_call& one) {
+    const bool is_overdue = now >= one.came + patience_with_history;
+    if (is_overdue) reply(one, unavailable("history does not answer"));
+    return is_overdue;
+  };
+  if (asked_ && give_up_on(*asked_)) asked_.reset();
+  while (!waiting_.empty() && give_up_on(waiting_.front())) waiting_.pop_front();
+}
+
+local_time history_calls::next_due() const {
+  local_time due = asked_ ? asked_->came + patience_with_history : not_due;
+  if (waiting_.empty()) return due;
+  due = std::min<local_time>(due, waiting_.front().came + patience_with_history);
+  return is_asking_
+             ? due
+             : std::min(due, std::ranges::min_element(waiting_, {}, &waiting_call::ask_at)->ask_at);
+}
+
+void history_calls::reply(const call& to, client_view seen) {
+  const auto* error = std::get_if<error_view>(&seen);
+  const bool may_be_repeated =
+      error != nullptr && (error->why == refusal::unavailable || error->why == refusal::overloaded);
+  if (to.refusal && !may_be_repeated) {
+    error_view told = *to.refusal;
+    if (error == nullptr)
+      told.message =
+          "The match has timed out, so the result moves no rating. History has recorded it.";
+    seen = std::move(told);
+  }
+  if (!to.player.empty() && !concerns(seen, to.player)) seen = not_theirs();
+  out_.push_back({to.from.client, to.from.number, false, std::move(seen)});
+}
+
+}  // namespace greenroom

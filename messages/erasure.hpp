@@ -1,0 +1,40 @@
+#pragma once
+
+// What is left of a ticket or a match once a player has been erased. The ledger and history both
+// use these, and so agree.
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "messages/ids.hpp"
+#include "messages/lineup.hpp"
+#include "messages/result.hpp"
+#include "messages/ticket.hpp"
+
+namespace greenroom {
+
+/// What an event says in place of an erased player's id.
+inline constexpr std::string_view erased_player = "erased";
+
+/// What a seat says, as in "erased-1042-0". It differs from one ticket to the next.
+[[nodiscard]] std::string erased_name(ticket_serial ticket, std::size_t place);
+
+/// Of the player at that place nothing stays, and of a ticket that was theirs alone no attribute. A
+/// ticket's id or a party's that has the player's id in it goes too.
+[[nodiscard]] ticket_body without_player(const ticket_body& body, ticket_serial ticket,
+                                         std::size_t place);
+
+/// Their change of rating goes, and in `leavers` and `data` they get that name.
+[[nodiscard]] match_ending without_player(match_ending ending, std::string_view player,
+                                          const std::string& name);
+
+/// Clears the rating and the ping of each seat, taken or left, that `is_erased`.
+void forget_figures(lineup& players, std::vector<departure>& departed,
+                    const std::function<bool(const seat&)>& is_erased);
+
+/// Passes each of a result's leavers, and each string and key of its data, through `rename`.
+[[nodiscard]] match_result renamed(match_result result,
+                                   const std::function<std::string(std::string_view)>& rename);
+
+}  // namespace greenroom
