@@ -22,7 +22,7 @@ patient_journal journal_in(const local_postgres& server, std::string_view schema
 /// The first failure that is not a lost connection.
 std::string refusal_of(const std::function<void()>& call) {
   std::string cause;
-  eventually([&] {
+  std::ignore = eventually([&] {
     try {
       call();
       cause = "none";

@@ -68,20 +68,19 @@ history_answer sim_history_worker::answer(const history_question& question) {
 }
 
 std::vector<std::string> check_history(const written_history& written, std::size_t count) {
-  std::vector<std::string> breaches;
-  if (written.position.run > 0) breaches.emplace_back("History: it took its own feed for another");
+  std::vector<std::string> wrong;
+  if (written.position.run > 0) wrong.emplace_back("History: it took its own feed for another");
   if (written.erased_early)
-    breaches.emplace_back("History: an erasure came before events that it covers");
+    wrong.emplace_back("History: an erasure came before events that it covers");
   if (written.events.size() < count)
-    breaches.push_back(
-        fmt::format("History: it has {} of {} events", written.events.size(), count));
+    wrong.push_back(fmt::format("History: it has {} of {} events", written.events.size(), count));
   for (std::size_t place = 1; const event_view& event : written.events) {
     if (number_of(event.id) == place++) continue;
-    breaches.push_back(
+    wrong.push_back(
         fmt::format("History: it has event {} where {} belongs", number_of(event.id), place - 1));
     break;
   }
-  return breaches;
+  return wrong;
 }
 
 }  // namespace greenroom
