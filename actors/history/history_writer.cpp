@@ -54,6 +54,11 @@ void history_writer::drop_written_pages() {
 
 void history_writer::hold_what_is_ending(const ledger& copy) {
   is_writer_ = true;
+  if (!is_kept(copy)) {
+    // They may have a player who is erased before history is turned on again.
+    term_.pages.clear();
+    term_.held_bytes = 0;
+  }
   const cluster_time ending = copy.now() + timing::longest_step - copy.rules()->book.retention;
   while (is_kept(copy) && term_.held_bytes < most_held_bytes) {
     event_id next = taken(copy);

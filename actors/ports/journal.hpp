@@ -55,7 +55,8 @@ public:
   /// of an append that happened is refused too: read the position to learn whose batch is there.
   [[nodiscard]] virtual bool append(journal_position position, std::string_view bytes) = 0;
 
-  /// The head, and a bounded number of batches from `first`, as of one moment.
+  /// The head, and a bounded number of batches from `first`, as of one moment. The batch before
+  /// `first` must have been acknowledged: a store that can lose batches takes its absence for that.
   [[nodiscard]] virtual journal_page read(journal_position first) = 0;
 
   virtual void save_part(journal_position snapshot, std::uint32_t part, std::string_view bytes) = 0;

@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 
 /** For people, or read off a clock, a disk or a key. Only their type is promised. */
 const alwaysVarying = `message summary expires_in cooldown ago retry_after retry-after recent_span for
-  join_token token address position bytes limit_bytes`;
+  join_token token address position bytes limit_bytes behind`;
 
 /** What a new cluster makes for itself. One that opens a journal must find them unchanged. */
-const madeAfresh = `version waited time wait cursor next kid x widens_in
+const madeAfresh = `version waited time at wait cursor next kid x widens_in
   greenroom-key-id greenroom-signature greenroom-timestamp`;
 
 const words = (text) => text.split(/\s+/);
@@ -50,6 +50,10 @@ export function differences(then, now, { isStored = false } = {}) {
     if (!isStored && isLatecomer(parent?.id) && is === beforeTheirLoss[key]) return [];
     if (key === "waited" && !["matched", "cancelled", "expired"].includes(parent.state)) {
       return is >= was ? [] : unlike;
+    }
+    // A route may gain methods.
+    if (path === ".headers.allow") {
+      return was.split(", ").every((method) => is.split(", ").includes(method)) ? [] : unlike;
     }
     // Printed rules may gain keys.
     if (key === "text") {

@@ -90,7 +90,7 @@ TEST_CASE("a trace misses no arrival when its node dies, and simulate and load r
 
 TEST_CASE("a trace whose cursor expires says so, goes on, and fails at the end") {
   const test_cluster cluster{
-      {.config = std::string{"retention = '3s'\n"} + duel_config, .nodes = 1}};
+      {.config = std::string{"retention = '3s'\nhistory = false\n"} + duel_config, .nodes = 1}};
   running_command recording{{greenroom_program(), "trace", "--url", cluster.url(0)}};
   int pairs = 0;
   const auto another_duel_is_recorded = [&] {

@@ -7,7 +7,11 @@ import Ajv from "ajv/dist/2020.js";
 const escaped = (key) => encodeURIComponent(key.replaceAll("~", "~0").replaceAll("/", "~1"));
 
 export class Description {
-  #ajv = new Ajv({ strict: false, allErrors: true });
+  #ajv = new Ajv({
+    strict: false,
+    allErrors: true,
+    formats: { "date-time": /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/ },
+  });
 
   /** The file lets replies gain fields. Here a field that it does not know is an error. */
   constructor(text) {

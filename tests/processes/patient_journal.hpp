@@ -19,7 +19,7 @@ public:
   bool append(journal_position position, std::string_view bytes) override {
     bool taken = false;
     insist([&] { taken = connection_->append(position, bytes); });
-    if (taken) return true;
+    if (taken || read(1).head < position) return taken;
     const journal_page there = read(position);
     return !there.batches.empty() && there.batches.front() == bytes;
   }

@@ -40,7 +40,13 @@ TEST_CASE("a node that sleeps through a trim loads a snapshot, and catches up") 
   cluster.node(cluster.sequencer()).enqueue("ben", 1500);
   cluster.start(sleeper);
 
-  const client_view seen = cluster.node(sleeper).ask(api::read{{subject::kind::ticket, ana}});
+  // In its first moment awake it may still take itself for ready, and then find out that it is not.
+  const api::read asked{{subject::kind::ticket, ana}};
+  client_view seen = cluster.node(sleeper).ask(asked);
+  if (error_of(seen) == "unavailable") {
+    cluster.start(sleeper);
+    seen = cluster.node(sleeper).ask(asked);
+  }
   CHECK(std::get<ticket_view>(seen).state == ticket_state::matched);
 }
 

@@ -48,13 +48,15 @@ fs::path local_postgres::programs_under(const fs::path& root) {
 }
 
 local_postgres::local_postgres(const fs::path& root, const postgres_plan& plan)
-    : user_{geteuid() == 0 ? std::optional{nobody} : std::nullopt},
+    // Root's own TMPDIR may be closed to other users.
+    : folder_{geteuid() == 0 ? fs::path{"/tmp"} : fs::temp_directory_path()},
+      user_{geteuid() == 0 ? std::optional{nobody} : std::nullopt},
       root_{absolute(root)},
       password_{new_password()},
       admin_password_{new_password()},
       has_standby_{plan.has_standby} {
   give_to(user_, folder_.path());
-  // Root's own folders may be closed to other users.
+  // So may the folder with the programs.
   if (user_ && root_ != "/") {
     copy(root_ / "usr", folder_ / "usr",
          fs::copy_options::recursive | fs::copy_options::skip_symlinks);

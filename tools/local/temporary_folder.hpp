@@ -11,8 +11,9 @@ namespace greenroom {
 /// A new, private folder, removed with all that it holds when this is destroyed.
 class temporary_folder {
 public:
-  temporary_folder() {
-    std::string name = std::filesystem::temp_directory_path() / "greenroom-XXXXXX";
+  explicit temporary_folder(
+      const std::filesystem::path& within = std::filesystem::temp_directory_path()) {
+    std::string name = within / "greenroom-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) {
       throw std::system_error{errno, std::generic_category(), "cannot create " + name};
     }

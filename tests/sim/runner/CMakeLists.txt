@@ -16,11 +16,20 @@ foreach(share RANGE 9)
   set_tests_properties(seeds_from_${first} PROPERTIES LABELS sim)
 endforeach()
 
+function(compile_for_planting target)
+  target_compile_options(${target} PRIVATE -w -O0)
+  target_link_libraries(${target} PRIVATE test_world)
+  target_precompile_headers(${target} REUSE_FROM test_headers)
+endfunction()
+
 # plant_bug(<name> <breach> <source> (<right text> <wrong text>)...)
 #
 # Proves that a checker can fail. It builds the runner with a copy of one source file that has the
-# wrong text in place of the right, and passes once a checker reports that very breach. The unit that
-# holds the copy stands in for the library's, so the bug is in no other program, and not in the source.
+# wrong text in place of the right, and passes once a checker reports that very breach. The bug is in no
+# other program, and not in the source.
+#
+# Only the copy is compiled for each bug. The linker takes its functions in place of the true ones,
+# which come from a build of their unit in which none is inlined.
 function(plant_bug name breach source)
   if(NOT GREENROOM_UNITS OR NOT CMAKE_BUILD_TYPE STREQUAL Release)
     return()
@@ -39,12 +48,19 @@ function(plant_bug name breach source)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@planted@" @ONLY)
 
   get_property(unit GLOBAL PROPERTY "GREENROOM_UNIT_WITH_${original}")
-  list(REMOVE_ITEM unit "${original}")
-  add_executable(planted_${name})
-  greenroom_sources(planted_${name} ${unit} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
-  target_compile_options(planted_${name} PRIVATE -w -O0)
+  list(GET unit 0 first)
+  file(RELATIVE_PATH plantable "${PROJECT_SOURCE_DIR}" "${first}")
+  string(MAKE_C_IDENTIFIER "plantable_${plantable}" plantable)
+  if(NOT TARGET ${plantable})
+    add_library(${plantable} OBJECT)
+    greenroom_sources(${plantable} ${unit})
+    compile_for_planting(${plantable})
+  endif()
+  add_library(planted_${name}_copy OBJECT "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+  compile_for_planting(planted_${name}_copy)
+  add_executable(planted_${name} $<TARGET_OBJECTS:planted_${name}_copy> $<TARGET_OBJECTS:${plantable}>)
+  target_link_options(planted_${name} PRIVATE LINKER:--allow-multiple-definition)
   target_link_libraries(planted_${name} PRIVATE seed_runner)
-  target_precompile_headers(planted_${name} REUSE_FROM test_headers)
   add_test(NAME planted_${name} COMMAND planted_${name} 1 1000 "${breach}")
   set_tests_properties(planted_${name} PROPERTIES LABELS planted)
 endfunction()
