@@ -213,6 +213,20 @@ struct report_result {
   GREENROOM_FIELDS(match, result, since<2>(voided_by))
 };
 
+/// Takes back the rating changes that history has of a match which the ledger has forgotten.
+/// Counts once.
+struct void_old_match {
+  static constexpr format_number since_format = 2;
+
+  match_id match{};
+  std::string mode;
+  std::vector<rating_change> ratings;
+  std::string by;
+
+  bool operator==(const void_old_match&) const = default;
+  GREENROOM_FIELDS(match, mode, ratings, by)
+};
+
 struct import_ratings {
   std::string mode;
   std::vector<rated_player> players;
@@ -250,7 +264,7 @@ using command =
                  import_ratings, apply_rules, report_journal, renew_presence, change_hall_member,
                  change_hall, rule_on_request, enter_party, change_party_member, hand_over_party,
                  remove_from_party, renew_server, set_queue_state, set_ban, set_cooldown,
-                 erase_player, report_history, report_purge>;
+                 erase_player, report_history, report_purge, void_old_match>;
 
 /// The commands that the ledger passes to a hall, and carries out on its ruling.
 using hall_command = std::variant<create_ticket, start_round, change_hall_member>;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "messages/codec.hpp"
+#include "messages/envelope.hpp"
 
 namespace greenroom {
 namespace {
@@ -29,6 +30,10 @@ std::vector<msgpack::object_str*> strings_in(msgpack::object& whole) {
 }
 
 }  // namespace
+
+std::uint64_t id_checksum_in(match_id match, std::string_view player) {
+  return checksum(to_string(match).append(" ").append(player));
+}
 
 std::string erased_name(ticket_serial ticket, std::size_t place) {
   return fmt::format("{}-{}-{}", erased_player, number_of(ticket), place);

@@ -17,6 +17,18 @@ namespace greenroom {
 /// What an event says in place of an erased player's id.
 inline constexpr std::string_view erased_player = "erased";
 
+/// A seat whose player has been erased. The match's server goes on using their id.
+struct erased_seat {
+  ticket_serial ticket{};
+  std::uint16_t player = 0;
+  std::uint64_t id_checksum = 0;  ///< Of the match's id and the player's.
+
+  bool operator==(const erased_seat&) const = default;
+  GREENROOM_FIELDS(ticket, player, id_checksum)
+};
+
+[[nodiscard]] std::uint64_t id_checksum_in(match_id match, std::string_view player);
+
 /// What a seat says, as in "erased-1042-0". It differs from one ticket to the next.
 [[nodiscard]] std::string erased_name(ticket_serial ticket, std::size_t place);
 

@@ -6,21 +6,24 @@
 #include <string>
 #include <vector>
 
+#include "messages/erasure.hpp"
 #include "messages/views.hpp"
 
 namespace greenroom {
 
 struct history_match {
   std::shared_ptr<const match_view> view;  ///< Its `tickets` include those of `departed`.
-  std::vector<departure>
-      departed;  ///< All, once it has closed. Until then, those that the page is about.
+  /// All, once it has closed. Until then, those that the page is about.
+  std::vector<departure> departed;
+  /// Only while it has no result, since one that comes late still has those players' ids.
+  std::vector<erased_seat> erased;
 };
 
 /// A run of the feed's events, and all that they are about, as that stood when the page was taken.
 struct history_page {
   feed_cursor after;
-  std::vector<event_view>
-      events;  ///< Without their tickets and matches. None if it only marks a gap.
+  /// Without their tickets and matches. None if it only marks a gap.
+  std::vector<event_view> events;
   std::vector<ticket_view> tickets;  ///< Each once, in order of serial, with those of the matches.
   std::vector<history_match> matches;  ///< Each once, and none that is still forming.
   calendar_time date{};

@@ -15,6 +15,8 @@ struct member_profile {
   ticket_body packed;  ///< A request with this one player, less their `data`.
   /// Those of their attributes that they chose, and that neither a token nor a backend vouches for.
   std::vector<std::string> unsigned_attributes;
+  /// Those that their token gave them, which the next token replaces.
+  std::vector<std::string> token_attributes;
 
   [[nodiscard]] static member_profile of(player_request player, std::vector<std::string> chosen) {
     player.data.clear();
@@ -23,13 +25,13 @@ struct member_profile {
   [[nodiscard]] player_request player() const { return std::move(packed.unpack().players.at(0)); }
 
   bool operator==(const member_profile&) const = default;
-  GREENROOM_FIELDS(packed, unsigned_attributes)
+  GREENROOM_FIELDS(packed, unsigned_attributes, token_attributes)
 };
 
 struct party_member : group_member {
   member_profile profile;
-  bool is_own =
-      false;  ///< They came in with their own token, so no backend speaks for their presence.
+  /// They came in with their own token, so no backend speaks for their presence.
+  bool is_own = false;
 
   GREENROOM_FIELDS(id, joined, arrived, away_since, kept_until, match, is_returning, ready, data,
                    profile, is_own)
@@ -37,7 +39,7 @@ struct party_member : group_member {
 
 /// Makes a party, or joins one by its code. Either takes the player out of any other.
 /// A repeat of a creation gives the party for as long as that is retained. A member who joins again
-/// keeps their place, with what they now bring. A wrong code is refused, and counted.
+/// keeps their place, and what they do not bring anew. A wrong code is refused, and counted.
 struct enter_party {
   static constexpr format_number since_format = 2;
 

@@ -36,14 +36,15 @@ struct match_view {
   std::optional<bool> backfill;
   std::shared_ptr<const match_ending> ending;  ///< Once closed.
   cluster_time due{};  ///< When it is released, closed or forgotten, if nothing comes first.
-  duration
-      can_last{};  ///< While it awaits its server: from now until it has closed, at the latest.
+  /// While it awaits its server: from now until it has closed, at the latest.
+  duration can_last{};
   bool has_server_lease = false;
   bool server_is_silent = false;
   std::vector<std::string> banned;  ///< Those of its players who get no join token.
   calendar_time date{};  ///< When it began. Zero until then, and where there is no calendar.
   bool is_from_history = false;  ///< So nobody gets one.
 
+  [[nodiscard]] bool has_result() const { return ending && !ending->timed_out; }
   [[nodiscard]] const ticket_body& ticket_in(const seat& taken) const;
   [[nodiscard]] std::string_view player_in(const seat& taken) const {
     return ticket_in(taken).player_id(taken.player);

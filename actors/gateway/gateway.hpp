@@ -50,9 +50,7 @@ public:
   void gone(client_id client);
   void heard(ledger_news news, local_time now);
   void heard(const queue_answer& answered);
-  void heard(history_answer answered, local_time now) {
-    history_calls_.answered(std::move(answered), now);
-  }
+  void heard(const history_answer& answered, local_time now);
 
   /// Does what has become due. Call it after every input; it returns when to call it otherwise.
   [[nodiscard]] local_time step(local_time now);

@@ -145,16 +145,29 @@ bool gateway::pass_to_history(caller from, const pending_call& purpose, const cl
   if (!purpose.for_history || !has_history_ || !status_.rules || status_.rules->book.history == 0ms)
     return false;
   const bool is_too_late = is_refusal(seen, refusal::match_closed);
-  if (!is_too_late && !is_refusal(seen, refusal::unknown_match) &&
+  const bool is_voided =
+      purpose.for_history->is_voided_in_ledger && std::holds_alternative<nothing_view>(seen);
+  if (!is_too_late && !is_voided && !is_refusal(seen, refusal::unknown_match) &&
       !is_refusal(seen, refusal::cursor_expired) && !is_refusal(seen, refusal::no_history)) {
     return false;
   }
   history_calls_.add({from,
                       purpose.player,
-                      {purpose.for_history->asked, last_event_},
+                      {.asked = purpose.for_history->asked,
+                       .needs = last_event_,
+                       .is_voided_in_ledger = is_voided},
                       is_too_late ? std::optional{std::get<error_view>(seen)} : std::nullopt},
                      now);
   return true;
+}
+
+void gateway::heard(const history_answer& answered, local_time now) {
+  std::optional<history_calls::call> call = history_calls_.answered(answered, now);
+  if (!call) return;
+  call->question.is_voided_in_ledger = true;
+  write(answered.first.value(),
+        {.from = call->from,
+         .for_history = std::make_shared<history_question>(std::move(call->question))});
 }
 
 void gateway::await_erasure(caller from, pending_call purpose, client_view seen, local_time now) {

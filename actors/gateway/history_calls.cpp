@@ -44,15 +44,19 @@ std::optional<history_question> history_calls::take_question(local_time now) {
   return taken.question;
 }
 
-void history_calls::answered(history_answer answer, local_time now) {
+std::optional<history_calls::call> history_calls::answered(const history_answer& answer,
+                                                           local_time now) {
   is_asking_ = false;
   std::optional<waiting_call> asked = std::exchange(asked_, std::nullopt);
-  if (!asked) return;
-  if (answer.is_final || now >= asked->came + patience_with_the_writer)
-    return reply(*asked, std::move(answer.view));
-  asked->ask_at = now + between_questions;
-  waiting_.insert(std::ranges::upper_bound(waiting_, asked->came, {}, &waiting_call::came),
-                  *std::move(asked));
+  if (!asked || answer.first) return asked;
+  if (answer.is_final || now >= asked->came + patience_with_the_writer) {
+    reply(*asked, answer.view);
+  } else {
+    asked->ask_at = now + between_questions;
+    waiting_.insert(std::ranges::upper_bound(waiting_, asked->came, {}, &waiting_call::came),
+                    *std::move(asked));
+  }
+  return std::nullopt;
 }
 
 void history_calls::step(local_time now) {

@@ -36,7 +36,8 @@ public:
 
   /// Each that it gives must be answered.
   [[nodiscard]] std::optional<history_question> take_question(local_time now);
-  void answered(history_answer answer, local_time now);
+  /// Gives the call back, with no reply, if the answer has something for the ledger to do first.
+  [[nodiscard]] std::optional<call> answered(const history_answer& answer, local_time now);
 
   /// Gives up on those that have waited too long.
   void step(local_time now);

@@ -36,7 +36,11 @@ std::variant<enter_party, error_view> party_entry(api::enter_party asked, bool i
   if (entry.code.empty() && !asked.code.empty()) {
     return error_view{refusal::invalid_request, "code has no letter or digit", {{"field", "code"}}};
   }
-  entry.profile = member_profile::of(std::move(asked.player), std::move(asked.unsigned_attributes));
+  entry.profile = member_profile::of(asked.player, asked.unsigned_attributes);
+  for (const auto& [name, value] : asked.player.attributes) {
+    if (is_own && std::ranges::count(asked.unsigned_attributes, name) == 0)
+      entry.profile.token_attributes.push_back(name);
+  }
   return entry;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <variant>
 
 #include "actors/ports/clients.hpp"
@@ -29,14 +30,17 @@ struct pruning {
 /// What clients ask of history: an old match, a late result, the feed, or a player's past.
 struct history_question {
   std::variant<match_id, report_result, api::read_events, api::read_history> asked;
-  event_id needs{};  ///< The ledger's last event at the time. Until history has it, it may not know
-                     ///< enough.
+  /// The ledger's last event at the time. Until history has it, it may not know enough.
+  event_id needs{};
   calendar_time date{};
+  bool is_voided_in_ledger = false;  ///< The ledger has carried out the answer's `first`.
 };
 
 struct history_answer {
   client_view view;
   bool is_final = true;  ///< Otherwise history is behind, and may say more if it is asked again.
+  /// In place of a view. Have the ledger carry this out, and then ask again.
+  std::optional<void_old_match> first;
 };
 
 /// One connection to the store that remembers what has ended.

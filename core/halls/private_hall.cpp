@@ -47,7 +47,12 @@ public:
     }
     if (is_blocked(request.players)) return blocked();
     for (std::size_t index = 0; index < teams->size(); ++index) {
-      if ((*teams)[index] == spectators()) request.players[index].idols.clear();
+      player_request& player = request.players[index];
+      // A party's ticket has what its members bring everywhere, and not what they chose here.
+      const hall_member* returning = find_member(hall_.members, player.id);
+      if (returning != nullptr && !returning->idol.empty() && (player.idols.empty() || asked.party))
+        player.idols = {returning->idol};
+      if ((*teams)[index] == spectators()) player.idols.clear();
     }
     const std::optional<idol_deal> idols = deal_to(request.players);
     if (!idols) return idols_taken();

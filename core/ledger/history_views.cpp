@@ -22,7 +22,8 @@ public:
   void add(const event_view& event) {
     bytes += sizeof(event_view);
     if (event.serial != ticket_serial{}) return add_ticket(event.serial);
-    if (event.about == match_id{} || event.kind == event_kind::server_unused) return;
+    // A match can be voided after the ledger has forgotten it.
+    if (event.kind == event_kind::server_unused || db_.matches.find(event.about) == nullptr) return;
     add_match(event.about);
     if (event.kind != event_kind::player_left) return;
     for (const departure& gone : db_.matches.at(event.about).departed) {
@@ -78,6 +79,7 @@ history_page ledger_views::page_for_history(event_id after) const {
   page.matches.reserve(subjects.matches.size());
   for (const match_id id : subjects.matches) {
     history_match& match = page.matches.emplace_back(history_match{view(id)});
+    if (!match.view->has_result()) match.erased = db_.matches.at(id).erased;
     for (const departure& gone : db_.matches.at(id).departed) {
       if (subjects.tickets.contains(gone.was.ticket)) match.departed.push_back(gone);
     }

@@ -50,7 +50,8 @@ struct ledger_header {
   /// By name, so that they outlast the rules. One with no region is for those that have none of
   /// their own.
   std::map<queue_name, queue_order> queue_orders;
-  calendar_time date{};  ///< As the latest batch that had one gave it.
+  cluster_time pauses_repaid{};  ///< Up to when tickets have been given their paused time back.
+  calendar_time date{};          ///< As the latest batch that had one gave it.
   calendar_time first_date{};
   report_history history;
   /// The journal may hold an erased player in what comes before this position. Zero if it does not.
@@ -66,7 +67,7 @@ struct ledger_state : ledger_header, stored_tables {
                    since<2>(events.terms), since<2>(journal), since<2>(hall_requests.last),
                    since<2>(parties.last), since<2>(queue_orders), since<2>(date),
                    since<2>(first_date), since<2>(history), since<2>(unpurged),
-                   since<2>(erasures.sweep))
+                   since<2>(erasures.sweep), since<2>(pauses_repaid))
 };
 
 /// A snapshot is a run of msgpack values: the state's own fields, then for each table its size and

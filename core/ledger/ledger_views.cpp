@@ -131,9 +131,9 @@ std::shared_ptr<const party_view> ledger_views::view(party_serial serial) const 
   seen->code = party->code;
   seen->leader = leader_of(*party, party->members).id;
   seen->roster_version = party->roster_version;
-  seen->last_ticket_id = party->last_ticket_id;
   if (db_.tickets.find(party->last_ticket) != nullptr) {
     seen->last_ticket = std::make_shared<ticket_view>(view(party->last_ticket));
+    seen->last_ticket_id = seen->last_ticket->body.id();
   }
   return seen;
 }

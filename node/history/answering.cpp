@@ -6,7 +6,8 @@
 
 #include "actors/gateway/answers.hpp"
 #include "actors/gateway/refusals.hpp"
-#include "messages/erasure.hpp"
+#include "node/history/feed_lineage.hpp"
+#include "node/history/late_results.hpp"
 #include "node/history/loading.hpp"
 #include "node/history/sql_history.hpp"
 
@@ -23,38 +24,11 @@ error_view expired_cursor(std::string message, const feed_cursor& next) {
           {{"next", to_string(next)}}};
 }
 
-/// What a result does to a match that history has, or the refusal.
-std::variant<match_result, refusal> late_result_for(const loaded_match& match,
-                                                    const report_result& asked) {
-  match_result result = asked.result.tidied();
-  if (!result.is_void && result.ranks.size() != match.view->players->teams.size())
-    return refusal::wrong_rank_count;
-
-  std::set<std::string_view> players;
-  bool has_erased = false;
-  for (const auto& [serial, body] : match.view->tickets) {
-    for (std::size_t place = 0; const std::string_view player : body.names().players) {
-      players.insert(player);
-      has_erased |= player == erased_name(serial, place++);
-    }
-  }
-  // One whom nobody knows may be one who has been erased.
-  const std::size_t strangers = std::erase_if(
-      result.leavers, [&](const std::string& leaver) { return !players.contains(leaver); });
-  if (strangers > 0 && !has_erased) return refusal::not_in_match;
-
-  const match_ending* ending = match.view->ending.get();
-  if (ending == nullptr || ending->timed_out) return result;
-  const bool is_repeat =
-      has_erased ? ending->result.ranks == result.ranks : ending->result == result;
-  return is_repeat ? std::variant<match_result, refusal>{ending->result} : refusal::result_conflict;
-}
-
 class history_reader {
 public:
   history_reader(sql_database& database, const history_question& question)
       : database_{database},
-        date_{question.date},
+        question_{question},
         header_{read_header(database)},
         is_behind_{header_.position.written.after < question.needs} {}
 
@@ -72,27 +46,20 @@ public:
     if (is_behind_) return unless_behind({});
     std::optional<loaded_match> match = load(asked.match);
     if (!match) return {no_such_match()};
-    const auto verdict = late_result_for(*match, asked);
-    if (const auto* why = std::get_if<refusal>(&verdict))
-      return {result_refusal(*why, asked, *match->view)};
-    if (match->view->ending && !match->view->ending->timed_out) return {*match->view};
-
-    auto closed = std::make_shared<match_view>(*match->view);
-    closed->state = match_state::closed;
-    closed->ending = std::make_shared<match_ending>(
-        match_ending{.result = std::get<match_result>(verdict), .date = date_, .is_late = true});
-    const sql_statement guard{
-        "UPDATE @matches SET version = version + 1 WHERE match_id = $1 AND version = $2",
-        {to_string(asked.match), sql_number(closed->version++)}};
-    match->view = closed;
-    if (!database_.change(guard, rows_of_late_result(*match, run_numbers{match->run})))
-      return {unavailable("another result for the match came at the same time"), false};
-    return {*closed};
+    return take_late_result(database_, *std::move(match), asked, question_,
+                            feed_lineage{database_, header_});
   }
 
   history_answer answer(const api::read_events& asked) {
-    const feed_cursor cursor = asked.after.value_or(header_.oldest);
-    if (std::optional<error_view> refused = check(cursor)) {
+    const feed_lineage lineage{database_, header_};
+    const feed_cursor cursor = asked.after.value_or(lineage.oldest());
+    if (cursor.after < lineage.oldest().after) {
+      return {expired_cursor("The events that follow this cursor are older than history.",
+                             lineage.oldest())};
+    }
+    const feed_stretch stretch = lineage.stretch_after(cursor.after);
+    const run_numbers run{stretch.run};
+    if (std::optional<error_view> refused = check(cursor, stretch)) {
       return cursor.after > header_.position.written.after ? unless_behind(*std::move(refused))
                                                            : history_answer{*std::move(refused)};
     }
@@ -102,7 +69,8 @@ public:
                      "matches.match_id = events.match_id "
                      "WHERE event > $1 AND event <= $2 ORDER BY event LIMIT $3",
                      event_columns),
-         {run_.key_of(cursor.after), run_.key_of(event_id{number_of(cursor.after) + asked.limit}),
+         {run.key_of(cursor.after),
+          run.key_of(std::min(stretch.last, event_id{number_of(cursor.after) + asked.limit})),
           sql_number(asked.limit)}});
 
     feed_view page{.next = cursor};
@@ -111,7 +79,7 @@ public:
     std::uint64_t shown = 0;
     for (const sql_row& row : rows) {
       // It ends before a gap, which the next call is told of.
-      if (row.number(0) != static_cast<std::uint64_t>(run_.key_of(page.next.after)) + 1 ||
+      if (row.number(0) != static_cast<std::uint64_t>(run.key_of(page.next.after)) + 1 ||
           shown > most_bytes_shown)
         break;
       const event_view& event = page.events.emplace_back(unpack_event(row));
@@ -124,7 +92,7 @@ public:
       }
     }
     if (page.events.empty()) return unless_behind(std::move(page));
-    show_subjects(page.events, load_rows(database_, tickets, std::move(matches)));
+    show_subjects(page.events, load_rows(database_, tickets, std::move(matches)), run);
     return {std::move(page)};
   }
 
@@ -173,15 +141,14 @@ private:
   }
 
   /// Empty if the feed can be read from there.
-  std::optional<error_view> check(const feed_cursor& cursor) {
-    if (cursor.after < header_.oldest.after)
-      return expired_cursor("The events that follow this cursor are older than history.",
-                            header_.oldest);
-    const std::int64_t key = run_.key_of(cursor.after);
-    bool is_known = cursor == header_.oldest;
+  std::optional<error_view> check(const feed_cursor& cursor, const feed_stretch& stretch) {
+    const run_numbers run{stretch.run};
+    const std::int64_t key = run.key_of(cursor.after);
+    bool is_known = cursor == stretch.start;
     for (const sql_row& gap : database_.select(
-             {"SELECT event, term, lost_events FROM @gaps WHERE event >= $1 ORDER BY event LIMIT 2",
-              {key}})) {
+             {"SELECT event, term, lost_events FROM @gaps WHERE event >= $1 AND event <= $2 "
+              "ORDER BY event LIMIT 2",
+              {key, run.key_of(stretch.last)}})) {
       const feed_cursor end{run_numbers::id_in<event_id>(gap.number(0)), gap.number(1)};
       is_known = is_known || cursor == end;
       const std::uint64_t missed = number_of(end.after) - number_of(cursor.after);
@@ -203,10 +170,11 @@ private:
         "This cursor is another cluster's, or from before a restore. Read without one."};
   }
 
-  void show_subjects(std::vector<event_view>& events, const loaded_rows& loaded) const {
+  static void show_subjects(std::vector<event_view>& events, const loaded_rows& loaded,
+                            run_numbers run) {
     for (event_view& event : events) {
       if (event.serial != ticket_serial{}) {
-        const auto ticket = loaded.tickets.find(run_.key_of(event.serial));
+        const auto ticket = loaded.tickets.find(run.key_of(event.serial));
         if (ticket != loaded.tickets.end()) event.ticket = ticket->second;
       } else if (event.kind != event_kind::server_unused) {
         const auto match = loaded.matches.find(to_string(event.about));
@@ -228,9 +196,8 @@ private:
   }
 
   sql_database& database_;
-  calendar_time date_;
+  const history_question& question_;
   history_header header_;
-  run_numbers run_{header_.position.run};
   bool is_behind_;
 };
 

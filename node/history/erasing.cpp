@@ -47,10 +47,18 @@ public:
         return one.serial() == taken.ticket && one.place == taken.player;
       });
     });
-    matches_.add_row(id, pack_match(kept));
-    if (!match.view->ending) return;
-    const match_ending ending = without_player(
-        *match.view->ending, player_, erased_name(places.front().serial(), places.front().place));
+    const erased_seat latest{places.front().serial(),
+                             static_cast<std::uint16_t>(places.front().place),
+                             id_checksum_in(match.view->id, player_)};
+    const bool has_result = match.view->has_result();
+    const bool is_news = !has_result && std::ranges::count(kept.erased, latest) == 0;
+    if (is_news) kept.erased.push_back(latest);
+    // A late result that is on its way has the version from before, and so starts again.
+    matches_.add_row(id, sql_number(match.view->version) + 1, pack_match(kept));
+    has_marked_seats_ |= is_news;
+    if (!has_result) return;
+    const match_ending ending =
+        without_player(*match.view->ending, player_, erased_name(latest.ticket, latest.player));
     results_.add_row(id, data_of(ending.result), pack_ending(ending));
     ratings_.add_row(id, player_);
   }
@@ -66,16 +74,20 @@ public:
     acts_.add_row(sql_number(row.number(0)), std::string{erased_player}, sql_value{});
   }
 
+  /// Whether a match that may yet get a result has been told of the erasure only now.
+  [[nodiscard]] bool has_marked_seats() const { return has_marked_seats_; }
+  [[nodiscard]] std::vector<sql_change> of_matches() const { return {matches_}; }
   [[nodiscard]] std::vector<sql_change> all() const {
     return {players_, tickets_, matches_, results_, ratings_, events_, acts_};
   }
 
 private:
   const std::string& player_;
+  bool has_marked_seats_ = false;
   sql_change players_ =
       sql_change::updating(history_tables::ticket_players, {"player_id", "rating", "latency"});
   sql_change tickets_ = sql_change::updating(history_tables::tickets, {"ticket_id", "packed"});
-  sql_change matches_ = sql_change::updating(history_tables::matches, {"packed"});
+  sql_change matches_ = sql_change::updating(history_tables::matches, {"version", "packed"});
   sql_change results_ = sql_change::updating(history_tables::results, {"data", "packed"});
   sql_change ratings_ = sql_change::removing(history_tables::rating_changes);
   sql_change events_ = sql_change::updating(history_tables::events, {"player_id", "packed"});
@@ -111,9 +123,14 @@ void sql_history::erase(const player_erasure& erasure) {
       const erased_place where{row.number(0), row.number(1)};
       changes.erase_from_ticket(where, loaded);
       if (loaded.matches.contains(row.text(2))) by_match[std::string{row.text(2)}].push_back(where);
-      last_ticket = sql_number(where.ticket) - 1;
     }
     for (const auto& [id, own] : by_match) changes.erase_from_match(id, loaded.matches.at(id), own);
+    // From here on a late result leaves the id out. One that has just come is seen next time round.
+    if (changes.has_marked_seats()) {
+      change_as_writer(*database_, while_still_at(at, "layout = layout"), changes.of_matches());
+      continue;
+    }
+    if (!places.empty()) last_ticket = sql_number(places.back().number(0)) - 1;
     for (const sql_row& row : events) {
       changes.erase_from_event(row);
       last_event = sql_number(row.number(0)) - 1;

@@ -50,10 +50,10 @@ bare_match read_match(const sql_row& row) {
                                   .ending = ending,
                                   .date = row.time(1),
                                   .is_from_history = true})};
-  match.loaded = {{match.view, std::move(kept.departed)},
-                  run_numbers::run_of(row.number(3)),
+  match.loaded = {{match.view, std::move(kept.departed), std::move(kept.erased)},
+                  row.number(3),
                   std::string{row.text(4)}};
-  const run_numbers run{match.loaded.run};
+  const run_numbers run = match.loaded.run();
   kept.players->for_each_place([&](const seat& taken, std::size_t /*team*/) {
     match.tickets.insert(run.key_of(taken.ticket));
   });
@@ -77,6 +77,7 @@ history_header read_header(sql_database& database) {
            row.number(3),
            row.number(4)},
           {run_numbers::id_in<event_id>(row.number(5)), row.number(6)},
+          run_numbers::run_of(row.number(5)),
           row.number(7)};
 }
 

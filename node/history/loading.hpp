@@ -11,7 +11,8 @@ namespace greenroom {
 /// History's one row about itself.
 struct history_header {
   history_position position;
-  feed_cursor oldest;  ///< From where the present run's feed can be read.
+  feed_cursor oldest;  ///< All that follows it is still there.
+  std::uint32_t oldest_run = 0;
   std::uint64_t bytes_dropped = 0;
 };
 
@@ -24,8 +25,10 @@ struct history_header {
                                            const std::vector<sql_value>& values = {});
 
 struct loaded_match : history_match {
-  std::uint32_t run = 0;
+  std::uint64_t last_event = 0;  ///< As a key.
   std::string packed;
+
+  [[nodiscard]] run_numbers run() const { return run_numbers{run_numbers::run_of(last_event)}; }
 };
 
 /// Tickets by key, and matches by id. One that has been pruned, wholly or in part, is left out.

@@ -9,6 +9,7 @@
 #include "messages/overloaded.hpp"
 #include "node/codec/encoding.hpp"
 #include "node/history/databases.hpp"
+#include "node/journal/postgres_schema.hpp"
 
 namespace greenroom {
 namespace {
@@ -50,6 +51,7 @@ std::vector<postgres_connection::parameter> parameters_of(const sql_statement& s
     parameters.emplace_back(postgres_connection::literal{
         text != nullptr ? storable(*text) : std::to_string(std::get<std::int64_t>(value))});
   }
+  if (statement.blob) parameters.emplace_back(std::string_view{*statement.blob});
   return parameters;
 }
 
@@ -157,15 +159,8 @@ private:
     for (const sql_table* table : schema_.tables)
       making += creation_of(*table, postgres_types) + ";\n";
     for (const std::string_view statement : schema_.then) making.append(statement).append(";\n");
-    const std::string_view first = schema_.tables.front()->name;
-    server_.run(fmt::format(R"(DO $$ BEGIN
-      PERFORM pg_advisory_xact_lock(hashtext('greenroom'), hashtext('{0}'));
-      IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = '{0}') THEN CREATE SCHEMA "{0}"; END IF;
-      IF EXISTS (SELECT FROM pg_tables WHERE schemaname = '{0}' AND tablename = '{1}') THEN RETURN; END IF;
-      {2} END $$)",
-                            name_, first, for_postgres(making)));
-    const std::uint64_t layout =
-        server_.run(for_postgres(fmt::format("SELECT max(layout) FROM @{}", first))).number(0, 0);
+    create_tables(server_, name_, schema_tenant::history, for_postgres(making));
+    const std::uint64_t layout = layout_in(server_, name_, schema_tenant::history);
     if (layout > schema_.layout) server_.fail(newer_layout(layout, schema_));
   }
 

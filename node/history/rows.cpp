@@ -68,6 +68,13 @@ calendar_time closed_at(const match_view& match) {
   return std::max(match.ending->date, match.date);
 }
 
+std::string packed_form_of(const history_match& given) {
+  const match_view& match = *given.view;
+  return pack_match({std::const_pointer_cast<lineup>(match.players), given.departed,
+                     std::const_pointer_cast<game_server>(match.server), match.backfill,
+                     given.erased});
+}
+
 void add_result(sql_change& rows, const match_view& match) {
   const match_ending& ending = *match.ending;
   const match_result& result = ending.result;
@@ -131,7 +138,7 @@ private:
                (match.server ? match.server->data.size() : 0);
     } else if (event.kind == event_kind::match_closed) {
       const match_ending& ending = *by_id_.at(event.about).first->ending;
-      bytes += bytes_a_result + 3 * ending.result.data.size();
+      bytes += bytes_of(ending.result);
       for (const rating_change& change : ending.ratings)
         bytes += bytes_a_rating + 3 * change.player.size();
     }
@@ -194,12 +201,9 @@ private:
     const std::string id = to_string(match.id);
     const std::size_t shown_bytes = shown_bytes_of(match);
     by_id_[match.id] = {&match, shown_bytes};
-    matches_.add_row(
-        id, match.date.count(), match.mode, match.players->region,
-        unless_empty(match.server ? match.server->id : ""), sql_number(match.version), last_event(),
-        sql_number(shown_bytes),
-        pack_match({std::const_pointer_cast<lineup>(match.players), given.departed,
-                    std::const_pointer_cast<game_server>(match.server), match.backfill}));
+    matches_.add_row(id, match.date.count(), match.mode, match.players->region,
+                     unless_empty(match.server ? match.server->id : ""), sql_number(match.version),
+                     last_event(), sql_number(shown_bytes), packed_form_of(given));
     const std::vector<team_lineup>& teams = match.players->teams;
     for_each_seat(given, [&](const seat& taken, std::size_t team, bool has_left) {
       auto [rank, outcome] = standing_of(match, taken, team, has_left);
@@ -235,6 +239,10 @@ private:
 };
 
 }  // namespace
+
+std::uint64_t bytes_of(const match_result& result) {
+  return bytes_a_result + 3 * result.data.size();
+}
 
 page_rows rows_of_page(const history_page& page, const history_position& from) {
   return page_writer{page, from}.write();

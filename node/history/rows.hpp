@@ -62,8 +62,9 @@ struct packed_match {
   std::vector<departure> departed;
   std::shared_ptr<game_server> server;
   std::optional<bool> backfill;
+  std::vector<erased_seat> erased;
 
-  GREENROOM_FIELDS(players, departed, server, backfill)
+  GREENROOM_FIELDS(players, departed, server, backfill, erased)
 };
 [[nodiscard]] std::string pack_match(const packed_match& match);
 [[nodiscard]] packed_match unpack_match(std::string_view packed);
@@ -80,8 +81,10 @@ struct page_rows {
 };
 [[nodiscard]] page_rows rows_of_page(const history_page& page, const history_position& from);
 
-/// What the match's ending, which came late, adds to it.
+/// What a match's ending changes, if it has come since the ledger forgot the match.
 [[nodiscard]] std::vector<sql_change> rows_of_late_result(const history_match& match,
                                                           run_numbers run);
+/// What a result's row counts towards history's size.
+[[nodiscard]] std::uint64_t bytes_of(const match_result& result);
 
 }  // namespace greenroom

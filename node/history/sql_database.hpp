@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -38,11 +39,13 @@ struct sql_schema {
 using sql_value = std::variant<std::monostate, std::int64_t, double, std::string>;
 
 /// In `text`, "@name" is a table, "$1" is the first value, and "IN $list" means among `list`, which
-/// then takes the place of the first value. A value is a number or a text.
+/// then takes the place of the first value. A value is a number or a text, and `blob` follows
+/// the last of them.
 struct sql_statement {
   std::string text;
   std::vector<sql_value> values;
   std::vector<std::string> list;
+  std::optional<std::string> blob;
 };
 
 class sql_row {

@@ -6,7 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "node/history/loading.hpp"
+#include "node/history/feed_lineage.hpp"
+#include "node/history/tables.hpp"
 
 namespace greenroom {
 namespace {
@@ -27,6 +28,18 @@ feed_cursor last_shared_place(sql_database& database, run_numbers run, const fee
   return shared;
 }
 
+/// Whether the feed that history has followed so far leads to that place.
+bool leads_to(sql_database& database, const feed_cursor& place) {
+  const feed_lineage lineage{database, read_header(database)};
+  if (place.after < lineage.oldest().after) return false;
+  const feed_stretch stretch = lineage.stretch_after(place.after);
+  return place == stretch.start ||
+         !database
+              .select({"SELECT event FROM @events WHERE event = $1 AND term = $2",
+                       {run_numbers{stretch.run}.key_of(place.after), sql_number(place.term)}})
+              .empty();
+}
+
 /// Events go last, so that a pruning that is cut short is done again.
 void delete_up_to(sql_database& database, std::int64_t event) {
   constexpr std::string_view their_matches =
@@ -41,7 +54,7 @@ void delete_up_to(sql_database& database, std::int64_t event) {
        "<= $1)",
        {event}});
   database.change({"DELETE FROM @tickets WHERE last_event <= $1", {event}});
-  for (const std::string_view table : {"acts", "gaps", "events"}) {
+  for (const std::string_view table : {"acts", "gaps", "forks", "events"}) {
     database.change({fmt::format("DELETE FROM @{} WHERE event <= $1", table), {event}});
   }
 }
@@ -69,23 +82,32 @@ history_position sql_history::begin_run(const history_position& from, const feed
   next.written = from.cluster == feed.cluster
                      ? last_shared_place(*database_, run_numbers{from.run}, feed)
                      : feed.start;
-  change_as_writer(
-      *database_,
-      while_still_at(
-          from, "cluster_id = $3, written = $4, oldest = $4, written_term = $5, oldest_term = $5",
-          {sql_number(next.cluster), run_numbers{next.run}.key_of(next.written.after),
-           sql_number(next.written.term)}));
+  const std::int64_t key = run_numbers{next.run}.key_of(next.written.after);
+  std::string assignments = "cluster_id = $3, written = $4, written_term = $5";
+  sql_change fork = sql_change::adding(history_tables::forks);
+  if (from.cluster == feed.cluster && leads_to(*database_, next.written)) {
+    fork.add_row(key, sql_number(next.written.term));
+  } else {
+    assignments += ", oldest = $4, oldest_term = $5";
+  }
+  change_as_writer(*database_,
+                   while_still_at(from, assignments,
+                                  {sql_number(next.cluster), key, sql_number(next.written.term)}),
+                   {&fork, 1});
   return next;
 }
 
 history_position sql_history::write(const history_position& from, const history_page& page) {
-  const auto [changes, next] = rows_of_page(page, from);
+  // Late results add to the size, at any node and at any time.
+  history_position start = from;
+  start.bytes_ever = position().bytes_ever;
+  const auto [changes, next] = rows_of_page(page, start);
   change_as_writer(
       *database_,
       while_still_at(
-          from, "written = $3, written_term = $4, bytes_ever = $5, lost_events = $6",
+          from, "written = $3, written_term = $4, bytes_ever = bytes_ever + $5, lost_events = $6",
           {run_numbers{next.run}.key_of(next.written.after), sql_number(next.written.term),
-           sql_number(next.bytes_ever), sql_number(next.lost_events)}),
+           sql_number(next.bytes_ever - start.bytes_ever), sql_number(next.lost_events)}),
       changes);
   return next;
 }

@@ -160,6 +160,7 @@ private:
     std::vector<sqlite_connection::parameter> values;
     if (!list.empty()) values.emplace_back(sqlite_connection::text{list += ']'});
     for (const sql_value& value : statement.values) values.push_back(parameter_for(value, false));
+    if (statement.blob) values.emplace_back(std::string_view{*statement.blob});
 
     std::vector<sql_row> found;
     for (auto row = file.run_with(for_sqlite(statement.text), values); row; row.next())

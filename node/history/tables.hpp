@@ -56,6 +56,11 @@ inline constexpr auto gap_columns = std::to_array<sql_column>({{"event", integer
                                                                {"term", integer}});
 inline constexpr sql_table gaps{"gaps", gap_columns, 1, gap_columns.size()};
 
+/// Where a restored journal's feed left the one before it. `event` is a key of the new run.
+inline constexpr auto fork_columns =
+    std::to_array<sql_column>({{"event", integer}, {"term", integer}});
+inline constexpr sql_table forks{"forks", fork_columns, 1, fork_columns.size()};
+
 /// A row goes when `last_event` does. `shown_bytes` is what reading it takes, with its match.
 inline constexpr auto ticket_columns = std::to_array<sql_column>({{"ticket", integer},
                                                                   {"ticket_id", text},
@@ -116,8 +121,8 @@ inline constexpr auto rating_change_columns = std::to_array<sql_column>({{"match
 inline constexpr sql_table rating_changes{"rating_changes", rating_change_columns, 2,
                                           rating_change_columns.size()};
 
-inline constexpr std::array all{&history,        &events,  &acts,    &gaps,          &tickets,
-                                &ticket_players, &matches, &results, &rating_changes};
+inline constexpr std::array all{&history,        &events,  &acts,    &gaps,           &tickets,
+                                &ticket_players, &matches, &results, &rating_changes, &forks};
 
 inline constexpr auto indexes_and_views = std::to_array<std::string_view>(
     {"INSERT INTO @history VALUES (1, 0, 0, 0, 0, 0, 0, 0, 0)",

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <optional>
+#include <random>
 #include <utility>
 #include <vector>
 
@@ -55,7 +56,10 @@ std::string_view postgres_rows::bytes(int row, int column) const {
 }
 
 postgres_connection::postgres_connection(postgres_settings settings, std::string name)
-    : settings_{std::move(settings)}, name_{std::move(name)} {}
+    : settings_{std::move(settings)}, name_{std::move(name)} {
+  std::random_device entropy;
+  label_ = fmt::format("/* greenroom {:08x}{:08x} */ ", entropy(), entropy());
+}
 
 void postgres_connection::fail(std::string_view cause) {
   const std::string one_line = absl::StrJoin(
@@ -126,6 +130,26 @@ postgres_rows postgres_connection::run(const std::string& sql, const std::vector
                                        duration patience) {
   if (!link_) connect();
   const deadline by = std::chrono::steady_clock::now() + patience;
+  if (has_given_up_) {
+    // One that waits for its client was cut off on the way, and may wait for hours.
+    const postgres_rows earlier = exchange(
+        "SELECT FROM pg_stat_activity WHERE state = 'active' AND starts_with(query, $1) "
+        "AND wait_event_type IS DISTINCT FROM 'Client'",
+        {literal{label_}}, by);
+    if (earlier.size() > 0) {
+      throw journal_error{name_ +
+                          ": a statement that timed out still waits for a lock, the disk or a "
+                          "synchronous standby"};
+    }
+  }
+  has_given_up_ = true;
+  postgres_rows rows = exchange(label_ + sql, values, by);
+  has_given_up_ = false;
+  return rows;
+}
+
+postgres_rows postgres_connection::exchange(const std::string& sql,
+                                            const std::vector<parameter>& values, deadline by) {
   send(sql, values);
   // The commit follows the rows, and can fail too.
   std::optional<postgres_rows> rows;

@@ -51,6 +51,9 @@ private:
 ///
 /// Each statement is a transaction of its own, and nothing is kept in the session. So it works
 /// through a pooler, and a node that is paused holds no lock.
+///
+/// The server goes on with a statement that has been given up on, for as long as that waits for a
+/// lock or a standby. No other is sent meanwhile, or they would use up the server's connections.
 class postgres_connection {
 public:
   /// Any value as SQL would spell it in quotes. The server works out its type.
@@ -73,12 +76,15 @@ private:
   using deadline = std::chrono::steady_clock::time_point;
 
   void connect();
+  postgres_rows exchange(const std::string& sql, const std::vector<parameter>& values, deadline by);
   void send(const std::string& sql, const std::vector<parameter>& values);
   void await_result(deadline by);
 
   postgres_settings settings_;
   std::string name_;
+  std::string label_;  ///< A comment that leads each statement, and no other connection's.
   std::shared_ptr<pg_conn> link_;
+  bool has_given_up_ = false;
 };
 
 }  // namespace greenroom

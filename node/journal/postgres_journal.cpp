@@ -3,6 +3,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
+#include "node/journal/postgres_schema.hpp"
 #include "node/system/input_error.hpp"
 
 namespace greenroom {
@@ -20,13 +21,7 @@ constexpr std::string_view lost_position = R"(
   FROM @.journal)";
 
 /// Batches and parts are compressed already. Shrinking a table's file would lock appends out.
-constexpr std::string_view creation = R"(DO $$ BEGIN
-  PERFORM pg_advisory_xact_lock(hashtext('greenroom'), hashtext('{0}'));
-  IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = '{0}') THEN CREATE SCHEMA "{0}"; END IF;
-  -- A history may have been there first, for a journal that has since been moved.
-  IF (SELECT bool_or(tablename = 'journal') OR NOT bool_or(tablename = 'history') FROM pg_tables WHERE schemaname = '{0}')
-    THEN RETURN;
-  END IF;
+constexpr std::string_view creation = R"(
   CREATE TABLE "{0}".journal (layout bigint NOT NULL, finished_below bigint NOT NULL, lost_batch bigint NOT NULL);
   CREATE TABLE "{0}".batches (position bigint PRIMARY KEY, tag bigint NOT NULL, bytes bytea)
     WITH (vacuum_truncate = false, toast.vacuum_truncate = false);
@@ -36,8 +31,7 @@ constexpr std::string_view creation = R"(DO $$ BEGIN
   ALTER TABLE "{0}".batches ALTER bytes SET STORAGE EXTERNAL;
   ALTER TABLE "{0}".parts ALTER bytes SET STORAGE EXTERNAL;
   INSERT INTO "{0}".journal VALUES ({1}, 0, 0);
-  INSERT INTO "{0}".batches VALUES (0, 0, NULL);
-END $$)";
+  INSERT INTO "{0}".batches VALUES (0, 0, NULL);)";
 
 }  // namespace
 
@@ -49,21 +43,15 @@ postgres_journal::postgres_journal(const postgres_address& address, bool is_only
       is_only_read_{is_only_read} {}
 
 void postgres_journal::prepare_tables() {
-  if (!is_only_read_) server_.run(fmt::format(creation, schema_, postgres_layout));
-  const postgres_rows tables =
-      server_.run(fmt::format("SELECT count(*), count(*) FILTER (WHERE table_name = 'journal' AND "
-                              "column_name = 'lost_batch') "
-                              "FROM information_schema.columns WHERE table_schema = '{}'",
-                              schema_));
-  if (is_only_read_ && tables.number(0, 0) == 0)
+  const std::string tables =
+      fmt::format("SELECT FROM information_schema.tables WHERE table_schema = '{}'", schema_);
+  if (!is_only_read_) {
+    create_tables(server_, schema_, schema_tenant::journal,
+                  fmt::format(creation, schema_, postgres_layout));
+  } else if (server_.run(tables).size() == 0) {
     throw input_error{"there is no journal at " + name_};
-  if (tables.number(0, 1) == 0) {
-    server_.fail(
-        "the schema is not a Greenroom journal, or is another user's, and was left as it is; name "
-        "another with ?schema=");
   }
-  const std::uint64_t layout =
-      server_.run(fmt::format(R"(SELECT max(layout) FROM "{}".journal)", schema_)).number(0, 0);
+  const std::uint64_t layout = layout_in(server_, schema_, schema_tenant::journal);
   if (layout > postgres_layout) {
     server_.fail(
         fmt::format("it has layout {}, from a newer Greenroom; this one reads up to layout {}",

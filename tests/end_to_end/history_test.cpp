@@ -15,6 +15,9 @@ strategy = "oldest_first"
 [modes.brief]
 strategy = "oldest_first"
 match_timeout = "100ms"
+[modes.rated]
+strategy = "oldest_first"
+ratings = "elo"
 )";
 
 /// Returns the match's route.
@@ -88,6 +91,25 @@ TEST_CASE("a result for a match that has timed out is recorded, whenever it come
              Catch::Contains("History has recorded it") || Catch::Contains(R"("late":true)"));
   await_forgetting(cluster);
   CHECK(cluster.get(0, match).body["result"]["ranks"] == json{1, 2});
+}
+
+TEST_CASE(
+    "a backend voids a match that only history has, at any node, and its ratings go back once") {
+  const test_cluster cluster{{.config = forgetful_config, .nodes = 2}};
+  const auto rating = [&] {
+    return cluster.get(0, "/v1/players/ana").body["ratings"]["rated"]["rating"];
+  };
+  const std::string match = duel_at(cluster, "ana", "ben", "rated");
+  REQUIRE(cluster.post(0, match + "/result", {{"ranks", {1, 2}}}).status == 200);
+  await_forgetting(cluster);
+  REQUIRE(rating() != 1500);
+
+  for (const std::size_t node : {1, 0}) {
+    CHECK(cluster.post(node, match + "/result", {{"void", true}}).body["result"]["void"] == true);
+    CHECK(rating() == 1500);
+  }
+  const json past = cluster.get(1, "/v1/players/ana/history").body;
+  CHECK(past["matches"][0]["result"]["void"] == true);
 }
 
 TEST_CASE("on etcd, matching goes on while history's PostgreSQL is down, and history catches up") {

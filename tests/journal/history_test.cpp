@@ -99,6 +99,73 @@ TEST_CASE_METHOD(history_fixture,
   CHECK(count("rating_changes") == 0);
 }
 
+TEST_CASE_METHOD(history_fixture, "a late result does not bring an erased player's id back") {
+  const std::string eve = "eve@example.com";
+  const match_id match = duel(eve, "ana", {});
+  const auto erase_eve = [&] {
+    book.apply(erase_player{eve, "backend"});
+    catch_up();
+    store->erase(book.erasures_after({}, 1).at(0));
+    book.apply(report_history{.erased = book.last_event()});
+  };
+  const bool is_erased_first = GENERATE(true, false);
+  if (is_erased_first) erase_eve();
+  pass(2h);
+  catch_up();
+  run_to_rest();
+  if (!is_erased_first) erase_eve();
+
+  CHECK(ask(report_result{match, {{1, 2}, {"fay"}}})["error"] == "not_in_match");
+  const report_result late{
+      match,
+      {.ranks = {1, 2}, .leavers = {eve}, .data = encode(std::map<std::string, int>{{eve, 3}})}};
+  const nlohmann::json recorded = ask(late);
+  CHECK(recorded["result"]["leavers"] == nlohmann::json::array({"erased-1-0"}));
+  CHECK(ask(late) == recorded);
+  CHECK(count("seats WHERE player_id = 'erased-1-0' AND outcome = 'left'") == 1);
+  CHECK(dump().find(eve) == std::string::npos);
+  CHECK(dump().find(encode(id_checksum_in(match, eve))) == std::string::npos);
+}
+
+TEST_CASE_METHOD(history_fixture,
+                 "late results count towards history's size until they are dropped") {
+  const match_id match = duel("ana", "ben", {});
+  pass(2h);
+  catch_up();
+  run_to_rest();
+  const std::string data = encode(std::string(60'000, 'x'));
+  CHECK(ask(report_result{match, {.ranks = {1, 2}, .data = data}})["state"] == "closed");
+  duel("cat", "dan");
+  catch_up();
+  CHECK(store->prune({}, UINT64_MAX).bytes_left > 2 * data.size());
+  CHECK(store->prune({}, data.size()).bytes_left < data.size());
+  CHECK(ask(match)["error"] == "unknown_match");
+}
+
+TEST_CASE_METHOD(history_fixture,
+                 "an old match is voided in the ledger first, and there only once") {
+  const match_id match = duel("ana", "ben");
+  catch_up();
+  run_to_rest();
+  CHECK(ask(report_result{match, {.is_void = true}})["error"] == "result_conflict");
+
+  history_question question{report_result{match, {.is_void = true}, "backend"}};
+  for (int tries = 0; tries < 2; ++tries)
+    CHECK_FALSE(book.apply(store->answer(question).first.value()).refused);
+  CHECK(book.view_player("ana").ratings.at("duel").rating == 1500);
+  CHECK(events_of(event_kind::match_voided).size() == 1);
+
+  catch_up();
+  question.is_voided_in_ledger = true;
+  const nlohmann::json voided = shown(store->answer(question).view);
+  CHECK(voided["result"]["void"] == true);
+  CHECK(ask(report_result{match, {.is_void = true}, "backend"}) == voided);
+  CHECK(count("seats WHERE outcome IS NOT NULL") == 0);
+  CHECK(count("acts WHERE type = 'match_voided'") == 1);
+  run_to_rest();
+  check_nothing_is_left();
+}
+
 TEST_CASE_METHOD(history_fixture, "a reader is told of a gap, and where to go on") {
   const feed_cursor start = position.written;
   duel("ana", "ben");
@@ -235,6 +302,36 @@ TEST_CASE_METHOD(history_fixture,
   feed_outline other = book.outline_feed();
   other.cluster += 2;
   CHECK_THROWS_WITH(store->begin_run(position, other), Catch::Contains("another cluster's"));
+}
+
+TEST_CASE_METHOD(history_fixture,
+                 "a reader who was behind at a restore misses nothing that it kept") {
+  const feed_cursor start = position.written;
+  const match_id kept = duel("ana", "ben");
+  catch_up();
+  run_to_rest();
+  const ledger_state backup = book.snapshot();
+  match_id undone{};
+  for (std::uint64_t restores = 1; restores <= 2; ++restores) {
+    undone = duel("ana", "cat");
+    catch_up();
+    book = ledger{restored(backup, 42 * restores)};
+    change_members({take_over{node(2), 43 * restores}});
+    position = store->begin_run(position, book.outline_feed());
+  }
+  duel("eve", "fay");
+  catch_up();
+
+  const nlohmann::json before = ask(api::read_events{start});
+  const nlohmann::json after =
+      ask(api::read_events{parse_feed_cursor(before.at("next").get<std::string>())});
+  CHECK(before["events"].size() == 6);
+  CHECK(after["events"].size() == 6);
+  CHECK_THAT(before.dump() + after.dump(), Catch::Contains(R"("ben")") &&
+                                               Catch::Contains(R"("fay")") &&
+                                               !Catch::Contains(R"("cat")"));
+  CHECK(store->answer({report_result{kept, {.is_void = true}, "backend"}}).first);
+  CHECK_FALSE(store->answer({report_result{undone, {.is_void = true}, "backend"}}).first);
 }
 
 TEST_CASE_METHOD(history_fixture, "history of a later layout is refused by name") {

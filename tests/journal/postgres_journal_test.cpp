@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "node/history/open_history.hpp"
 #include "node/journal/open_journal.hpp"
 #include "node/system/input_error.hpp"
 #include "tests/processes/patient_journal.hpp"
@@ -56,6 +57,48 @@ TEST_CASE("clusters share a database, and leave a studio's own tables alone") {
   server.sql("UPDATE eu.journal SET layout = 99");
   CHECK_THAT(refusal_of([&] { (void)open_journal({server.journal_url("eu")})->read(1); }),
              Contains("from a newer Greenroom"));
+}
+
+TEST_CASE("a studio's tables are not taken for ours, whatever their names") {
+  const local_postgres server{postgres_root()};
+  server.sql("CREATE SCHEMA shop AUTHORIZATION greenroom CREATE TABLE history (layout bigint)");
+  server.sql("CREATE SCHEMA diary AUTHORIZATION greenroom CREATE TABLE journal (layout bigint)");
+  for (const char* schema : {"shop", "diary"}) {
+    CHECK_THROWS_WITH(open_journal({server.journal_url(schema)})->read(1),
+                      Contains("is not a Greenroom journal"));
+    CHECK_THROWS_WITH(open_history(server.journal_url(schema), {}).store->position(),
+                      Contains("is not a Greenroom history"));
+  }
+  CHECK(server.sql("SELECT FROM pg_tables WHERE schemaname IN ('shop', 'diary')").size() == 2);
+
+  CHECK(open_history(server.journal_url(), {}).store->position().cluster == 0);
+  CHECK(journal_in(server).append(1, "one"));
+}
+
+TEST_CASE("while a standby is missing, a journal leaves only one statement at the server") {
+  local_postgres server{postgres_root()};
+  const std::shared_ptr<journal> log = open_journal({server.journal_url()});
+  REQUIRE(patient_journal{log}.append(1, "one"));
+  const auto await_standby = [&](const std::string& name) {
+    server.sql("ALTER SYSTEM SET synchronous_standby_names = '" + name + "'");
+    server.sql("SELECT pg_reload_conf()");
+  };
+  await_standby("gone");
+  journal_position next = 2;
+  REQUIRE(eventually([&] {
+    try {
+      next += log->append(next, "batch") ? 1 : 0;
+      return false;
+    } catch (const journal_error&) {
+      return true;
+    }
+  }));
+  for (int tries = 0; tries < 20; ++tries)
+    CHECK_THROWS_WITH(log->append(next, "batch"), Contains("still waits"));
+  CHECK(server.sql("SELECT FROM pg_stat_activity WHERE usename = 'greenroom'").size() == 2);
+
+  await_standby("");
+  CHECK(patient_journal{log}.read(1).head == next);
 }
 
 TEST_CASE("an append outlives a crash of a server that does not wait for its disk by default") {

@@ -27,6 +27,10 @@ namespace greenroom {
 [[nodiscard]] outcome check_way_into(const ledger_data& db, const create_ticket& asked,
                                      queue_id queue);
 
+/// For a mode with `one_match_at_a_time`. A member can come back to the hall that keeps their seat.
+[[nodiscard]] outcome check_not_playing(const ledger_data& db,
+                                        std::span<const std::string_view> players, hall_id joining);
+
 /// Tells the node whose client waits.
 void report_decision(ledger_data& db, hall_request_id id, hall_request_record request,
                      const outcome& result, std::optional<hall_objection> objection = {});

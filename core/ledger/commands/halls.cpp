@@ -120,16 +120,20 @@ outcome run(ledger_data& db, const remove_member& asked) {
   }
   if (target == nullptr) return {.subject = asked.hall};
 
+  const end_reason reason = is_leaving
+                                ? end_reason{"cancelled", "The player left the hall."}
+                                : end_reason{"removed", "The hall's master removed the player."};
   if (!target->has_ticket()) {
     free_kept_seat(db, asked.target);
   } else if (would_decline(db, db.tickets.at(target->ticket))) {
     decline(db, target->ticket, asked.target);
   } else if (must_stay(db, db.tickets.at(target->ticket))) {
     return refuse(refusal::too_early, target->ticket);
+  } else if (hall->room && db.tickets.at(target->ticket).party != party_serial{}) {
+    withdraw_keeping_seats(db, target->ticket, ticket_state::cancelled, reason);
+    free_kept_seat(db, asked.target);
   } else {
-    withdraw(db, target->ticket, ticket_state::cancelled,
-             is_leaving ? end_reason{"cancelled", "The player left the hall."}
-                        : end_reason{"removed", "The hall's master removed the player."});
+    withdraw(db, target->ticket, ticket_state::cancelled, reason);
   }
   return {.subject = asked.hall};
 }

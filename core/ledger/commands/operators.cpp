@@ -39,11 +39,27 @@ void store_order(ledger_data& db, const set_queue_state& asked,
                : void(db.queue_orders[{asked.mode, asked.region}] = order);
 }
 
+/// The queues whose tickets are affected, with their orders until now. The end of a pause takes in
+/// every paused queue, since a ticket may be in several and has lost the time only once.
+std::map<queue_id, queue_order> with_other_pauses(const ledger_data& db,
+                                                  std::map<queue_id, queue_order> changed) {
+  const auto is_paused = [](const auto& entry) {
+    return entry.second.state == queue_state::paused;
+  };
+  if (std::ranges::none_of(changed, is_paused)) return changed;
+  for (const auto& [name, queue] : db.rules->queues) {
+    if (db.state_of(queue) == queue_state::paused) changed.emplace(queue, db.order_for(queue));
+  }
+  return changed;
+}
+
 /// Gives the tickets of queues that were paused the time that they lost.
 void extend_timeouts(ledger_data& db, const std::map<queue_id, queue_order>& changed) {
+  const cluster_time repaid = db.pauses_repaid;
   absl::btree_map<ticket_serial, cluster_time> paused_since;
   for (const auto& [queue, before] : changed) {
     if (before.state != queue_state::paused) continue;
+    db.pauses_repaid = db.now();
     for (const ticket_serial serial : db.tickets.in_queue(queue)) {
       cluster_time& since = paused_since.try_emplace(serial, before.since).first->second;
       since = std::min(since, before.since);
@@ -51,7 +67,7 @@ void extend_timeouts(ledger_data& db, const std::map<queue_id, queue_order>& cha
   }
   for (const auto& [serial, since] : paused_since) {
     ticket_record& ticket = db.tickets.edit(serial);
-    ticket.ends += db.now() - std::max(since, ticket.created);
+    ticket.ends += db.now() - std::max({since, ticket.created, repaid});
     if (is_unclaimed(ticket.state)) watch_timeout(db, serial, ticket);
   }
 }
@@ -117,8 +133,9 @@ outcome run(ledger_data& db, const set_queue_state& asked) {
   for (const match_id claim : absl::btree_set<match_id>{db.matches.forming()}) {
     if (changed.contains(db.matches.at(claim).queue)) release(db, claim);
   }
-  extend_timeouts(db, changed);
-  restart_queues(db, changed);
+  const std::map<queue_id, queue_order> affected = with_other_pauses(db, changed);
+  extend_timeouts(db, affected);
+  restart_queues(db, affected);
   if (asked.state != queue_state::closed) return {};
   for (const auto& [queue, before] : changed) empty_closed_queue(db, queue, asked.message);
   return {};

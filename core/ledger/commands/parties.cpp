@@ -57,22 +57,51 @@ member_profile changed_profile(const member_profile& before, const change_party_
   player.idols = asked.idols.value_or(player.idols);
   player.blocks = asked.blocks.value_or(player.blocks);
   std::vector<std::string> chosen = before.unsigned_attributes;
+  std::vector<std::string> of_token = before.token_attributes;
+  if (asked.is_own) {
+    for (const std::string& name : std::exchange(of_token, {})) player.attributes.erase(name);
+  }
   if (asked.attributes && !asked.is_own) {
     player.attributes = *asked.attributes;
     chosen.clear();
+    of_token.clear();
   } else if (asked.attributes) {
     for (const std::string& name : std::exchange(chosen, {})) player.attributes.erase(name);
     for (const auto& given : *asked.attributes) {
       if (player.attributes.insert(given).second) chosen.push_back(given.first);
     }
   }
-  if (asked.vouched.rating) player.rating = asked.vouched.rating;
-  if (!asked.vouched.ratings.empty()) player.ratings = asked.vouched.ratings;
+  // A token's ratings come as a whole, or an old one for a mode would hide a new one for all.
+  const bool has_all_ratings =
+      asked.is_own && (asked.vouched.rating || !asked.vouched.ratings.empty());
+  if (has_all_ratings || asked.vouched.rating) player.rating = asked.vouched.rating;
+  if (has_all_ratings || !asked.vouched.ratings.empty()) player.ratings = asked.vouched.ratings;
   for (const auto& [name, value] : asked.vouched.attributes) {
     player.attributes[name] = value;
     std::erase(chosen, name);
+    if (asked.is_own) of_token.push_back(name);
   }
-  return member_profile::of(std::move(player), std::move(chosen));
+  member_profile after = member_profile::of(std::move(player), std::move(chosen));
+  after.token_attributes = std::move(of_token);
+  return after;
+}
+
+/// What a member's second join changes, which is only what it has.
+change_party_member as_change(const enter_party& asked) {
+  const auto unless_empty = [](auto given) {
+    return given.empty() ? std::nullopt : std::optional{std::move(given)};
+  };
+  player_request player = asked.profile.player();
+  vouched_facts vouched{player.rating, player.ratings};
+  for (const std::string& name : asked.profile.token_attributes)
+    vouched.attributes.insert(player.attributes.extract(name));
+  return {.roles = unless_empty(player.roles),
+          .latency = unless_empty(player.latency),
+          .idols = unless_empty(player.idols),
+          .blocks = unless_empty(player.blocks),
+          .attributes = unless_empty(player.attributes),
+          .vouched = std::move(vouched),
+          .is_own = asked.is_own};
 }
 
 /// Starts the member's lease, which makes them present.
@@ -127,8 +156,11 @@ outcome join_again(ledger_data& db, party_serial serial, const std::string& play
   party_member& member = *find_member(db.parties.edit(serial).members, player);
   const auto shown = [&] { return std::tuple{member.profile, member.data, member.state()}; };
   const auto before = shown();
-  if (const outcome verdict = set_profile(db, serial, asked.profile); verdict.refused)
+  if (const outcome verdict =
+          set_profile(db, serial, changed_profile(member.profile, as_change(asked)));
+      verdict.refused) {
     return verdict;
+  }
   if (asked.data.size() > 0) member.data = asked.data;
   welcome(db, member, asked);
   if (shown() != before) announce(db, serial);

@@ -25,6 +25,10 @@ outcome enter_private_hall(ledger_data& db, const create_ticket& asked) {
   if (older_formats::has_no_hall_actors(db.format)) return older_formats::enter_hall(db, id, asked);
   const queue_id queue = hall != nullptr ? hall->queue : asked.queues.front();
   if (const outcome verdict = check_way_into(db, asked, queue); verdict.refused) return verdict;
+  if (db.mode_of(queue)->one_match_at_a_time) {
+    const outcome verdict = check_not_playing(db, asked.body.names().players, id);
+    if (verdict.refused) return verdict;
+  }
   return pass_to_hall(db, hall != nullptr ? id : next_id(db.last_private_hall), queue, asked);
 }
 

@@ -113,10 +113,9 @@ void penalise_leavers(ledger_data& db, const match_record& match, const match_re
 }
 
 /// One who has played since keeps what their later matches did.
-void void_afterwards(ledger_data& db, const report_result& asked, const match_result& result) {
-  match_record& match = db.matches.edit(asked.match);
-  const std::string& mode = db.nodes.queue(match.queue).name.mode;
-  for (const rating_change& change : match.ending->ratings) {
+void take_back(ledger_data& db, const std::string& mode,
+               const std::vector<rating_change>& changes) {
+  for (const rating_change& change : changes) {
     const rating_record* kept = db.ratings.of(change.player, mode);
     if (kept == nullptr) continue;
     skill is = db.skill_now(*kept);
@@ -126,6 +125,11 @@ void void_afterwards(ledger_data& db, const report_result& asked, const match_re
     is.games -= is.games > 0 ? 1 : 0;
     store_skill(db, change.player, mode, is_latest ? *change.was : is);
   }
+}
+
+void void_afterwards(ledger_data& db, const report_result& asked, const match_result& result) {
+  match_record& match = db.matches.edit(asked.match);
+  take_back(db, db.nodes.queue(match.queue).name.mode, match.ending->ratings);
   match.ending = std::make_shared<match_ending>(match_ending{.result = result, .date = db.date});
   // The event needs the match for a whole retention time.
   db.matches.set_due(asked.match, match, db.now() + db.book().retention);
@@ -165,6 +169,22 @@ outcome run(ledger_data& db, const report_result& asked) {
   }
   close_match(db, asked.match, {.result = std::move(result), .ratings = std::move(ratings)});
   return {.subject = asked.match};
+}
+
+outcome run(ledger_data& db, const void_old_match& asked) {
+  const auto is_sound = [](const rating_change& change) {
+    const skill was = change.was.value_or(skill{});
+    return std::isfinite(change.after - change.before + was.rating + was.deviation +
+                         was.volatility);
+  };
+  if (db.matches.find(asked.match) != nullptr || !std::ranges::all_of(asked.ratings, is_sound))
+    return refuse(refusal::invalid_request);
+  if (db.voids.find(asked.match) != nullptr) return {};
+  db.voids.add(asked.match, db.now() + db.book().history + db.book().retention);
+  take_back(db, asked.mode, asked.ratings);
+  report_act(db, event_kind::match_voided,
+             {.act = std::make_shared<operator_act>(operator_act{asked.by})}, asked.match);
+  return {};
 }
 
 outcome run(ledger_data& db, const import_ratings& asked) {

@@ -31,20 +31,6 @@ outcome check_players(const ledger_data& db, const create_ticket& asked,
   return {};
 }
 
-outcome check_not_playing(const ledger_data& db, std::span<const std::string_view> players) {
-  for (std::uint16_t index = 0; const std::string_view player : players) {
-    const match_id id = db.running_match_of(player);
-    const auto is_theirs = [&](const seat& taken) { return db.tickets.player_in(taken) == player; };
-    if (const match_record* match = db.matches.find(id);
-        match != nullptr && match->awaits_result() &&
-        std::ranges::none_of(match->players->spectators, is_theirs)) {
-      return {.refused = refusal::in_match, .subject = id, .player = index};
-    }
-    ++index;
-  }
-  return {};
-}
-
 /// Takes the closed ones out of a new ticket's queues, and refuses it if that leaves none.
 outcome check_queues(const ledger_data& db, const create_ticket& asked, queue_list& queues) {
   outcome closed;
@@ -63,7 +49,7 @@ outcome check_queues(const ledger_data& db, const create_ticket& asked, queue_li
     return db.mode_of(queue)->one_match_at_a_time;
   };
   if (std::ranges::any_of(queues, wants_them_free))
-    return check_not_playing(db, asked.body.names().players);
+    return check_not_playing(db, asked.body.names().players, {});
   return queues.empty() ? closed : outcome{};
 }
 
@@ -104,6 +90,22 @@ outcome bar(ledger_data& db, const cancel_ticket& asked, ticket_serial earlier) 
 }
 
 }  // namespace
+
+outcome check_not_playing(const ledger_data& db, std::span<const std::string_view> players,
+                          hall_id joining) {
+  for (std::uint16_t index = 0; const std::string_view player : players) {
+    const match_id id = db.running_match_of(player);
+    const auto is_theirs = [&](const seat& taken) { return db.tickets.player_in(taken) == player; };
+    if (const match_record* match = db.matches.find(id);
+        match != nullptr && match->awaits_result() &&
+        (joining == hall_id{} || db.halls.keeping_seat_of(player) != joining) &&
+        std::ranges::none_of(match->players->spectators, is_theirs)) {
+      return {.refused = refusal::in_match, .subject = id, .player = index};
+    }
+    ++index;
+  }
+  return {};
+}
 
 outcome check_way_into(const ledger_data& db, const create_ticket& asked, queue_id queue) {
   if (db.bans.size() > 0) {

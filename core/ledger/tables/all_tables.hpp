@@ -20,6 +20,7 @@
 #include "core/ledger/tables/rating_table.hpp"
 #include "core/ledger/tables/ready_check_table.hpp"
 #include "core/ledger/tables/ticket_table.hpp"
+#include "core/ledger/tables/void_table.hpp"
 #include "core/ledger/tables/wrong_code_table.hpp"
 
 namespace greenroom {
@@ -47,6 +48,7 @@ struct all_tables {
   As<server_lease_table> server_leases;
   As<ban_table> bans;
   As<erasure_table> erasures;
+  As<void_table> voids;
 
   /// Calls `visit` once for each table, with that table of each of `sets`. This order is stored, so
   /// a new table goes at the end: a snapshot from before it existed simply stops short.
@@ -71,6 +73,7 @@ struct all_tables {
     visit(sets.server_leases...);
     visit(sets.bans...);
     visit(sets.erasures...);
+    visit(sets.voids...);
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/inlined_vector.h>
+#include <span>
 
 #include "core/by_name.hpp"
 #include "core/ledger/tables/basic_table.hpp"

@@ -5,19 +5,10 @@
 #include <vector>
 
 #include "core/ledger/tables/basic_table.hpp"
+#include "messages/erasure.hpp"
 #include "messages/views.hpp"
 
 namespace greenroom {
-
-/// A seat whose player has been erased. The match's server goes on using their id.
-struct erased_seat {
-  ticket_serial ticket{};
-  std::uint16_t player = 0;
-  std::uint64_t id_checksum = 0;  ///< Of the match's id and the player's.
-
-  bool operator==(const erased_seat&) const = default;
-  GREENROOM_FIELDS(ticket, player, id_checksum)
-};
 
 /// How a match is to be judged, by the rules that it began under.
 struct match_terms {

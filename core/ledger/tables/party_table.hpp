@@ -8,6 +8,10 @@
 
 namespace greenroom {
 
+/// A party in which nobody has a lease cannot tell that its members have gone. It ends once nothing
+/// has happened in it for this long.
+inline constexpr duration longest_idle_party = 24h;
+
 /// A party ends with its last member. Its record stays for the retention time, so that followers
 /// learn of the end and requests can be repeated.
 struct party_record : group_access {
@@ -15,16 +19,16 @@ struct party_record : group_access {
   std::string founder;
   std::uint32_t version = 0;
   std::uint32_t roster_version = 0;  ///< Rises with each change that would end its ticket.
-  /// When a member loses their place, another becomes leader, or the record is forgotten.
+  /// When a member loses their place, another becomes leader, it has been idle for too long, or the
+  /// record is forgotten.
   cluster_time due = never;
   std::vector<party_member> members;  ///< Longest-standing first.
   ticket_serial last_ticket{};
-  std::string last_ticket_id;
   std::size_t counted_bytes = 0;  ///< Its share of the table's. It is not stored.
 
   [[nodiscard]] bool has_ended() const { return members.empty(); }
   GREENROOM_FIELDS(id, founder, version, roster_version, due, members, code, leader, handed_over_by,
-                   barred, last_ticket, last_ticket_id)
+                   barred, last_ticket)
 };
 
 struct stored_parties : paged_table<party_serial, party_record> {

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "core/ledger/transitions/transitions.hpp"
-#include "messages/envelope.hpp"
 
 namespace greenroom {
 namespace {
@@ -14,10 +13,6 @@ namespace {
 /// A slice takes about 2 ms.
 constexpr std::size_t rows_in_a_slice = 16384;
 constexpr duration between_slices = 10ms;
-
-std::uint64_t id_checksum_in(match_id match, std::string_view player) {
-  return checksum(to_string(match).append(" ").append(player));
-}
 
 /// Returns the player's place in the ticket.
 std::uint16_t erase_from_ticket(ledger_data& db, ticket_serial serial, std::string_view player) {

@@ -63,7 +63,8 @@ void announce(ledger_data& db, party_serial serial) {
   db.add_to_digest(party.members.size());
   forget_lost_leader(party, party.members);
   db.parties.settle(serial, party.has_ended() ? db.now() + db.book().retention
-                                              : next_change_in(db, party, party.members));
+                                              : std::min(next_change_in(db, party, party.members),
+                                                         db.now() + longest_idle_party));
 }
 
 void announce(ledger_data& db, match_id id, event_kind what,
@@ -83,8 +84,10 @@ void publish(ledger_data& db, event_kind what, ticket_serial serial, ticket_reco
                                      .details = std::move(details)});
 }
 
-void report_act(ledger_data& db, event_kind what, event_details details) {
-  add_event(db, {.kind = what, .details = std::make_shared<event_details>(std::move(details))});
+void report_act(ledger_data& db, event_kind what, event_details details, match_id about) {
+  add_event(db, {.kind = what,
+                 .match = about,
+                 .details = std::make_shared<event_details>(std::move(details))});
 }
 
 void report_unused(ledger_data& db, match_id id, queue_id queue,

@@ -2,6 +2,17 @@
 #include "core/ledger/transitions/transitions.hpp"
 
 namespace greenroom {
+namespace {
+
+bool is_in_use(const ledger_data& db, const party_record& party) {
+  return ticket_of(db, party) != ticket_serial{} ||
+         std::ranges::any_of(party.members, [&](const party_member& member) {
+           const presence_record* known = db.presences.of(member.id);
+           return known != nullptr && known->in_party.length > duration::zero();
+         });
+}
+
+}  // namespace
 
 ticket_serial ticket_of(const ledger_data& db, const party_record& party) {
   const ticket_record* last = db.tickets.find(party.last_ticket);
@@ -38,6 +49,13 @@ void on_due(ledger_data& db, party_table& parties) {
   if (party.has_ended()) return parties.erase(serial);
   if (const party_member* lapsed = lapsed_member(party.members, db.now())) {
     return leave_party(db, serial, std::string{lapsed->id});
+  }
+  if (const cluster_time next = next_change_in(db, party, party.members); next > db.now()) {
+    if (is_in_use(db, party))
+      return parties.settle(serial, std::min(next, db.now() + longest_idle_party));
+    while (!parties.at(serial).has_ended())
+      leave_party(db, serial, std::string{parties.at(serial).members.back().id});
+    return;
   }
   pass_time_in(db, party, party.members);
   announce(db, serial);

@@ -16,12 +16,16 @@ void tell_queues_of(ledger_data& db, ticket_serial serial) {
   }
 }
 
-/// A member of a party goes on with the lease that they have there, unless the ticket gives one.
+/// A member of a party goes on with the lease that they have there. The ticket can give another
+/// only to those whom a backend added, or a leader could have a friend miss a ready check.
 void give_players_presence(ledger_data& db, const create_ticket& asked) {
   for (const std::string_view player : asked.body.names().players) {
     presence_lease lease{asked.lease, db.now() + asked.lease};
-    const presence_record* known = db.presences.of(player);
-    if (asked.party && asked.lease == duration::zero() && known != nullptr) lease = known->in_party;
+    if (asked.party && (asked.lease == duration::zero() ||
+                        find_member(db.parties.at(asked.party->party).members, player)->is_own)) {
+      const presence_record* known = db.presences.of(player);
+      lease = known != nullptr ? known->in_party : presence_lease{};
+    }
     set_presence(db, player, &presence_record::in_ticket, lease);
   }
 }
@@ -42,9 +46,7 @@ ticket_serial add_ticket(ledger_data& db, const create_ticket& asked, queue_list
   }
   if (asked.party) {
     db.tickets.edit(serial).party = asked.party->party;
-    party_record& party = db.parties.edit(asked.party->party);
-    party.last_ticket = serial;
-    party.last_ticket_id = asked.body.id();
+    db.parties.edit(asked.party->party).last_ticket = serial;
     announce(db, asked.party->party);
   }
   return serial;

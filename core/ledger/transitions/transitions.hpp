@@ -163,8 +163,8 @@ void announce(ledger_data& db, match_id id, event_kind what,
               std::shared_ptr<event_details> details = {});
 void publish(ledger_data& db, event_kind what, ticket_serial serial, ticket_record& ticket,
              match_id about = {}, std::shared_ptr<event_details> details = {});
-/// For what an operator or a backend has done to a queue or a player.
-void report_act(ledger_data& db, event_kind what, event_details details);
+/// For what an operator or a backend has done to a queue, a player or a forgotten match.
+void report_act(ledger_data& db, event_kind what, event_details details, match_id about = {});
 void report_unused(ledger_data& db, match_id id, queue_id queue,
                    const std::optional<game_server>& server);
 

@@ -33,8 +33,9 @@ std::optional<validation_error> validate_distance(const mode_rules& mode,
     const double most = width_after(bound, mode.timeout - 1ms);
     if (gap <= most) continue;
     if (gap == lifted) return values.require_numbers(true);
+    // The gap itself would tell one member another's value.
     return values.refuse(
-        0, fmt::format("differs by {} within the party, and distance allows {}", gap, most));
+        0, fmt::format("differs too much within the party: distance allows {}", most));
   }
   return std::nullopt;
 }

@@ -249,11 +249,11 @@ std::optional<validation_error> read_role_options(const std::string& mode_name,
                        ? "no team has seats for the roles that this party asks for"
                        : "no team allows all of this party's players, and has seats for them"};
   }
-  if (const double gap = widest_gap_between(choices);
-      gap > mode.party.max_rating_spread.value_or(unreachable)) {
+  // How far apart they are would tell one member another's rating.
+  if (widest_gap_between(choices) > mode.party.max_rating_spread.value_or(unreachable)) {
     return validation_error{
         "players",
-        fmt::format("the party's ratings are {:g} apart, and party.max_rating_spread is {:g}", gap,
+        fmt::format("the party's ratings are too far apart: party.max_rating_spread is {:g}",
                     *mode.party.max_rating_spread),
         "party_rating_spread"};
   }

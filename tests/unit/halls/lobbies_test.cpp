@@ -108,6 +108,25 @@ TEST_CASE(
   hall.check_nothing_is_left();
 }
 
+TEST_CASE_METHOD(friends,
+                 "a member who comes back from a round keeps their idol, unless they list others") {
+  enter("ben", {"mao"});
+  start("ana", 1);
+  enter("ana");
+  enter("ben", {"rei"});
+  CHECK(member("ana").idol == "subaru");
+  CHECK(member("ben").idol == "rei");
+}
+
+TEST_CASE("with one match at a time, a player in a round can come back to its hall alone") {
+  friends hall{"one_match_at_a_time = true"};
+  hall.start("ana", 1);
+  const ticket_request other{
+      .id = "other", .mode = "live", .players = {{.id = "ana"}}, .is_private = true};
+  CHECK(hall.submit(other).refused == refusal::in_match);
+  CHECK_FALSE(hall.enter("ana"));
+}
+
 TEST_CASE_METHOD(friends, "the master changes idol in one call, and stays master") {
   enter("ben", {"mao"});
   CHECK(change("ana", {.idols = names{"mao"}}) == refusal::idol_taken);

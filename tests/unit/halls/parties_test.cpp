@@ -9,7 +9,9 @@ namespace {
 /// Ana leads Ben, and both have leases of 30 seconds. The mode `live` starts with three.
 struct party_of_two : hall_fixture {
   std::string code;
+  std::string hall_code;  ///< Of the private hall to go back to.
   int tickets = 0;
+  duration ticket_lease{};
 
   explicit party_of_two(const std::string& more_keys = "")
       : hall_fixture{"size = 3\n" + more_keys} {
@@ -46,6 +48,9 @@ struct party_of_two : hall_fixture {
                            .mode = "live",
                            .is_private = is_private,
                            .party = "p"};
+    request.lease = ticket_lease;
+    if (is_private && !hall_code.empty())
+      request = {.id = request.id, .code = hall_code, .party = "p"};
     for (const party_member& member : seen.members)
       request.players.push_back(member.profile.player());
     const outcome made = submit(request, party_origin{seen.serial, seen.roster_version, by});
@@ -271,6 +276,84 @@ TEST_CASE_METHOD(
   CHECK(ticket("t1").reason->code == "party_changed");
   CHECK(book.view(hall.id)->members.size() == 2);
   check_nothing_is_left();
+}
+
+TEST_CASE("a leader's short lease cannot make a friend miss a ready check") {
+  party_of_two party{"ready_check = '15s'"};
+  party.book.apply(enter_party{.code = party.code,
+                               .profile = member_profile::of({.id = "ben"}, {}),
+                               .lease = 30s,
+                               .is_own = true});
+  party.ticket_lease = 2s;
+  const match_id match = party.meet_cal();
+  party.pass_with({"ana"}, 10s);
+  CHECK_FALSE(party.book.apply(answer_check{"t1", "ben", match, true}).refused);
+  CHECK_FALSE(party.book.view_player("ben").cooldown);
+}
+
+TEST_CASE_METHOD(party_of_two, "a friend who leaves a lobby takes nobody else's seat with them") {
+  queue_as(view(), "ana", true);
+  const hall_view hall = *ticket("t1").hall;
+  const std::string by = GENERATE("ana", "ben");
+  CHECK_FALSE(book.apply(remove_member{hall.id, by, "ben", hall.version}).refused);
+  CHECK(book.view(hall.id)->members.size() == 1);
+  CHECK(book.view(hall.id)->master == "ana");
+  check_nothing_is_left();
+}
+
+TEST_CASE_METHOD(party_of_two, "a party comes back to its lobby with the idols chosen there") {
+  change("ben", {.idols = names{"mao"}});
+  queue_as(view(), "ana", true);
+  const hall_view hall = *ticket("t1").hall;
+  hall_code = hall.code;
+  CHECK_FALSE(
+      ask(change_hall_member{.hall = hall.id, .player = "ben", .idols = names{"rei"}}).refused);
+  enter({.id = "cal"});
+  CHECK(queue_as(view(), "ana", true).is_new);
+  CHECK(book.view(hall.id)->members.at(1).idol == "rei");
+}
+
+TEST_CASE_METHOD(party_of_two, "opening the invitation again changes only what it brings") {
+  change("ben", {.idols = names{"mao"}, .blocks = names{"eve"}});
+  queue();
+  CHECK_FALSE(enter({.id = "ben", .rating = 1600}));
+  CHECK(state_of("t1") == ticket_state::seated);
+  CHECK(view().members.back().profile.player().blocks == names{"eve"});
+  CHECK(view().members.back().profile.player().rating == 1600);
+}
+
+TEST_CASE_METHOD(party_of_two, "a new token replaces what the last one said") {
+  change("ben",
+         {.vouched = {.ratings = {{"live", 900}}, .attributes = {{"vip", 1.0}}}, .is_own = true});
+  change("ben", {.vouched = {.rating = 2000}, .is_own = true});
+  const player_request ben = view().members.back().profile.player();
+  CHECK(ben.rating_in("live") == 2000);
+  CHECK(ben.attributes.empty());
+}
+
+TEST_CASE_METHOD(party_of_two, "a party without leases ends after a day in which nothing happens") {
+  book.apply(enter_party{.id = "q", .profile = member_profile::of({.id = "cal"}, {})});
+  const auto has_cal = [&] { return book.view_player("cal").party != nullptr; };
+  pass_with({"ana", "ben"}, 23h);
+  book.apply(change_party_member{.party = "q", .player = "cal", .ready = true});
+  pass_with({"ana", "ben"}, 24h - 1ms);
+  CHECK(has_cal());
+  pass(1ms);
+  CHECK_FALSE(has_cal());
+  CHECK(members() == names{"ana", "ben"});
+}
+
+TEST_CASE_METHOD(party_of_two, "a party keeps no ticket's id that has an erased member's in it") {
+  enter({.id = "eve@example.com"});
+  const party_view seen = view();
+  ticket_request request{.id = "of-eve@example.com", .mode = "live", .party = "p"};
+  for (const party_member& member : seen.members)
+    request.players.push_back(member.profile.player());
+  REQUIRE(submit(request, party_origin{seen.serial, seen.roster_version}).is_new);
+  book.apply(erase_player{"eve@example.com", "backend"});
+  pass(1s);
+  book.apply(report_history{.erased = book.last_event()});
+  CHECK(encode_snapshot(book.snapshot()).find("eve@example.com") == std::string::npos);
 }
 
 TEST_CASE_METHOD(party_of_two,

@@ -49,6 +49,19 @@ TEST_CASE_METHOD(operated_duels,
   check_nothing_is_left();
 }
 
+TEST_CASE_METHOD(operated_duels, "a ticket in two paused queues gets its time back once") {
+  const ticket_serial ana = enqueue("ana");
+  set_queues(queue_state::paused);
+  pass(1h);
+  set_queues(queue_state::open, "eu");
+  pass(1h);
+  set_queues(queue_state::open, "us");
+  pass(timeout - 1s);
+  CHECK(state_of(ana) == ticket_state::waiting);
+  pass(30s);
+  CHECK(state_of(ana) == ticket_state::expired);
+}
+
 TEST_CASE_METHOD(operated_duels,
                  "a closed queue ends its tickets with the message, and leaves matches alone") {
   change_mode([](mode_rules& mode) { mode.ratings = rating_system::elo; });

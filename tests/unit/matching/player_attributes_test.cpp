@@ -60,7 +60,7 @@ TEST_CASE("a ticket that its attributes keep out of every match is refused, with
        "repeats a value within the party"},
       {"bands.level = [5]", each_having("a", "level", {4.0, 5.0}), "another band"},
       {"distance.level = 3", each_having("a", "level", {1.0, 5.0}),
-       "differs by 4 within the party"},
+       "differs too much within the party"},
       {"team_same = ['clan']", each_having("a", "clan", {"owls", "cats"}), "for a whole team"},
       {"team_distance.level = 3", solo("a"), "attributes.level is needed, as a number"},
       {"counts = [{ attribute = 'class', value = 'medic', max = 1 }]",

@@ -138,6 +138,7 @@ TEST_CASE("every command survives its msgpack form") {
       set_cooldown{"eve", 1min, "backend"},
       erase_player{"eve", "backend"},
       report_history{history_state::down, "It hangs.", 1min, 2, 3, event_id{4}},
+      void_old_match{match_id{9}, "duel", {{"ana", 1500, 1516, skill{1500, 1, 2, 3}}}, "backend"},
       report_purge{9},
   });
 }
