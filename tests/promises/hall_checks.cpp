@@ -9,6 +9,16 @@
 namespace greenroom {
 namespace {
 
+/// Whether any ticket of the player's for a private hall lists the idol that they hold.
+bool has_listed_in_private(const history& seen, const seen_player& player) {
+  return std::ranges::any_of(seen.requests, [&](const auto& entry) {
+    const ticket_request& request = entry.second;
+    const auto own = std::ranges::find(request.players, player.id, &player_request::id);
+    return (request.is_private || !request.code.empty()) && own != request.players.end() &&
+           std::ranges::count(own->idols, player.idol) > 0;
+  });
+}
+
 struct hall_sighting {
   moment asked{};
   moment answered{};
@@ -79,7 +89,9 @@ void check_hall_match(const history& seen, const std::map<std::string, ticket_st
     const bool has_changed = changed != seen.changed_idols.end();
     const bool is_listed =
         list.empty() ? player.idol.empty() : std::ranges::count(list, player.idol) > 0;
-    found.unless(is_listed || (has_changed && changed->second.contains(player.idol)),
+    const bool may_have_kept = !is_public && (list.empty() || !request.party.empty());
+    found.unless(is_listed || (has_changed && changed->second.contains(player.idol)) ||
+                     (may_have_kept && has_listed_in_private(seen, player)),
                  "in match {}, {} has an idol that they did not list", match.id, player.id);
     if (!is_public || has_changed || list.empty() || list.front() == player.idol) continue;
     found.unless(std::ranges::count(team.players, list.front(), &seen_player::idol) > 0,

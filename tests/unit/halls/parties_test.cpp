@@ -257,7 +257,9 @@ TEST_CASE_METHOD(party_of_two, "a member cannot overwrite what was vouched for")
          attribute_map{{"level", 5.0}, {"map", "ice"}, {"rank", 3.0}}));
   CHECK(profile().unsigned_attributes == names{"map"});
   CHECK(profile().player().rating == 1700);
-  change("ben", {.attributes = attribute_map{}, .is_own = true});
+  change(
+      "ben",
+      {.attributes = attribute_map{}, .vouched = {.attributes = {{"level", 5.0}}}, .is_own = true});
   CHECK(profile().player().attributes.size() == 2);
 }
 

@@ -121,7 +121,8 @@ TEST_CASE("a mode can limit a party's size, and its spread of ratings") {
       "party = { max_size = 2, max_rating_spread = 500 }"};
   CHECK(queue.refusal_of(party("duo", {1000, 1500})).empty());
   CHECK_THAT(queue.refusal_of(party_of(3, "trio")), Catch::Contains("party.max_size is 2"));
-  CHECK_THAT(queue.refusal_of(party("duo", {1501, 1000})), Catch::Contains("501 apart"));
+  CHECK_THAT(queue.refusal_of(party("duo", {1501, 1000})),
+             Catch::Contains("too far apart") && !Catch::Contains("501"));
 
   ticket_request by_role = party("duo", {1000, 1000});
   by_role.players[1].ratings["game:tank"] = 2000;
