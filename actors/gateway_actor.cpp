@@ -34,7 +34,7 @@ public:
           step();
         },
         [this](mail::job_done<history_answer>& finished) {
-          gateway_.heard(std::move(finished.result), now());
+          gateway_.heard(finished.result, now());
           step();
         },
         [this](mail::wake) { step(); },

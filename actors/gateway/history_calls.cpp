@@ -53,8 +53,8 @@ std::optional<history_calls::call> history_calls::answered(const history_answer&
     reply(*asked, answer.view);
   } else {
     asked->ask_at = now + between_questions;
-    waiting_.insert(std::ranges::upper_bound(waiting_, asked->came, {}, &waiting_call::came),
-                    *std::move(asked));
+    const auto place = std::ranges::upper_bound(waiting_, asked->came, {}, &waiting_call::came);
+    waiting_.insert(place, *std::move(asked));
   }
   return std::nullopt;
 }

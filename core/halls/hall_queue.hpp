@@ -7,6 +7,7 @@
 
 #include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "core/halls/hall.hpp"
 #include "core/halls/hall_directory.hpp"

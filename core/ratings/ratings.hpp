@@ -4,6 +4,7 @@
 // machine: they use no arithmetic but what IEEE 754 defines exactly.
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "messages/result.hpp"

@@ -50,7 +50,8 @@ widening read_widening(const setting& value, const std::optional<widening>& defa
   const setting* by = value.find("by");
   value.reject_unknown_keys();
   const bool is_even = step || every || max || (!steps && (defaults || !lapses));
-  if (!defaults && !(start && (!is_even || (step && max)))) {
+  const bool is_complete = start && (!is_even || (step && max));
+  if (!defaults && !is_complete) {
     value.reject("needs start, step and max; or start and steps");
   }
 

@@ -1,6 +1,7 @@
 // What clients ask of history.
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -118,8 +119,8 @@ public:
     }
 
     const loaded_rows loaded = load_rows(database_, keys, {});
-    for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
-      const auto ticket = loaded.tickets.find(*key);
+    for (const std::uint64_t key : std::views::reverse(keys)) {
+      const auto ticket = loaded.tickets.find(key);
       if (ticket == loaded.tickets.end()) continue;
       const auto& match = page.tickets.emplace_back(ticket->second).match;
       if (match && std::ranges::count(page.matches, match) == 0) page.matches.push_back(match);

@@ -21,7 +21,7 @@ constexpr std::string_view lost_position = R"(
   FROM @.journal)";
 
 /// Batches and parts are compressed already. Shrinking a table's file would lock appends out.
-constexpr std::string_view creation = R"(
+constexpr std::string_view postgres_tables = R"(
   CREATE TABLE "{0}".journal (layout bigint NOT NULL, finished_below bigint NOT NULL, lost_batch bigint NOT NULL);
   CREATE TABLE "{0}".batches (position bigint PRIMARY KEY, tag bigint NOT NULL, bytes bytea)
     WITH (vacuum_truncate = false, toast.vacuum_truncate = false);
@@ -47,7 +47,7 @@ void postgres_journal::prepare_tables() {
       fmt::format("SELECT FROM information_schema.tables WHERE table_schema = '{}'", schema_);
   if (!is_only_read_) {
     create_tables(server_, schema_, schema_tenant::journal,
-                  fmt::format(creation, schema_, postgres_layout));
+                  fmt::format(postgres_tables, schema_, postgres_layout));
   } else if (server_.run(tables).size() == 0) {
     throw input_error{"there is no journal at " + name_};
   }

@@ -60,7 +60,7 @@ void bring_faults(chaos_store store, std::size_t total) {
   {
     progress_bar progress{"faults"};
     for (std::size_t done = 0; done < total; done += at_a_time) {
-      progress.show(static_cast<double>(done) / total);
+      progress.show(static_cast<double>(done) / static_cast<double>(total));
       faults.inject(at_a_time);
     }
   }
