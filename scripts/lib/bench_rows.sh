@@ -59,14 +59,16 @@ row_past() {
   curl -sf "$urls/v1/players/nobody/history" >/dev/null
   kill -STOP "${nodes[0]}"
   sqlite3 "$folder/journal.db-history" <scripts/lib/bench_history.sql >/dev/null
+  sync # Or reads would wait behind the writing of those 7 GB.
   kill -CONT "${nodes[0]}"
   await "${nodes[0]}" "$folder/n0.log" curl -sf --max-time 5 "$urls/v1/players/nobody/history"
   figure "tickets in history" "$(sqlite3 "$folder/journal.db-history" 'SELECT count(*) FROM tickets')" ">=" 10000000
-  figure "a page of up to 50 tickets with their matches, the slowest of 200 players, ms" "$(
-    for player in {1..200}; do
-      curl -sf -o /dev/null -w '%{time_total}\n' "$urls/v1/players/p$player/history"
-    done | sort -g | awk 'END { print 1000 * $1 }'
-  )" "<" 50
+  for player in {1..200}; do
+    curl -sf -o /dev/null -w '%{time_total}\n' "$urls/v1/players/p$player/history"
+  done | sort -g >"$folder/times"
+  figure "a page of up to 50 tickets with their matches, the median of 200 players, ms" \
+    "$(calc "1000 * $(sed -n 100p "$folder/times")")"
+  figure "the slowest of them, ms" "$(calc "1000 * $(tail -n 1 "$folder/times")")" "<" 50
 }
 
 row_http() {
