@@ -232,6 +232,7 @@ private:
 
   [[nodiscard]] hall_ruling no_such_team(const std::string& name) const {
     std::vector<std::string_view> known;
+    known.reserve(mode_.teams.size() + 1);
     for (const team_rules& team : mode_.teams) known.emplace_back(team.name);
     if (mode_.hall.spectators > 0) known.push_back(spectator_team);
     return object(refusal::invalid_request,

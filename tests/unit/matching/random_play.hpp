@@ -92,8 +92,7 @@ inline std::string random_stepped_rules(dice& roll) {
       "team_size = { min = 1, max = 3, after = '0s' }",
       "team_size = { max = 3, min = { start = 3, steps = { '5s' = 2, '10s' = 1 }" + by + " }",
       "teams = [{ size = 2 }, { size = { min = 0, max = 2, after = '6s' } }]",
-      "teams = [{ size = 1, allow.class = 'medic' }, { size = { min = 2, max = 3, after = '4s' } "
-      "}]",
+      "teams = [{ size = 1, allow.class = 'medic' }, { size = {min = 2, max = 3, after = '4s'} }]",
       "teams = [{ size = 1, allow.level.above = 5 }, { size = 2, allow.level.max = 5 }]",
   });
   keys +=
