@@ -10,15 +10,6 @@ if(NOT GREENROOM_FUZZ)
   return()
 endif()
 
-# The parsers' libraries depend on the actors and on Beast, which no parser calls and which take
-# most of the time to compile. So the fuzzer links these archives and leaves out their dependencies.
-set(parsers fuzz_targets node_allocators tools_flexmatch tools_simulate node_api node_dashboard
-  node_metrics)
-add_executable(fuzz $<TARGET_OBJECTS:fuzz_driver> "${PROJECT_SOURCE_DIR}/node/net/link_handshake.cpp")
-target_include_directories(fuzz PRIVATE $<TARGET_PROPERTY:node_net,INTERFACE_INCLUDE_DIRECTORIES>)
-target_precompile_headers(fuzz REUSE_FROM common_headers)
-foreach(library IN LISTS parsers)
-  target_link_libraries(fuzz PRIVATE $<TARGET_FILE:${library}>)
-endforeach()
-target_link_libraries(fuzz PRIVATE node_config OpenSSL::Crypto PkgConfig::sodium prometheus-cpp-core)
+add_executable(fuzz $<TARGET_OBJECTS:fuzz_driver>)
+target_link_libraries(fuzz PRIVATE fuzz_targets)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

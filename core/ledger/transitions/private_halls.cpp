@@ -6,9 +6,9 @@ namespace greenroom {
 
 outcome seat_in_private_hall(ledger_data& db, hall_id id, const create_ticket& asked,
                              const hall_ruling& ruling) {
-  const ticket_request request = asked.body.unpack();
-  for (const player_request& player : request.players) {
-    const ticket_serial earlier = db.tickets.of_player(player.id).live;
+  const ticket_body::ids names = asked.body.names();
+  for (const std::string_view player : names.players) {
+    const ticket_serial earlier = db.tickets.of_player(player).live;
     if (earlier != ticket_serial{}) give_up_ticket(db, earlier);
   }
   const ticket_serial serial = add_ticket(db, asked, {});
@@ -17,14 +17,14 @@ outcome seat_in_private_hall(ledger_data& db, hall_id id, const create_ticket& a
   set_state(db, serial, ticket, ticket_state::seated);
 
   hall_record& hall = db.halls.edit(id);
-  for (std::size_t index = 0; const player_request& player : request.players) {
-    hall_member* member = find_member(hall.members, player.id);
+  for (std::size_t index = 0; const std::string_view player : names.players) {
+    hall_member* member = find_member(hall.members, player);
     if (member != nullptr) {
-      db.halls.take_kept_seat(player.id);
+      db.halls.take_kept_seat(player);
     } else {
-      free_kept_seat(db, player.id);
-      member =
-          &hall.members.emplace_back(hall_member{{.id = player.id, .joined = hall.version + 1}});
+      free_kept_seat(db, player);
+      member = &hall.members.emplace_back(
+          hall_member{{.id = std::string{player}, .joined = hall.version + 1}});
     }
     come_back(*member, db.now());
     member->match = {};

@@ -95,8 +95,9 @@ bool apply_batches(std::string_view rest) {
   }
 
   ledger reloaded{decode_snapshot(encode_snapshot(book.snapshot()))};
-  must_hold(reloaded.view_cluster().counts == book.view_cluster().counts,
-            "a snapshot gives the same tables and indexes");
+  const auto counts = reloaded.view_cluster().counts;
+  for (const auto& [table, size] : book.view_cluster().counts)
+    must_hold(counts.at(table) == size, "a snapshot gives the same size of " + table);
   event_id same_cursor = cursor;
   run_down(book, cursor);
   run_down(reloaded, same_cursor);
