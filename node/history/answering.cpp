@@ -145,13 +145,13 @@ private:
   std::optional<error_view> check(const feed_cursor& cursor, const feed_stretch& stretch) {
     const run_numbers run{stretch.run};
     const std::int64_t key = run.key_of(cursor.after);
-    bool is_known = cursor == stretch.start;
+    bool follows_a_gap = false;
     for (const sql_row& gap : database_.select(
              {"SELECT event, term, lost_events FROM @gaps WHERE event >= $1 AND event <= $2 "
               "ORDER BY event LIMIT 2",
               {key, run.key_of(stretch.last)}})) {
       const feed_cursor end{run_numbers::id_in<event_id>(gap.number(0)), gap.number(1)};
-      is_known = is_known || cursor == end;
+      follows_a_gap = follows_a_gap || cursor == end;
       const std::uint64_t missed = number_of(end.after) - number_of(cursor.after);
       if (missed > 0 && missed <= gap.number(2)) {
         return expired_cursor(
@@ -161,11 +161,7 @@ private:
             end);
       }
     }
-    if (is_known || !database_
-                         .select({"SELECT event FROM @events WHERE event = $1 AND term = $2",
-                                  {key, sql_number(cursor.term)}})
-                         .empty())
-      return std::nullopt;
+    if (follows_a_gap || stretch.has_place(database_, cursor)) return std::nullopt;
     return error_view{
         refusal::cursor_expired,
         "This cursor is another cluster's, or from before a restore. Read without one."};

@@ -4,6 +4,12 @@
 
 namespace greenroom {
 
+bool feed_stretch::has_place(sql_database& database, const feed_cursor& place) const {
+  const sql_statement query{"SELECT event FROM @events WHERE event = $1 AND term = $2",
+                            {run_numbers{run}.key_of(place.after), sql_number(place.term)}};
+  return place == start || !database.select(query).empty();
+}
+
 feed_lineage::feed_lineage(sql_database& database, const history_header& header)
     : stretches_{{header.oldest_run, header.oldest}} {
   if (header.oldest_run == header.position.run) return;

@@ -11,6 +11,9 @@ struct feed_stretch {
   std::uint32_t run = 0;
   feed_cursor start;
   event_id last{UINT64_MAX};
+
+  /// Whether that is its start, or the place after one of its run's events.
+  [[nodiscard]] bool has_place(sql_database& database, const feed_cursor& place) const;
 };
 
 /// Where history has the present feed. A restored journal's feed begins as the backup's did, so

@@ -50,13 +50,12 @@ history_answer record_ending(sql_database& database, loaded_match match, match_e
   auto closed = std::make_shared<match_view>(*match.view);
   closed->state = match_state::closed;
   closed->ending = std::make_shared<match_ending>(std::move(ending));
-  packed_match kept = unpack_match(match.packed);
-  kept.erased.clear();
+  match.erased.clear();
   const sql_statement guard{
       "UPDATE @matches SET version = version + 1, packed = $3 WHERE match_id = $1 AND version = $2",
       {to_string(closed->id), sql_number(closed->version++)},
       {},
-      pack_match(kept)};
+      packed_form_of(match)};
   match.view = closed;
   if (!database.change(guard, rows_of_late_result(match, match.run())))
     return {unavailable("the match was changed at the same time"), false};

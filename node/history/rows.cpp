@@ -68,13 +68,6 @@ calendar_time closed_at(const match_view& match) {
   return std::max(match.ending->date, match.date);
 }
 
-std::string packed_form_of(const history_match& given) {
-  const match_view& match = *given.view;
-  return pack_match({std::const_pointer_cast<lineup>(match.players), given.departed,
-                     std::const_pointer_cast<game_server>(match.server), match.backfill,
-                     given.erased});
-}
-
 void add_result(sql_change& rows, const match_view& match) {
   const match_ending& ending = *match.ending;
   const match_result& result = ending.result;
@@ -239,6 +232,13 @@ private:
 };
 
 }  // namespace
+
+std::string packed_form_of(const history_match& given) {
+  const match_view& match = *given.view;
+  return pack_match({std::const_pointer_cast<lineup>(match.players), given.departed,
+                     std::const_pointer_cast<game_server>(match.server), match.backfill,
+                     given.erased});
+}
 
 std::uint64_t bytes_of(const match_result& result) {
   return bytes_a_result + 3 * result.data.size();

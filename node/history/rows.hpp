@@ -67,6 +67,7 @@ struct packed_match {
   GREENROOM_FIELDS(players, departed, server, backfill, erased)
 };
 [[nodiscard]] std::string pack_match(const packed_match& match);
+[[nodiscard]] std::string packed_form_of(const history_match& given);
 [[nodiscard]] packed_match unpack_match(std::string_view packed);
 
 [[nodiscard]] std::string pack_ending(const match_ending& ending);

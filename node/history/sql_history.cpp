@@ -31,13 +31,8 @@ feed_cursor last_shared_place(sql_database& database, run_numbers run, const fee
 /// Whether the feed that history has followed so far leads to that place.
 bool leads_to(sql_database& database, const feed_cursor& place) {
   const feed_lineage lineage{database, read_header(database)};
-  if (place.after < lineage.oldest().after) return false;
-  const feed_stretch stretch = lineage.stretch_after(place.after);
-  return place == stretch.start ||
-         !database
-              .select({"SELECT event FROM @events WHERE event = $1 AND term = $2",
-                       {run_numbers{stretch.run}.key_of(place.after), sql_number(place.term)}})
-              .empty();
+  return place.after >= lineage.oldest().after &&
+         lineage.stretch_after(place.after).has_place(database, place);
 }
 
 /// Events go last, so that a pruning that is cut short is done again.
