@@ -74,7 +74,7 @@ target_precompile_headers(common_headers PRIVATE
 
 # Dependencies point one way: tools -> node -> actors -> core -> messages.
 greenroom_library(messages messages USES Boost::headers PkgConfig::xxhash PkgConfig::zstd)
-greenroom_library(core core APART core/halls core/ledger USES messages)
+greenroom_library(core core APART core/estimates core/halls core/ledger core/matching/explain USES messages)
 # Every node must work out the same ratings, whether or not its processor fuses multiply and add.
 target_compile_options(core PRIVATE -ffp-contract=off)
 # The tests spend most of their time in the search, so its unit repays a slower compilation.

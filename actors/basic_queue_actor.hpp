@@ -25,9 +25,10 @@ protected:
     search_soon();
   }
 
-  void explain(const queue_question& asked) {
+  void explain(const mail::question& got) {
+    const queue_question& asked = got.asked;
     tell(this->node_.ledger,
-         mail::answer_for{asked.asker, {asked.number, queue_.explain(asked.ticket, time_)}});
+         mail::answer_for{asked.asker, {asked.number, queue_.explain(asked.ticket, got.now)}});
   }
 
   /// Behind the mail that is already here, so that a busy queue searches on what is latest.

@@ -117,10 +117,10 @@ cluster_time hosted_queues::next_due() const {
   return earliest;
 }
 
-bool hosted_queues::ask(const queue_question& asked) const {
+bool hosted_queues::ask(const queue_question& asked, cluster_time now) const {
   const auto queue = queues_.find(asked.queue);
   if (queue == queues_.end()) return false;
-  tell(queue->second.actor, mail::question{asked});
+  tell(queue->second.actor, mail::question{asked, now});
   return true;
 }
 

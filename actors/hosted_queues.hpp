@@ -39,7 +39,7 @@ public:
   [[nodiscard]] cluster_time next_due() const;
 
   /// False if that queue is not here.
-  [[nodiscard]] bool ask(const queue_question& asked) const;
+  [[nodiscard]] bool ask(const queue_question& asked, cluster_time now) const;
 
   [[nodiscard]] bool empty() const { return queues_.empty(); }
 

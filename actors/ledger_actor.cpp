@@ -121,6 +121,7 @@ void ledger_actor::receive(link_frame frame) {
 void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes> results,
                            ledger_changes changes) {
   applied_at_ = now();
+  estimates_.follow(copy(), changes);
   if (changes.placement) {
     if (node_.setup.learn_key_seed && !copy().key_seed().empty()) {
       node_.setup.learn_key_seed(copy().key_seed());
@@ -163,6 +164,7 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
 }
 
 void ledger_actor::replaced() {
+  estimates_ = {};
   queues_.stop_all();
   history_writer_.stand_by();
   change_membership({});

@@ -13,6 +13,7 @@
 #include "actors/gateway/overview_history.hpp"
 #include "actors/hosted_queues.hpp"
 #include "actors/node_context.hpp"
+#include "core/estimates/wait_estimates.hpp"
 
 namespace greenroom {
 
@@ -65,7 +66,7 @@ private:
   void settle_as_lost(std::vector<command> commands, const sender& from);
   void change_membership(incarnation member);
   void answer_reads();
-  void ask_queues(const api::explain_ticket& query);
+  void ask_queues(const explain_view& explained, std::uint64_t question);
   void take_relayed(const relayed& passed);
   void send_news();
   /// Whether some other member is not draining.
@@ -81,6 +82,7 @@ private:
   journal_upkeep upkeep_;
   history_writer history_writer_;
   overview_history history_;
+  wait_estimates estimates_;
   std::uint64_t inner_links_ = 0;
 
   std::deque<waiting_reads> reads_;

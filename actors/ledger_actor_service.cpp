@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/gateway/answers.hpp"
+#include "actors/gateway/explanations.hpp"
 #include "actors/ledger_actor.hpp"
 #include "actors/ticket_log.hpp"
 #include "messages/overloaded.hpp"
@@ -29,6 +30,7 @@ void ledger_actor::settle(std::vector<command> commands, std::vector<outcome> ou
                  [&](for_gateway) {
                    for (std::size_t i = 0; i < commands.size(); ++i) {
                      news_.writes.push_back(answer(copy(), commands[i], outcomes[i]));
+                     add_expected_waits(news_.writes.back().view, copy(), estimates_);
                    }
                  },
                  [&](for_rules) {
@@ -67,30 +69,29 @@ void ledger_actor::answer_reads() {
     const bool can_answer = replica_.has_passed(barrier);
     if (!can_answer && !replica_.has_failed(barrier)) return;
     for (const ledger_query& query : queries) {
-      news_.reads.push_back(can_answer ? answer(copy(), history_, query)
-                                       : unavailable("it cannot read the journal"));
-      const auto* explain = std::get_if<api::explain_ticket>(std::get_if<api::query>(&query));
-      if (can_answer && explain != nullptr) ask_queues(*explain);
+      client_view& reply = news_.reads.emplace_back(
+          can_answer ? answer(copy(), history_, query) : unavailable("it cannot read the journal"));
+      add_expected_waits(reply, copy(), estimates_);
+      if (const auto* explained = std::get_if<explain_view>(&reply)) {
+        ask_queues(*explained, std::get<api::explain_ticket>(std::get<api::query>(query)).number);
+      }
     }
     reads_.pop_front();
   }
 }
 
-void ledger_actor::ask_queues(const api::explain_ticket& query) {
-  const std::optional<ticket_serial> serial = copy().find_ticket(query.id);
-  if (!serial) return;
-  for (const ticket_summary ticket = *copy().summary_of(*serial);
-       const queue_id queue : ticket.queues) {
+void ledger_actor::ask_queues(const explain_view& explained, std::uint64_t question) {
+  for (const queue_id queue : explained.queues_to_ask) {
     const cluster_member* owner = copy().nodes().find(copy().nodes().queue(queue).owner);
-    uplink_.send(relayed{owner->node.token,
-                         queue_question{uplink_.self().token, query.number, queue, *serial}});
+    uplink_.send(relayed{owner->node.token, queue_question{uplink_.self().token, question, queue,
+                                                           explained.ticket.serial}});
   }
 }
 
 void ledger_actor::take_relayed(const relayed& passed) {
   std::visit(overloaded{
                  [&](const queue_question& asked) {
-                   if (queues_.ask(asked)) return;
+                   if (queues_.ask(asked, copy().now())) return;
                    uplink_.send(relayed{asked.asker, queue_answer{asked.number}});
                  },
                  [&](const queue_answer& answered) {

@@ -117,6 +117,7 @@ struct next_slice {};
 /// A step of `explain`: gateway, ledger, sequencer, the owner's ledger, its queue, and back.
 struct question {
   queue_question asked;
+  cluster_time now{};  ///< A queue in which nothing happens has not been told the time.
 };
 struct answer_for {
   node_token asker{};

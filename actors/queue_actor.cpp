@@ -18,7 +18,7 @@ public:
   behavior_type make_behavior() override {
     return {
         [this](const mail::queue_events& batch) { follow(batch); },
-        [this](const mail::question& got) { explain(got.asked); },
+        [this](const mail::question& got) { explain(got); },
         [this](mail::next_slice) {
           queue_decisions decided = search();
           if (decided.proposals.empty()) return;

@@ -164,9 +164,10 @@ struct release_claim {
   bool may_have_server = false;  ///< A call's outcome is unknown.
   queue_id queue{};
   queue_epoch epoch{};  ///< In which the calls were made.
+  allocation_failure why{};
 
   bool operator==(const release_claim&) const = default;
-  GREENROOM_FIELDS(match, may_have_server, queue, since<2>(epoch))
+  GREENROOM_FIELDS(match, may_have_server, queue, since<2>(epoch), since<2>(why))
 };
 
 /// One player's answer to a ready check.

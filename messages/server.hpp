@@ -49,4 +49,7 @@ struct allocator_rules {
                    agones_namespace, selector, no_server_status)
 };
 
+/// Why a match got no server.
+enum class allocation_failure : std::uint8_t { failed, none_free, overdue, unanswered, garbled };
+
 }  // namespace greenroom

@@ -24,6 +24,9 @@ inline constexpr cluster_time never = cluster_time::max();
 /// In UTC, as in "2026-12-31T13:20:00.123Z".
 [[nodiscard]] std::string to_rfc3339(calendar_time date);
 
+/// For a sentence, as in "0.4 s", "26 s" or "3 min 20 s".
+[[nodiscard]] std::string in_words(duration span);
+
 constexpr double to_seconds(duration span) {
   return std::chrono::duration<double>{span}.count();
 }

@@ -94,8 +94,9 @@ struct ticket_view {
   party_serial party{};                      ///< That it was made from, if any.
   /// In a party or a private hall, its players' presence stands in for a lease.
   bool has_presence = false;
-  std::vector<std::string> own_players;  ///< Of those, the ones that no backend speaks for.
-  calendar_time date{};                  ///< When it was made.
+  std::vector<std::string> own_players;   ///< Of those, the ones that no backend speaks for.
+  calendar_time date{};                   ///< When it was made.
+  std::optional<duration> expected_wait;  ///< From now. Only in a reply.
 };
 
 struct party_view {
@@ -122,6 +123,20 @@ struct player_view {
   std::shared_ptr<const party_view> party;
   std::shared_ptr<const match_view> running_match;  ///< The latest in which they still have a seat.
   std::optional<ban_terms> ban;                     ///< With what is left of its length.
+  std::optional<ticket_view> last_ticket;           ///< The newest that is kept, live or not.
+};
+
+/// A queue has had no game server since its allocations began to fail.
+struct server_shortage_view {
+  calendar_time since{};
+  duration lasted{};
+  std::string cause;  ///< Of the latest failure, as a sentence.
+};
+
+/// What a game shows of a role in a queue.
+struct role_outlook {
+  std::uint64_t players = 0;              ///< Who wait, and would take it.
+  std::optional<duration> expected_wait;  ///< Of a solo player who takes no other.
 };
 
 struct cluster_view {
@@ -140,6 +155,10 @@ struct cluster_view {
     queue_state state{};
     std::string message;  ///< The operator's.
     std::uint64_t players = 0;
+    std::optional<server_shortage_view> shortage;  ///< If it is short of servers.
+    // Only in a `queues_view`.
+    std::optional<duration> expected_wait;
+    std::map<std::string, role_outlook> roles;
   };
 
   std::string sequencer;

@@ -15,6 +15,14 @@ constexpr duration claim_hold = 10s;
 constexpr duration first_retry = 100ms;
 constexpr duration starting_poll = 1s;
 
+allocation_failure failure_of(allocation::verdict last) {
+  using enum allocation::verdict;
+  if (last == starting) return allocation_failure::overdue;
+  if (last == no_server || last == contended) return allocation_failure::none_free;
+  if (last == unanswered) return allocation_failure::unanswered;
+  return last == garbled ? allocation_failure::garbled : allocation_failure::failed;
+}
+
 }  // namespace
 
 void coordinator::heard(const placement& present) {
@@ -115,7 +123,7 @@ void coordinator::answered(match_id match, allocation result, local_time now) {
       result.is == starting || result.is == garbled || result.is == unanswered;
   if (result.is == allocated) {
     if (at != nullptr) at->pace.succeeded();
-    return finish(match, served, std::move(result.server));
+    return finish(match, served, std::move(result));
   }
   if (at == nullptr) {
     // The queue's new owner finishes it, and knows that a call may have been made.
@@ -143,7 +151,7 @@ void coordinator::answered(match_id match, allocation result, local_time now) {
                 result.is == starting ? "it did not start in time" : result.cause);
     at->pace.failed(result.is == no_server, now);
   }
-  finish(match, served, std::nullopt);
+  finish(match, served, std::move(result));
 }
 
 void coordinator::call(order& wanted, const owned_queue& at) {
@@ -152,15 +160,15 @@ void coordinator::call(order& wanted, const owned_queue& at) {
   output_.calls.push_back({*at.allocator, wanted.match});
 }
 
-void coordinator::finish(match_id match, order& served, std::optional<game_server> server) {
+void coordinator::finish(match_id match, order& served, allocation result) {
   if (owned_queue* at = owned_queue_for(served.queue, served.epoch)) --at->being_served;
   served.at = order::stage::reporting;
-  if (server) {
-    output_.commands.emplace_back(commit_match{match, std::move(server), served.queue,
+  if (result.is == allocation::verdict::allocated) {
+    output_.commands.emplace_back(commit_match{match, std::move(result.server), served.queue,
                                                served.may_have_server && !served.is_idempotent});
   } else {
-    output_.commands.emplace_back(
-        release_claim{match, served.may_have_server, served.queue, served.epoch});
+    output_.commands.emplace_back(release_claim{match, served.may_have_server, served.queue,
+                                                served.epoch, failure_of(result.is)});
   }
 }
 

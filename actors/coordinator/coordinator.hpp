@@ -85,7 +85,7 @@ private:
   void serve(owned_queue& at, local_time now);
   void return_held(owned_queue& at);
   void call(order& wanted, const owned_queue& at);
-  void finish(match_id match, order& served, std::optional<game_server> server);
+  void finish(match_id match, order& served, allocation result);
   void drop(match_id match);
 
   incarnation member_{};

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/gateway/explanations.hpp"
 #include "actors/gateway/overview_history.hpp"
 #include "actors/gateway/party_refusals.hpp"
 #include "actors/gateway/refusals.hpp"
@@ -72,29 +73,7 @@ client_view look_up(const ledger& copy, api::read_cluster /*query*/) {
 client_view look_up(const ledger& copy, const api::explain_ticket& query) {
   const std::optional<ticket_serial> serial = copy.find_ticket(query.id);
   if (!serial) return no_such_ticket();
-  explain_view seen{
-      .ticket = copy.view(*serial), .story = copy.story_of(*serial), .now = copy.now()};
-  if (seen.ticket.match) return seen;
-  for (const ticket_summary ticket = *copy.summary_of(*serial);
-       const queue_id queue : ticket.queues) {
-    const queue_name& name = copy.nodes().queue(queue).name;
-    if (ticket.is_held) {
-      seen.queues.push_back({.mode = name.mode,
-                             .region = name.region,
-                             .summary = "The ticket has not been followed or read since an outage, "
-                                        "and is held back until it is."});
-      continue;
-    }
-    const bool is_short = copy.is_short_of_servers(queue);
-    seen.queues.push_back(
-        {.mode = name.mode,
-         .region = name.region,
-         .summary = is_short ? "There is no capacity: no game server can be had in this region."
-                             : "The queue could not say: the ticket is on its way out of "
-                               "it, or the queue is moving to another node.",
-         .short_of_servers = is_short});
-  }
-  return seen;
+  return begin_explanation(copy, *serial);
 }
 
 client_view look_up(const ledger& /*copy*/, std::monostate /*nothing*/) {

@@ -85,6 +85,7 @@ private:
     std::shared_ptr<const erasure_of> erasure;
     std::uint8_t tries = 0;  ///< Of that, which fail when the party changes meanwhile.
     bool is_ticket = false;
+    bool is_lookup = false;   ///< A read that renews no lease.
     bool is_overdue = false;  ///< A long poll whose time is up.
     bool is_own = false;      ///< No client asked for it, so it takes none of their room.
   };

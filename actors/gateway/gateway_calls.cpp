@@ -157,7 +157,8 @@ void gateway::take(incoming& call, api::query& asked) {
   using enum pending_call::then;
   pending_call purpose =
       std::visit(overloaded{[&](api::read& poll) -> pending_call {
-                              if (!poll.after_version || poll.wait == duration::zero()) return {};
+                              if (!poll.after_version || poll.wait == duration::zero())
+                                return {.is_lookup = !poll.renews};
                               return {.next = hold,
                                       .after_version = *poll.after_version,
                                       .until = call.now + poll.wait};

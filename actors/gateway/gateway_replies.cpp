@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "actors/gateway/answers.hpp"
+#include "actors/gateway/explanations.hpp"
 #include "actors/gateway/gateway.hpp"
 #include "actors/gateway/privacy.hpp"
 #include "core/invariant.hpp"
@@ -135,6 +136,8 @@ void gateway::finish(pending_call purpose, bool is_write, write_answer answered,
     case pending_call::then::explain:
       return open_explain(*from, purpose.question, std::move(seen), now);
   }
+  // To ban a player, say, is no sign that they are there.
+  if (purpose.is_lookup || (is_write && std::holds_alternative<player_view>(seen))) return;
   // The end of a long poll has renewed the presence of those that it kept.
   purpose.is_overdue ? subscriptions_.renew_lease_of(seen)
                      : subscriptions_.was_read(purpose.player, seen);
@@ -201,8 +204,8 @@ void gateway::screen(client_id client, const pending_call& purpose, bool is_writ
 
 void gateway::open_explain(caller from, std::uint64_t question, client_view seen, local_time now) {
   auto* blank = std::get_if<explain_view>(&seen);
-  if (blank == nullptr || blank->queues.empty()) return reply(from, std::move(seen));
-  const std::size_t queues = blank->queues.size();
+  if (blank == nullptr || blank->queues_to_ask.empty()) return reply(from, std::move(seen));
+  const std::size_t queues = blank->queues_to_ask.size();
   explains_.emplace(question,
                     pending_explain{from, std::move(*blank), queues, now + explain_timeout});
 }
@@ -219,15 +222,7 @@ void gateway::heard(const queue_answer& answered) {
   const auto found = explains_.find(answered.number);
   if (found == explains_.end()) return;
   pending_explain& open = found->second;
-  for (explanation& blank : open.gathered.queues) {
-    if (!answered.found || blank.mode != answered.found->mode ||
-        blank.region != answered.found->region)
-      continue;
-    const explanation known = std::exchange(blank, *answered.found);
-    if (!known.short_of_servers) continue;
-    blank.short_of_servers = true;
-    blank.summary = known.summary + " " + blank.summary;
-  }
+  if (answered.found) take_answer(open.gathered, *answered.found);
   if (--open.missing > 0) return;
   reply(open.from, std::move(open.gathered));
   explains_.erase(found);

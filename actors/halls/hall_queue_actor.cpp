@@ -19,7 +19,7 @@ public:
   behavior_type make_behavior() override {
     return {
         [this](const mail::queue_events& batch) { follow(batch); },
-        [this](const mail::question& got) { explain(got.asked); },
+        [this](const mail::question& got) { explain(got); },
         [this](mail::next_slice) {
           hall_queue_decisions decided = search();
           for (hall_order& order : decided.orders) pass_on(std::move(order));

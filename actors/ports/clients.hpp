@@ -56,6 +56,7 @@ struct read {
   subject what;
   std::optional<std::uint32_t> after_version;
   duration wait{};
+  bool renews = true;  ///< The leases of what it shows. A long poll always keeps them.
 };
 
 /// Answered like a read. The current state is then pushed, and every later one. For a player,
@@ -161,9 +162,11 @@ struct health_view {
 
 struct explain_view {
   ticket_view ticket;
-  std::vector<explanation> queues;  ///< Empty unless it is waiting.
+  std::vector<explanation> queues;  ///< Empty once it has ended.
   std::vector<event_view> story;    ///< Its events that the feed still has, without their `ticket`.
   cluster_time now{};
+  std::shared_ptr<const ticket_request> request;  ///< As its mode reads it.
+  queue_list queues_to_ask;                       ///< One for each of `queues`, or none.
 };
 
 struct rules_view {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -74,6 +75,16 @@ public:
       if (visit(it->hall, halls_.at(it->hall))) break;
     }
     return visited;
+  }
+
+  /// Calls `visit(listing)` for up to `most` halls with room, those of the ticket's class first.
+  template <class Visitor>
+  void visit_near(const hall_ticket& ticket, std::size_t most, Visitor visit) const {
+    auto next = open_.lower_bound({hash_of(ticket)});
+    for (most = std::min(most, open_.size()); most > 0; --most, ++next) {
+      if (next == open_.end()) next = open_.begin();
+      visit(halls_.at(next->hall));
+    }
   }
 
   /// Notes that a hall might now merge with another. Any change to it does the same.

@@ -14,6 +14,7 @@ constexpr std::size_t timers_per_search = 1024;
 hall_queue::hall_queue(const queue_assignment& assignment, hall_id last_hall)
     : policy_{std::make_shared<hall_policy>(assignment)},
       directory_{policy_->size()},
+      explainer_{policy_},
       last_hall_{std::max(last_hall, mint<hall_id>(assignment.epoch, 0))} {}
 
 void hall_queue::follow(const queue_event& event, cluster_time now) {
@@ -27,12 +28,14 @@ void hall_queue::take(const ticket_waiting& waiting, cluster_time now) {
   reconsider(*subject);
 }
 
-void hall_queue::take(const ticket_left& left, cluster_time /*now*/) {
+void hall_queue::take(const ticket_left& left, cluster_time now) {
   tracked_ticket* leaver = directory_.find(left.serial);
   if (leaver == nullptr) return;
   set_timer(*leaver, never);
   unseated_.erase(left.serial);
+  std::shared_ptr<const hall_ticket> ticket = leaver->ticket;
   directory_.remove(*leaver);
+  explainer_.note_left(std::move(ticket), directory_, now);
 }
 
 void hall_queue::take(const hall_changed& changed, cluster_time now) {
@@ -133,8 +136,8 @@ void hall_queue::run_timers(cluster_time now) {
     set_timer(subject, never);
     // The queue that holds its seat knows best what held it back.
     if (subject.seat == hall_id{} ? subject.is_home : !directory_.at(subject.seat).is_foreign) {
-      drop(ticket.serial,
-           {"timeout", "No hall filled in time. " + explain(ticket.serial, now)->summary});
+      drop(ticket.serial, {"timeout", "No hall filled in time. " +
+                                          explain(ticket.serial, now)->summary_for_players});
     }
   }
   for (std::size_t run = 0; run < timers_per_search && is_due(hall_timers_); ++run) {
@@ -176,6 +179,12 @@ cluster_time hall_queue::next_due() const {
   }
   return std::min(ticket_timers_.empty() ? never : ticket_timers_.begin()->first,
                   hall_timers_.empty() ? never : hall_timers_.begin()->first);
+}
+
+std::optional<explanation> hall_queue::explain(ticket_serial ticket, cluster_time now) const {
+  const tracked_ticket* subject = directory_.find(ticket);
+  return subject == nullptr ? std::nullopt
+                            : std::optional{explainer_.explain(*subject, directory_, now)};
 }
 
 std::size_t hall_queue::entries() const {

@@ -11,6 +11,7 @@
 
 #include "core/halls/hall.hpp"
 #include "core/halls/hall_directory.hpp"
+#include "core/halls/hall_explainer.hpp"
 #include "messages/events.hpp"
 #include "messages/explanation.hpp"
 
@@ -50,7 +51,7 @@ public:
   /// When `search` next has work, if nothing comes first. A time that has passed means at once.
   [[nodiscard]] cluster_time next_due() const;
 
-  /// Empty if the ticket is not here. Its candidates are the other halls of its class.
+  /// Empty if the ticket is not here.
   [[nodiscard]] std::optional<explanation> explain(ticket_serial ticket, cluster_time now) const;
 
   /// Entries in all of its tables and indexes. Zero at rest.
@@ -91,6 +92,7 @@ private:
 
   std::shared_ptr<const hall_policy> policy_;
   hall_directory directory_;
+  hall_explainer explainer_;
   absl::btree_set<ticket_serial> unseated_;
   absl::btree_set<std::pair<cluster_time, ticket_serial>> ticket_timers_;
   absl::btree_set<std::pair<cluster_time, hall_id>> hall_timers_;

@@ -1,10 +1,7 @@
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "core/halls/hall_queue.hpp"
 #include "core/halls/merging.hpp"
-#include "core/matching/explain/diagnosis.hpp"
 
 namespace greenroom {
 namespace {
@@ -86,51 +83,6 @@ std::optional<hall_queue::merge_plan> hall_queue::plan(const listing& fuller,
 void hall_queue::offer(tracked_ticket& subject, hall_id hall) {
   orders_[hall].offers.push_back({subject.ticket, subject.seat});
   directory_.move(subject, subject.seat, hall);
-}
-
-std::optional<explanation> hall_queue::explain(ticket_serial serial, cluster_time now) const {
-  const tracked_ticket* subject = directory_.find(serial);
-  if (subject == nullptr) return std::nullopt;
-  const hall_ticket& ticket = *subject->ticket;
-  const queue_name& name = policy_->assignment().name;
-  explanation why{name.mode, name.region};
-  if (policy_->assignment().is_paused) {
-    why.summary = paused_summary;
-    return why;
-  }
-
-  directory_.visit_open(ticket, 1, halls_per_merge, [&](hall_id id, const listing& hall) {
-    if (hall.is_foreign) return true;
-    if (id == subject->seat || id == subject->offered) return false;
-    ++why.candidates;
-    const std::string_view rule = policy_->obstacle(hall.tickets, ticket, now);
-    if (!rule.empty()) ++why.turned_away[std::string{rule}];
-    return false;
-  });
-  explain_window(why, policy_->mode(), ticket, now);
-
-  if (ticket.playable_from() > now) {
-    why.summary = fmt::format("The ticket waits because {}.",
-                              why_it_cannot_play(policy_->rules(), ticket, now));
-    return why;
-  }
-  if (subject->seat == hall_id{}) {
-    why.summary = "The ticket has no seat yet.";
-  } else if (const listing& hall = directory_.at(subject->seat); hall.is_foreign) {
-    why.summary = "The ticket has a seat in another region.";
-  } else {
-    why.summary =
-        fmt::format("Its hall has {} of {} players.", players_of(hall.tickets), policy_->size());
-  }
-  const auto commonest =
-      std::ranges::max_element(why.turned_away, {}, [](const auto& entry) { return entry.second; });
-  if (commonest != why.turned_away.end()) {
-    why.summary += fmt::format(" The rule on {} keeps it out of {} of the {} other halls.",
-                               commonest->first, commonest->second, why.candidates);
-  } else if (why.candidates == 0) {
-    why.summary += " No other hall is open to players with its attributes.";
-  }
-  return why;
 }
 
 }  // namespace greenroom

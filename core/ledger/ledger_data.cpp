@@ -56,9 +56,9 @@ std::optional<ticket_serial> ledger_data::find_ticket(std::string_view id) const
 }
 
 bool ledger_data::is_short_of_servers(queue_id queue) const {
-  // One failure may be chance. A queue that has matches to make tries again well within a minute.
+  // A queue that has matches to make tries again well within a minute.
   const auto found = shortages.find(queue);
-  return found != shortages.end() && found->second.failures >= 2 &&
+  return found != shortages.end() && found->second.is_serious() &&
          now() < found->second.last + 1min;
 }
 

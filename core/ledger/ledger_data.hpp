@@ -41,6 +41,8 @@ struct ledger_data : ledger_header, indexed_tables {
   [[nodiscard]] bool is_in_private_hall(const ticket_record& ticket) const {
     return ticket.hall != hall_id{} && halls.at(ticket.hall).room;
   }
+  /// Whether its allocations have failed lately. Decisions rest on this, and warnings on
+  /// `shortages`.
   [[nodiscard]] bool is_short_of_servers(queue_id queue) const;
   [[nodiscard]] const queue_order& order_for(queue_id queue) const;
   [[nodiscard]] queue_state state_of(queue_id queue) const { return order_for(queue).state; }

@@ -19,8 +19,15 @@ namespace greenroom {
 struct server_shortage {
   std::uint32_t failures = 0;
   cluster_time last{};
+  calendar_time began{};
+  allocation_failure why{};  ///< Of the last.
 
-  GREENROOM_FIELDS(failures, last)
+  /// One failure may be chance, unless its server was waited for until it was overdue.
+  [[nodiscard]] bool is_serious() const {
+    return failures >= 2 || why == allocation_failure::overdue;
+  }
+
+  GREENROOM_FIELDS(failures, last, since<2>(began), since<2>(why))
 };
 
 /// What an operator has made of a queue.

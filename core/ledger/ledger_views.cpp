@@ -7,6 +7,25 @@
 #include "core/ledger/transitions/transitions.hpp"
 
 namespace greenroom {
+namespace {
+
+std::string_view cause_of(allocation_failure why) {
+  switch (why) {
+    case allocation_failure::none_free:
+      return "The allocator has no free server.";
+    case allocation_failure::overdue:
+      return "The allocator says that a server is starting, but none came within start_timeout.";
+    case allocation_failure::unanswered:
+      return "The allocator does not answer in time.";
+    case allocation_failure::garbled:
+      return "The allocator's reply cannot be read.";
+    case allocation_failure::failed:
+      break;
+  }
+  return "The allocator cannot be reached, or answers with an error.";
+}
+
+}  // namespace
 
 std::optional<ticket_summary> ledger_views::summary_of(ticket_serial serial) const {
   const ticket_record* ticket = db_.tickets.find(serial);
@@ -139,10 +158,8 @@ std::shared_ptr<const party_view> ledger_views::view(party_serial serial) const 
 }
 
 player_view ledger_views::view_player(const std::string& id) const {
-  player_view seen{.id = id,
-
-                   .cooldown = db_.cooldowns.left_for(id, now())};
-  const auto [live, matched] = db_.tickets.of_player(id);
+  player_view seen{.id = id, .cooldown = db_.cooldowns.left_for(id, now())};
+  const ticket_table::tickets_of_player own = db_.tickets.of_player(id);
   for (const rating_id kept : db_.ratings.ids_of(id))
     seen.ratings.emplace(db_.ratings.at(kept).mode, db_.skill_now(db_.ratings.at(kept)));
   if (const ban_record* ban = db_.bans.of(id)) {
@@ -151,8 +168,10 @@ player_view ledger_views::view_player(const std::string& id) const {
   }
   seen.running_match = view(db_.running_match_of(id));
   seen.party = view(db_.parties.of_player(id));
-  if (live != ticket_serial{}) seen.ticket = view(live);
-  if (matched != ticket_serial{}) seen.last_match = view(db_.tickets.at(matched).match);
+  if (own.live != ticket_serial{}) seen.ticket = view(own.live);
+  if (own.last_matched != ticket_serial{})
+    seen.last_match = view(db_.tickets.at(own.last_matched).match);
+  if (own.newest() != ticket_serial{}) seen.last_ticket = view(own.newest());
   return seen;
 }
 
@@ -183,14 +202,25 @@ cluster_view::queue ledger_views::view(queue_id id) const {
   const placed_queue& placed = nodes().queue(id);
   const cluster_member* owner = nodes().find(placed.owner);
   const queue_order& order = db_.order_for(id);
+  std::optional<server_shortage_view> shortage = shortage_of(id);
   return {placed.name.mode,
           placed.name.region,
           owner != nullptr ? owner->node.name : "",
           tickets_in(id).size(),
-          is_short_of_servers(id),
+          shortage.has_value(),
           order.state,
           order.message,
-          db_.tickets.players_in_queue(id)};
+          db_.tickets.players_in_queue(id),
+          std::move(shortage)};
+}
+
+std::optional<server_shortage_view> ledger_views::shortage_of(queue_id queue) const {
+  const auto found = db_.shortages.find(queue);
+  if (found == db_.shortages.end() || !found->second.is_serious()) return std::nullopt;
+  const server_shortage& shortage = found->second;
+  const calendar_time began = db_.date_of(shortage.began, shortage.last);
+  return server_shortage_view{began, std::max(db_.date - began, now() - shortage.last),
+                              std::string{cause_of(shortage.why)}};
 }
 
 queues_view ledger_views::view_queues() const {

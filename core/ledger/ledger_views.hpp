@@ -115,10 +115,8 @@ public:
   [[nodiscard]] bool is_at_max_tickets() const { return db_.is_at_max_tickets(); }
   [[nodiscard]] bool is_at_max_ticket_mib() const { return db_.is_at_max_ticket_mib(); }
 
-  /// Whether the queue's recent allocations have failed, and none has succeeded since.
-  [[nodiscard]] bool is_short_of_servers(queue_id queue) const {
-    return db_.is_short_of_servers(queue);
-  }
+  /// From when the queue's allocations began to fail, until one succeeds or the rules change.
+  [[nodiscard]] std::optional<server_shortage_view> shortage_of(queue_id queue) const;
   [[nodiscard]] const absl::btree_set<match_id>& awaiting_server() const {
     return db_.matches.awaiting_server();
   }

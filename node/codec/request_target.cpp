@@ -61,7 +61,11 @@ std::string request_target::packed_query() const {
     out.value(percent_decoded(parts.first));
     const std::string text = percent_decoded(parts.second);
     double number = 0;
-    absl::SimpleAtod(text, &number) ? out.value(exact_float{number}) : out.value(text);
+    if (text == "true" || text == "false") {
+      out.value(text == "true");
+    } else {
+      absl::SimpleAtod(text, &number) ? out.value(exact_float{number}) : out.value(text);
+    }
   }
   return packed;
 }

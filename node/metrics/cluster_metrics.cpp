@@ -75,7 +75,8 @@ void expose_whole(exposition& out, const overview& seen) {
 void expose_queue_states(exposition& out, const overview& seen) {
   auto waiting = out.gauge("greenroom_queue_waiting", "Live tickets in the queue.");
   auto longest = out.gauge("greenroom_queue_longest_wait_seconds", "The age of its oldest ticket.");
-  auto starved = out.gauge("greenroom_queue_short_of_servers", "1 if its last allocation failed.");
+  auto starved = out.gauge("greenroom_queue_short_of_servers",
+                           "1 from when its allocations fail until one succeeds.");
   auto uneven = out.gauge("greenroom_queue_uneven_bands",
                           "Rating bands, all ratings among them, where one side wins too often.");
   std::map<queue_id, duration> longest_waits;

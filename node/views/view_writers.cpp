@@ -47,6 +47,7 @@ public:
     out.add("version", ticket.version);
     add_date(out, ticket.date);
     out.add("waited", ticket.waited);
+    out.add("expected_wait", ticket.expected_wait);
     add_if_there(out, "hall", ticket.hall);
     add_if_there(out, "ready", ticket.ready);
     if (ticket.match && is_player() && ticket.state != ticket_state::matched) {
@@ -78,6 +79,15 @@ public:
                       each.add("state", to_string(queue.state));
                       each.add_unless_empty("message", queue.message);
                       each.add("players", queue.players);
+                      each.add("expected_wait", queue.expected_wait);
+                      writer& roles = each.key("roles");
+                      roles.map_of(queue.roles.size());
+                      for (const auto& [name, outlook] : queue.roles) {
+                        roles.value(name);
+                        record_writer role{roles};
+                        role.add("players", outlook.players);
+                        role.add("expected_wait", outlook.expected_wait);
+                      }
                     });
   }
 
@@ -104,6 +114,12 @@ public:
   void add(record_writer& out, const player_view& player) const {
     out.add("id", player.id);
     add_or_null(out, "ticket", player.ticket);
+    if (player.last_ticket) {
+      record_writer last{out.key("last_ticket")};
+      add_listed(last, *player.last_ticket);
+    } else {
+      out.add("last_ticket", nullptr);
+    }
     add_or_null(out, "last_match", player.last_match);
     add_or_null(out, "running_match", player.running_match);
     add_or_null(out, "party", player.party);
@@ -118,19 +134,30 @@ public:
     player.cooldown ? out.add("cooldown", *player.cooldown) : out.add("cooldown", nullptr);
   }
 
+  void add(record_writer& out, const explanation& queue) const {
+    out.add("mode", queue.mode);
+    out.add("region", queue.region);
+    out.add("candidates", queue.candidates);
+    out.add("turned_away", queue.turned_away);
+    out.add_records("blamed", queue.blamed, [](record_writer& each, const blamed_rule& blamed) {
+      each.add("rule", blamed.rule);
+      each.add_unless_empty("attribute", blamed.attribute);
+      each.add_unless_empty("role", blamed.role);
+      each.add("gives_way_in", blamed.gives_way_in);
+    });
+    out.add("window", queue.window);
+    out.add("widens_in", queue.widens_in);
+    out.add("expected_wait", queue.expected_wait);
+    out.add("short_of_servers", queue.short_of_servers);
+    out.add("summary", is_player() ? queue.summary_for_players : queue.summary);
+  }
+
   void add(record_writer& out, const explain_view& explained) const {
     add_if_there(out, "ticket", &explained.ticket);
-    out.add_records("queues", explained.queues, [](record_writer& each, const explanation& queue) {
-      each.add("mode", queue.mode);
-      each.add("region", queue.region);
-      each.add("candidates", queue.candidates);
-      each.add("turned_away", queue.turned_away);
-      each.add("window", queue.window);
-      each.add("widens_in", queue.widens_in);
-      each.add("expected_wait", queue.expected_wait);
-      each.add("short_of_servers", queue.short_of_servers);
-      each.add("summary", queue.summary);
-    });
+    if (explained.request && !is_player())
+      write_ticket_request(out.key("request"), *explained.request);
+    out.add_records("queues", explained.queues,
+                    [&](record_writer& each, const explanation& queue) { add(each, queue); });
     out.add_records("story", explained.story, [&](record_writer& each, const event_view& event) {
       add_what_happened(each, event);
       each.add("ago", explained.now - event.time);
@@ -193,6 +220,7 @@ public:
       each.add("node", queue.node);
       each.add("waiting", queue.waiting);
       each.add("short_of_servers", queue.short_of_servers);
+      add_shortage(each, queue.shortage);
       each.add("state", to_string(queue.state));
     });
     out.add("position", cluster.position);
@@ -215,17 +243,21 @@ public:
 private:
   [[nodiscard]] bool is_player() const { return !reader_.player.empty(); }
 
-  /// Each with its mode and its players, and of its match only the id.
+  /// With its mode and its players, and of its match only the id.
+  void add_listed(record_writer& out, ticket_view ticket) const {
+    const std::shared_ptr<const match_view> match = std::exchange(ticket.match, nullptr);
+    add(out, ticket);
+    const ticket_request request = ticket.body.unpack();
+    out.add("mode", match ? match->mode : request.mode);
+    if (match) out.add("match_id", to_string(match->id));
+    out.add_records(
+        "players", request.players,
+        [](record_writer& one, const player_request& player) { one.add("id", player.id); });
+  }
+
   void add_listed(record_writer& out, const std::vector<ticket_view>& tickets) const {
-    out.add_records("tickets", tickets, [&](record_writer& each, ticket_view ticket) {
-      const std::shared_ptr<const match_view> match = std::exchange(ticket.match, nullptr);
-      add(each, ticket);
-      const ticket_request request = ticket.body.unpack();
-      each.add("mode", match ? match->mode : request.mode);
-      if (match) each.add("match_id", to_string(match->id));
-      each.add_records(
-          "players", request.players,
-          [](record_writer& one, const player_request& player) { one.add("id", player.id); });
+    out.add_records("tickets", tickets, [&](record_writer& each, const ticket_view& ticket) {
+      add_listed(each, ticket);
     });
   }
 
@@ -266,6 +298,13 @@ void add_fields(record_writer& out, const health_view& health) {
   out.add("draining", health.draining);
   out.add("drained", health.drained);
   out.add_unless_empty("message", health.message);
+}
+
+void add_shortage(record_writer& out, const std::optional<server_shortage_view>& shortage) {
+  if (!shortage) return;
+  record_writer fields{out.key("shortage")};
+  fields.add("since", to_rfc3339(shortage->since));
+  fields.add("cause", shortage->cause);
 }
 
 void write_view(writer& out, const client_view& view, const viewer& reader) {

@@ -94,7 +94,7 @@ void show_player(const act_options& options) {
   if (options.id.empty()) throw input_error{"the id is empty"};
   operator_client node{options};
   const std::string path = "/v1/players/" + escape_for_url(options.id);
-  nlohmann::json player = nlohmann::json::parse(node.call("GET", path));
+  nlohmann::json player = nlohmann::json::parse(node.call("GET", path + "?renew=false"));
   try {
     player["history"] = nlohmann::json::parse(
         node.call("GET", fmt::format("{}/history?limit={}&since={}", path, options.limit,

@@ -59,9 +59,10 @@ void print_status(const nlohmann::json& cluster) {
       fmt::print("Note: {} ({}) is {}.\n", printable(queue.at("mode")),
                  printable(queue.at("region")), printable(state));
     }
-    if (!queue.value("short_of_servers", false)) continue;
-    fmt::print("Warning: {} ({}) is short of servers: its last allocation failed.\n",
-               printable(queue.at("mode")), printable(queue.at("region")));
+    if (!queue.contains("shortage")) continue;
+    fmt::print("Warning: {} ({}) is short of servers since {}. {}\n", printable(queue.at("mode")),
+               printable(queue.at("region")), printable(queue.at("shortage").at("since")),
+               printable(queue.at("shortage").at("cause")));
   }
 }
 
@@ -96,6 +97,8 @@ void print_explanation(const nlohmann::json& explained) {
   const nlohmann::json& ticket = explained.at("ticket");
   fmt::print("Ticket {} is {}, after {:.1f} s.\n", printable(ticket.at("id")),
              printable(ticket.at("state")), ticket.at("waited").get<double>());
+  if (explained.contains("request"))
+    fmt::print("Request: {}\n", printable(explained.at("request").dump()));
   if (ticket.contains("reason")) {
     fmt::print("Reason: {} ({})\n", printable(ticket.at("reason").at("message")),
                printable(ticket.at("reason").at("code")));

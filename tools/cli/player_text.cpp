@@ -95,6 +95,7 @@ void print_player(const nlohmann::json& player) {
   fmt::print("{}\n", cooldown.is_null() ? "No cooldown"
                                         : "On cooldown for another " + rounded_span(cooldown));
   for (const auto& [key, label] : {std::pair{"ticket", "Ticket"},
+                                   {"last_ticket", "Last ticket"},
                                    {"party", "Party"},
                                    {"running_match", "Running match"},
                                    {"last_match", "Last match"}}) {

@@ -212,6 +212,7 @@ private:
 
   void deliver_events() {
     const ledger_changes changes = ledger_.take_changes();
+    if (hooks_.on_changes) hooks_.on_changes(ledger_, changes);
     for (const addressed_event& told : changes.events) {
       std::visit([&](auto& queue) { queue.follow(told.event, ledger_.now()); },
                  queues_.at(told.queue).queue);

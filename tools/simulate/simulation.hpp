@@ -11,6 +11,9 @@
 
 namespace greenroom {
 
+class ledger;
+struct ledger_changes;
+
 struct simulated_match {
   duration time{};  ///< On the trace's clock.
   const match_view& match;
@@ -34,6 +37,7 @@ struct simulation_hooks {
   std::function<void(const simulated_ticket&)> on_ticket;
   std::function<void(const match_view& closed)> on_result;
   std::function<void(double share_done)> on_progress;
+  std::function<void(const ledger&, const ledger_changes&)> on_changes;
 };
 
 /// Stands in for the game. Without one, no match gets a result.

@@ -213,6 +213,13 @@ void read_ratings(const object& whole, std::map<std::string, double>& out) {
   });
 }
 
+void read_role_outlook(const object& whole, role_outlook& out) {
+  each_field(whole, [&](std::string_view name, const object& value) {
+    if (name == "players") value.convert(out.players);
+    if (name == "expected_wait") out.expected_wait = seconds_of(value);
+  });
+}
+
 void read_queue(const object& whole, queue& out) {
   each_field(whole, [&](std::string_view name, const object& value) {
     if (name == "mode") out.mode = text_of(value);
@@ -220,6 +227,11 @@ void read_queue(const object& whole, queue& out) {
     if (name == "state") out.state = state_of<queue_state>(value, queue_states);
     if (name == "message") out.message = text_of(value);
     if (name == "players") value.convert(out.players);
+    if (name == "expected_wait") out.expected_wait = seconds_of(value);
+    if (name != "roles") return;
+    each_field(value, [&](std::string_view role, const object& outlook) {
+      read_role_outlook(outlook, out.roles[std::string{role}]);
+    });
   });
 }
 
@@ -230,6 +242,7 @@ void read_ticket_fields(const object& whole, ticket& out, std::vector<team>& spa
     if (name == "version") value.convert(out.version);
     if (name == "at") out.at = text_of(value);
     if (name == "waited") out.waited = seconds_of(value);
+    if (name == "expected_wait") out.expected_wait = seconds_of(value);
     if (name == "hall") read(value, out.hall.emplace());
     if (name == "ready") read_ready_check(value, out.ready.emplace());
     if (name == "match") read_match(value, out.match.emplace(), spare_teams);
@@ -310,9 +323,11 @@ void read(const object& whole, party& out) {
 }
 
 void read(const object& whole, player_status& out) {
+  std::vector<team> none;
   each_field(whole, [&](std::string_view name, const object& value) {
     if (name == "id") out.id = text_of(value);
     if (name == "ticket") read(value, out.ticket.emplace());
+    if (name == "last_ticket") read_ticket_fields(value, out.last_ticket.emplace(), none);
     if (name == "running_match") read(value, out.running_match.emplace());
     if (name == "last_match") read(value, out.last_match.emplace());
     if (name == "party") read(value, out.party.emplace());

@@ -53,6 +53,8 @@ interface TicketBase {
   waited: number;
   /** When it was made, in UTC, as RFC 3339 writes it. */
   at: string;
+  /** Seconds from now. Only a reply about a ticket that waits has it, if like tickets support one. */
+  expected_wait?: number;
 }
 
 export interface SeatedTicket extends TicketBase {
@@ -213,6 +215,8 @@ export interface PartyMemberChange extends Omit<PlayerRequest, "id"> {
 export interface Player {
   id: string;
   ticket: Ticket | null;
+  /** The newest that is kept, live or not. */
+  last_ticket: (ListedTicket & { reason?: EndedTicket["reason"]; match_id?: string }) | null;
   last_match: MatchGlimpse | null;
   /** The latest in which they still have a seat, with a fresh join token. */
   running_match: Match | null;
@@ -247,6 +251,10 @@ export interface Queue extends QueueChange {
   mode: string;
   region: string;
   players: number;
+  /** Seconds. Left out where nothing supports one. */
+  expected_wait?: number;
+  /** Those who would take each role, and the wait of a solo player who takes no other. */
+  roles: Record<string, { players: number; expected_wait?: number }>;
 }
 
 export interface TicketFilter {
@@ -282,6 +290,8 @@ export interface History {
 
 export interface Explanation {
   ticket: Ticket;
+  /** A player's token is not shown it. */
+  request?: TicketRequest;
   queues: {
     mode: string;
     region: string;
@@ -289,6 +299,7 @@ export interface Explanation {
     candidates: number;
     /** By rule. */
     turned_away: Record<string, number>;
+    blamed: { rule: string; attribute?: string; role?: string; gives_way_in?: number }[];
     short_of_servers: boolean;
     window?: number;
     widens_in?: number;

@@ -212,7 +212,8 @@ outcome run(ledger_data& db, const release_claim& asked) {
 
   if (match->awaits_server) {
     server_shortage& shortage = db.shortages[match->queue];
-    shortage = {shortage.failures + 1, db.now()};
+    shortage = {shortage.failures + 1, db.now(), shortage.failures == 0 ? db.date : shortage.began,
+                asked.why};
     db.quality.allocation_ended(match->queue, false, db.now());
     if (db.mode_of(match->queue)->ready_check > duration::zero() &&
         !older_formats::has_first_match_life(db.format)) {

@@ -14,12 +14,8 @@ auto has_id(const ticket_table& tickets, std::string_view id) {
 
 auto belong_to(const ticket_table& tickets, std::string_view player) {
   return [&tickets, player](const ticket_table::tickets_of_player& own) {
-    return tickets.at(std::max(own.live, own.last_matched)).body.has_player(player);
+    return tickets.at(own.newest()).body.has_player(player);
   };
-}
-
-bool has_none(const ticket_table::tickets_of_player& own) {
-  return own.live == ticket_serial{} && own.last_matched == ticket_serial{};
 }
 
 }  // namespace
@@ -87,12 +83,11 @@ void ticket_table::index(ticket_serial serial, const ticket_record& ticket) {
         std::exchange(by_id_.insert(names.ticket, has_id(*this, names.ticket)), serial);
     if (displaced != ticket_serial{}) edit(displaced).has_lost_id = true;
   }
-  const bool is_matched = ticket.state == ticket_state::matched;
-  if (has_ended(ticket.state) && !is_matched) return;
+  if (ticket.state == ticket_state::barred) return;
   for (const std::string_view player : names.players) {
     tickets_of_player& own = by_player_.insert(player, belong_to(*this, player));
-    if (is_matched) {
-      note_matched(player, own, serial);
+    if (has_ended(ticket.state)) {
+      note_ended(player, own, serial, ticket.state);
     } else {
       own.live = serial;
     }
@@ -113,8 +108,7 @@ void ticket_table::end(ticket_serial serial, ticket_record& ticket) {
     tickets_of_player* own = by_player_.find(player, belong_to(*this, player));
     invariant(own != nullptr && own->live == serial, "a player has one live ticket");
     own->live = {};
-    if (ticket.state == ticket_state::matched) note_matched(player, *own, serial);
-    if (has_none(*own)) by_player_.erase(player, *own);
+    note_ended(player, *own, serial, ticket.state);
   }
 }
 
@@ -140,13 +134,15 @@ void ticket_table::unindex(ticket_serial serial) {
   if (const ticket_serial* listed = by_id_.find(names.ticket, is_it)) {
     by_id_.erase(names.ticket, *listed);
   }
-  if (ticket.state == ticket_state::matched) {
-    for (const std::string_view player : names.players) {
-      tickets_of_player* own = by_player_.find(player, belong_to(*this, player));
+  for (const std::string_view player : names.players) {
+    tickets_of_player* own = by_player_.find(player, belong_to(*this, player));
+    if (ticket.state == ticket_state::matched) {
       invariant(own != nullptr, "a matched ticket is listed under its players");
       forget_matched(player, *own, serial);
-      if (has_none(*own)) by_player_.erase(player, *own);
     }
+    if (own == nullptr) continue;
+    if (own->last_unmatched == serial) own->last_unmatched = {};
+    if (own->newest() == ticket_serial{}) by_player_.erase(player, *own);
   }
 }
 
@@ -157,8 +153,12 @@ void ticket_table::count(table_counts& counts) const {
                  {"players", by_player_.size() + earlier_.size()}});
 }
 
-void ticket_table::note_matched(std::string_view player, tickets_of_player& own,
-                                ticket_serial serial) {
+void ticket_table::note_ended(std::string_view player, tickets_of_player& own, ticket_serial serial,
+                              ticket_state how) {
+  if (how != ticket_state::matched) {
+    own.last_unmatched = std::max(own.last_unmatched, serial);
+    return;
+  }
   const ticket_serial older = std::min(own.last_matched, serial);
   own.last_matched = std::max(own.last_matched, serial);
   if (older == ticket_serial{}) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <span>
@@ -47,7 +48,12 @@ public:
   /// Each is zero if there is none.
   struct tickets_of_player {
     ticket_serial live{};
-    ticket_serial last_matched{};  ///< Of those that are still kept.
+    ticket_serial last_matched{};    ///< Of those that are still kept.
+    ticket_serial last_unmatched{};  ///< The same, of those that were cancelled or expired.
+
+    [[nodiscard]] ticket_serial newest() const {
+      return std::max({live, last_matched, last_unmatched});
+    }
   };
 
   explicit ticket_table(stored rows = {});
@@ -83,7 +89,8 @@ private:
   void index(ticket_serial serial, const ticket_record& ticket);
   void unindex(ticket_serial serial);
   void unlist(queue_id queue, ticket_serial serial, std::size_t players);
-  void note_matched(std::string_view player, tickets_of_player& own, ticket_serial serial);
+  void note_ended(std::string_view player, tickets_of_player& own, ticket_serial serial,
+                  ticket_state how);
   void forget_matched(std::string_view player, tickets_of_player& own, ticket_serial serial);
 
   name_index<ticket_serial> by_id_;

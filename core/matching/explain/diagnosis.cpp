@@ -1,165 +1,170 @@
 #include "core/matching/explain/diagnosis.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/format.h>
 
+#include "core/matching/explain/blame.hpp"
 #include "core/matching/search/patience.hpp"
 #include "core/matching/search/premades.hpp"
-#include "core/matching/teams/shapes.hpp"
 
 namespace greenroom {
 
-diagnosis::diagnosis(const mode_rules& mode, const seating& seats, const hard_rules& rules,
-                     const entrant& ticket, cluster_time now)
-    : mode_{mode}, seats_{seats}, rules_{rules}, ticket_{ticket}, now_{now} {}
-
-void diagnosis::survey(const pool& others, std::size_t limit) {
-  const candidate subject{ticket_};
-  std::size_t lanes_left = others.index().all().lanes.size();
-  for (const auto& [kind, tickets] : others.index().all().lanes) {
-    if (findings_.size() >= limit) return;
-    std::size_t share = (limit - findings_.size() - 1) / lanes_left-- + 1;
-    tickets.walk_from(subject.rating(), [&](candidate other) {
+void diagnosis::look_at(const pool& others, std::size_t limit) {
+  constexpr std::size_t most_seen = 1024;
+  const bool is_own = &others == &search_.waiting;
+  // Of its own pool it sees a match's worth of each kind, or it might tell of a lack that is none.
+  const auto least_share = static_cast<std::size_t>(is_own ? 2 * search_.seats.total : 0);
+  const auto& lanes = others.index().all().lanes;
+  std::size_t lanes_left = lanes.size();
+  for (const auto& [kind, tickets] : lanes) {
+    const std::size_t seen = seen_.findings().size();
+    std::size_t share =
+        std::max(least_share, (limit - std::min(limit, seen) + lanes_left - 1) / lanes_left);
+    --lanes_left;
+    if (share == 0 || seen >= most_seen) return;
+    tickets.walk_from(candidate{ticket_}.rating(), [&](candidate other) {
       if (other.ticket == &ticket_) return true;
-      finding found{other.ticket, rules_.objection(subject, other, now_)};
-      if (found.objection == nullptr || found.objection->add_to_key == nullptr) {
-        found.allowed_from = rules_.allow_from(subject, other);
-      }
-      // A ticket counts once, in the role option that comes closest.
-      const auto known = std::ranges::find(findings_, other.ticket, &finding::other);
-      if (known == findings_.end()) {
-        findings_.push_back(found);
-      } else if (found.allowed_from < known->allowed_from) {
-        *known = found;
-      }
+      seen_.add(other);
+      if (is_own) field_.push_back(other);
       return --share > 0;
     });
   }
 }
 
-int diagnosis::players_allowed() const {
-  int players = ticket_.size();
-  for (const finding& found : findings_) players += found.objection ? 0 : found.other->size();
-  return players;
+void diagnosis::recall(const entrant& gone, cluster_time left_at) {
+  constexpr std::size_t options_recalled = 4;
+  for (std::size_t option = 0; option < std::min(gone.option_count(), options_recalled); ++option) {
+    seen_.add(candidate{gone, option}, left_at);
+  }
 }
 
-int diagnosis::players_needed() const {
-  const match_ages own = match_ages{}.with(ticket_.since);
-  int needed = 0;
-  for (const team_rules& team : mode_.teams) needed += least_size_of(team, own, now_);
-  const bool has_bots = mode_.bots && now_ - ticket_.since >= mode_.bots->after;
-  return has_bots ? seats_.fewest : std::max(needed, 1);
-}
-
-std::string diagnosis::team_obstacles() const {
-  std::vector<std::string_view> obstacles;
-  const auto is_party = [](const finding& found) { return found.other->size() > 1; };
-  if (seats_.roles.front() != seats_.roles.back()) obstacles.emplace_back("roles");
-  if (!seats_.allow_of.empty()) obstacles.emplace_back("each team's allow");
-  if (ticket_.size() > 1 || std::ranges::any_of(findings_, is_party)) {
-    obstacles.emplace_back("party sizes");
-  }
-  std::ranges::copy(rules_.beyond_pairs(), std::back_inserter(obstacles));
-  if (seats_.total > 2) obstacles.emplace_back("the rules between each two of them");
-  return fmt::to_string(fmt::join(obstacles, ", "));
-}
-
-std::string diagnosis::cause(const hard_rule* earlier) const {
-  if (ticket_.playable_from() > now_) return why_it_cannot_play(rules_, ticket_, now_);
-
-  const int needed = players_needed();
-  const bool awaits_its_like = party_floor_of(mode_, ticket_, now_) > 1;
-  if (players_allowed() >= needed) {
-    if (awaits_its_like) return "a party of like size is likely soon";
-    const std::string obstacles = team_obstacles();
-    const bool by_choice = is_patient(mode_) && now_ < ticket_.expires;
-    if (obstacles.empty())
-      return by_choice ? "a closer opponent is likely soon" : "a search is due";
-    return fmt::format("the players that it may meet make no {}match, given {}",
-                       by_choice ? "close " : "", obstacles);
-  }
-
-  const hard_rule* commonest = nullptr;
-  std::ptrdiff_t most = 0;
-  for (const finding& found : findings_) {
-    const auto count = std::ranges::count(findings_, found.objection, &finding::objection);
-    if (found.objection != nullptr && count > most) {
-      commonest = found.objection;
-      most = count;
-    }
-  }
-  const std::string lack =
-      fmt::format("it has {} of the {} players needed", players_allowed(), needed);
-  if (commonest != nullptr) {
-    return fmt::format("{} ({}) turned away {} of the {} nearest tickets, and {}",
-                       commonest->phrase, commonest->name, most, findings_.size(), lack);
-  }
-  // The solo players whom it has let go have played each other, so few are left to count.
-  if (awaits_its_like) return "a party of like size is likely soon, and " + lack;
-  if (earlier != nullptr) {
-    return fmt::format("{} ({}) turned away tickets that have left since, and {}", earlier->phrase,
-                       earlier->name, lack);
-  }
-  return "too few players are waiting: " + lack;
-}
-
-std::optional<duration> diagnosis::expected_wait(const arrival_history& arrivals,
-                                                 cluster_time next_search) const {
-  const int missing = seats_.total - players_allowed();
-  cluster_time expected = missing <= 0 ? next_search : never;
-  if (players_allowed() >= seats_.fewest) {
-    expected = std::min({expected, next_shapes_at(mode_, ticket_, now_),
-                         rules_.steps().next(wait_of::oldest, ticket_.since, now_),
-                         rules_.steps().next(wait_of::newest, ticket_.since, now_)});
-  }
-
-  // Those who are here already, as the rules come to allow them.
-  std::vector<finding> later = findings_;
-  std::erase_if(later, [](const finding& found) { return found.objection == nullptr; });
-  std::ranges::stable_sort(later, {}, &finding::allowed_from);
-  int gained = 0;
-  for (const finding& found : later) {
-    gained += found.other->size();
-    if (missing > 0 && gained >= missing) expected = std::min(expected, found.allowed_from);
-  }
-
-  // Those who will come, at the recent rate.
-  const double reach =
-      mode_.window ? width_after(*mode_.window, now_ - ticket_.since) : unreachable;
-  if (const double rate = arrivals.rate_within(candidate{ticket_}.rating(), reach, now_);
-      rate > 0) {
-    expected = std::min(expected, now_ + from_seconds(std::max(missing, 1) / rate));
-  }
-  if (expected >= ticket_.expires) return std::nullopt;
-  return std::max({expected, ticket_.playable_from(), now_}) - now_;
-}
-
-explanation diagnosis::explain(const arrival_history& arrivals, const hard_rule* earlier,
-                               cluster_time next_search) const {
-  explanation told{.candidates = static_cast<std::uint32_t>(findings_.size()),
-                   .expected_wait = expected_wait(arrivals, next_search),
-                   .summary = fmt::format("The ticket waits because {}.", cause(earlier))};
-  for (const finding& found : findings_) {
-    if (found.objection != nullptr) ++told.turned_away[std::string{found.objection->name}];
-  }
-  explain_window(told, mode_, ticket_, now_);
+explanation diagnosis::explain() {
+  explanation told;
+  tell(told, true);
   return told;
 }
 
-std::string why_it_cannot_play(const hard_rules& rules, const entrant& ticket, cluster_time now) {
-  const hard_rule& rule = *rules.objection(ticket, now);
-  if (rule.name == "max_latency") return "the latency cap does not yet allow this region";
-  return fmt::format("its own players are kept apart for now by {} ({})", rule.phrase, rule.name);
+std::string diagnosis::reason(bool may_search) {
+  is_over_ = true;
+  explanation told;
+  told.say("No match was found in time.");
+  tell(told, may_search);
+  return std::move(told.summary_for_players);
 }
 
-void explain_window(explanation& told, const mode_rules& mode, const entrant& ticket,
-                    cluster_time now) {
-  if (!mode.window || width_after(*mode.window, now - ticket.since) == lifted) return;
-  told.window = width_after(*mode.window, now - ticket.since);
-  const cluster_time next = next_widening(*mode.window, ticket.since, now);
-  if (next != never) told.widens_in = next - now;
+void diagnosis::tell(explanation& told, bool may_search) {
+  told.candidates = static_cast<std::uint32_t>(seen_.findings().size());
+  told.turned_away = seen_.turned_away();
+  const cluster_time now = search_.now;
+  if (ticket_.playable_from() > now)
+    return blame_own_ticket(told, search_.mode, parts_, ticket_, now);
+  explain_window(told, search_.mode, ticket_, now);
+
+  headcount players{search_.mode, search_.seats, ticket_, now};
+  for (const survey::finding& found : seen_.findings()) {
+    if (found.is_here() && found.objections.empty()) players.add(*found.other.ticket);
+  }
+  if (tell_of_party(told)) return;
+
+  trial_search trial{search_, ticket_, field_};
+  const std::optional<team_split> possible =
+      may_search && !players.is_short() ? trial.now() : std::nullopt;
+  if (possible) return tell_of_patience(told, *possible);
+  const trial_search::later_match later = is_over_ ? trial_search::later_match{} : trial.soonest();
+  if (players.is_short()) {
+    tell_who_is_missing(told, players);
+  } else {
+    told.say(is_over_ ? "Enough players were in range." : "Enough players are in range.");
+    if (may_search) tell_of_teams(told, trial, later.at);
+    if (told.blamed.empty()) tell_of_others(told, players);
+  }
+  work_ += trial.work();
+
+  if (later.at == never) return;
+  told.is_stuck = false;
+  told.expected_wait = later.at - now;
+  if (std::ranges::count(told.blamed, told.expected_wait, &blamed_rule::gives_way_in) > 0) return;
+  told.say(fmt::format("{} who wait now can play in {}.",
+                       later.with_bots ? "With bots, those" : "Those", in_words(later.at - now)));
+}
+
+/// The solo players whom it lets go play each other, so a count of those who are left would
+/// mislead.
+bool diagnosis::tell_of_party(explanation& told) const {
+  const int floor = party_floor_of(search_.mode, ticket_, search_.now);
+  if (floor == 1 || !search_.parties_may_wait()) return false;
+  const auto is_its_like = [&](const survey::finding& found) {
+    return found.is_here() && found.objections.empty() && found.other.size() >= floor;
+  };
+  if (std::ranges::count_if(seen_.findings(), is_its_like) >= std::ssize(search_.mode.teams) - 1)
+    return false;
+  told.say(fmt::format(
+      "Waiting for a party of like size to play against, of {} or more, since one is likely soon. "
+      "The ticket settles for a smaller one in {}.",
+      floor, in_words(next_party_floor_at(search_.mode, ticket_, search_.now) - search_.now)));
+  return true;
+}
+
+void diagnosis::tell_who_is_missing(explanation& told, const headcount& players) const {
+  players.tell(told, is_over_);
+  const auto went = std::ranges::count_if(seen_.findings(), [&](const survey::finding& found) {
+    return !found.is_here() && found.objections.empty() && players.could_use(*found.other.ticket);
+  });
+  if (went > 0) {
+    told.say(fmt::format("{} ticket{} that it could have used came and went.", went,
+                         went == 1 ? "" : "s"));
+  }
+  tell_of_others(told, players);
+  if (seen_.findings().empty() && !is_over_) told.say("Nobody else has waited here since it came.");
+}
+
+void diagnosis::tell_of_others(explanation& told, const headcount& players) const {
+  const survey::culprit culprit =
+      seen_.find_culprit([&](const entrant& other) { return players.could_use(other); });
+  if (culprit.nearest == nullptr) return;
+  const std::string whom = fmt::format("{}ticket{}{}", players.lacks_roles() ? "" : "other ",
+                                       culprit.out_of == 1 ? "" : "s",
+                                       players.lacks_roles() ? " with such players" : "");
+  told.is_stuck = blame_for_turning_away(told, seen_, culprit, whom) && players.is_short();
+}
+
+void diagnosis::tell_of_patience(explanation& told, const team_split& possible) const {
+  const candidate_list tickets = possible.tickets();
+  const cluster_time now = search_.now;
+  const auto awaits_its_like = [&](candidate one) {
+    return party_floor_of(search_.mode, *one.ticket, now) > 1;
+  };
+  if (is_over_)
+    return told.say("A match was possible at the last, but could not be made any more.");
+  if (const cluster_time due = search_.worth_making(tickets); due > now) {
+    told.expected_wait = due - now;
+    told.say(fmt::format(
+        "A match is possible, but a closer {} is likely soon. If none comes, the ticket takes "
+        "what there is in about {}.",
+        search_.seats.is_duel ? "opponent" : "one", in_words(due - now)));
+  } else if (search_.parties_may_wait() && std::ranges::any_of(tickets, awaits_its_like)) {
+    told.say(
+        "A match is possible, but a party in it waits for a party of like size to play against.");
+  } else {
+    told.say("A match is possible, and the queue is about to search again.");
+  }
+}
+
+void diagnosis::tell_of_teams(explanation& told, trial_search& trial, cluster_time match_at) const {
+  // From the last, since a rule between teams says more than one between two of their players.
+  for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
+    const std::optional<team_split> match = trial.without(*part);
+    if (match && part->allows_from(*match, search_.now) > search_.now) {
+      return blame_for_match(told, *part, ticket_, *match, match_at, search_.now);
+    }
+  }
+  const auto is_party = [](candidate one) { return one.size() > 1; };
+  const bool has_parties = ticket_.size() > 1 || std::ranges::any_of(field_, is_party);
+  told.say(trial.is_exhausted()
+               ? "A short search found no match of them."
+               : fmt::format("No one rule keeps them from a match: {}several rules do together.",
+                             has_parties ? "their party sizes do not fit the teams, or " : ""));
 }
 
 }  // namespace greenroom

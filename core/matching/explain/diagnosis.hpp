@@ -1,59 +1,57 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <cstdint>
+#include <deque>
 
-#include "core/matching/queue/pool.hpp"
-#include "core/matching/rules/hard_rules.hpp"
+#include "core/matching/explain/headcount.hpp"
+#include "core/matching/explain/survey.hpp"
+#include "core/matching/explain/trial_search.hpp"
 #include "messages/explanation.hpp"
 
 namespace greenroom {
 
-/// What the rules say of the tickets nearest to one that waits.
+/// Finds out why one ticket of a match queue waits.
+///
+/// If too few players are in its range, it says who is missing, and blames the rule that has turned
+/// away the most of them. If enough are, it searches among them without each part of the rules in
+/// turn, and blames the one whose absence gives a match.
 class diagnosis {
 public:
-  diagnosis(const mode_rules& mode, const seating& seats, const hard_rules& rules,
-            const entrant& ticket, cluster_time now);
+  /// `search` is one of the ticket's pool. All must outlive this.
+  diagnosis(const match_search& search, const std::deque<rule_part>& parts, const entrant& ticket)
+      : search_{search}, parts_{parts}, ticket_{ticket}, seen_{parts, ticket, search.now} {}
 
-  /// Looks at the pool's nearest tickets, until it has seen `limit` in all.
-  void survey(const pool& others, std::size_t limit);
+  /// Looks at a pool's nearest tickets, until it has seen about `limit` in all.
+  void look_at(const pool& others, std::size_t limit);
+  /// For one that has left while this ticket waited. These come last.
+  void recall(const entrant& gone, cluster_time left_at);
 
-  struct finding {
-    const entrant* other = nullptr;
-    const hard_rule* objection = nullptr;  ///< Null if the two may meet.
-    cluster_time allowed_from = never;
-  };
-  [[nodiscard]] const std::vector<finding>& findings() const { return findings_; }
+  /// All but the queue's name.
+  [[nodiscard]] explanation explain();
+  /// For a ticket that times out. Unless it `may_search`, it blames only what pairs of tickets
+  /// show.
+  [[nodiscard]] std::string reason(bool may_search);
 
-  /// What holds the ticket back, as a clause. `earlier` is a rule that turned away a ticket that
-  /// has left since, or null.
-  [[nodiscard]] std::string cause(const hard_rule* earlier) const;
-
-  /// All but the queue's name. `next_search` is when the queue will look again, or `never`.
-  [[nodiscard]] explanation explain(const arrival_history& arrivals, const hard_rule* earlier,
-                                    cluster_time next_search) const;
+  /// In the steps of a search.
+  [[nodiscard]] std::int64_t work() const {
+    return work_ + std::ssize(seen_.findings()) * std::ssize(parts_);
+  }
 
 private:
-  [[nodiscard]] int players_allowed() const;
-  [[nodiscard]] int players_needed() const;
-  [[nodiscard]] std::string team_obstacles() const;
-  [[nodiscard]] std::optional<duration> expected_wait(const arrival_history& arrivals,
-                                                      cluster_time next_search) const;
+  void tell(explanation& told, bool may_search);
+  bool tell_of_party(explanation& told) const;
+  void tell_who_is_missing(explanation& told, const headcount& players) const;
+  void tell_of_patience(explanation& told, const team_split& possible) const;
+  void tell_of_teams(explanation& told, trial_search& trial, cluster_time match_at) const;
+  void tell_of_others(explanation& told, const headcount& players) const;
 
-  const mode_rules& mode_;
-  const seating& seats_;
-  const hard_rules& rules_;
+  const match_search& search_;
+  const std::deque<rule_part>& parts_;
   const entrant& ticket_;
-  cluster_time now_;
-  std::vector<finding> findings_;
+  survey seen_;
+  candidate_list field_;  ///< Those of its own pool that were seen.
+  bool is_over_ = false;
+  std::int64_t work_ = 0;
 };
-
-/// As a clause, for a ticket whose `playable_from` has not come.
-[[nodiscard]] std::string why_it_cannot_play(const hard_rules& rules, const entrant& ticket,
-                                             cluster_time now);
-
-/// Adds how wide the ticket's rating window is and when it next widens, if the mode has one.
-void explain_window(explanation& told, const mode_rules& mode, const entrant& ticket,
-                    cluster_time now);
 
 }  // namespace greenroom

@@ -1,7 +1,9 @@
 #include "core/matching/queue/match_queue.hpp"
 
+#include <fmt/format.h>
+
 #include "core/matching/backfill/open_matches.hpp"
-#include "core/matching/explain/diagnosis.hpp"
+#include "core/matching/explain/queue_explainer.hpp"
 #include "core/matching/queue/planned_matches.hpp"
 #include "core/matching/queue/waiting_room.hpp"
 #include "core/matching/search/deep_search.hpp"
@@ -20,8 +22,6 @@ constexpr std::int64_t work_per_ticket = 50;
 constexpr std::int64_t work_per_timer = 10;
 /// Each wake-up is an append to an idle cluster's journal.
 constexpr duration between_wake_ups = 40ms;
-constexpr std::size_t surveyed_to_explain = 256;
-constexpr std::size_t surveyed_on_expiry = 32;
 
 /// Chances come all the time in a crowd, and a deep search is too costly to follow each.
 cluster_time rested_after_deep_search(const entrant& ticket, cluster_time now) {
@@ -51,7 +51,8 @@ struct match_queue::state {
         entry{assignment.name.mode, mode},
         rules{mode},
         running{mode, entry.seats(), rules, assignment.name.region},
-        room{mode, entry.seats(), rules} {}
+        room{mode, entry.seats(), rules},
+        explainer{mode, entry.seats(), rules, room} {}
 
   void add(const ticket_waiting& waiting) {
     const bool is_new_arrival = waiting.serial > youngest;
@@ -60,7 +61,6 @@ struct match_queue::state {
     if (const auto* wrong = std::get_if<validation_error>(&enrolled)) {
       return drop(waiting.serial, wrong->as_end_reason());
     }
-    waiter* oldest = room.oldest();
     const std::string key = rules.key_of(std::get<entrant>(enrolled));
     waiter& added = room.add(std::get<entrant>(std::move(enrolled)), key);
 
@@ -77,23 +77,13 @@ struct match_queue::state {
           party_gap_at_once(mode, *added.home, added, latest_arrival) & entrant::any_party_gap;
     }
     youngest = std::max(youngest, added.serial);
-
-    // The oldest is the next to expire, and by then this one may be gone.
-    if (oldest != nullptr) note_objection(*oldest, added);
     room.bring_back(added);
   }
 
-  void note_objection(waiter& one, waiter& other) const {
-    const cluster_time last_moment = std::min(one.expires, other.expires) - 1ms;
-    if (const hard_rule* rule = rules.objection(candidate{one}, candidate{other}, last_moment)) {
-      one.held_back_by = other.held_back_by = rule_mark{*rule};
-    }
-  }
-
-  void remove(ticket_serial serial) {
+  void remove(ticket_serial serial, cluster_time now) {
     if (!running.empty()) running.forget(serial);
     drop_plans_of(serial);
-    room.remove(serial);
+    room.remove(serial, now);
   }
 
   /// Ends its deep search, and the planned match that it is in, whose tickets go free.
@@ -126,28 +116,11 @@ struct match_queue::state {
     decided.drops.push_back({assignment.id, assignment.epoch, serial, std::move(why)});
   }
 
-  [[nodiscard]] diagnosis diagnose(const waiter& subject, cluster_time now,
-                                   std::size_t limit) const {
-    diagnosis found{mode, entry.seats(), rules, subject, now};
-    found.survey(*subject.home, limit);
-    std::size_t pools_left = waiting_room::idle_pools_kept + limit;
-    for (const auto& [key, other] : room.pools()) {
-      if (pools_left-- == 0) break;
-      if (&other != subject.home) found.survey(other, limit);
-    }
-    return found;
-  }
-
   std::int64_t expire(waiter& subject) {
-    const diagnosis found = diagnose(subject, subject.expires, surveyed_on_expiry);
-    for (const diagnosis::finding& seen : found.findings()) {
-      if (seen.objection == nullptr) continue;
-      room.find(seen.other->serial)->held_back_by = rule_mark{*seen.objection};
-    }
-    drop(subject.serial, {"timeout", "No match was found in time, because " +
-                                         found.cause(subject.held_back_by.get()) + "."});
+    auto [reason, work] = explainer.time_out(subject);
+    drop(subject.serial, std::move(reason));
     set_aside(subject.serial, waiter::stage::dropped);
-    return work_per_ticket + std::ssize(found.findings());
+    return work_per_ticket + work;
   }
 
   void propose(const match_search& search, const team_split& split) {
@@ -299,6 +272,7 @@ struct match_queue::state {
   hard_rules rules;
   open_matches running;
   waiting_room room;
+  queue_explainer explainer;
   planned_matches plans;
   absl::flat_hash_map<ticket_serial, deep_search> deep_searches;
 
@@ -317,7 +291,7 @@ match_queue::~match_queue() = default;
 
 void match_queue::follow(const queue_event& event, cluster_time now) {
   if (const auto* waiting = std::get_if<ticket_waiting>(&event)) state_->add(*waiting);
-  if (const auto* left = std::get_if<ticket_left>(&event)) state_->remove(left->serial);
+  if (const auto* left = std::get_if<ticket_left>(&event)) state_->remove(left->serial, now);
   if (const auto* room = std::get_if<match_has_room>(&event)) {
     state_->bring_back(state_->running.open(*room, now), waiter::stage::held);
   }
@@ -356,24 +330,23 @@ cluster_time match_queue::next_due() const {
 std::optional<explanation> match_queue::explain(ticket_serial ticket, cluster_time now) const {
   const waiter* found = state_->room.find(ticket);
   if (found == nullptr) return std::nullopt;
-  const waiter& subject = *found;
-  explanation told = state_->diagnose(subject, now, surveyed_to_explain)
-                         .explain(subject.home->arrivals, subject.held_back_by.get(), subject.due);
-  told.mode = state_->assignment.name.mode;
-  told.region = state_->assignment.name.region;
-  if (state_->assignment.is_paused)
-    return explanation{
-        .mode = told.mode, .region = told.region, .summary = std::string{paused_summary}};
-  if (subject.at == waiter::stage::proposed || subject.at == waiter::stage::held) {
-    told.summary = "A match has been found, and its tickets are being claimed.";
+  explanation told;
+  if (state_->assignment.is_paused) {
+    told.say(paused_summary);
+  } else if (found->at == waiter::stage::proposed || found->at == waiter::stage::held) {
+    told.say("A match has been found, and its tickets are being claimed.");
     told.expected_wait = 0ms;
   } else if (const planned_match* plan = state_->plans.find(ticket)) {
-    told.summary =
-        plan->saves == ticket
-            ? "Players are kept for this ticket, until the rules allow their match."
-            : "The ticket is kept for one that has waited long, until the rules allow their match.";
     told.expected_wait = std::max(plan->at - now, 0ms);
+    told.say(fmt::format("{}, until the rules allow their match in {}.",
+                         plan->saves == ticket ? "Players are kept for this ticket"
+                                               : "The ticket is kept for one that has waited long",
+                         in_words(*told.expected_wait)));
+  } else {
+    told = state_->explainer.explain(*found, now);
   }
+  told.mode = state_->assignment.name.mode;
+  told.region = state_->assignment.name.region;
   return told;
 }
 

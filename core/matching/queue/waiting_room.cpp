@@ -33,12 +33,14 @@ waiter& waiting_room::add(entrant&& ticket, const std::string& key) {
   return *waiters_.try_emplace(waiters_.end(), serial, std::move(added))->second;
 }
 
-void waiting_room::remove(ticket_serial serial) {
+void waiting_room::remove(ticket_serial serial, cluster_time now) {
   const auto found = waiters_.find(serial);
   if (found == waiters_.end()) return;
   set_aside(*found->second, waiter::stage::dropped);
   kept_pool& home = *found->second->home;
+  gone_.add(std::move(found->second), now);
   waiters_.erase(found);
+  if (waiters_.empty()) gone_.clear();
   if (--home.tickets == 0) retire(home);
 }
 
@@ -55,10 +57,6 @@ void waiting_room::retire(kept_pool& home) {
 waiter* waiting_room::find(ticket_serial serial) const {
   const auto found = waiters_.find(serial);
   return found == waiters_.end() ? nullptr : found->second.get();
-}
-
-waiter* waiting_room::oldest() const {
-  return waiters_.empty() ? nullptr : waiters_.begin()->second.get();
 }
 
 void waiting_room::bring_back(waiter& subject) {

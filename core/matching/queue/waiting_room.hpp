@@ -10,6 +10,7 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 
+#include "core/matching/explain/departures.hpp"
 #include "core/matching/queue/pool.hpp"
 #include "core/matching/rules/hard_rules.hpp"
 
@@ -44,7 +45,6 @@ struct waiter : entrant {
   stage at : 3 = stage::proposed;
   bool holds_out : 1 = false;
   bool came_back : 1 = false;  ///< Younger tickets may have searched while it was away.
-  rule_mark held_back_by;
   kept_pool* home = nullptr;
   cluster_time due{};  ///< Of its next search, or of its expiry.
 
@@ -64,12 +64,12 @@ public:
 
   /// The ticket must be new here. It starts set aside.
   waiter& add(entrant&& ticket, const std::string& key);
-  void remove(ticket_serial serial);
+  void remove(ticket_serial serial, cluster_time now);
 
   /// Null if there is none.
   [[nodiscard]] waiter* find(ticket_serial serial) const;
-  [[nodiscard]] waiter* oldest() const;
   [[nodiscard]] const std::map<std::string, kept_pool>& pools() const { return pools_; }
+  [[nodiscard]] const departures<std::unique_ptr<waiter>>& gone() const { return gone_; }
 
   /// Puts a ticket that was set aside into its pool, and gives it a turn to search.
   void bring_back(waiter& subject);
@@ -101,6 +101,7 @@ private:
   const seating& seats_;
   const hard_rules& rules_;
   absl::btree_map<ticket_serial, std::unique_ptr<waiter>> waiters_;
+  departures<std::unique_ptr<waiter>> gone_;
   std::map<std::string, kept_pool> pools_;
   std::uint64_t pools_made_ = 0;
   std::deque<kept_pool*> idle_pools_;

@@ -7,7 +7,6 @@ namespace greenroom {
 
 extern const hard_rule allow_rule{
     .name = "allow",
-    .phrase = "the values that are allowed",
     .applies = [](const mode_rules& mode) { return !mode.allow.empty(); },
     .validate = [](const mode_rules& mode,
                    const ticket_request& request) { return find_unallowed(mode.allow, request); },

@@ -1,6 +1,8 @@
 // Some numbers must lie in the same band. Leaving one out is a band of its own. Bands that never
 // lapse sort tickets into classes, and the rest hold between two tickets.
 
+#include <fmt/format.h>
+
 #include "core/matching/rules/rule.hpp"
 #include "messages/codec.hpp"
 
@@ -70,20 +72,34 @@ cluster_time bands_allow_from(const mode_rules& mode, candidate a, candidate b,
   return from;
 }
 
+template <bool Lapsing>
+void add_band_conditions(const mode_rules& mode, condition_list& all) {
+  for (const auto& entry : mode.bands) {
+    const auto& [name, rule] = entry;
+    if (rule.lapses.has_value() != Lapsing) continue;
+    all.push_back(
+        {.demand = fmt::format("All players' {} must lie in one band, and new bands begin at {}",
+                               name, fmt::join(rule.cuts, ", ")),
+         .attribute = name,
+         .lapses = rule.lapses,
+         .lift = lift_entry(&mode_rules::bands, entry)});
+  }
+}
+
 }  // namespace
 
 extern const hard_rule bands_rule{
     .name = "bands",
-    .phrase = "the bands",
     .applies = [](const mode_rules& mode) { return !mode.bands.empty(); },
+    .add_conditions = add_band_conditions<false>,
     .validate = validate_bands,
     .add_to_key = add_bands_to_key,
 };
 
 extern const hard_rule lapsing_bands_rule{
     .name = "bands",
-    .phrase = "the bands",
     .applies = has_lapsing_bands,
+    .add_conditions = add_band_conditions<true>,
     .add_steps = add_band_steps,
     .allows_alone_from = bands_allow_party_from,
     .allows_from = bands_allow_from,

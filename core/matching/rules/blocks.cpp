@@ -38,12 +38,16 @@ cluster_time blocks_allow_from(const mode_rules& /*mode*/, candidate a, candidat
   return blocked ? never : always;
 }
 
+void add_blocks_condition(const mode_rules& /*mode*/, condition_list& all) {
+  all.push_back({.demand = "Nobody plays with someone whom they block"});
+}
+
 }  // namespace
 
 extern const hard_rule blocks_rule{
     .name = "blocks",
-    .phrase = "players' blocks",
     .applies = [](const mode_rules& /*mode*/) { return true; },
+    .add_conditions = add_blocks_condition,
     .validate = validate_blocks,
     .allows_from = blocks_allow_from,
     .reads_only_extras = true,

@@ -3,6 +3,8 @@
 
 #include <array>
 
+#include <fmt/format.h>
+
 #include "core/matching/rules/rule.hpp"
 
 namespace greenroom {
@@ -106,12 +108,36 @@ void add_comparison_steps(const mode_rules& mode, wait_steps& steps) {
   }
 }
 
+std::string figure_in_words(const team_figure& figure) {
+  if (figure.kind == figure_kind::constant) return fmt::to_string(figure.constant);
+  constexpr std::array kinds{"", "number of players", "mean ", "lowest ", "highest ", "total "};
+  return fmt::format("the {}{} in {}", kinds.at(static_cast<std::size_t>(figure.kind)),
+                     figure.attribute, figure.team.empty() ? "the match" : "team " + figure.team);
+}
+
+void add_comparison_conditions(const mode_rules& mode, condition_list& all) {
+  constexpr std::array relations{"below", "at most", "equal to", "other than", "at least", "above"};
+  for (const comparison_rule& rule : mode.compare) {
+    const std::string left = figure_in_words(rule.left);
+    const std::string right = figure_in_words(rule.right);
+    all.push_back(
+        {.demand = rule.within
+                       ? fmt::format("The gap between {} and {} may be at most", left, right)
+                       : fmt::format("A match needs {} to be {} {}", left,
+                                     relations.at(static_cast<std::size_t>(rule.is)), right),
+         .attribute = rule.left.attribute.empty() ? rule.right.attribute : rule.left.attribute,
+         .bound = rule.within,
+         .lapses = rule.within ? std::nullopt : rule.lapses,
+         .lift = lift_entry(&mode_rules::compare, rule)});
+  }
+}
+
 }  // namespace
 
 extern const hard_rule compare_rule{
     .name = "compare",
-    .phrase = "the comparisons between teams",
     .applies = [](const mode_rules& mode) { return !mode.compare.empty(); },
+    .add_conditions = add_comparison_conditions,
     .validate = validate_compared,
     .add_steps = add_comparison_steps,
     .allows_from = could_compare_from,

@@ -53,6 +53,27 @@ std::optional<validation_error> validate_counts(const mode_rules& mode,
   return std::nullopt;
 }
 
+std::string range_in_words(const count_rule& rule) {
+  if (rule.min == rule.max) return fmt::format("exactly {}", rule.min);
+  if (rule.min == 0) return fmt::format("at most {}", rule.max);
+  if (rule.max == max_match_players) return fmt::format("at least {}", rule.min);
+  return fmt::format("{} to {}", rule.min, rule.max);
+}
+
+void add_count_conditions(const mode_rules& mode, condition_list& all) {
+  for (const count_rule& rule : mode.counts) {
+    const std::string scope = !rule.per_team      ? "a match"
+                              : rule.team.empty() ? "each team"
+                                                  : "team " + rule.team;
+    all.push_back(
+        {.demand = fmt::format("In {}, {} of the players must have the {} {}", scope,
+                               range_in_words(rule), rule.attribute, in_words(rule.value)),
+         .attribute = rule.attribute,
+         .lapses = rule.lapses,
+         .lift = lift_entry(&mode_rules::counts, rule)});
+  }
+}
+
 }  // namespace
 
 int counted_players(const count_rule& rule, const entrant& ticket) {
@@ -104,8 +125,8 @@ bool counts_in_force::are_kept(const team_rules* team, candidates tickets, int s
 
 extern const hard_rule counts_rule{
     .name = "counts",
-    .phrase = "the counts of players by attribute",
     .applies = [](const mode_rules& mode) { return !mode.counts.empty(); },
+    .add_conditions = add_count_conditions,
     .validate = validate_counts,
     .add_steps = add_lapses_of<&mode_rules::counts>,
     .is_kept_by_the_draft = true,

@@ -3,6 +3,8 @@
 
 #include <set>
 
+#include <fmt/format.h>
+
 #include "core/matching/rules/rule.hpp"
 
 namespace greenroom {
@@ -75,12 +77,22 @@ void agree_on_platforms(const mode_rules& mode, candidates tickets, attribute_ma
   agreed.try_emplace(mode.crossplay->platform, std::vector(platforms.begin(), platforms.end()));
 }
 
+void add_crossplay_condition(const mode_rules& mode, condition_list& all) {
+  if (!mode.crossplay) return;
+  all.push_back(
+      {.demand = fmt::format("Players with another {} meet only if both sides' {} allows it",
+                             mode.crossplay->platform, mode.crossplay->allow),
+       .attribute = mode.crossplay->platform,
+       .lapses = mode.crossplay->lapses,
+       .lift = lift_key(&mode_rules::crossplay)});
+}
+
 }  // namespace
 
 extern const hard_rule crossplay_consent_rule{
     .name = "crossplay",
-    .phrase = "cross-play consent",
     .applies = [](const mode_rules& mode) { return mode.crossplay.has_value(); },
+    .add_conditions = add_crossplay_condition,
     .validate = validate_crossplay,
     .add_labels = add_crossplay_labels,
     .add_steps = [](const mode_rules& mode,

@@ -75,12 +75,22 @@ void add_distance_steps(const mode_rules& mode, wait_steps& steps) {
   for (const auto& [name, bound] : mode.distance) steps.add(bound);
 }
 
+void add_distance_conditions(const mode_rules& mode, condition_list& all) {
+  for (const auto& entry : mode.distance) {
+    all.push_back({.demand = fmt::format("Two players' {} may differ by at most", entry.first),
+                   .attribute = entry.first,
+                   .bound = entry.second,
+                   .usual = wait_of::newest,
+                   .lift = lift_entry(&mode_rules::distance, entry)});
+  }
+}
+
 }  // namespace
 
 extern const hard_rule distance_rule{
     .name = "distance",
-    .phrase = "the distance between attributes",
     .applies = [](const mode_rules& mode) { return !mode.distance.empty(); },
+    .add_conditions = add_distance_conditions,
     .validate = validate_distance,
     .add_labels = add_distance_labels,
     .add_steps = add_distance_steps,

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <fmt/format.h>
+
 #include "core/matching/rules/rule.hpp"
 
 namespace greenroom {
@@ -72,12 +74,24 @@ void judge_distances(const mode_rules& mode, team_verdict& verdict) {
   }
 }
 
+template <bounds_by_attribute Key>
+void add_mean_conditions(const mode_rules& mode, condition_list& all) {
+  const std::string_view whose = Key == &mode_rules::player_distance ? "player's" : "team's mean";
+  for (const auto& entry : mode.*Key) {
+    all.push_back({.demand = fmt::format("Each {} {} may differ from the match's mean by at most",
+                                         whose, entry.first),
+                   .attribute = entry.first,
+                   .bound = entry.second,
+                   .lift = lift_entry(Key, entry)});
+  }
+}
+
 }  // namespace
 
 extern const hard_rule player_distance_rule{
     .name = "player_distance",
-    .phrase = "each player's distance from the match's mean",
     .applies = [](const mode_rules& mode) { return !mode.player_distance.empty(); },
+    .add_conditions = add_mean_conditions<&mode_rules::player_distance>,
     .validate = validate_numbers_of<&mode_rules::player_distance>,
     .add_steps = add_bounds_of<&mode_rules::player_distance>,
     .allows_from = could_be_near_from<&mode_rules::player_distance>,
@@ -88,8 +102,8 @@ extern const hard_rule player_distance_rule{
 
 extern const hard_rule team_distance_rule{
     .name = "team_distance",
-    .phrase = "each team's distance from the match's mean",
     .applies = [](const mode_rules& mode) { return !mode.team_distance.empty(); },
+    .add_conditions = add_mean_conditions<&mode_rules::team_distance>,
     .validate = validate_numbers_of<&mode_rules::team_distance>,
     .add_steps = add_bounds_of<&mode_rules::team_distance>,
     .allows_from = teams_could_be_near_from,

@@ -61,12 +61,16 @@ cluster_time distinct_allows_from(const mode_rules& mode, candidate a, candidate
   return from;
 }
 
+void add_distinct_conditions(const mode_rules& mode, condition_list& all) {
+  add_named_conditions(mode, &mode_rules::distinct, "No two players may have the same ", all);
+}
+
 }  // namespace
 
 extern const hard_rule distinct_rule{
     .name = "distinct",
-    .phrase = "the attributes that must differ",
     .applies = [](const mode_rules& mode) { return !mode.distinct.empty(); },
+    .add_conditions = add_distinct_conditions,
     .validate = validate_distinct,
     .add_steps = add_lapses_of<&mode_rules::distinct>,
     .allows_alone_from = distinct_allows_party_from,

@@ -42,7 +42,9 @@ label label_of(const scalar* value) {
   return value == nullptr ? 0 : std::hash<scalar>{}(*value);
 }
 
-hard_rules::hard_rules(const mode_rules& mode) : mode_{&mode}, all_{hard_rules_of(mode)} {
+hard_rules::hard_rules(const mode_rules& mode, const hard_rule* without)
+    : mode_{&mode}, all_{hard_rules_of(mode)} {
+  std::erase(all_, without);
   for (const hard_rule* rule : all_) {
     if (rule->add_labels != nullptr) with_labels_.push_back(rule);
     if (rule->add_steps != nullptr) rule->add_steps(mode, steps_);
@@ -160,12 +162,8 @@ team_verdict hard_rules::judge(const match_teams& match, team_progress reached,
   return verdict;
 }
 
-std::vector<std::string_view> hard_rules::beyond_pairs() const {
-  std::vector<std::string_view> names;
-  for (const hard_rule* rule : all_) {
-    if (rule->is_kept_by_the_draft || rule->judge_teams != nullptr) names.push_back(rule->name);
-  }
-  return names;
+bool hard_rules::go_beyond_pairs() const {
+  return has_team_rules() || std::ranges::any_of(all_, &hard_rule::is_kept_by_the_draft);
 }
 
 cluster_time hard_rules::next_change(const entrant& ticket, cluster_time now) const {
@@ -193,12 +191,8 @@ std::vector<const hard_rule*> hard_rules_of(const mode_rules& mode) {
   return rules;
 }
 
-rule_mark::rule_mark(const hard_rule& rule)
-    : number_{static_cast<std::uint8_t>(1 + std::ranges::find(every_hard_rule, &rule) -
-                                        every_hard_rule.begin())} {}
-
-const hard_rule* rule_mark::get() const {
-  return number_ == 0 ? nullptr : every_hard_rule[number_ - 1U];
+std::span<const hard_rule* const> all_hard_rules() {
+  return every_hard_rule;
 }
 
 }  // namespace greenroom

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,8 @@ namespace greenroom {
 /// Where a function takes `match_ages`, those are what is known of the match's other tickets.
 class hard_rules {
 public:
-  /// The mode must outlive this.
-  explicit hard_rules(const mode_rules& mode);
+  /// The mode must outlive this. An explanation can ask what would be `without` some rule.
+  explicit hard_rules(const mode_rules& mode, const hard_rule* without = nullptr);
 
   /// The class that rules such as `same` and `bands` put a ticket in.
   [[nodiscard]] std::string key_of(const entrant& ticket) const;
@@ -72,8 +73,8 @@ public:
   [[nodiscard]] bool are_worth_every_deal() const {
     return std::ranges::any_of(on_teams_, &hard_rule::is_worth_every_deal);
   }
-  /// The rules that can refuse a match although every two of its tickets may meet, by name.
-  [[nodiscard]] std::vector<std::string_view> beyond_pairs() const;
+  /// Whether some rule can refuse a match although every two of its tickets may meet.
+  [[nodiscard]] bool go_beyond_pairs() const;
 
   [[nodiscard]] const wait_steps& steps() const { return steps_; }
   /// When waiting next allows the ticket something new, or `never`.
@@ -98,17 +99,7 @@ private:
 /// Those that apply to the mode, in the order in which they are blamed.
 [[nodiscard]] std::vector<const hard_rule*> hard_rules_of(const mode_rules& mode);
 
-/// A rule, or none, in one byte.
-class rule_mark {
-public:
-  rule_mark() = default;
-  explicit rule_mark(const hard_rule& rule);
-
-  /// Null for none.
-  [[nodiscard]] const hard_rule* get() const;
-
-private:
-  std::uint8_t number_ = 0;
-};
+/// The same, whether they apply or not.
+[[nodiscard]] std::span<const hard_rule* const> all_hard_rules();
 
 }  // namespace greenroom

@@ -11,12 +11,20 @@ cluster_time latency_allows_from(const mode_rules& mode, const entrant& ticket,
                        ages.since(mode.max_latency->by, ticket.since));
 }
 
+void add_latency_condition(const mode_rules& mode, condition_list& all) {
+  if (!mode.max_latency) return;
+  all.push_back({.demand = "The latency cap allows a ping of",
+                 .shows = condition::figure::ping,
+                 .bound = mode.max_latency,
+                 .lift = lift_key(&mode_rules::max_latency)});
+}
+
 }  // namespace
 
 extern const hard_rule latency_rule{
     .name = "max_latency",
-    .phrase = "the latency cap",
     .applies = [](const mode_rules& mode) { return mode.max_latency.has_value(); },
+    .add_conditions = add_latency_condition,
     .add_steps = [](const mode_rules& mode, wait_steps& steps) { steps.add(*mode.max_latency); },
     .allows_alone_from = latency_allows_from,
 };

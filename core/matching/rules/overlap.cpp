@@ -108,12 +108,24 @@ void agree_on_overlap(const mode_rules& mode, candidates tickets, attribute_map&
   }
 }
 
+void add_overlap_conditions(const mode_rules& mode, condition_list& all) {
+  for (const shared_values_rule& rule : mode.overlap) {
+    all.push_back(
+        {.demand = fmt::format("All players' {} must have {} value{} in common{}", rule.attribute,
+                               rule.min, rule.min == 1 ? "" : "s",
+                               rule.includes.empty() ? "" : " with each one's " + rule.includes),
+         .attribute = rule.attribute,
+         .lapses = rule.lapses,
+         .lift = lift_entry(&mode_rules::overlap, rule)});
+  }
+}
+
 }  // namespace
 
 extern const hard_rule overlap_rule{
     .name = "overlap",
-    .phrase = "the attributes that must overlap",
     .applies = [](const mode_rules& mode) { return !mode.overlap.empty(); },
+    .add_conditions = add_overlap_conditions,
     .validate = validate_overlap,
     .add_labels = add_overlap_labels,
     .add_steps = add_lapses_of<&mode_rules::overlap>,

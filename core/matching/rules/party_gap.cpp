@@ -30,15 +30,22 @@ void judge_party_gap(const mode_rules& mode, team_verdict& verdict) {
   });
 }
 
+void add_party_gap_condition(const mode_rules& mode, condition_list& all) {
+  if (!mode.max_party_gap) return;
+  all.push_back({.demand = "The teams' largest parties may differ in size by at most",
+                 .bound = widening{*mode.max_party_gap},
+                 .lift = lift_key(&mode_rules::max_party_gap)});
+}
+
 }  // namespace
 
 extern const hard_rule party_gap_rule{
     .name = "max_party_gap",
-    .phrase = "the gap between parties",
     .applies =
         [](const mode_rules& mode) {
           return mode.max_party_gap && seats_of(mode) > std::ssize(mode.teams);
         },
+    .add_conditions = add_party_gap_condition,
     .validate = validate_party_gap,
     .add_steps = [](const mode_rules& mode,
                     wait_steps& steps) { add_if_by_newest(*mode.max_party_gap, steps); },

@@ -35,12 +35,19 @@ cluster_time next_rematch_change(const mode_rules& mode, const entrant& ticket, 
   return next;
 }
 
+void add_rematch_condition(const mode_rules& mode, condition_list& all) {
+  if (mode.avoid_rematch == 0ms) return;
+  all.push_back(
+      {.demand = "Players who have met do not meet again for " + in_words(mode.avoid_rematch),
+       .lift = lift_key(&mode_rules::avoid_rematch)});
+}
+
 }  // namespace
 
 extern const hard_rule rematch_rule{
     .name = "avoid_rematch",
-    .phrase = "rematch avoidance",
     .applies = [](const mode_rules& mode) { return mode.avoid_rematch > 0ms; },
+    .add_conditions = add_rematch_condition,
     .next_change = next_rematch_change,
     .allows_from = [](const mode_rules& mode, candidate a, candidate b,
                       const match_ages& /*ages*/) { return rematch_allowed_from(mode, a, b, {}); },

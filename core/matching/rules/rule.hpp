@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/matching/rules/condition.hpp"
 #include "core/matching/rules/team_verdict.hpp"
 #include "core/matching/rules/wait_steps.hpp"
 #include "core/matching/tickets/attribute_values.hpp"
@@ -39,10 +40,13 @@ enum class team_progress : std::uint8_t {
 /// what was allowed. The `match_ages` that they get take in their tickets.
 /// docs/architecture.md has the recipe for a new one.
 struct hard_rule {
-  std::string_view name;    ///< Its key in the configuration, and in an explanation.
-  std::string_view phrase;  ///< Its name in a sentence.
+  std::string_view name;  ///< Its key in the configuration, and in an explanation.
 
   bool (*applies)(const mode_rules&) = nullptr;
+
+  /// Adds each thing that it asks of a ticket that was taken, for explanations. It is called for
+  /// every mode, and adds nothing for one without the key.
+  void (*add_conditions)(const mode_rules&, condition_list&) = nullptr;
 
   /// Refuses a ticket that could never keep the rule. The other functions never see such a one.
   std::optional<validation_error> (*validate)(const mode_rules&, const ticket_request&) = nullptr;
@@ -95,6 +99,20 @@ struct hard_rule {
 template <auto List>
 void add_lapses_of(const mode_rules& mode, wait_steps& steps) {
   for (const auto& entry : mode.*List) steps.add(entry.lapses);
+}
+
+/// The conditions of a list of `named_rule`s, or only of those that are `lapsing` or not. The
+/// attribute's name ends the `demand`.
+inline void add_named_conditions(const mode_rules& mode, std::vector<named_rule> mode_rules::*key,
+                                 std::string_view demand, condition_list& all,
+                                 std::optional<bool> lapsing = {}) {
+  for (const named_rule& entry : mode.*key) {
+    if (lapsing && *lapsing != entry.lapses.has_value()) continue;
+    all.push_back({.demand = std::string{demand} + entry.attribute,
+                   .attribute = entry.attribute,
+                   .lapses = entry.lapses,
+                   .lift = lift_entry(key, entry)});
+  }
 }
 
 /// For a bound that only `judge_teams` reads. That sees who the oldest is, so a search need not

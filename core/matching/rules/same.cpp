@@ -66,12 +66,17 @@ cluster_time same_allows_group_from(const mode_rules& mode, candidates group,
   return same_allows_from(mode, group.front(), group.back(), ages);
 }
 
+template <bool Lapsing>
+void add_same_conditions(const mode_rules& mode, condition_list& all) {
+  add_named_conditions(mode, &mode_rules::same, "All players must have the same ", all, Lapsing);
+}
+
 }  // namespace
 
 extern const hard_rule same_rule{
     .name = "same",
-    .phrase = "the attributes that must be the same",
     .applies = [](const mode_rules& mode) { return !mode.same.empty(); },
+    .add_conditions = add_same_conditions<false>,
     .validate = validate_same,
     .add_to_key = add_same_to_key,
     .agree = agree_on_same,
@@ -79,8 +84,8 @@ extern const hard_rule same_rule{
 
 extern const hard_rule lapsing_same_rule{
     .name = "same",
-    .phrase = "the attributes that must be the same",
     .applies = [](const mode_rules& mode) { return has_lapses(mode.same); },
+    .add_conditions = add_same_conditions<true>,
     .add_steps = add_lapses_of<&mode_rules::same>,
     .allows_alone_from = same_allows_party_from,
     .allows_from = same_allows_from,

@@ -21,12 +21,20 @@ void add_size_steps(const mode_rules& mode, wait_steps& steps) {
   }
 }
 
+/// An explanation tells of least sizes by the players that a ticket lacks.
+void add_size_gap_condition(const mode_rules& mode, condition_list& all) {
+  if (!mode.max_size_gap) return;
+  all.push_back({.demand = "The teams' sizes may differ by at most",
+                 .bound = widening{*mode.max_size_gap},
+                 .lift = lift_key(&mode_rules::max_size_gap)});
+}
+
 }  // namespace
 
 extern const hard_rule team_size_rule{
-    .name = "team_size",
-    .phrase = "the sizes of the teams",
+    .name = "max_size_gap",
     .applies = has_size_steps,
+    .add_conditions = add_size_gap_condition,
     .add_steps = add_size_steps,
     .is_kept_by_the_draft = true,
 };

@@ -69,12 +69,20 @@ void judge_values(const mode_rules& mode, team_verdict& verdict) {
   }
 }
 
+void add_team_same_conditions(const mode_rules& mode, condition_list& all) {
+  add_named_conditions(mode, &mode_rules::team_same, "A team's players must have the same ", all);
+}
+
+void add_team_distinct_conditions(const mode_rules& mode, condition_list& all) {
+  add_named_conditions(mode, &mode_rules::team_distinct, "No two teams may have the same ", all);
+}
+
 }  // namespace
 
 extern const hard_rule team_same_rule{
     .name = "team_same",
-    .phrase = "the attributes that a team must share",
     .applies = [](const mode_rules& mode) { return !mode.team_same.empty(); },
+    .add_conditions = add_team_same_conditions,
     .validate = validate_team_same,
     .add_labels = add_team_label,
     .add_steps = add_lapses_of<&mode_rules::team_same>,
@@ -84,8 +92,8 @@ extern const hard_rule team_same_rule{
 
 extern const hard_rule team_distinct_rule{
     .name = "team_distinct",
-    .phrase = "the attributes that must differ between teams",
     .applies = [](const mode_rules& mode) { return !mode.team_distinct.empty(); },
+    .add_conditions = add_team_distinct_conditions,
     .add_steps = add_lapses_of<&mode_rules::team_distinct>,
     .judge_teams = judge_values<&mode_rules::team_distinct, values_shared>,
     .judges_once = team_progress::filling,

@@ -20,12 +20,22 @@ void add_window_steps(const mode_rules& mode, wait_steps& steps) {
   if (mode.window_rule == window_sides::both) steps.add(*mode.window);
 }
 
+void add_window_condition(const mode_rules& mode, condition_list& all) {
+  if (!mode.window) return;
+  all.push_back(
+      {.demand = "The rating window allows a gap of",
+       .shows = condition::figure::rating,
+       .bound = mode.window,
+       .usual = mode.window_rule == window_sides::both ? wait_of::newest : wait_of::oldest,
+       .lift = lift_key(&mode_rules::window)});
+}
+
 }  // namespace
 
 extern const hard_rule window_rule{
     .name = "window",
-    .phrase = "the rating window",
     .applies = [](const mode_rules& mode) { return mode.window.has_value(); },
+    .add_conditions = add_window_condition,
     .add_steps = add_window_steps,
     .next_change = [](const mode_rules& mode, const entrant& ticket,
                       cluster_time now) { return next_widening(*mode.window, ticket.since, now); },

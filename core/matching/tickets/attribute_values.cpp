@@ -64,4 +64,23 @@ std::optional<validation_error> require_number(const ticket_request& request,
   return ticket_values{request, name}.require_numbers(name != rating_as_attribute);
 }
 
+std::string in_words(const scalar& value) {
+  const auto* text = std::get_if<std::string>(&value);
+  return text != nullptr
+             ? fmt::format("\"{}\"", *text)
+             : std::visit([](const auto& plain) { return fmt::to_string(plain); }, value);
+}
+
+std::string in_words(const attribute* value) {
+  constexpr std::size_t most_listed = 8;
+  if (value == nullptr) return "left out";
+  std::vector<std::string> words;
+  for (const scalar& each : value_list{value}) words.push_back(in_words(each));
+  if (words.size() > most_listed) {
+    words.resize(most_listed);
+    words.emplace_back("and more");
+  }
+  return words.size() == 1 ? words.front() : fmt::format("[{}]", fmt::join(words, ", "));
+}
+
 }  // namespace greenroom

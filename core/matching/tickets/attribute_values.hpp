@@ -50,6 +50,10 @@ private:
   return a == nullptr || b == nullptr ? a == b : *a == *b;
 }
 
+/// For a sentence. Text is in quotes.
+[[nodiscard]] std::string in_words(const scalar& value);
+[[nodiscard]] std::string in_words(const attribute* value);
+
 /// The player's own, or else the ticket's. Null if both leave it out.
 [[nodiscard]] const attribute* find_attribute(const ticket_request& request, std::size_t player,
                                               const std::string& name);

@@ -112,7 +112,7 @@ seating::seating(const mode_rules& mode) : total{seats_of(mode)} {
   }
   fewest = std::max(1, mode.bots ? std::min<int>(fewest, mode.bots->min_humans) : fewest);
   is_duel = total == 2 && fewest == 2 && teams.size() == 2 && roles.size() == 1 &&
-            roles.back().empty() && !mode.bots && hard_rules{mode}.beyond_pairs().empty();
+            roles.back().empty() && !mode.bots && !hard_rules{mode}.go_beyond_pairs();
 
   const role_set all_roles = (role_set{1} << roles.size()) - 1;
   demands.push_back({all_roles, total});

@@ -161,6 +161,7 @@ public:
                       handler<party> done = {});
 
   void get_player(std::string_view id, handler<player_status> done);
+  /// For a queue screen: who waits, and for how long. Cheap enough to ask every few seconds.
   void get_queues(handler<std::vector<queue>> done);
 
   /// For an operator. It answers with the mode's queues.

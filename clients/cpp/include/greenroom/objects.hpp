@@ -219,6 +219,8 @@ struct ticket {
   std::optional<client::match> match;  ///< From accepting on. Only once matched is it certain.
   std::optional<end_reason> reason;    ///< When it is cancelled or expired.
   std::string at;                      ///< When it was made, in UTC, as RFC 3339 writes it.
+  /// From now. Only a reply about a ticket that waits has it, and only if like tickets support one.
+  std::optional<duration> expected_wait;
 };
 
 struct ban {
@@ -239,9 +241,15 @@ struct player_status {
   std::map<std::string, double> ratings;  ///< By mode.
   std::optional<duration> cooldown;       ///< What is left of it.
   std::optional<client::ban> ban;
+  std::optional<client::ticket> last_ticket;  ///< The newest that is kept, without its match.
 };
 
 enum class queue_state : std::uint8_t { open, paused, closed };
+
+struct role_outlook {
+  std::uint64_t players = 0;              ///< Who wait, and would take the role.
+  std::optional<duration> expected_wait;  ///< Of a solo player who takes no other.
+};
 
 struct queue {
   std::string mode;
@@ -249,6 +257,8 @@ struct queue {
   queue_state state{};
   std::string message;  ///< The operator's, for players.
   std::uint64_t players = 0;
+  std::optional<duration> expected_wait;  ///< Left out where nothing supports one.
+  std::map<std::string, role_outlook> roles;
 };
 
 /// What is left out does not narrow the list.

@@ -1,0 +1,117 @@
+#include "core/halls/hall_explainer.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/matching/explain/blame.hpp"
+
+namespace greenroom {
+namespace {
+
+constexpr std::size_t halls_surveyed = 128;
+
+}  // namespace
+
+void hall_explainer::note_left(std::shared_ptr<const hall_ticket> ticket,
+                               const hall_directory& halls, cluster_time now) {
+  gone_.add(std::move(ticket), now);
+  if (halls.size() == 0) gone_.clear();
+}
+
+explanation hall_explainer::explain(const hall_directory::tracked_ticket& subject,
+                                    const hall_directory& halls, cluster_time now) const {
+  const hall_ticket& ticket = *subject.ticket;
+  now = std::min(now, ticket.expires - 1ms);
+  const queue_name& name = policy_->assignment().name;
+  explanation told{name.mode, name.region};
+  if (policy_->assignment().is_paused) {
+    told.say(paused_summary);
+    return told;
+  }
+  if (ticket.playable_from() > now) {
+    blame_own_ticket(told, policy_->mode(), *parts_, ticket, now);
+    return told;
+  }
+  explain_window(told, policy_->mode(), ticket, now);
+
+  hall_group hall{&ticket};
+  if (subject.seat == hall_id{}) {
+    told.say("The ticket has no seat yet.");
+  } else if (halls.at(subject.seat).is_foreign) {
+    told.say("The ticket has a seat in another region.");
+  } else {
+    hall = halls.at(subject.seat).tickets;
+    tell_of_start(told, ticket, hall, now);
+  }
+
+  candidate_list mates;
+  for (const hall_ticket* member : hall) {
+    if (member != &ticket) mates.emplace_back(*member);
+  }
+  survey seen{*parts_, ticket, now, mates};
+  std::map<std::string, std::uint32_t> kept_out;  // By what only halls ask: idols, size and fill.
+  const auto look_at = [&](const hall_ticket& other, cluster_time left_at) {
+    const std::size_t before = seen.findings().size();
+    if (std::ranges::count(hall, other.serial, &hall_ticket::serial) == 0)
+      seen.add(candidate{other}, left_at);
+    if (seen.findings().size() == before || !seen.findings().back().objections.empty()) return;
+    const std::string_view obstacle = policy_->obstacle(hall, other, std::min(now, left_at));
+    if (!obstacle.empty()) ++kept_out[std::string{obstacle}];
+  };
+  halls.visit_near(ticket, halls_surveyed, [&](const hall_directory::listing& other) {
+    for (const hall_ticket* member : other.tickets) look_at(*member, never);
+  });
+  gone_.for_each_after(ticket.since, look_at);
+
+  told.candidates = static_cast<std::uint32_t>(seen.findings().size());
+  told.turned_away = seen.turned_away();
+  for (const auto& [rule, tickets] : kept_out) told.turned_away[rule] += tickets;
+  const std::string whom = told.candidates == 1 ? "other ticket" : "other tickets";
+  const survey::culprit culprit = seen.find_culprit([](const entrant& /*any*/) { return true; });
+  const auto commonest =
+      std::ranges::max_element(kept_out, {}, [](const auto& entry) { return entry.second; });
+  if (commonest != kept_out.end() && static_cast<int>(commonest->second) > culprit.tickets) {
+    const std::string& rule = commonest->first;
+    const std::string_view demand = rule == "idols"  ? "No two players may have the same idol"
+                                    : rule == "size" ? "A party must fit into the hall's free seats"
+                                    : rule == "fill"
+                                        ? "A party that refuses fill plays alone"
+                                        : "The hall's players must keep a rule all together";
+    told.say(fmt::format("{} ({}), which turned away {} of {} {}.", demand, rule, commonest->second,
+                         told.candidates, whom));
+    told.blamed.push_back({rule});
+    if (rule == "idols") tell_of_idols(told, ticket, hall, now);
+  } else if (culprit.nearest != nullptr) {
+    told.is_stuck = blame_for_turning_away(told, seen, culprit, whom) && !told.expected_wait;
+  } else if (told.candidates == 0) {
+    told.say("Nobody else has waited here since it came.");
+  }
+  return told;
+}
+
+void hall_explainer::tell_of_start(explanation& told, const hall_ticket& ticket,
+                                   const hall_group& hall, cluster_time now) const {
+  told.say(fmt::format("Its hall has {} of {} players.", players_of(hall), policy_->size()));
+  const cluster_time starts = std::max(policy_->starts_at(hall), now);
+  if (starts >= ticket.expires) return;
+  told.expected_wait = starts - now;
+  told.say(starts == now
+               ? "It is about to start."
+               : fmt::format("If nobody comes, it starts in {}.", in_words(starts - now)));
+}
+
+void hall_explainer::tell_of_idols(explanation& told, const hall_ticket& ticket,
+                                   const hall_group& hall, cluster_time now) const {
+  const std::optional<idol_deal> idols = policy_->deal(hall, now);
+  if (idols) told.say(fmt::format("The hall's players have {}.", fmt::join(*idols, ", ")));
+  const cluster_time yields = ticket.since + policy_->mode().hall.idol_patience;
+  if (std::ranges::all_of(ticket.idols, [](const auto& list) { return list.size() == 1; })) {
+    told.say("This ticket lists no second idol, so it will never give way.");
+  } else if (yields > now) {
+    told.blamed.back().gives_way_in = yields - now;
+    told.say(fmt::format("This ticket takes a later choice in {}.", in_words(yields - now)));
+  }
+}
+
+}  // namespace greenroom
