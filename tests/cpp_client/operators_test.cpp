@@ -36,6 +36,25 @@ TEST_CASE_METHOD(clients_of_a_cluster, "an operator steps in through the client"
       reply_to<player_status>([&](auto done) { staff.lift_cooldown("eve", done); })->cooldown);
 }
 
+TEST_CASE_METHOD(clients_of_a_cluster, "a game shows how long players wait") {
+  client::connection backend = connect();
+  int pairs = 0;
+  REQUIRE(eventually([&] {
+    const std::string number = std::to_string(pairs++);
+    backend.find_match(solo("duel", "a" + number), {});
+    reply_to<client::match>(
+        [&](auto done) { backend.find_match(solo("duel", "b" + number), done); });
+    const auto all =
+        *reply_to<std::vector<client::queue>>([&](auto done) { backend.get_queues(done); });
+    return std::ranges::find(all, "duel", &client::queue::mode)->expected_wait.has_value();
+  }));
+  CHECK(pairs >= 3);
+  CHECK(create(backend, solo("duel", "eve"))->expected_wait);
+  const auto first =
+      *reply_to<client::player_status>([&](auto done) { backend.get_player("a0", done); });
+  CHECK(first.last_ticket.value().state == client::ticket_state::matched);
+}
+
 TEST_CASE_METHOD(clients_of_a_cluster,
                  "a player who has crashed finds their match in one call, until they are barred") {
   client::connection backend = connect();

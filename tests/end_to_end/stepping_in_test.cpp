@@ -44,6 +44,39 @@ struct operated_cluster {
 
 }  // namespace
 
+TEST_CASE_METHOD(operated_cluster, "to look a ticket up does not renew its lease") {
+  json leased = duel_ticket("ana");
+  leased["lease"] = 1;
+  cluster.post(0, "/v1/tickets", leased);
+  const bool is_operator = GENERATE(true, false);
+  if (is_operator) cluster.token = token_of(client_role::cluster_operator);
+  const std::string query = is_operator ? "" : "?renew=false";
+
+  REQUIRE(eventually([&] {
+    std::ignore = cluster.get(1, "/v1/tickets/t-ana" + query);
+    return cluster.get(1, "/v1/players/ana" + query).body.at("ticket").is_null();
+  }));
+  CHECK(cluster.get(1, "/v1/players/ana").body.at("/last_ticket/reason/code"_json_pointer) ==
+        "lease_expired");
+}
+
+TEST_CASE_METHOD(operated_cluster,
+                 "the studio is shown a ticket's request and values, and its player is not") {
+  cluster.post(0, "/v1/tickets", duel_ticket("ana", 1777));
+  cluster.post(0, "/v1/tickets", duel_ticket("ben", 2999));
+  json full;
+  REQUIRE(eventually([&] {
+    full = cluster.get(1, "/v1/tickets/t-ana/explain").body;
+    return !full.at("/queues/0/blamed"_json_pointer).empty();
+  }));
+  CHECK(full.at("/request/players/0/rating"_json_pointer) == 1777);
+  CHECK_THAT(full.at("/queues/0/summary"_json_pointer), Catch::Contains("2999"));
+  const json own = as_player("ana", "/v1/tickets/t-ana/explain").body;
+  CHECK_FALSE(own.contains("request"));
+  CHECK_THAT(own.at("/queues/0/summary"_json_pointer),
+             Catch::Contains("(window)") && !Catch::Contains("2999"));
+}
+
 TEST_CASE_METHOD(operated_cluster,
                  "an operator pauses a queue, lists and ends tickets, and closes it") {
   CHECK_THAT(run({"queue", "pause", "duel", "--message", "Soon."}).output,

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "tests/promises/act_checks.hpp"
+#include "tests/promises/explanation_checks.hpp"
 #include "tests/promises/findings.hpp"
 #include "tests/promises/hall_checks.hpp"
 #include "tests/promises/match_checks.hpp"
@@ -145,6 +146,7 @@ breaches check_truthful_replies(const history& seen) {
   found.add(check_party_replies(seen));
   found.add(check_results(seen));
   found.add(check_acts_are_told(seen));
+  found.add(check_explanations(seen));
   const story_map stories = stories_of(seen);
   for (const auto& entry : stories) {
     const std::string& id = entry.first;

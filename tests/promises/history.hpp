@@ -189,6 +189,23 @@ struct match_exchange {
   std::vector<std::string> rated;  ///< Whom its result changed the rating of.
 };
 
+/// What one of a ticket's queues said of it.
+struct seen_explanation {
+  std::string ticket;
+  bool is_live = false;
+  duration waited{};
+  std::string mode;  ///< Empty if the explanation had no queue.
+  std::string summary;
+  std::optional<double> window;
+};
+
+/// One line of the queue screen.
+struct seen_queue {
+  std::string mode;
+  bool is_open = false;
+  std::optional<duration> expected_wait;
+};
+
 /// What a studio's backend and servers saw. A workload that has them reads the whole event feed.
 struct studio_history {
   std::vector<seen_event> events;  ///< In the order read.
@@ -201,6 +218,8 @@ struct studio_history {
   std::set<std::pair<std::string, std::string>> acts;
   /// Each match with a player whom its server meant to name as a leaver.
   std::set<std::pair<std::string, std::string>> leavers;
+  std::vector<seen_explanation> explanations;
+  std::vector<seen_queue> queue_screens;
 };
 
 /// Rules that came into force at some time from `offered` to `confirmed`.

@@ -13,4 +13,7 @@ namespace greenroom {
 /// Tickets that expire although a match could have had them, by brute force on small traces.
 [[nodiscard]] bool measure_passing_over(std::uint64_t seeds);
 
+/// The waits that tickets were told to expect, against those that followed.
+[[nodiscard]] bool measure_estimates(std::uint64_t seeds, std::size_t tickets);
+
 }  // namespace greenroom

@@ -21,7 +21,7 @@ struct quality_options {
   std::uint64_t seeds = 5;
   std::size_t tickets = 20'000;
   std::string trace;
-  std::vector<std::string> tables{"duels", "roles", "fairness", "passed-over"};
+  std::vector<std::string> tables{"duels", "roles", "fairness", "passed-over", "estimates"};
 };
 
 double clairvoyant_cost_of(const trace& arrivals) {
@@ -125,6 +125,7 @@ int measure(int argc, char** argv) {
     if (table == "roles") all_met &= measure_roles(options);
     if (table == "fairness") all_met &= measure_fairness(options.seeds, options.tickets);
     if (table == "passed-over") all_met &= measure_passing_over(options.seeds);
+    if (table == "estimates") all_met &= measure_estimates(options.seeds, options.tickets);
   }
   return all_met ? 0 : 1;
 }

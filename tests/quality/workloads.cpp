@@ -11,7 +11,7 @@ namespace greenroom {
 namespace {
 
 constexpr double swing_share = 0.8;
-constexpr double swing_seconds = 1200;
+constexpr double swing_seconds = to_seconds(swing_period);
 
 class crowd {
 public:
@@ -71,7 +71,9 @@ public:
       const double friend_level = load.friends_differ ? near(1500, 250) : near(level, 100);
       player_request member = player(party.empty() ? level : friend_level);
       if (load.damage_share > 0) {
-        member.roles = {chance(load.damage_share) ? "damage" : chance(0.5) ? "tank" : "support"};
+        member.roles = {chance(load.damage_share) ? "damage"
+                        : chance(load.tank_share) ? "tank"
+                                                  : "support"};
         if (--seats[member.roles[0]] < 0) continue;
       }
       party.push_back(std::move(member));
@@ -115,7 +117,7 @@ trace roles_trace(const workload& load, std::size_t tickets, std::uint64_t seed)
 }
 
 trace team_trace(const team_workload& load, std::size_t tickets, std::uint64_t seed) {
-  crowd people{{load.per_second}, seed};
+  crowd people{{.per_second = load.per_second, .swings = load.swings}, seed};
   trace made{.name = "generated"};
   for (std::size_t line = 1; line <= tickets; ++line) {
     made.rows.push_back({people.next_time(), line, {.players = people.party_for(load)}});

@@ -13,11 +13,13 @@ enum class rating_shape : std::uint8_t {
   two_humps,
 };
 
+inline constexpr duration swing_period = 20min;
+
 /// Poisson arrivals, each of new players.
 struct workload {
   double per_second = 1;  ///< On average.
   rating_shape ratings = rating_shape::broad;
-  bool swings = false;  ///< The rate rises and falls by 80%, every 20 minutes.
+  bool swings = false;  ///< The rate rises and falls by 80%, in each `swing_period`.
 };
 
 [[nodiscard]] trace duel_trace(const workload& load, std::size_t tickets, std::uint64_t seed);
@@ -32,6 +34,8 @@ struct team_workload {
   bool friends_differ = false;  ///< Otherwise they are rated within about 100 of each other.
   double damage_share = 0;      ///< Each player has one role. The rest are tanks and supports.
   double outlier_share = 0;     ///< Of tickets, which are 700 to 1,100 from the mean.
+  double tank_share = 0.5;      ///< Of those who do not want damage.
+  bool swings = false;          ///< As in a `workload`.
 };
 
 [[nodiscard]] trace team_trace(const team_workload& load, std::size_t tickets, std::uint64_t seed);

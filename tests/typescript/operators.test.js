@@ -27,6 +27,18 @@ story("an operator steps in", {}, async ({ client, player }) => {
   await assert.rejects(player("p2").excuseTicket("p2"), { code: "forbidden" });
 });
 
+story("a game shows how long players wait", {}, async ({ client, player }) => {
+  const backend = client();
+  const duel = async () => (await player("eve").getQueues()).find(({ mode }) => mode === "duel");
+  assert.equal((await duel()).expected_wait, undefined);
+  for (let pair = 0; (await duel()).expected_wait === undefined; pair++) {
+    await Promise.all(["a", "b"].map((id) => backend.findMatch(solo("duel", id + pair))));
+  }
+  assert.deepEqual((await duel()).roles, {});
+  assert.equal(typeof (await backend.createTicket(solo("duel", "eve"))).expected_wait, "number");
+  assert.equal((await backend.getPlayer("a0")).last_ticket.state, "matched");
+});
+
 story("a player finds their running match, and a ban takes its token", {}, async (given) => {
   const backend = given.client();
   const [match] = await Promise.all(

@@ -8,6 +8,7 @@ namespace {
 constexpr const char* on_duty = "operator:sim";
 constexpr std::size_t queues_stopped = 3;
 constexpr std::size_t players_picked_on = 24;
+constexpr std::size_t looks_around = 24;
 
 duration some_seconds(agenda& chance) {
   return std::chrono::floor<duration>(chance.between(500ms, 6s));
@@ -29,6 +30,44 @@ void night_shift::plan_acts(moment within) {
     calls_.later(world_.time.between({}, within), [this] { stop_a_queue(); });
   for (std::size_t i = 0; i < players_picked_on; ++i)
     calls_.later(world_.time.between({}, within), [this] { pick_on_the_oldest(); });
+  for (std::size_t i = 0; i < looks_around; ++i)
+    calls_.later(world_.time.between({}, within), [this] { look_around(); });
+}
+
+void night_shift::look_around() {
+  calls_.ask(api::read_queues{}, {}, [this](const client_view& reply, moment) {
+    const auto* screen = std::get_if<queues_view>(&reply);
+    if (screen == nullptr) return;
+    for (const cluster_view::queue& queue : screen->queues) {
+      seen_.queue_screens.push_back(
+          {queue.mode, queue.state == queue_state::open, queue.expected_wait});
+    }
+  });
+  calls_.ask(api::list_tickets{.mode = any_mode_but_probe(world_), .limit = 3}, {},
+             [this](const client_view& reply, moment) {
+               const auto* page = std::get_if<tickets_view>(&reply);
+               if (page == nullptr) return;
+               for (const ticket_view& ticket : page->tickets) {
+                 calls_.ask(api::explain_ticket{std::string{ticket.body.id()}}, {},
+                            [this](const client_view& answer, moment) {
+                              if (const auto* explained = std::get_if<explain_view>(&answer))
+                                note(*explained);
+                            });
+               }
+             });
+}
+
+void night_shift::note(const explain_view& explained) {
+  const ticket_view& ticket = explained.ticket;
+  const seen_explanation of_ticket{std::string{ticket.body.id()}, !has_ended(ticket.state),
+                                   ticket.waited};
+  if (explained.queues.empty()) seen_.explanations.push_back(of_ticket);
+  for (const explanation& queue : explained.queues) {
+    seen_explanation& told = seen_.explanations.emplace_back(of_ticket);
+    told.mode = queue.mode;
+    told.summary = queue.summary;
+    told.window = queue.window;
+  }
 }
 
 void night_shift::stop_a_queue() {

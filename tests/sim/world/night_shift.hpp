@@ -6,7 +6,7 @@
 namespace greenroom {
 
 /// An operator who pauses and closes queues and opens them again, bans players, sets and lifts
-/// cooldowns, and ends the oldest tickets.
+/// cooldowns, ends the oldest tickets, and asks why they wait.
 class night_shift {
 public:
   night_shift(sim_world& world, studio_history& seen) : world_{world}, calls_{world}, seen_{seen} {}
@@ -18,6 +18,8 @@ private:
   void stop_a_queue();
   void open(const std::string& mode, int times);
   void pick_on_the_oldest();
+  void look_around();
+  void note(const explain_view& explained);
   void ban(const std::string& player, const std::string& mode);
   /// Once it is acknowledged, the feed has to have `event` about `subject`, unless that is empty.
   void act(moment delay, const command& asked, const std::string& event = {},

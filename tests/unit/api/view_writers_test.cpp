@@ -95,7 +95,7 @@ TEST_CASE("an explanation gives its durations in seconds, and leaves out what is
   const explanation queue{"duel", "eu", 3, {{"window", 3}}, 75, 2500ms, std::nullopt, "Too far."};
   CHECK(shown(explain_view{waiting_ticket("t1"), {queue}})["queues"] ==
         R"([{"mode": "duel", "region": "eu", "candidates": 3, "turned_away": {"window": 3},
-             "window": 75, "widens_in": 2.5, "short_of_servers": false,
+             "blamed": [], "window": 75, "widens_in": 2.5, "short_of_servers": false,
              "summary": "Too far."}])"_json);
 }
 

@@ -200,25 +200,6 @@ TEST_CASE("the one partner behind hundreds of unsuitable tickets is found") {
   CHECK(queue.next_due() == cluster_time{5min});
 }
 
-TEST_CASE("explain counts the candidates by the rule that turns them away") {
-  queue_fixture queue{"same = ['build']"};
-  ticket_request eve = solo("eve", 1490);
-  eve.players[0].blocks = {"ana", "far"};
-  queue.enqueue_all({solo("ana", 1500), solo("far", 1620), solo("farther", 2500), eve,
-                     with(solo("old", 1500), {{"build", "0.9"}})});
-  queue.run_for(4s);
-
-  const explanation told = queue.explain("ana");
-  CHECK(told.mode == "game");
-  CHECK(told.candidates == 4);
-  CHECK(told.turned_away ==
-        std::map<std::string, std::uint32_t>{{"blocks", 1}, {"same", 1}, {"window", 2}});
-  CHECK(told.widens_in == 6s);
-  CHECK(told.expected_wait.value() <= 26s);
-  CHECK_THAT(told.summary, Contains("rating window"));
-  CHECK_FALSE(queue.explain("farther").expected_wait);
-}
-
 TEST_CASE("a kept rating stands in only where a player brings none") {
   queue_fixture queue{"teams = 1\nwindow = 500\nratings = 'elo'\nroles = { tank = 1, damage = 4 }"};
   import_ratings kept{"game"};
