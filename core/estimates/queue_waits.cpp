@@ -145,7 +145,8 @@ void queue_waits::describe(cluster_view::queue& queue, cluster_time now) const {
   const bool is_matching = queue.state == queue_state::open && !queue.short_of_servers;
   const auto wait_of_such = [&](const likeness& kind) -> std::optional<duration> {
     const wait_forecast* forecast = is_matching ? forecast_for(kind, now) : nullptr;
-    return forecast == nullptr ? std::nullopt : forecast->wait_after({}, 0);
+    const auto wait = forecast == nullptr ? std::nullopt : forecast->wait_after({}, 0);
+    return wait < assignment_.mode().timeout ? wait : std::nullopt;
   };
   queue.expected_wait = wait_of_such({});
   if (named_roles_.empty()) return;

@@ -3,13 +3,20 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 namespace greenroom {
 namespace {
 
 using sample_span = std::span<const wait_sample* const>;
 
-constexpr std::size_t ended_in_a_band = 48;
+constexpr std::ptrdiff_t ended_in_all = 512;
+constexpr std::ptrdiff_t ended_in_a_band = 48;
+/// The present is the time in which so many have ended, but no less than this.
+constexpr std::ptrdiff_t ended_in_the_present = 40;
+constexpr duration shortest_present = 30s;
+/// Added to both waits of a ratio, so that very short ones give none to speak of.
+constexpr duration slight_wait = 100ms;
 /// When so many in a row have waited this many times the median, what came before counts no more.
 constexpr int telling_run = 8;
 constexpr int telling_multiple = 3;
@@ -25,15 +32,32 @@ wait_curve curve_of(sample_span samples, cluster_time from, cluster_time now) {
   return wait_curve{waits};
 }
 
-cluster_time start_of_the_latest(sample_span like) {
+cluster_time start_of_the_latest(sample_span like, std::ptrdiff_t count) {
   std::vector<cluster_time> ends;
   for (const wait_sample* one : like) {
     if (one->ended != never) ends.push_back(one->ended);
   }
-  if (ends.size() <= wait_forecast::most_ended) return {};
-  const auto oldest_kept = ends.begin() + wait_forecast::most_ended - 1;
+  if (std::ssize(ends) <= count) return {};
+  const auto oldest_kept = ends.begin() + count - 1;
   std::ranges::nth_element(ends, oldest_kept, std::greater{});
   return *oldest_kept;
+}
+
+/// While a line grows, newcomers wait longer than those who leave it did, by as much as it has
+/// grown since those came. By Little's law, it was then as long as their rate times their wait.
+double growth_of_line(sample_span like, cluster_time from, cluster_time now) {
+  constexpr double by_chance = 3;  // Standard deviations.
+  double waiting = 0;
+  duration waited{};
+  for (const wait_sample* one : like) {
+    if (one->ended == never) {
+      ++waiting;
+    } else if (one->ended >= from) {
+      waited += std::max(one->ended - one->began, 0ms);
+    }
+  }
+  const double then = to_seconds(waited) / to_seconds(now - from + slight_wait) + 1;
+  return waiting > then + by_chance * (std::sqrt(then) + 1) ? waiting / then : 1;
 }
 
 /// When the tickets began to come that have all waited longer than `usual`, if enough have.
@@ -57,42 +81,61 @@ cluster_time start_of_slowdown(std::vector<const wait_sample*>& like, duration u
 
 wait_forecast::wait_forecast(std::vector<const wait_sample*> like, cluster_time seen_from,
                              cluster_time now, std::optional<double> reach) {
-  cluster_time from = std::max(seen_from, start_of_the_latest(like));
-  if (const std::optional<duration> median = curve_of(like, from, now).median_after({})) {
-    from = std::max(from, start_of_slowdown(like, telling_multiple * *median + 1s, now));
-  }
+  const cluster_time from = std::max(seen_from, start_of_the_latest(like, ended_in_all));
   std::erase_if(like, [&](const wait_sample* one) { return one->ended < from; });
-  std::ranges::sort(like, {}, &wait_sample::rating);
+  const std::optional<duration> usual = curve_of(like, from, now).median_after({});
+  if (!usual) return;
+
+  const cluster_time present = std::max(
+      {from, std::min(now - shortest_present, start_of_the_latest(like, ended_in_the_present)),
+       start_of_slowdown(like, telling_multiple * *usual + 1s, now)});
+  const std::optional<duration> lately = curve_of(like, present, now).median_after({});
+  if (!lately) return;
+  stretch_ = growth_of_line(like, present, now) * to_seconds(*lately + slight_wait) /
+             to_seconds(*usual + slight_wait);
 
   lowest_ = HUGE_VAL;
   highest_ = -HUGE_VAL;
-  std::size_t ended = 0;
   for (const wait_sample* one : like) {
-    ended += one->ended != never ? 1 : 0;
     if (!one->was_matched) continue;
     lowest_ = std::min(lowest_, one->rating - reach.value_or(HUGE_VAL));
     highest_ = std::max(highest_, one->rating + reach.value_or(HUGE_VAL));
   }
-
-  const std::size_t in_each =
-      reach ? ended / std::max<std::size_t>(1, ended / ended_in_a_band) : ended;
-  std::size_t first = 0;
-  for (std::size_t last = 0, in_band = 0; last + 1 < like.size(); ++last) {
-    if (like[last]->ended != never) ++in_band;
-    const bool is_whole = in_band >= in_each && like[last]->rating < like[last + 1]->rating;
-    if (!is_whole || ended - in_band < std::max(in_each, ended_in_a_band)) continue;
-    bands_.push_back({like[last]->rating,
-                      curve_of(sample_span{like}.subspan(first, last + 1 - first), from, now)});
-    first = last + 1;
-    ended -= std::exchange(in_band, 0);
+  if (!reach) {
+    bands_.push_back({HUGE_VAL, curve_of(like, from, now)});
+    return;
   }
-  bands_.push_back({HUGE_VAL, curve_of(sample_span{like}.subspan(first), from, now)});
+  std::ranges::sort(like, {}, &wait_sample::rating);
+  add_bands(like, from, now);
+}
+
+void wait_forecast::add_bands(sample_span by_rating, cluster_time from, cluster_time now) {
+  std::ptrdiff_t left =
+      std::ranges::count_if(by_rating, [](const wait_sample* one) { return one->ended != never; });
+  const std::ptrdiff_t in_each =
+      std::max(ended_in_a_band, left / std::max<std::ptrdiff_t>(1, left / ended_in_a_band));
+  std::size_t first = 0;
+  std::ptrdiff_t in_band = 0;
+  for (std::size_t next = 1; next < by_rating.size(); ++next) {
+    const wait_sample& last = *by_rating[next - 1];
+    if (last.ended != never) ++in_band;
+    if (in_band < in_each || left - in_band < ended_in_a_band ||
+        last.rating == by_rating[next]->rating)
+      continue;
+    bands_.push_back({last.rating, curve_of(by_rating.subspan(first, next - first), from, now)});
+    first = next;
+    left -= std::exchange(in_band, 0);
+  }
+  bands_.push_back({HUGE_VAL, curve_of(by_rating.subspan(first), from, now)});
 }
 
 std::optional<duration> wait_forecast::wait_after(duration waited, double rating) const {
-  if (rating < lowest_ || rating > highest_) return std::nullopt;
-  return std::ranges::lower_bound(bands_, rating, {}, &band::highest_rating)
-      ->waits.median_after(waited);
+  if (!stretch_ || rating < lowest_ || rating > highest_) return std::nullopt;
+  const wait_curve& waits =
+      std::ranges::lower_bound(bands_, rating, {}, &band::highest_rating)->waits;
+  const std::optional<duration> left =
+      waits.median_after(from_seconds(to_seconds(waited) / *stretch_));
+  return left ? std::optional{from_seconds(to_seconds(*left) * *stretch_)} : std::nullopt;
 }
 
 }  // namespace greenroom

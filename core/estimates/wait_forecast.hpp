@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,12 +17,10 @@ struct wait_sample {
   bool was_matched = false;
 };
 
-/// What tickets of one kind have lately waited, by rating.
+/// What tickets of one kind have lately waited. Many ended ones say how the wait goes with the
+/// rating, and the latest few how much longer or shorter all waits have become.
 class wait_forecast {
 public:
-  /// It goes by the latest so many that have ended, and by all that still wait.
-  static constexpr std::size_t most_ended = 256;
-
   /// `like` holds all that were seen from `seen_from` on. `reach` is how far ratings can be from
   /// each other in a match, or empty if they make no difference.
   wait_forecast(std::vector<const wait_sample*> like, cluster_time seen_from, cluster_time now,
@@ -38,8 +35,12 @@ private:
     wait_curve waits;
   };
 
+  void add_bands(std::span<const wait_sample* const> by_rating, cluster_time from,
+                 cluster_time now);
+
   std::vector<band> bands_;
-  double lowest_ = 0;  ///< The ratings between these two were within reach of a match.
+  std::optional<double> stretch_;  ///< Of the waits in the bands, to those of the present.
+  double lowest_ = 0;              ///< The ratings between these two were within reach of a match.
   double highest_ = 0;
 };
 
