@@ -31,6 +31,9 @@ struct csv_column {
     also,
     fill,
     cancel_after,
+    ready_check,
+    ready_check_took,
+    seen_for,
     latency,
     ratings,
     attribute,
@@ -47,15 +50,27 @@ using column_kind = csv_column::kind;
 /// A header that has been recased as a whole says nothing about the case of the names in it.
 csv_column column_named(const std::string& heading, bool recased) {
   static const std::map<std::string_view, column_kind> plain{
-      {"", column_kind::unnamed},        {"time", column_kind::time},
-      {"timestamp", column_kind::time},  {"player", column_kind::player},
-      {"playerid", column_kind::player}, {"rating", column_kind::rating},
-      {"mode", column_kind::mode},       {"region", column_kind::region},
-      {"id", column_kind::id},           {"party", column_kind::party},
-      {"roles", column_kind::roles},     {"role", column_kind::roles},
-      {"idols", column_kind::idols},     {"idol", column_kind::idols},
-      {"blocks", column_kind::blocks},   {"also", column_kind::also},
-      {"fill", column_kind::fill},       {"cancelafter", column_kind::cancel_after}};
+      {"", column_kind::unnamed},
+      {"time", column_kind::time},
+      {"timestamp", column_kind::time},
+      {"player", column_kind::player},
+      {"playerid", column_kind::player},
+      {"rating", column_kind::rating},
+      {"mode", column_kind::mode},
+      {"region", column_kind::region},
+      {"id", column_kind::id},
+      {"party", column_kind::party},
+      {"roles", column_kind::roles},
+      {"role", column_kind::roles},
+      {"idols", column_kind::idols},
+      {"idol", column_kind::idols},
+      {"blocks", column_kind::blocks},
+      {"also", column_kind::also},
+      {"fill", column_kind::fill},
+      {"cancelafter", column_kind::cancel_after},
+      {"readycheck", column_kind::ready_check},
+      {"readychecktook", column_kind::ready_check_took},
+      {"seenfor", column_kind::seen_for}};
   static const std::map<std::string_view, column_kind> prefixed{
       {"latency.", column_kind::latency},
       {"latency_", column_kind::latency},
@@ -93,7 +108,7 @@ csv_reader trace_header(std::string_view text) {
   if (std::optional<csv_reader> header = find_header(text, names_time_and_player)) return *header;
   throw bad_line{1,
                  "there is no header that names the columns time and player, such as "
-                 "time,player,rating; nor is this JSON Lines, with one { } to a line"};
+                 "time,player,rating; nor is this JSON, with a { } for each ticket"};
 }
 
 /// A spreadsheet's timestamp that has lost its format is a count of days since 1900, with many
@@ -158,7 +173,8 @@ private:
         const column_kind kind = columns_[i].holds;
         if (kind == column_kind::time || kind == column_kind::rating ||
             kind == column_kind::latency || kind == column_kind::ratings ||
-            kind == column_kind::cancel_after) {
+            kind == column_kind::cancel_after || kind == column_kind::ready_check_took ||
+            kind == column_kind::seen_for) {
           numbers_.observe(ahead.cell(i));
         }
       }
@@ -190,6 +206,10 @@ private:
     const std::optional<double> value = numbers_.read(cell, in_.line());
     if (!value || std::abs(*value) > limits::magnitude) refuse(column, cell, "must be a number");
     return *value;
+  }
+
+  [[nodiscard]] duration span(const csv_column& column, std::string_view cell) const {
+    return span_from_seconds(column.heading, number(column, cell), in_.line());
   }
 
   [[nodiscard]] std::string name(const csv_column& column, std::string_view cell) const {
@@ -250,9 +270,10 @@ private:
       case column_kind::region: request.region = name(column, cell); break;
       case column_kind::also: request.also = items_in(cell); break;
       case column_kind::attribute: request.attributes[column.key] = attribute_in(column, cell); break;
-      case column_kind::cancel_after:
-        row.cancel_after = patience_from_seconds(number(column, cell), row.line);
-        break;
+      case column_kind::cancel_after: row.cancel_after = span(column, cell); break;
+      case column_kind::ready_check: row.answer = read_check_answer(cell, row.line); break;
+      case column_kind::ready_check_took: row.check_took = span(column, cell); break;
+      case column_kind::seen_for: row.seen_for = span(column, cell); break;
       case column_kind::fill:
         if (!flag_in(cell)) refuse(column, cell, "must be true or false");
         request.fill = *flag_in(cell);
@@ -290,6 +311,12 @@ private:
           joining.attributes[name] = std::move(value);
       }
       players.push_back(std::move(joining));
+      if (tickets[place].answer == check_answer::accepted) {
+        // One player's refusal ends the party's ticket.
+        tickets[place].answer = rows[i].answer;
+        if (rows[i].answer == check_answer::declined)
+          tickets[place].check_took = rows[i].check_took;
+      }
     }
     return tickets;
   }

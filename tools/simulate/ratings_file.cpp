@@ -189,7 +189,7 @@ ratings_file read_ratings(std::string_view text) {
   const text_format format = take_format(text);
   if (format == text_format::csv) return ratings_csv{text}.read();
   rating_rows rows;
-  each_json_line(text, [&](const field& whole, std::size_t line) {
+  each_json_record(text, [&](const field& whole, std::size_t line) {
     rows.add(read_rated_player(whole), line);
   });
   return std::move(rows.file);

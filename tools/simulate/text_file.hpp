@@ -23,7 +23,7 @@ public:
 /// Throws `input_error`.
 [[nodiscard]] std::string read_text_file(const std::filesystem::path& file);
 
-enum class text_format : std::uint8_t { blank, csv, json_lines };
+enum class text_format : std::uint8_t { blank, csv, json };
 
 /// Drops a byte order mark from `text`. Throws `bad_line` for a file in UTF-16.
 [[nodiscard]] text_format take_format(std::string_view& text);
@@ -31,9 +31,10 @@ enum class text_format : std::uint8_t { blank, csv, json_lines };
 /// Drops the first line from `text`, whatever its ending, and returns it without that ending.
 [[nodiscard]] std::string_view take_line(std::string_view& text);
 
-/// Visits each line that is not blank. A `request_error` becomes a `bad_line`.
-void each_json_line(std::string_view text,
-                    const std::function<void(const field& value, std::size_t line)>& visit);
+/// Visits each item of one JSON array, or else each line that is not blank, with the line on which
+/// it starts. A `request_error` becomes a `bad_line`.
+void each_json_record(std::string_view text,
+                      const std::function<void(const field& value, std::size_t line)>& visit);
 
 /// A short form of a cell for a message, in quotes.
 [[nodiscard]] std::string quoted_cell(std::string_view cell);

@@ -9,10 +9,13 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "tools/simulate/trace.hpp"
+
 namespace greenroom {
 
 /// Turns the event feed into a trace in JSON Lines, in order of arrival. A row is held until its
-/// ticket has ended, so that it can say when its players gave up.
+/// ticket has ended, so that it can say when its players gave up, and how they answered a ready
+/// check.
 class trace_recorder {
 public:
   /// `write` gets each line, with its newline.
@@ -34,15 +37,21 @@ private:
     double time = 0;
     std::string request;  ///< A JSON object.
     std::optional<double> cancel_after;
-    bool has_ended = false;
+    check_answer answer = check_answer::accepted;  ///< To its latest ready check.
+    std::optional<double> check_began;             ///< Unless that has fallen through.
+    std::optional<double> check_took;
+    std::optional<double> ended;
+
+    void follow(const std::string& type, const nlohmann::json& ticket, double now);
   };
 
-  void end(const std::string& ticket, std::optional<double> gave_up_at);
+  void end(const std::string& ticket);
   void write_first();
 
   std::function<void(const std::string&)> write_;
   std::deque<held_row> held_;
   std::map<std::string, std::uint64_t> live_;  ///< The number of each ticket's row.
+  double now_ = 0;                             ///< The time of the latest event.
   std::uint64_t written_ = 0;
   std::uint64_t left_out_ = 0;
 };

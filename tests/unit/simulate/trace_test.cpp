@@ -42,9 +42,35 @@ TEST_CASE("a trace as people save it reads like a clean one") {
       ",time,player,rating,build\n1,0,ana,1500.5,a\n2,61.5,ben,1520,b\n",
       R"({"time": 61.5, "players": [{"id": "ben", "rating": 1520}], "attributes": {"build": "b"}})"
       "\r\n\r\n"
-      R"({"time": 0, "players": [{"id": "ana", "rating": 1500.5}], "attributes": {"build": "a"}})");
+      R"({"time": 0, "players": [{"id": "ana", "rating": 1500.5}], "attributes": {"build": "a"}})",
+      R"([{"time":0,"players":[{"id":"ana","rating":1500.5}],"attributes":{"build":"a"}},)"
+      R"({"time":61.5,"players":[{"id":"ben","rating":1520}],"attributes":{"build":"b"}}])",
+      "\xef\xbb\xbf [\r\n  {\"time\": 0,\r\n"
+      R"("players": [{"id": "ana", "rating": 1500.5}], "attributes": {"build": "a"}} ,)"
+      R"({"time": 61.5, "players": [{"id": "ben", "rating": 1520}], "attributes": {"build": "b"}})"
+      "\r\n]\r\n",
+      "[Export] Friday\ntime,player,rating,build\n0,ana,1500.5,a\n61.5,ben,1520,b\n");
   CAPTURE(saved);
   CHECK(arrivals_in(saved) == clean);
+}
+
+TEST_CASE("a JSON array may be longer than a request's lists, and have brackets in its strings") {
+  std::string text = "[";
+  for (int i = 0; i < 5000; ++i) text += R"({"time": 1, "players": [{"id": "]},\"[\\"}]},)";
+  text.back() = ']';
+  const arrivals read = arrivals_in(text);
+  CHECK(read.size() == 5000);
+  CHECK(read.back().second.players.at(0).id == R"(]},"[\)");
+}
+
+TEST_CASE("any row of a party may say that it declined") {
+  const trace_row row = parse_trace(
+                            "Time;Party;Player;Ready check;Ready check took\n1;x;ana;Accepted;1\n"
+                            "1;x;ben;Declined;2,5\n",
+                            "trace")
+                            .rows.at(0);
+  CHECK(row.answer == check_answer::declined);
+  CHECK(row.check_took == 2500ms);
 }
 
 TEST_CASE("timestamps in the usual spellings count from the earliest") {
@@ -146,6 +172,12 @@ TEST_CASE("a trace that is wrong or ambiguous is refused, with the line and the 
       {"\xff\xfet", "UTF-16"},
       {"time,player,rating\n", "no rows"},
       {"", "no rows"},
+      {"[ ]", "no rows"},
+      {"time,player,ready_check\n0,ana,maybe", "line 2: ready_check is \"maybe\""},
+      {"[\n{\"time\": 1,\n\"players\": [{\"id\": \"a\"}]},\n{\"time\": 2}]", "line 4: item 2: "},
+      {R"([{"time": 1, "players": [{"id": "a"}]},)", "never closed"},
+      {R"([{"time": 1, "players": [{"id": "a"}]}, {"time)", "item 2: malformed JSON"},
+      {R"([{"time": 1, "players": [{"id": "a"}]}] [])", "more after the end"},
       {R"({"players": [{"id": "ana"}]})", "line 1: time"},
       {"\n"
        R"({"time": 1, "players": [{"id": "ana", "rating": "high"}]})",
