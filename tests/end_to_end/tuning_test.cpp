@@ -1,7 +1,9 @@
 // `trace`, `ratings`, `simulate` and the quality figures, as a studio uses them together.
 
+#include <algorithm>
 #include <csignal>
 #include <fstream>
+#include <set>
 
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
@@ -79,13 +81,115 @@ TEST_CASE("a trace misses no arrival when its node dies, and simulate and load r
   const json duel = json::parse(simulated.output).at("modes").at("duel");
   CHECK(duel.at("matched") == 2);
   CHECK(duel.at("cancelled") == 1);
-  CHECK_THAT(contents_of(report), Contains("<td>dan</td>"));
+  CHECK(duel.at("expired") == 0);
+  CHECK(duel.at("still_waiting") == 1);
+  CHECK_THAT(contents_of(report), Contains("1 still waiting"));
 
   cluster.erase(1, "/v1/tickets/t-dan");
   const command_result loaded = run_greenroom({"load", "--url", cluster.url(1), "--mode", "duel",
                                                "--trace", file, "--speed", "1000", "--json"});
   CHECK(loaded.status == 0);
   CHECK(json::parse(loaded.output).at("lost") == 0);
+}
+
+/// Answers each ready check that the feed tells of, as the player's name says.
+class check_answerer {
+public:
+  explicit check_answerer(const test_cluster& cluster) : cluster_{cluster} {}
+
+  void catch_up() {
+    const json page = cluster_.get(0, "/v1/events?limit=1000" + cursor_).body;
+    cursor_ = "&cursor=" + page.at("next").get<std::string>();
+    for (const json& event : page.at("events")) {
+      if (event.at("type") != "ticket_accepting") continue;
+      const std::string id = event.at("ticket").at("id");
+      if (id.starts_with("t-silent")) continue;
+      cluster_.post(0, "/v1/tickets/" + id + (id.starts_with("t-picky") ? "/decline" : "/accept"),
+                    {{"player_id", id.substr(2)}, {"match_id", event.at("match_id")}});
+    }
+  }
+
+private:
+  const test_cluster& cluster_;
+  std::string cursor_;
+};
+
+/// Whether no two of the tickets are of one group, which their players' numbers tell.
+bool are_all_alone(const json& tickets) {
+  std::set<std::string> groups;
+  return std::all_of(tickets.begin(), tickets.end(), [&](const json& ticket) {
+    const std::string id = ticket.at("id");
+    return id.starts_with("t-lone") ||
+           groups.insert(id.substr(id.find_first_of("0123456789"))).second;
+  });
+}
+
+TEST_CASE("the replay of a running cluster with ready checks agrees with its live figures") {
+  constexpr int groups = 60;
+  constexpr int loners = 15;
+  const test_cluster cluster{
+      {.config = std::string{duel_config} + "ready_check = '3s'", .nodes = 1}};
+  const std::string file = cluster.folder() / "day.jsonl";
+  running_command recording{
+      {greenroom_program(), "trace", "--retained", "--url", cluster.url(0), "--out", file}};
+  check_answerer players{cluster};
+  const auto join = [&](const char* kind, int number, double rating) {
+    REQUIRE(
+        cluster.post(0, "/v1/tickets", duel_ticket(kind + std::to_string(number), rating)).status <
+        300);
+    players.catch_up();
+  };
+  const auto live_totals = [&] {
+    return cluster.get(0, "/v1/quality").body.at("queues").at(0).at("total");
+  };
+
+  // Groups are too far apart to meet, so how a loaded machine orders their steps changes no count.
+  for (int i = 0; i < groups; ++i) {
+    if (i % 3 == 0) join("silent", i, 1000 * i);
+    if (i % 3 == 1) join("picky", i, 1000 * i);
+    join("keen", i, 1000 * i + 10);
+    join("eager", i, 1000 * i + 20);
+  }
+  for (int i = 0; i < 2 * loners; ++i) join("lone", i, 1000 * (groups + i));
+  for (int i = loners; i < 2 * loners; ++i)
+    cluster.erase(0, fmt::format("/v1/tickets/t-lone{}", i));
+  json waiting;
+  REQUIRE(eventually([&] {
+    players.catch_up();
+    waiting = cluster.get(0, "/v1/tickets?limit=1000").body.at("tickets");
+    return are_all_alone(waiting);
+  }));
+  const json live = live_totals();
+  REQUIRE(eventually([&] { return !contents_of(file).empty(); }));
+  recording.process().signal(SIGINT);
+  REQUIRE(recording.finish().status == 0);
+
+  // The cluster goes on, and one who was left waiting plays after all.
+  join("late", 0, 1000 * groups);
+  REQUIRE(eventually([&] {
+    players.catch_up();
+    return cluster.get(0, "/v1/tickets/t-lone0").body.at("state") != "waiting";
+  }));
+
+  const json replay = json::parse(
+      run_greenroom({"simulate", "--config", cluster.config_file(), "--trace", file, "--json"})
+          .output);
+  const json& duel = replay.at("modes").at("duel");
+  const json& replayed = replay.at("quality").at("queues").at(0).at("total");
+  const auto near = [](const json& figure) { return Approx(figure.get<double>()).epsilon(0.05); };
+  for (const char* count : {"matched", "cancelled", "expired", "matches"}) {
+    CAPTURE(count);
+    CHECK(duel.at(count).get<double>() == near(live.at("counts").at(count)));
+  }
+  for (const char* rate : {"cancel_rate", "expiry_rate", "failed_accept_rate"}) {
+    CAPTURE(rate);
+    CHECK(live.at(rate) > 0.1);
+    CHECK(replayed.at(rate).get<double>() == near(live.at(rate)));
+  }
+  CHECK(duel.at("still_waiting").get<double>() == near(waiting.size()));
+  CHECK(duel.at("gave_up") == loners);
+  CHECK(duel.at("no_answer") == duel.at("expired"));
+  CHECK(duel.at("refused") == 0);
 }
 
 TEST_CASE("a trace whose cursor expires says so, goes on, and fails at the end") {

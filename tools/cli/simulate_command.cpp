@@ -9,6 +9,7 @@
 #include "node/codec/encoding.hpp"
 #include "node/config/rules_file.hpp"
 #include "node/system/input_error.hpp"
+#include "node/system/printable.hpp"
 #include "node/views/match_writer.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/duration_flag.hpp"
@@ -16,6 +17,7 @@
 #include "tools/cli/quality_text.hpp"
 #include "tools/simulate/ratings_file.hpp"
 #include "tools/simulate/report/report_page.hpp"
+#include "tools/simulate/study_tables.hpp"
 #include "tools/simulate/text_file.hpp"
 #include "tools/terminal/interruption.hpp"
 #include "tools/terminal/progress_bar.hpp"
@@ -91,19 +93,6 @@ study_plan plan_of(const simulate_options& options) {
   return plan;
 }
 
-void mention_newcomers(const trace& arrivals, const rulebook& book) {
-  const auto count = std::ranges::count_if(arrivals.rows, [&](const trace_row& row) {
-    const player_request& player = row.request.players.front();
-    return book.modes.at(row.request.mode).ratings != rating_system::none && !player.rating &&
-           player.ratings.empty();
-  });
-  if (count == 0) return;
-  fmt::print(stderr,
-             "{} tickets bring no rating, so their players start as newcomers. "
-             "--ratings takes a file from `greenroom ratings export`.\n",
-             count);
-}
-
 std::string study_as_text(const study& done) {
   const simulation_result& first = done.runs.front().result;
   const auto quality = nlohmann::json::parse(summary_as_json(first)).at("quality");
@@ -122,7 +111,6 @@ void run_simulation(const simulate_options& options) {
     arrivals.add_ratings(mode, parse_ratings(read_text_file(file), file).players);
   }
   const rules_sweep sweep = prepare_study(plan, arrivals);
-  if (options.ratings.empty()) mention_newcomers(arrivals, book);
 
   catch_interruptions();
   std::optional<output_file> matches;
@@ -149,6 +137,9 @@ void run_simulation(const simulate_options& options) {
   output_file screen{""};
   screen.write(options.json ? study_as_json(done) : study_as_text(done));
   screen.finish();
+  for (const std::string& warning : done.warnings) {
+    fmt::print(stderr, "Warning: {}\n", printable(warning));
+  }
 }
 
 }  // namespace
@@ -158,7 +149,7 @@ void add_simulate_command(CLI::App& app) {
   CLI::App* run = app.add_subcommand(
       "simulate", "Run a trace of arrivals through the real matcher, in virtual time");
   run->add_option("--config", options->config, "The rules")->type_name("FILE")->required();
-  run->add_option("--trace", options->trace, "The arrivals, as CSV or JSON Lines")
+  run->add_option("--trace", options->trace, "The arrivals, as CSV, JSON Lines or a JSON array")
       ->type_name("FILE")
       ->required();
   run->add_option("--mode", options->mode, "Send every row to this mode")->type_name("MODE");

@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "messages/rules.hpp"
 #include "messages/views.hpp"
@@ -18,14 +20,17 @@ struct simulated_match {
   bool is_backfill = false;                 ///< The match has been reported before.
 };
 
-/// A ticket that has ended.
+/// A ticket that has ended, or that a recording has left waiting.
 struct simulated_ticket {
   const trace_row& row;
   const std::string& mode;  ///< That it played in, or else its first.
   const mode_rules& rules;  ///< Of that mode.
   ticket_state state{};
   duration waited{};
-  const end_reason* reason = nullptr;  ///< Unless it was matched.
+  const end_reason* reason = nullptr;  ///< If it was cancelled, or expired.
+  ticket_fate fate{};  ///< Goes by the trace: one that expired after its end was still waiting.
+  std::span<const seat> seats;       ///< Its players', if it was matched.
+  std::vector<double> kept_ratings;  ///< Otherwise one for each player, if the mode keeps them.
 };
 
 /// Any may be left empty.
@@ -50,9 +55,9 @@ struct simulated_game {
 /// `input_error`, naming the line, for a mode that the rules lack or a rating that is missing.
 void fit_to_rules(trace& arrivals, const rulebook& book);
 
-/// Runs a fitted trace through the ledger and the queues in virtual time, until every ticket has
-/// ended. Leases are taken to be kept, every player accepts at once, and a server is there at once.
-/// The same input gives the same result.
+/// Runs a fitted trace through the ledger and the queues in virtual time, until a recording's end,
+/// or else until every ticket has ended. Leases are taken to be kept, players answer ready checks
+/// as their rows say, and a server is there at once. The same input gives the same result.
 [[nodiscard]] simulation_result simulate(const rulebook& book, const trace& arrivals,
                                          const simulation_hooks& hooks = {},
                                          const simulated_game& game = {});

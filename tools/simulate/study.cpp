@@ -1,22 +1,14 @@
 #include "tools/simulate/study.hpp"
 
 #include "node/system/input_error.hpp"
+#include "tools/simulate/warnings.hpp"
 
 namespace greenroom {
 namespace {
 
-headlines headlines_of(const simulation_summary& summary) {
-  headlines all;
-  for (const auto& [name, mode] : summary) {
-    all[name] = {mode.tickets(),
-                 mode.matches,
-                 mode.refused_count(),
-                 mode.expired_share(),
-                 figures_of(mode.waits),
-                 figures_of(mode.gaps),
-                 figures_of(mode.team_gaps)};
-  }
-  return all;
+trial trial_in(const std::string& name, const headlines& modes, const std::string& mode) {
+  const auto found = modes.find(mode);
+  return {name, found == modes.end() ? nullptr : &found->second};
 }
 
 }  // namespace
@@ -26,7 +18,24 @@ std::set<std::string> study::modes() const {
   for (const run& each : runs) {
     for (const auto& [name, figures] : each.modes) names.insert(name);
   }
+  for (const sweep_point& point : sweep) {
+    for (const auto& [name, figures] : point.modes) names.insert(name);
+  }
   return names;
+}
+
+std::vector<trial> study::configurations_in(const std::string& mode) const {
+  std::vector<trial> trials;
+  trials.reserve(runs.size());
+  for (const run& each : runs) trials.push_back(trial_in(each.rules.name, each.modes, mode));
+  return trials;
+}
+
+std::vector<trial> study::sweep_in(const std::string& mode) const {
+  std::vector<trial> trials;
+  trials.reserve(sweep.size());
+  for (const sweep_point& point : sweep) trials.push_back(trial_in(point.value, point.modes, mode));
+  return trials;
 }
 
 rules_sweep prepare_study(const study_plan& plan, trace& arrivals) {
@@ -52,6 +61,7 @@ rules_sweep prepare_study(const study_plan& plan, trace& arrivals) {
     }
   }
   rules_sweep sweep = plan_sweep(first, modes, plan.sweep);
+  sweep.sort();
   for (const rules_sweep::step& step : sweep.steps) {
     fit_under(sweep.key + " at " + step.value, step.book);
   }
@@ -97,6 +107,7 @@ study run_study(const study_plan& plan, const rules_sweep& sweep, const trace& a
   for (const rules_sweep::step& step : sweep.steps) {
     done.sweep.push_back({step.value, headlines_of(run(step.book, {}).modes)});
   }
+  done.warnings = warnings_of(done, arrivals);
   return done;
 }
 

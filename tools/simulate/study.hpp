@@ -4,11 +4,11 @@
 
 #include <functional>
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "tools/simulate/headlines.hpp"
 #include "tools/simulate/run_record.hpp"
 #include "tools/simulate/simulation.hpp"
 #include "tools/simulate/sweep.hpp"
@@ -29,18 +29,11 @@ struct study_plan {
   std::function<void(double share_done)> on_progress;
 };
 
-/// The figures that runs are compared by.
-struct mode_headline {
-  std::size_t tickets = 0;
-  std::size_t matches = 0;
-  std::size_t refused = 0;
-  double expired_share = 0;
-  std::optional<sample_figures> wait;
-  std::optional<sample_figures> rating_gap;
-  std::optional<sample_figures> team_gap;
+/// One mode under one configuration, or at one value of a sweep.
+struct trial {
+  std::string name;
+  const mode_headline* figures = nullptr;  ///< Null if no ticket counts under the mode.
 };
-
-using headlines = std::map<std::string, mode_headline>;
 
 struct study {
   struct run {
@@ -62,28 +55,23 @@ struct study {
   std::vector<run> runs;  ///< One for each configuration.
   std::string sweep_key;
   std::vector<sweep_point> sweep;
+  std::vector<std::string> warnings;  ///< Sentences, which every form of output shows.
 
   /// Those that any run has a ticket in.
   [[nodiscard]] std::set<std::string> modes() const;
+
+  /// Both point into the study.
+  [[nodiscard]] std::vector<trial> configurations_in(const std::string& mode) const;
+  [[nodiscard]] std::vector<trial> sweep_in(const std::string& mode) const;
 };
 
-/// Fits the trace to every set of rules, and gives the sweep's. Throws `input_error`.
+/// Fits the trace to every set of rules, and gives the sweep's, in order. Throws `input_error`.
 [[nodiscard]] rules_sweep prepare_study(const study_plan& plan, trace& arrivals);
 
 [[nodiscard]] study run_study(const study_plan& plan, const rules_sweep& sweep,
                               const trace& arrivals);
 
-/// Cells for a table, the headings first.
-using table_rows = std::vector<std::vector<std::string>>;
-
-/// A figure to a row, and a run to a column, with the change where there are two.
-[[nodiscard]] table_rows comparison_rows(const study& done, const std::string& mode);
-[[nodiscard]] table_rows sweep_rows(const study& done, const std::string& mode);
-
-/// The tables of the comparison and of the sweep, each after an empty line.
-[[nodiscard]] std::string trials_as_text(const study& done);
-
-/// The first run's summary, with `compared` and `sweep`. Ends in a newline.
+/// The first run's summary, with `compared`, `sweep` and `warnings`. Ends in a newline.
 [[nodiscard]] std::string study_as_json(const study& done);
 
 }  // namespace greenroom

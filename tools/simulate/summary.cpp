@@ -1,37 +1,61 @@
 #include "tools/simulate/summary.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
-#include <fmt/format.h>
-
 #include "core/quality/match_spread.hpp"
-#include "node/codec/encoding.hpp"
-#include "node/views/quality_writer.hpp"
-#include "tools/terminal/text_table.hpp"
 
 namespace greenroom {
 namespace {
 
-constexpr double percent = 100;
-
-std::string figure_cell(const std::optional<sample_figures>& figures, double sample_figures::*which,
-                        int decimals) {
-  return figures ? fmt::format("{:.{}f}", *figures.*which, decimals) : "-";
+/// A party's seats are next to each other.
+std::size_t largest_party_in(const team_lineup& team) {
+  std::size_t largest = 0;
+  for (std::size_t i = 0, size = 0; i < team.seats.size(); ++i) {
+    size = i > 0 && team.seats[i].ticket == team.seats[i - 1].ticket ? size + 1 : 1;
+    largest = std::max(largest, size);
+  }
+  return largest;
 }
 
 }  // namespace
 
-void add_figures(record_writer& out, std::string_view name,
-                 const std::optional<sample_figures>& figures) {
-  if (!figures) return out.add(name, nullptr);
-  record_writer fields{out.key(name)};
-  fields.add("mean", figures->mean);
-  fields.add("p50", figures->p50);
-  fields.add("p90", figures->p90);
-  fields.add("p99", figures->p99);
-  fields.add("max", figures->max);
+void fate_tally::add(ticket_fate fate, duration waited) {
+  switch (fate) {
+    case ticket_fate::matched:
+      waits.push_back(to_seconds(waited));
+      break;
+    case ticket_fate::declined:
+      ++declined;
+      [[fallthrough]];
+    case ticket_fate::gave_up:
+      ++cancelled;
+      break;
+    case ticket_fate::no_answer:
+      ++no_answer;
+      [[fallthrough]];
+    case ticket_fate::expired:
+      ++expired;
+      break;
+    case ticket_fate::still_waiting:
+      ++still_waiting;
+  }
+}
+
+double fate_tally::expired_share() const {
+  return expired == 0 ? 0
+                      : static_cast<double>(expired) /
+                            static_cast<double>(expired + cancelled + waits.size());
+}
+
+const std::string& first_role_of(const player_request& player, const mode_rules& mode) {
+  static const std::string none;
+  for (const std::string& role : player.roles) {
+    for (const team_rules& team : mode.teams) {
+      if (team.roles.contains(role)) return role;
+    }
+  }
+  return none;
 }
 
 void mode_summary::add_match(const lineup& players) {
@@ -39,6 +63,41 @@ void mode_summary::add_match(const lineup& players) {
   const match_spread spread = spread_of(players);
   if (spread.rating_gap) gaps.push_back(*spread.rating_gap);
   if (spread.team_gap) team_gaps.push_back(*spread.team_gap);
+
+  std::size_t with_people = 0;
+  std::size_t least = SIZE_MAX;
+  std::size_t most = 0;
+  for (const team_lineup& team : players.teams) {
+    seats += team.seats.size() + team.bots;
+    bot_seats += team.bots;
+    if (team.seats.empty()) continue;
+    ++with_people;
+    const std::size_t largest = largest_party_in(team);
+    least = std::min(least, largest);
+    most = std::max(most, largest);
+  }
+  if (with_people > 1) party_gaps.push_back(static_cast<double>(most - least));
+}
+
+void mode_summary::add_ticket(const ticket_request& request, const mode_rules& mode,
+                              ticket_fate fate, duration waited, std::span<const seat> places) {
+  add(fate, waited);
+  by_party_size[request.players.size()].add(fate, waited);
+  for (const seat& taken : places) {
+    const std::vector<std::string>& idols = request.players[taken.player].idols;
+    if (!taken.idol.empty()) first_idols.add(taken.idol == idols.at(0));
+  }
+
+  const auto has_roles = [](const team_rules& team) { return !team.roles.empty(); };
+  if (std::ranges::none_of(mode.teams, has_roles)) return;
+  for (const player_request& player : request.players) {
+    by_role[first_role_of(player, mode)].asked.add(fate, waited);
+  }
+  for (const seat& taken : places) {
+    const std::string& first = first_role_of(request.players[taken.player], mode);
+    if (!first.empty()) by_role[first].first_choices.add(taken.role == first);
+    if (!taken.role.empty()) by_role[taken.role].played_waits.push_back(to_seconds(waited));
+  }
 }
 
 void mode_summary::refuse(std::string_view error, std::size_t line, std::string_view message) {
@@ -55,12 +114,6 @@ std::size_t mode_summary::refused_count() const {
   return count;
 }
 
-double mode_summary::expired_share() const {
-  return expired == 0 ? 0
-                      : static_cast<double>(expired) /
-                            static_cast<double>(expired + cancelled + waits.size());
-}
-
 std::optional<sample_figures> figures_of(std::vector<double> sample) {
   if (sample.empty()) return std::nullopt;
   std::ranges::sort(sample);
@@ -71,75 +124,6 @@ std::optional<sample_figures> figures_of(std::vector<double> sample) {
   const double total = std::accumulate(sample.begin(), sample.end(), 0.0);
   return sample_figures{total / static_cast<double>(sample.size()), percentile(50), percentile(90),
                         percentile(99), sample.back()};
-}
-
-std::string summary_as_text(const simulation_summary& summary) {
-  text_table outcomes{{"mode", "tickets", "matched", "cancelled", "expired", "share expired",
-                       "refused", "matches"}};
-  text_table quality{{"mode", "wait (s): mean", "p50", "p90", "p99", "rating gap: mean", "p50",
-                      "p90", "p99", "team gap: p50"}};
-  text_table refusals{{"mode", "refused as", "tickets", "first on line", "because"}};
-  bool any_refused = false;
-  for (const auto& [name, mode] : summary) {
-    outcomes.add({name, fmt::to_string(mode.tickets()), fmt::to_string(mode.waits.size()),
-                  fmt::to_string(mode.cancelled), fmt::to_string(mode.expired),
-                  fmt::format("{:.2f}%", percent * mode.expired_share()),
-                  fmt::to_string(mode.refused_count()), fmt::to_string(mode.matches)});
-
-    std::vector<std::string> cells{name};
-    for (const auto& [figures, decimals] :
-         {std::pair{figures_of(mode.waits), 2}, std::pair{figures_of(mode.gaps), 1}}) {
-      for (const auto which : {&sample_figures::mean, &sample_figures::p50, &sample_figures::p90,
-                               &sample_figures::p99}) {
-        cells.push_back(figure_cell(figures, which, decimals));
-      }
-    }
-    cells.push_back(figure_cell(figures_of(mode.team_gaps), &sample_figures::p50, 1));
-    quality.add(std::move(cells));
-
-    for (const auto& [error, those] : mode.refused) {
-      refusals.add({name, error, fmt::to_string(those.count), fmt::to_string(those.first_line),
-                    those.first_message});
-      any_refused = true;
-    }
-  }
-  return fmt::format("{}\n{}{}", outcomes.to_string(), quality.to_string(),
-                     any_refused ? "\n" + refusals.to_string() : "");
-}
-
-void add_fields(record_writer& whole, const simulation_result& result) {
-  writer& out = whole.key("modes");
-  out.map_of(result.modes.size());
-  for (const auto& [name, mode] : result.modes) {
-    out.value(name);
-    record_writer fields{out};
-    fields.add("tickets", mode.tickets());
-    fields.add("matched", mode.waits.size());
-    fields.add("cancelled", mode.cancelled);
-    fields.add("expired", mode.expired);
-    fields.add("expired_share", mode.expired_share());
-    fields.add("refused", mode.refused_count());
-    fields.add("matches", mode.matches);
-    add_figures(fields, "wait", figures_of(mode.waits));
-    add_figures(fields, "rating_gap", figures_of(mode.gaps));
-    add_figures(fields, "team_gap", figures_of(mode.team_gaps));
-    fields.add_records("refusals", mode.refused, [](record_writer& each, const auto& entry) {
-      each.add("error", entry.first);
-      each.add("tickets", entry.second.count);
-      each.add("first_line", entry.second.first_line);
-      each.add("message", entry.second.first_message);
-    });
-  }
-  record_writer quality{whole.key("quality")};
-  add_totals(quality, *result.quality);
-}
-
-std::string summary_as_json(const simulation_result& result) {
-  std::string packed;
-  writer out{packed};
-  record_writer whole{out};
-  add_fields(whole, result);
-  return to_json(packed) + '\n';
 }
 
 }  // namespace greenroom

@@ -1,6 +1,7 @@
 #include "tools/simulate/sweep.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 
 #include <absl/strings/ascii.h>
@@ -9,6 +10,7 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include "node/config/durations.hpp"
 #include "node/config/rules_file.hpp"
 #include "node/config/rules_text.hpp"
 #include "node/system/input_error.hpp"
@@ -61,6 +63,14 @@ std::vector<key_path> paths_for(const toml::table& file, const std::set<std::str
 }
 
 }  // namespace
+
+void rules_sweep::sort() {
+  std::ranges::stable_sort(steps, {}, [](const step& each) {
+    if (double number = 0; absl::SimpleAtod(each.value, &number)) return number;
+    const std::optional<duration> span = parse_duration(each.value);
+    return span ? to_seconds(*span) : HUGE_VAL;
+  });
+}
 
 rules_sweep plan_sweep(const rulebook& book, const std::set<std::string>& modes,
                        const std::string& text) {

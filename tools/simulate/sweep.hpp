@@ -20,6 +20,9 @@ struct rules_sweep {
 
   std::string key;
   std::vector<step> steps;
+
+  /// Numbers and durations rise. Words, such as the `false` that lifts a limit, follow as given.
+  void sort();
 };
 
 /// Reads "KEY=VALUE,VALUE,...". KEY is a whole key, such as `modes.duel.window.step`, or a mode's,

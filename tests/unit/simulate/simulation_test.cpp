@@ -8,20 +8,12 @@
 #include <nlohmann/json.hpp>
 
 #include "node/config/rules_file.hpp"
+#include "simulating.hpp"
 #include "tests/support/outside_data.hpp"
 #include "tests/support/rule_checker.hpp"
 
 namespace greenroom {
 namespace {
-
-simulation_result simulate_text(const std::string& rules, const std::string& text,
-                                const simulation_hooks& hooks = {},
-                                const simulated_game& game = {}) {
-  const rulebook book = parse_rules(rules, "rules");
-  trace arrivals = parse_trace(text, "trace");
-  fit_to_rules(arrivals, book);
-  return simulate(book, arrivals, hooks, game);
-}
 
 /// Takes the ratings and the waits from the trace itself, not from the simulation.
 void check_duels(trace arrivals) {
@@ -45,7 +37,7 @@ void check_duels(trace arrivals) {
   const simulation_result summary = simulate(book, arrivals, {.on_match = check});
   const mode_summary& duel = summary.modes.at("duel");
   CHECK(duel.tickets() == arrivals.rows.size());
-  CHECK(duel.expired + duel.refused_count() == unmatched.size());
+  CHECK(duel.expired + duel.still_waiting + duel.refused_count() == unmatched.size());
   CHECK(unmatched.size() < arrivals.rows.size() / 10);
   CHECK(summary_as_json(simulate(book, arrivals)) == summary_as_json(summary));
 }
@@ -71,7 +63,7 @@ TEST_CASE("the summary accounts for every row, on the trace's own clock") {
       "[modes.duel]\n[modes.other]",
       "time,player,rating,mode,region\n"
       "1000,ana,1500,duel\n1002,ana,1500,duel\n1004,ben,1520,duel\n"
-      "1010,cat,1000,duel\n1010,dan,1100,duel\n1011,eve,3000,duel\n1012,fay,1,other,mars\n",
+      "1010,cat,1000,duel\n1010,dan,1100,duel\n1011,eve,3000,duel\n1400,fay,1,other,mars\n",
       {.on_match = [&](const simulated_match& made) { times.push_back(made.time); }});
   CHECK(times == std::vector<duration>{1004s, 1030s});
 
@@ -97,11 +89,12 @@ TEST_CASE("a ticket that waits in several queues ends once, and its lease is tak
                        "\n",
                        time, id, rating);
   };
-  const simulation_result summary =
-      simulate_text("[modes.a]\nregions = ['eu', 'us']\n[modes.b]\nregions = ['eu', 'us']",
-                    line(0, "ana", 1500) + line(9, "ben", 1500) + line(9, "cat", 900));
+  const simulation_result summary = simulate_text(
+      "[modes.a]\nregions = ['eu', 'us']\n[modes.b]\nregions = ['eu', 'us']",
+      line(0, "ana", 1500) + line(9, "ben", 1500) + line(9, "cat", 900) + line(400, "dan", 900));
   CHECK(summary.modes.at("a").matches == 1);
   CHECK(summary.modes.at("a").expired == 1);
+  CHECK(summary.modes.at("a").still_waiting == 1);
   CHECK_FALSE(summary.modes.contains("b"));
 }
 
@@ -151,7 +144,7 @@ TEST_CASE("the quality figures count cancels, pings and rematches by region") {
   CHECK(run.modes.at("duel").tickets() == 6);
   const auto eu = nlohmann::json::parse(summary_as_json(run)).at("quality").at("queues").at(0);
   CHECK(eu.at("region") == "eu");
-  CHECK(eu.at("total").at("cancel_rate") == 1.0 / 6);
+  CHECK(eu.at("total").at("cancel_rate") == 1.0 / 5);
   CHECK(eu.at("total").at("rematch_rate") == 0.5);
   CHECK(eu.at("total").at("ping").at("mean") == 30);
   CHECK(eu.at("total").at("wait").at("max") == 1);

@@ -8,24 +8,15 @@
 
 #include "node/config/rules_file.hpp"
 #include "node/system/input_error.hpp"
+#include "simulating.hpp"
 #include "tools/simulate/report/mode_charts.hpp"
 #include "tools/simulate/report/report_page.hpp"
+#include "tools/simulate/study_tables.hpp"
 
 namespace greenroom {
 namespace {
 
 using Catch::Contains;
-
-study study_of(const std::vector<std::string>& configurations, const std::string& text,
-               const std::string& sweep = {}) {
-  study_plan plan{.sweep = sweep, .game = game_of_ratings(1min), .for_report = true};
-  for (const std::string& rules : configurations) {
-    plan.configurations.push_back(
-        {fmt::format("<rules {}>", plan.configurations.size()), parse_rules(rules, "rules")});
-  }
-  trace arrivals = parse_trace(text, "<trace>");
-  return run_study(plan, prepare_study(plan, arrivals), arrivals);
-}
 
 std::string steady_arrivals(int count) {
   std::mt19937_64 random{1};
@@ -91,9 +82,9 @@ TEST_CASE("the more a second is worth, the shorter the waits and the wider the g
 }
 
 TEST_CASE("the plots show each wait, gap and expiry where it belongs") {
-  const study done = study_of({"[modes.duel]\nstrategy = 'oldest_first'"},
+  const study done = study_of({"[modes.duel]\nstrategy = 'oldest_first'\ntimeout = '5s'"},
                               "time,player,rating\n100,ana,1010\n104,ben,1040\n"
-                              "190,cat,2010\n190,dan,2020\n195,eve,2990\n");
+                              "190,cat,2010\n190,dan,2020\n180,eve,2990\n");
   using points = std::vector<std::pair<double, double>>;
   std::map<std::string, points> last_lines;
   for (const chart& plot : charts_of(done, "duel")) {
@@ -105,14 +96,15 @@ TEST_CASE("the plots show each wait, gap and expiry where it belongs") {
   CHECK(last_lines["Rating gap over time"] == points{{25, 30}, {75, 10}});
   CHECK(last_lines["Rating gap by rating"] == points{{1250, 30}, {2250, 10}});
   CHECK(last_lines["Expired by rating"] == points{{1250, 0}, {2250, 0}, {2750, 100}});
-  CHECK_THAT(report_page(done), Contains("<td>eve</td>") && Contains("too few players"));
+  CHECK_THAT(report_page(done), Contains(">eve</td>") && Contains("too few players"));
 }
 
 TEST_CASE("users' text stays text in a report") {
   const std::string mode = "[modes.'<i>m']\nregions = ['<i>r']\n";
-  const std::string page = report_page(study_of(
-      {mode, mode + "same = ['<i>a']"},
-      "time,player,rating,<i>a\n0,\"<i>\"\"&'\",100,x\n0,a,1500,x\n0,b,1500,x\n", "timeout=1s,2s"));
+  const std::string page = report_page(
+      study_of({mode, mode + "same = ['<i>a']"},
+               "time,player,rating,<i>a\n0,\"<i>\"\"&'\",100,x\n0,a,1500,x\n0,b,1500,x\n400,c,1,x",
+               "timeout=1s,2s"));
   CHECK_THAT(page, !Contains("<i>") && !Contains("<rules") && !Contains("<trace"));
   CHECK_THAT(page, Contains("&lt;i&gt;&quot;&amp;&#39;") && Contains("&lt;i&gt;r"));
 }

@@ -11,12 +11,15 @@ struct chart_point {
   double y = 0;
   std::string note;   ///< Shown to a pointer that rests on it.
   std::string label;  ///< Written beside it, where there is room.
+  /// Why it cannot be compared with the others. It is then marked, says so, and is left off the
+  /// line.
+  std::string caveat;
 };
 
 struct chart_line {
   std::string name;     ///< For the legend. May be empty.
   std::size_t run = 0;  ///< Chooses the colour.
-  bool dashed = false;
+  bool dashed = false;  ///< With rings for dots, which show around those of an equal line.
   std::vector<chart_point> points;
 };
 
@@ -29,6 +32,7 @@ struct chart {
 };
 
 /// A legend and an SVG picture, with axes that fit the points. Empty if there are no points.
+/// Of two runs the first is drawn broad, so that the second cannot hide it.
 [[nodiscard]] std::string chart_as_html(const chart& plot);
 
 /// The smallest of 1, 2 and 5 times a power of ten that is at least `least`, which is positive.

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
+
+#include "tools/simulate/warnings.hpp"
 
 namespace greenroom {
 namespace {
@@ -32,7 +35,7 @@ struct chart_bins {
 
 /// Fewer for a few tickets, so that a point rests on several.
 double bins_for(std::size_t tickets) {
-  return std::clamp(std::sqrt(static_cast<double>(tickets)), 4.0, 40.0);
+  return std::clamp(std::sqrt(static_cast<double>(tickets)), 4.0, 30.0);
 }
 
 chart_bins bins_of_time(const study& done, std::size_t tickets) {
@@ -72,6 +75,23 @@ struct plotted_figure {
   std::vector<std::pair<const char*, double sample_figures::*>> lines;  ///< A second is dashed.
 };
 
+/// The stretches of time whose arrivals are in good part still waiting. Only the quick among those
+/// have an outcome, so a point there would show an improvement that is none.
+std::set<double> unsettled_bins(const mode_record& record, const chart_bins& bins) {
+  constexpr int ended_for_each_waiting = 10;
+  if (bins.by_rating) return {};
+  std::map<double, int> balance;
+  for (const mode_record::sample& player : record.still_waiting) {
+    balance[bins.of(player).value_or(0)] += ended_for_each_waiting;
+  }
+  for (const mode_record::sample& player : record.expiries) --balance[bins.of(player).value_or(0)];
+  std::set<double> unsettled;
+  for (const auto& [x, excess] : balance) {
+    if (excess > 0) unsettled.insert(x);
+  }
+  return unsettled;
+}
+
 chart chart_of(const study& done, const std::string& mode, const plotted_figure& figure,
                const chart_bins& bins) {
   chart plot{fmt::format("{} {}", figure.title, bins.title), bins.axis, figure.unit};
@@ -82,16 +102,18 @@ chart chart_of(const study& done, const std::string& mode, const plotted_figure&
     for (const mode_record::sample& sample : record->second.*figure.samples) {
       if (const std::optional<double> x = bins.of(sample)) binned[*x].push_back(sample.value);
     }
+    for (const double x : unsettled_bins(record->second, bins)) binned.erase(x);
     bool dashed = false;
     for (const auto& [name, which] : figure.lines) {
       chart_line& line =
           plot.lines.emplace_back(chart_line{name, run, std::exchange(dashed, true)});
-      if (done.runs.size() > 1) line.name = done.runs[run].rules.name + ": " + name;
+      if (done.runs.size() > 1)
+        line.name = fmt::format("{}, with {}", name, done.runs[run].rules.name);
       for (const auto& [x, values] : binned) {
         const double y = figures_of(values).value().*which;
         line.points.push_back({x, y,
-                               fmt::format("{:.7g} to {:.7g}: {:.4g}, of {} {}", x - bins.width / 2,
-                                           x + bins.width / 2, y, values.size(), figure.counts)});
+                               fmt::format("{:.7g} to {:.7g}: {:.4g} ({}: {})", x - bins.width / 2,
+                                           x + bins.width / 2, y, figure.counts, values.size())});
       }
     }
   }
@@ -111,17 +133,19 @@ std::vector<chart> charts_of(const study& done, const std::string& mode) {
   const std::pair median{"median", &sample_figures::p50};
   const std::pair slow{"p90", &sample_figures::p90};
   std::vector<plotted_figure> figures{
-      {"Wait", "seconds", "tickets", &mode_record::waits, {median, slow}},
+      {"Wait", "seconds", "players", &mode_record::waits, {median, slow}},
       {"Rating gap", "points", "matches", &mode_record::gaps, {median, slow}}};
-  const bool any_expired = std::ranges::any_of(done.runs, [&](const study::run& run) {
-    return run.records.contains(mode) && !run.records.at(mode).reasons.empty();
-  });
-  if (any_expired) {
-    figures.push_back({"Expired",
-                       "% of tickets",
-                       "tickets",
-                       &mode_record::expiries,
-                       {{"share", &sample_figures::mean}}});
+  const auto any_run_has = [&](std::size_t fate_figures::*count) {
+    return std::ranges::any_of(done.configurations_in(mode), [&](const trial& run) {
+      return run.figures != nullptr && run.figures->all.*count > 0;
+    });
+  };
+  const std::pair share{"share", &sample_figures::mean};
+  if (any_run_has(&fate_figures::gave_up)) {
+    figures.push_back({"Gave up", "% of players", "players", &mode_record::give_ups, {share}});
+  }
+  if (any_run_has(&fate_figures::expired)) {
+    figures.push_back({"Expired", "% of players", "players", &mode_record::expiries, {share}});
   }
 
   std::vector<chart> charts;
@@ -134,21 +158,27 @@ std::vector<chart> charts_of(const study& done, const std::string& mode) {
 }
 
 chart sweep_chart(const study& done, const std::string& mode) {
+  const std::vector<trial> trials = done.sweep_in(mode);
+  const std::vector<std::string> losses = losses_among(trials);
   chart_line gaps{done.sweep_key};
-  chart_line expiries{done.sweep_key};
-  for (const study::sweep_point& point : done.sweep) {
-    const auto found = point.modes.find(mode);
-    if (found == point.modes.end() || !found->second.wait) continue;
-    const mode_headline& figures = found->second;
-    const double expired = 100 * figures.expired_share;
-    const std::string note = fmt::format("At {}, {:.2f}% expire", point.value, expired);
-    expiries.points.push_back({figures.wait->mean, expired, note, point.value});
-    if (figures.rating_gap) {
-      gaps.points.push_back({figures.wait->mean, figures.rating_gap->mean, note, point.value});
+  chart_line unmatched{done.sweep_key};
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    const auto& [value, figures] = trials[i];
+    if (figures == nullptr || !figures->all.wait) continue;
+    const fate_figures& all = figures->all;
+    const auto percent = [&](std::size_t count) { return 100 * all.share(count).value_or(0); };
+    const std::string note = fmt::format("At {}, {:.2f}% gave up and {:.2f}% expired", value,
+                                         percent(all.gave_up), percent(all.expired));
+    unmatched.points.push_back(
+        {all.wait->mean, percent(all.gave_up + all.expired), note, value, losses[i]});
+    if (figures->rating_gap) {
+      gaps.points.push_back({all.wait->mean, figures->rating_gap->mean, note, value, losses[i]});
     }
   }
-  const std::string across = "mean wait, in seconds";
-  if (gaps.points.empty()) return {"Wait against expiry", across, "% expired", true, {expiries}};
+  const std::string across = "mean wait of those who were matched, in seconds";
+  if (gaps.points.empty()) {
+    return {"Wait against players lost", across, "% gave up or expired", true, {unmatched}};
+  }
   return {"Wait against fairness", across, "mean rating gap", false, {gaps}};
 }
 

@@ -7,11 +7,13 @@
 #include "node/config/rules_text.hpp"
 #include "tools/simulate/report/html.hpp"
 #include "tools/simulate/report/mode_charts.hpp"
+#include "tools/simulate/report/outcome_bars.hpp"
+#include "tools/simulate/study_tables.hpp"
 
 namespace greenroom {
 namespace {
 
-constexpr std::size_t most_reasons_shown = 8;
+constexpr std::size_t most_expiries_unfolded = 7;
 
 enum class panel_width : std::uint8_t { half, whole };
 
@@ -22,6 +24,10 @@ std::string panel(std::string_view title, std::string_view note, std::string_vie
   return fmt::format("<section class=\"panel{}\"><h3>{}</h3><p>{}</p>{}</section>\n",
                      width == panel_width::whole ? " wide" : "", html_text(title), html_text(note),
                      html);
+}
+
+std::string warning_html(std::string_view sentence) {
+  return fmt::format("<p class=\"warning\">{}</p>\n", html_text(sentence));
 }
 
 std::string table_unless_bare(const table_rows& rows) {
@@ -44,7 +50,8 @@ std::string rank_cell(const histogram& values, double share, double per_unit = 1
 std::string regions_html(const quality_report& quality, const std::string& mode) {
   constexpr double milliseconds = 1000;
   table_rows rows{{"region", "matches", "p50 wait (s)", "p90 wait (s)", "p50 gap", "p90 gap",
-                   "p50 ping", "p90 ping", "p99 ping", "cancelled", "expired", "rematches"}};
+                   "p50 ping", "p90 ping", "p99 ping", "gave up or declined", "expired",
+                   "rematches"}};
   for (const queue_quality& queue : quality.queues) {
     const quality_tally& all = queue.total;
     if (queue.name.mode != mode || all == quality_tally{}) continue;
@@ -77,23 +84,23 @@ std::string win_rates_html(const quality_report& quality, const std::string& mod
   std::string html = table_unless_bare(rows);
   for (const quality_warning& warning : quality.warnings) {
     if (warning.queue.mode != mode) continue;
-    html += fmt::format(R"(<p class="warning">{}</p>)", html_text(warning.message()));
+    html += warning_html(warning.message());
   }
   return html;
 }
 
 std::string expiries_html(const mode_record& record) {
-  if (record.reasons.empty()) return {};
-  std::vector<std::pair<std::string, std::size_t>> reasons{record.reasons.begin(),
-                                                           record.reasons.end()};
-  std::ranges::stable_sort(reasons, std::greater{}, [](const auto& it) { return it.second; });
-  while (reasons.size() > most_reasons_shown) {
-    const std::size_t rarest = reasons.back().second;
-    reasons.pop_back();
-    reasons.back() = {"Other reasons", reasons.back().second + rarest};
+  if (record.causes.empty()) return {};
+  std::vector<std::pair<std::string, mode_record::cause>> causes{record.causes.begin(),
+                                                                 record.causes.end()};
+  std::ranges::stable_sort(causes, std::greater{},
+                           [](const auto& it) { return it.second.tickets; });
+  std::string groups;
+  for (const auto& [name, cause] : causes) {
+    groups += fmt::format("<h4>{} {}: {}</h4><p>{}{}</p>\n", cause.tickets,
+                          cause.tickets == 1 ? "ticket" : "tickets", html_text(name),
+                          cause.tickets == 1 ? "" : "For example: ", html_text(cause.example));
   }
-  table_rows counts{{"why", "tickets"}};
-  for (const auto& [why, count] : reasons) counts.push_back({why, fmt::to_string(count)});
 
   table_rows first{{"who", "line", "rating", "waited (s)", "why"}};
   for (const mode_record::expiry& ticket : record.first_expired) {
@@ -101,9 +108,10 @@ std::string expiries_html(const mode_record& record) {
                      ticket.rating ? fmt::format("{:.0f}", *ticket.rating) : "-",
                      fmt::format("{:.0f}", to_seconds(ticket.waited)), ticket.why});
   }
-  return fmt::format("{}<details{}><summary>The first {} to expire</summary>{}</details>",
-                     html_table(counts), first.size() <= most_reasons_shown ? " open" : "",
-                     first.size() - 1, html_table(first));
+  const std::size_t listed = record.first_expired.size();
+  return fmt::format("{}<details{}><summary>The first {}to expire</summary>{}</details>", groups,
+                     listed <= most_expiries_unfolded ? " open" : "",
+                     listed > 1 ? fmt::format("{} ", listed) : "", html_table(first));
 }
 
 std::string refusals_html(const mode_summary& mode) {
@@ -115,20 +123,47 @@ std::string refusals_html(const mode_summary& mode) {
   return table_unless_bare(rows);
 }
 
+/// `suffix` ends each title.
+std::string groups_html(std::span<const trial> trials, const std::string& heading,
+                        const std::string& suffix) {
+  return panel("By role" + suffix,
+               "Players count under the role that they listed first. The last two columns are of "
+               "all who played the role.",
+               table_unless_bare(role_rows(trials, heading)), panel_width::whole) +
+         panel("By party size" + suffix, "", table_unless_bare(party_rows(trials, heading)),
+               panel_width::whole);
+}
+
 std::string sweep_html(const study& done, const std::string& mode) {
   if (done.sweep.empty()) return {};
+  const std::vector<trial> points = done.sweep_in(mode);
   const chart curve = sweep_chart(done, mode);
-  return panel(curve.title, "Lower and further left is better.", chart_as_html(curve)) +
-         panel("The sweep's figures",
-               "Only matched tickets have a wait, so mind those that expire.",
-               html_table(sweep_rows(done, mode)));
+  const bool any_loses = std::ranges::any_of(
+      curve.lines.front().points, [](const chart_point& point) { return !point.caveat.empty(); });
+  const char* advice = any_loses ? "A red ring loses players, and its wait and gap leave them out, "
+                                   "so it is no bargain however low it lies. "
+                                   "Among the others, lower and further left is better."
+                                 : "Lower and further left is better.";
+  return panel("Who gets a match, by " + done.sweep_key,
+               "Only a ticket with a cancel_after in the trace can give up, so under slower rules "
+               "more real players would.",
+               outcome_bars(points)) +
+         panel(curve.title, advice, chart_as_html(curve)) +
+         panel("The sweep's figures", "Waits and gaps are of matched tickets only.",
+               html_table(sweep_rows(done, mode)), panel_width::whole) +
+         groups_html(points, done.sweep_key, ", in the sweep");
 }
 
 std::string mode_html(const study& done, const std::string& mode) {
   table_rows figures = comparison_rows(done, mode);
   figures[0][0].clear();
-  std::string html = panel("Outcome", "", html_table(figures), panel_width::whole);
-  html += sweep_html(done, mode);
+  const std::vector<trial> runs = done.configurations_in(mode);
+  std::string html = sweep_html(done, mode);
+  html += panel("Outcome",
+                "Shares are of the tickets that ended, and waits and gaps of those that were "
+                "matched. Tickets that were still waiting when the trace ended are counted apart.",
+                outcome_bars(runs) + html_table(figures), panel_width::whole);
+  html += groups_html(runs, "rules", "");
   for (const chart& plot : charts_of(done, mode))
     html += panel(plot.title, "", chart_as_html(plot));
 
@@ -169,6 +204,7 @@ std::string report_page(const study& done) {
   std::string body =
       fmt::format("<h1>{}</h1>\n<p>{} tickets over {:.0f} s, with {}.</p>\n", html_text(title),
                   done.rows, to_seconds(done.last_arrival - done.first_arrival), html_text(rules));
+  for (const std::string& warning : done.warnings) body += warning_html(warning);
   if (done.runs.size() > 1) body += differences_html(done.runs[0].rules, done.runs[1].rules);
   for (const std::string& mode : done.modes()) body += mode_html(done, mode);
   return html_page(title, body);
