@@ -13,6 +13,7 @@
 #include "core/matching/queue/match_queue.hpp"
 #include "core/matching/tickets/admission.hpp"
 #include "tools/simulate/outcome_book.hpp"
+#include "tools/simulate/patience.hpp"
 #include "tools/simulate/replayed_check.hpp"
 
 namespace greenroom {
@@ -57,6 +58,7 @@ public:
   simulation_result run() {
     const std::vector<trace_row>& rows = arrivals_.rows;
     const std::optional<duration> recorded = arrivals_.recorded_until();
+    const std::vector<std::optional<duration>> patience = patience_of(arrivals_);
     trace_end_ = cluster_time{recorded.value_or(rows.back().time) - origin_};
     for (auto row = rows.begin(); row != rows.end() || !live_.empty() || !results_.empty();) {
       cluster_time next = row == rows.end() ? never : time_of(*row);
@@ -71,7 +73,9 @@ public:
       report_results();
       end_checks();
       cancel_the_impatient();
-      for (; row != rows.end() && time_of(*row) <= ledger_.now(); ++row) create(*row);
+      for (; row != rows.end() && time_of(*row) <= ledger_.now(); ++row) {
+        create(*row, patience[static_cast<std::size_t>(row - rows.begin())]);
+      }
       deliver_events();
       for (auto& [id, host] : queues_) {
         while (next_due(host) <= ledger_.now()) {
@@ -124,7 +128,7 @@ private:
     } while (ledger_.next_deadline() <= time);
   }
 
-  void create(const trace_row& row) {
+  void create(const trace_row& row, std::optional<duration> patience) {
     auto admitted = admission_.admit(rules_, row.request);
     if (const auto* error = std::get_if<error_view>(&admitted)) {
       return outcomes_.refuse(row, to_string(error->why), error->message);
@@ -136,9 +140,9 @@ private:
     if (!made.is_new) return outcomes_.refuse(row, made.refused.value_or(refusal::id_in_use));
 
     const auto serial = std::get<ticket_serial>(made.subject);
-    const cluster_time gives_up = row.cancel_after ? ledger_.now() + *row.cancel_after : never;
+    const cluster_time gives_up = patience ? ledger_.now() + *patience : never;
     live_.emplace(serial, live_ticket{&row, home, gives_up, row.check_took});
-    if (row.cancel_after) cancels_.emplace(gives_up, serial);
+    if (patience) cancels_.emplace(gives_up, serial);
   }
 
   /// Nobody gives up with a match on offer, and a hall may hold them for its `min_stay`.

@@ -65,6 +65,18 @@ TEST_CASE("a replay stops where its recording did") {
   CHECK(duel.still_waiting == 1 - bots);
 }
 
+TEST_CASE("players who were matched in time give up under slower rules, as those who waited did") {
+  // Half of all would give up after 10 s, but three in four were matched after 2 s.
+  std::string text = "time,player,rating,seen_for,cancel_after\n";
+  for (int i = 0; i < 800; ++i) {
+    const char* seen = i % 8 == 0 ? "10,10" : "30,";
+    text += fmt::format("0,p{},{},{}\n", i, 1000 * i, i % 4 == 0 ? seen : "2,");
+  }
+  const mode_summary slow = simulate_text("[modes.duel]", text).modes.at("duel");
+  CHECK(slow.cancelled == Approx(400).margin(40));
+  CHECK(slow.cancelled + slow.still_waiting == 800);
+}
+
 TEST_CASE("a recording keeps each ticket's last answer to a ready check") {
   const trace recorded = recording_of({
       {1, "created", "picky"},

@@ -145,8 +145,8 @@ std::string sweep_html(const study& done, const std::string& mode) {
                                    "Among the others, lower and further left is better."
                                  : "Lower and further left is better.";
   return panel("Who gets a match, by " + done.sweep_key,
-               "Only a ticket with a cancel_after in the trace can give up, so under slower rules "
-               "more real players would.",
+               "Players give up as the trace's own did. It cannot tell how many would at waits "
+               "longer than any that it has.",
                outcome_bars(points)) +
          panel(curve.title, advice, chart_as_html(curve)) +
          panel("The sweep's figures", "Waits and gaps are of matched tickets only.",
