@@ -83,7 +83,8 @@ explanation hall_explainer::explain(const hall_directory::tracked_ticket& subjec
     told.blamed.push_back({rule});
     if (rule == "idols") tell_of_idols(told, ticket, hall, now);
   } else if (culprit.nearest != nullptr) {
-    told.is_stuck = blame_for_turning_away(told, seen, culprit, whom) && !told.expected_wait;
+    blame_for_turning_away(told, seen, culprit, whom);
+    told.is_stuck = culprit.is_hopeless;
   } else if (told.candidates == 0) {
     told.say("Nobody else has waited here since it came.");
   }

@@ -48,8 +48,8 @@ void show_values(explanation& told, const condition& asks, candidate own,
                                                    : told.confide(sentence + '.');
 }
 
-/// For a part that allows what is in question `from` then. Returns whether that is too late.
-bool tell_when(explanation& told, const rule_part& part, const entrant& ticket, cluster_time from,
+/// For a part that allows what is in question `from` then.
+void tell_when(explanation& told, const rule_part& part, const entrant& ticket, cluster_time from,
                cluster_time now) {
   const condition& asks = part.asks();
   blamed_rule& blamed = told.blamed.emplace_back(blamed_rule{part.key(), asks.attribute});
@@ -63,7 +63,6 @@ bool tell_when(explanation& told, const rule_part& part, const entrant& ticket, 
     blamed.gives_way_in = from - now;
     told.say(fmt::format("That gives way{} in {}.", enough, in_words(from - now)));
   }
-  return from >= ticket.expires;
 }
 
 /// For a part that would have given way, had the others stayed.
@@ -99,11 +98,11 @@ void blame_own_ticket(explanation& told, const mode_rules& mode, const std::dequ
              (is_ping ? ", which keeps the ticket out of this region."
                       : ", which keeps its own players apart."));
     show_values(told, part.asks(), candidate{ticket});
-    told.is_stuck = tell_when(told, part, ticket, from, now) || told.is_stuck;
+    tell_when(told, part, ticket, from, now);
   }
 }
 
-bool blame_for_turning_away(explanation& told, const survey& seen, const survey::culprit& culprit,
+void blame_for_turning_away(explanation& told, const survey& seen, const survey::culprit& culprit,
                             std::string_view whom) {
   const survey::finding& nearest = *culprit.nearest;
   const entrant& ticket = seen.ticket();
@@ -115,7 +114,6 @@ bool blame_for_turning_away(explanation& told, const survey& seen, const survey:
   if (!is_alone)
     told.say(fmt::format("Between them, {} rules {}", nearest.objections.size(), count));
 
-  bool is_for_good = false;
   for (const auto& [part, until] : nearest.objections) {
     match_ages ages = match_ages{}.with(other.since);
     if (part->allows_alone_from(other, ages) <= at) ages = ages.with(ticket.since);
@@ -130,12 +128,11 @@ bool blame_for_turning_away(explanation& told, const survey& seen, const survey:
                       : fmt::format("{}{}.", demand, by_whom));
     show_values(told, part->asks(), nearest.own, &nearest.other);
     if (until >= ticket.expires || (nearest.is_here() && until < other.expires)) {
-      is_for_good = tell_when(told, *part, ticket, until, seen.now()) || is_for_good;
+      tell_when(told, *part, ticket, until, seen.now());
     } else {
       tell_how(told, *part, ticket, seen.now());
     }
   }
-  return is_for_good && culprit.tickets == culprit.out_of;
 }
 
 void blame_for_match(explanation& told, const rule_part& part, const entrant& ticket,

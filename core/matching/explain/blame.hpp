@@ -16,9 +16,8 @@ namespace greenroom {
 void blame_own_ticket(explanation& told, const mode_rules& mode, const std::deque<rule_part>& parts,
                       const entrant& ticket, cluster_time now);
 
-/// `whom` is what the culprit's count is of, such as "other tickets". Returns whether it keeps all
-/// of them away for as long as the ticket can wait.
-bool blame_for_turning_away(explanation& told, const survey& seen, const survey::culprit& culprit,
+/// `whom` is what the culprit's count is of, such as "other tickets".
+void blame_for_turning_away(explanation& told, const survey& seen, const survey::culprit& culprit,
                             std::string_view whom);
 
 /// For the one part that stands between the ticket and this match. `other_match_at` is when those

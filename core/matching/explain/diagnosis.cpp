@@ -112,8 +112,8 @@ void diagnosis::tell_who_is_missing(explanation& told, const headcount& players)
     return !found.is_here() && found.objections.empty() && players.could_use(*found.other.ticket);
   });
   if (went > 0) {
-    told.say(fmt::format("{} ticket{} that it could have used came and went.", went,
-                         went == 1 ? "" : "s"));
+    told.say(fmt::format("{} ticket{} that it could have used left, or went to other matches.",
+                         went, went == 1 ? "" : "s"));
   }
   tell_of_others(told, players);
   if (seen_.findings().empty() && !is_over_) told.say("Nobody else has waited here since it came.");
@@ -126,7 +126,8 @@ void diagnosis::tell_of_others(explanation& told, const headcount& players) cons
   const std::string whom = fmt::format("{}ticket{}{}", players.lacks_roles() ? "" : "other ",
                                        culprit.out_of == 1 ? "" : "s",
                                        players.lacks_roles() ? " with such players" : "");
-  told.is_stuck = blame_for_turning_away(told, seen_, culprit, whom) && players.is_short();
+  blame_for_turning_away(told, seen_, culprit, whom);
+  told.is_stuck = culprit.is_hopeless;
 }
 
 void diagnosis::tell_of_patience(explanation& told, const team_split& possible) const {
@@ -159,12 +160,10 @@ void diagnosis::tell_of_teams(explanation& told, trial_search& trial, cluster_ti
       return blame_for_match(told, *part, ticket_, *match, match_at, search_.now);
     }
   }
-  const auto is_party = [](candidate one) { return one.size() > 1; };
-  const bool has_parties = ticket_.size() > 1 || std::ranges::any_of(field_, is_party);
-  told.say(trial.is_exhausted()
-               ? "A short search found no match of them."
-               : fmt::format("No one rule keeps them from a match: {}several rules do together.",
-                             has_parties ? "their party sizes do not fit the teams, or " : ""));
+  if (trial.without_any(parts_)) return told.say("Several rules together keep them from a match.");
+  if (trial.is_exhausted()) return told.say("A short search found no match of them.");
+  told.say(fmt::format("Their party sizes{} do not fit the teams.",
+                       search_.seats.roles.size() > 1 ? " and roles" : ""));
 }
 
 }  // namespace greenroom

@@ -9,7 +9,7 @@ constexpr std::int64_t work_on_timeouts_a_second = 500'000;
 
 }  // namespace
 
-void queue_explainer::look_around(diagnosis& found, const waiter& subject,
+void queue_explainer::look_around(diagnosis& found, const waiter& subject, cluster_time now,
                                   std::size_t limit) const {
   found.look_at(*subject.home, limit);
   std::size_t pools_left = waiting_room::idle_pools_kept + limit;
@@ -17,11 +17,12 @@ void queue_explainer::look_around(diagnosis& found, const waiter& subject,
     if (pools_left-- == 0) break;
     if (&other != subject.home) found.look_at(other, limit);
   }
-  for (const ticket_serial serial : timed_out_) {
+  for (const ticket_serial serial : room_.lately_set_aside()) {
     const waiter* other = room_.find(serial);
-    if (other == nullptr || other->expires <= subject.since) continue;
+    if (other == nullptr || !other->is_aside() || other->expires <= subject.since) continue;
     // Those who time out together were there until the end.
-    found.recall(*other, other->expires >= subject.expires ? never : other->expires - 1ms);
+    const bool is_peer = other->at == waiter::stage::dropped && other->expires >= subject.expires;
+    found.recall(*other, is_peer ? never : std::min(now, other->expires - 1ms));
   }
   room_.gone().for_each_after(subject.since, [&](const waiter& gone, cluster_time left_at) {
     found.recall(gone, std::min(left_at, gone.expires - 1ms));
@@ -32,7 +33,7 @@ explanation queue_explainer::explain(const waiter& subject, cluster_time now) co
   const match_search search{mode_, seats_, rules_, *subject.home,
                             std::min(now, subject.expires - 1ms)};
   diagnosis found{search, parts_, subject};
-  look_around(found, subject, surveyed_to_explain);
+  look_around(found, subject, search.now, surveyed_to_explain);
   return found.explain();
 }
 
@@ -43,12 +44,9 @@ queue_explainer::timeout queue_explainer::time_out(const waiter& subject) {
   }
   const match_search search{mode_, seats_, rules_, *subject.home, subject.expires - 1ms};
   diagnosis found{search, parts_, subject};
-  look_around(found, subject, surveyed_on_timeout);
+  look_around(found, subject, search.now, surveyed_on_timeout);
   std::string message = found.reason(work_this_second_ < work_on_timeouts_a_second);
   work_this_second_ += found.work();
-
-  if (timed_out_.size() == surveyed_on_timeout) timed_out_.pop_front();
-  timed_out_.push_back(subject.serial);
   return {{"timeout", std::move(message)}, found.work()};
 }
 

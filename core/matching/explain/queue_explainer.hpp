@@ -27,7 +27,8 @@ public:
   [[nodiscard]] timeout time_out(const waiter& subject);
 
 private:
-  void look_around(diagnosis& found, const waiter& subject, std::size_t limit) const;
+  void look_around(diagnosis& found, const waiter& subject, cluster_time now,
+                   std::size_t limit) const;
 
   const mode_rules& mode_;
   const seating& seats_;
@@ -35,9 +36,6 @@ private:
   const waiting_room& room_;
   std::deque<rule_part> parts_;
 
-  /// The latest to time out. Until the ledger has ended them, they are in no pool and have not
-  /// left.
-  std::deque<ticket_serial> timed_out_;
   cluster_time second_began_{};
   std::int64_t work_this_second_ = 0;
 };

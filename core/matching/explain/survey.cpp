@@ -8,11 +8,10 @@ namespace greenroom {
 namespace {
 
 constexpr std::size_t own_options_judged = 4;
+constexpr int telling_tickets = 8;
 
 cluster_time allowed_from(const survey::finding& found) {
-  cluster_time from = always;
-  for (const survey::objection& each : found.objections) from = std::max(from, each.until);
-  return from;
+  return found.objections.empty() ? always : found.objections.front().until;
 }
 
 /// The least is the ticket that is nearest to being allowed.
@@ -38,7 +37,10 @@ survey::finding survey::judge(candidate own, candidate other, cluster_time left_
   for (const rule_part& part : parts_) {
     cluster_time from = part.allows_from(own, other);
     for (const candidate& mate : mates_) from = std::max(from, part.allows_from(mate, other));
-    if (from > std::min(now_, left_at)) found.objections.push_back({&part, from});
+    if (from <= std::min(now_, left_at)) continue;
+    if (found.first_to_object == nullptr) found.first_to_object = &part;
+    if (from > allowed_from(found)) found.objections.clear();
+    if (from >= allowed_from(found)) found.objections.push_back({&part, from});
   }
   return found;
 }
@@ -62,7 +64,7 @@ void survey::add(candidate other, cluster_time left_at) {
 std::map<std::string, std::uint32_t> survey::turned_away() const {
   std::map<std::string, std::uint32_t> by_rule;
   for (const finding& found : findings_) {
-    if (!found.objections.empty()) ++by_rule[found.objections.front().part->key()];
+    if (!found.objections.empty()) ++by_rule[found.first_to_object->key()];
   }
   return by_rule;
 }
@@ -70,9 +72,11 @@ std::map<std::string, std::uint32_t> survey::turned_away() const {
 survey::culprit survey::find_culprit(absl::FunctionRef<bool(const entrant&)> is_of_use) const {
   std::vector<culprit> kinds;  // One for each set of parts that turns away some ticket.
   int of_use = 0;
+  bool is_hopeless = true;
   for (const finding& found : findings_) {
     if (!is_of_use(*found.other.ticket)) continue;
     ++of_use;
+    is_hopeless = is_hopeless && allowed_from(found) >= ticket_.expires;
     if (found.objections.empty()) continue;
     const auto kind = std::ranges::find_if(kinds, [&](const culprit& known) {
       return std::ranges::equal(known.nearest->objections, found.objections, {}, &objection::part,
@@ -99,7 +103,7 @@ survey::culprit survey::find_culprit(absl::FunctionRef<bool(const entrant&)> is_
         (weight == best_weight && remoteness_of(*kind.nearest) >= remoteness_of(*best.nearest))) {
       continue;
     }
-    best = {kind.nearest, freed, of_use};
+    best = {kind.nearest, freed, of_use, is_hopeless && of_use >= telling_tickets};
     best_weight = weight;
   }
   return best;

@@ -26,7 +26,9 @@ public:
     candidate own;  ///< These two are in the role options that come closest.
     candidate other;
     cluster_time left_at = never;  ///< It is judged as of then, or else of now.
+    /// Of the parts that object, those that give way last. To lift the others would gain nothing.
     absl::InlinedVector<objection, 2> objections;
+    const rule_part* first_to_object = nullptr;
 
     [[nodiscard]] bool is_here() const { return left_at == never; }
   };
@@ -34,8 +36,9 @@ public:
   /// The parts that together turn away the most, with the ticket that comes closest to passing.
   struct culprit {
     const finding* nearest = nullptr;  ///< Its objections are those parts. Null if there are none.
-    int tickets = 0;                   ///< That nothing else turns away.
+    int tickets = 0;                   ///< That would be allowed sooner without them.
     int out_of = 0;
+    bool is_hopeless = false;  ///< Many would be of use, and it times out before it may meet any.
   };
 
   /// All must outlive this. In a hall, another ticket has to suit the `mates` too.

@@ -39,6 +39,14 @@ std::optional<team_split> trial_search::without(const rule_part& part) {
   return find(part.lifted_mode(), part.lifted_rules(), like_.now, like_.now);
 }
 
+std::optional<team_split> trial_search::without_any(const std::deque<rule_part>& parts) {
+  mode_rules bare = like_.mode;
+  for (const rule_part& part : parts) {
+    if (part.asks().lift) part.asks().lift(bare);
+  }
+  return find(bare, hard_rules{bare}, like_.now, like_.now);
+}
+
 trial_search::later_match trial_search::soonest() {
   constexpr int exact_moments = 16;
   constexpr int further_moments = 16;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 
 #include "core/matching/explain/rule_parts.hpp"
@@ -21,6 +22,7 @@ public:
   }
   /// Among those whom it may meet as the rules are.
   [[nodiscard]] std::optional<team_split> without(const rule_part& part);
+  [[nodiscard]] std::optional<team_split> without_any(const std::deque<rule_part>& parts);
 
   struct later_match {
     cluster_time at = never;

@@ -68,6 +68,7 @@ void waiting_room::bring_back(waiter& subject) {
 
 void waiting_room::set_aside(waiter& subject, waiter::stage why) {
   if (!subject.is_aside()) {
+    set_aside_[times_set_aside_++ % set_aside_.size()] = subject.serial;
     subject.home->erase(subject);
     if (subject.serial <= last_overdue_) subject.home->overdue.erase(subject);
   }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -70,6 +72,8 @@ public:
   [[nodiscard]] waiter* find(ticket_serial serial) const;
   [[nodiscard]] const std::map<std::string, kept_pool>& pools() const { return pools_; }
   [[nodiscard]] const departures<std::unique_ptr<waiter>>& gone() const { return gone_; }
+  /// The last few, in no order. Some may be back, or gone.
+  [[nodiscard]] std::span<const ticket_serial> lately_set_aside() const { return set_aside_; }
 
   /// Puts a ticket that was set aside into its pool, and gives it a turn to search.
   void bring_back(waiter& subject);
@@ -102,6 +106,8 @@ private:
   const hard_rules& rules_;
   absl::btree_map<ticket_serial, std::unique_ptr<waiter>> waiters_;
   departures<std::unique_ptr<waiter>> gone_;
+  std::array<ticket_serial, 32> set_aside_{};
+  std::size_t times_set_aside_ = 0;
   std::map<std::string, kept_pool> pools_;
   std::uint64_t pools_made_ = 0;
   std::deque<kept_pool*> idle_pools_;

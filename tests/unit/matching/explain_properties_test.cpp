@@ -14,11 +14,13 @@ namespace {
 
 using ticket_map = std::map<ticket_serial, checked_ticket>;
 
+constexpr duration for_ever = 2min;  // Beyond every step of these rules.
+
 std::string rules_to_explain(dice& roll) {
   std::string keys = "strategy = 'oldest_first'\ntimeout = '60s'\n";
-  keys += roll.one_in(4)
-              ? "roles = { tank = 1, damage = 1 }\nattributes = { level = 5, home = ['ice'] }"
-              : random_stepped_rules(roll);
+  keys += roll.one_in(4) ? "window = false\nroles = { tank = 1, damage = 1 }\nattributes = { level "
+                           "= 5, home = ['ice'] }"
+                         : random_stepped_rules(roll);
   for (const std::string key :
        {"same = ['build']", "distinct = ['platform']", "bands.hero = [12]", "distance.hero = 9",
         "max_latency = { start = 50, step = 40, every = '6s', max = 130 }"}) {
@@ -121,8 +123,17 @@ struct circumstances {
         [](const std::string& breach) { return breach.starts_with("the agreed"); });
   }
 
-  [[nodiscard]] std::ptrdiff_t tickets_met() const {
-    return std::ranges::count_if(pairs, [this](const ticket_map& pair) { return may_meet(pair); });
+  /// How much longer the two of one pair would have had to wait until they may meet.
+  [[nodiscard]] duration wait_to_meet(std::size_t pair) const {
+    duration too_soon = -1ms;
+    duration enough = for_ever;
+    while (enough - too_soon > 1ms) {
+      const duration tried = (too_soon + enough) / 2;
+      ticket_map later = pairs.at(pair);
+      for (auto& [serial, ticket] : later) ticket.waited += tried;
+      (may_meet(later) ? enough : too_soon) = tried;
+    }
+    return enough;
   }
 };
 
@@ -136,7 +147,7 @@ std::string check_explanation(const explanation& told, const circumstances& then
   std::erase_if(rules,
                 [](const blamed_rule& one) { return one.rule == "roles" || one.rule == "allow"; });
   const circumstances lifted_ones = then.without(rules);
-  if (told.expected_wait && !says(told, "is kept") && !says(told, "are kept")) {
+  if (told.expected_wait && !says(told, " kept for ")) {
     CHECK(then.after(*told.expected_wait).has_a_match());
   }
   if (says(told, "which keeps")) {
@@ -159,15 +170,16 @@ std::string check_explanation(const explanation& told, const circumstances& then
   std::smatch count;
   if (!std::regex_search(told.summary, count, std::regex{"turned away (\\d+) of"}) ||
       std::ranges::any_of(rules, judges_teams)) {
-    return says(told, "(roles)") ? "roles" : "other";
+    return "other";
   }
-  CHECK(lifted_ones.tickets_met() - then.tickets_met() >= std::stoi(count[1]));
-  if (told.is_stuck && says(told, "will never give way") && !says(told, "with such players") &&
-      !says(told, "(allow)")) {
-    CHECK(then.after(1000h).tickets_met() == 0);
-    return "never";
+  const bool is_never = says(told, "will never give way");
+  int met_sooner = 0;
+  for (std::size_t pair = 0; pair < then.pairs.size(); ++pair) {
+    const duration wait = then.wait_to_meet(pair);
+    if (lifted_ones.wait_to_meet(pair) < wait && (!is_never || wait == for_ever)) ++met_sooner;
   }
-  return "turned away";
+  CHECK(met_sooner >= (rules.size() == 1 ? std::stoi(count[1]) : 1));
+  return is_never ? "never" : "turned away";
 }
 
 }  // namespace
@@ -188,8 +200,8 @@ TEST_CASE("lift the rule that an explanation blames, and the ticket's lot improv
       for (player_request& player : request.players) {
         player.ratings.clear();
         player.latency = {{"default", player.latency["us"]}};
-        if (player.roles.empty() && keys.find("tank") != std::string::npos)
-          player.roles = {"damage"};
+        if (keys.find("tank") != std::string::npos)
+          player.roles = {roll.one_in(4) ? "tank" : "damage"};
       }
       if (!queue.refusal_of(request).empty()) continue;
       queue.enqueue(request);
@@ -203,7 +215,10 @@ TEST_CASE("lift the rule that an explanation blames, and the ticket's lot improv
                          queue.view(request.id).serial};
       for (const auto& [other, other_came] : sent) {
         const ticket_view seen = queue.view(other.id);
-        if (queue.waits(other.id)) then.waiting[seen.serial] = {other, seen.waited};
+        const bool is_free =
+            queue.waits(other.id) &&
+            (seen.serial == then.subject || !says(queue.explain(other.id), "is kept for"));
+        if (is_free) then.waiting[seen.serial] = {other, seen.waited};
         const duration together = other_came + seen.waited - came;
         if (seen.serial == then.subject || together < 0ms) continue;
         then.pairs.push_back(
@@ -212,6 +227,7 @@ TEST_CASE("lift the rule that an explanation blames, and the ticket's lot improv
       const explanation told = queue.explain(request.id);
       CAPTURE(seed, keys, request.id, told.summary);
       ++kinds[check_explanation(told, then)];
+      if (says(told, "(roles)")) ++kinds["roles"];
     }
   }
   for (const char* kind : {"its own", "between teams", "roles", "never", "turned away"}) {
