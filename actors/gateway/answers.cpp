@@ -164,7 +164,7 @@ client_view look_up(const ledger& copy, api::read_quality /*query*/) {
 client_view answer(const ledger& copy, const overview_history& history, const ledger_query& query) {
   const overloaded answer_to{
       [&](const api::read_overview& asked) -> client_view {
-        return overview_view{history.view(copy, asked.history_after)};
+        return overview_view{history.view(copy, asked.history_after, asked.queue)};
       },
       [&](const auto& asked) -> client_view { return look_up(copy, asked); }};
   return std::visit(

@@ -21,10 +21,6 @@ constexpr std::size_t most_halls_shown = 4;
 constexpr std::size_t most_parties_shown = 4;
 constexpr std::size_t tickets_searched_for_halls = 32;  ///< In each queue.
 
-constexpr std::size_t most_matches_shown = 16;
-constexpr std::size_t most_matches_of_a_queue = 3;
-constexpr std::size_t events_searched = 8192;
-
 /// Oldest first, and with the oldest. A queue that is too deep to walk is probed at even steps of
 /// its serials, which favours the stretches in which few still wait.
 std::vector<ticket_serial> sample_of(const absl::btree_set<ticket_serial>& tickets,
@@ -126,24 +122,10 @@ std::vector<filling_hall> view_filling_halls(const ledger& copy) {
   return halls;
 }
 
-std::vector<recent_match> view_recent_matches(const ledger& copy) {
-  std::vector<recent_match> matches;
-  std::map<queue_id, std::size_t> shown;
-  const std::uint64_t last = number_of(copy.last_event());
-  const std::size_t searched = std::min(events_searched, last - number_of(copy.feed_start()));
-  for (std::size_t back = 0; back < searched && matches.size() < most_matches_shown; ++back) {
-    const event_view event = copy.view(event_id{last - back});
-    if (event.kind != event_kind::match_started) continue;
-    if (++shown[copy.queue_of(event.about)] > most_matches_of_a_queue) continue;
-    matches.push_back({event.time, copy.view(event.about)});
-  }
-  return matches;
-}
-
 }  // namespace
 
 cluster_moment view_moment(const ledger& copy, const quality_report& quality) {
-  cluster_moment moment{copy.now(), copy.tickets_made()};
+  cluster_moment moment{copy.now(), copy.date(), copy.tickets_made()};
   for (const queue_quality& queue : quality.queues) moment.matches += queue.total.matches;
 
   std::vector<queue_id> in_use;
@@ -169,8 +151,7 @@ overview view_overview(const ledger& copy) {
           .quality = quality,
           .present = view_moment(copy, *quality),
           .halls = view_filling_halls(copy),
-          .parties = std::move(parties),
-          .matches = view_recent_matches(copy)};
+          .parties = std::move(parties)};
 }
 
 }  // namespace greenroom

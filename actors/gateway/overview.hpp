@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,15 +28,32 @@ struct queue_pulse {
 
 struct cluster_moment {
   cluster_time time{};
+  calendar_time date{};       ///< Unlike the time, it goes on through an outage.
   std::uint64_t tickets = 0;  ///< Since the journal began, as are the matches.
   std::uint64_t matches = 0;
   std::vector<queue_pulse> queues;  ///< Those that have tickets.
+  std::uint64_t waiting = 0;        ///< Each ticket once. See `overview_feed`.
 };
 
 struct node_departure {
   cluster_time time{};
+  calendar_time date{};
   std::string node;
   bool drained = false;  ///< Otherwise it died, hung or lost its link.
+};
+
+/// When a node first saw a trouble.
+struct trouble_onset {
+  calendar_time date{};
+  bool or_earlier = false;  ///< The node was not looking just before.
+};
+
+/// Of the troubles that last, and that the ledger does not date.
+struct trouble_onsets {
+  std::map<queue_name, trouble_onset> paused;
+  std::map<queue_name, trouble_onset> uneven;
+  std::optional<trouble_onset> history_down;
+  std::optional<trouble_onset> history_behind;
 };
 
 struct filling_hall {
@@ -46,7 +64,7 @@ struct filling_hall {
 };
 
 struct recent_match {
-  cluster_time time{};
+  calendar_time date{};
   std::shared_ptr<const match_view> match;
 };
 
@@ -57,12 +75,15 @@ struct overview {
   cluster_moment present;
   std::vector<filling_hall> halls;  ///< A few, from as many queues as can be.
   std::vector<std::shared_ptr<const party_view>> parties;  ///< The newest few.
-  std::vector<recent_match> matches;  ///< Newest first, and only a few of any one queue.
 
   // What the answering node has seen. See `overview_history`.
   std::string node;
   std::vector<std::shared_ptr<const cluster_moment>> history;
   std::vector<node_departure> departures;  ///< Oldest first.
+  trouble_onsets onsets;
+  std::vector<recent_match> matches;  ///< Newest first, and only a few of any one queue.
+  std::optional<queue_id> chosen;     ///< The queue that was asked about.
+  std::vector<recent_match> chosen_matches;
 };
 
 // The work of these grows with the number of queues, and not with that of tickets or halls.

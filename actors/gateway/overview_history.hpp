@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "actors/gateway/overview.hpp"
+#include "actors/gateway/overview_feed.hpp"
 #include "core/ledger/membership.hpp"
 
 namespace greenroom {
@@ -23,14 +24,19 @@ public:
   /// slow a node that is catching up.
   void follow(const ledger& copy, bool placement_changed, bool is_current);
 
-  /// With the moments later than `history_after`, oldest first.
-  [[nodiscard]] std::shared_ptr<const overview> view(
-      const ledger& copy, std::optional<cluster_time> history_after) const;
+  /// With the moments later than `history_after`, oldest first, and the matches of `chosen`.
+  [[nodiscard]] std::shared_ptr<const overview> view(const ledger& copy,
+                                                     std::optional<cluster_time> history_after,
+                                                     std::optional<queue_id> chosen = {}) const;
 
 private:
   void note_departures(const ledger& copy);
+  /// Those noted so far that still last, and any that have begun since.
+  [[nodiscard]] trouble_onsets onsets_now(const ledger& copy, const quality_report& quality) const;
 
   std::string node_;
+  overview_feed feed_;
+  trouble_onsets onsets_;
   cluster_time next_moment_{};
   std::deque<std::shared_ptr<const cluster_moment>> moments_;
   std::vector<cluster_member> members_;

@@ -113,6 +113,7 @@ struct read_quality {};
 /// For the dashboard and the metrics.
 struct read_overview {
   std::optional<cluster_time> history_after;  ///< Left out: no history.
+  std::optional<queue_id> queue;              ///< Whose own matches are wanted.
 };
 
 struct read_cluster {};

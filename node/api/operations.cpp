@@ -156,10 +156,12 @@ api::operation read_new_rules(const call_arguments& given) {
 
 api::operation read_overview_query(const call_arguments& given) {
   constexpr duration latest = std::chrono::years{1000};
-  const record fields{given.body, {"history_after"}};
-  const auto after = fields.find("history_after");
-  if (!after) return api::read_overview{};
-  return api::read_overview{cluster_time{after->seconds(latest)}};
+  const record fields{given.body, {"history_after", "queue"}};
+  api::read_overview asked;
+  if (const auto after = fields.find("history_after"))
+    asked.history_after = cluster_time{after->seconds(latest)};
+  if (const auto queue = fields.find("queue")) asked.queue = queue_id{queue->whole_number()};
+  return asked;
 }
 
 }  // namespace

@@ -11,6 +11,8 @@ namespace {
 /// A pulse is a bare list, because a history holds thousands.
 void add_moment(record_writer& out, const cluster_moment& moment) {
   out.add("time", moment.time.time_since_epoch());
+  out.add("date", moment.date);
+  out.add("waiting", moment.waiting);
   out.add("tickets", moment.tickets);
   out.add("matches", moment.matches);
   writer& list = out.key("queues");
@@ -59,7 +61,7 @@ void add_recent_match(record_writer& out, const recent_match& recent) {
   out.add("id", to_string(match.id));
   out.add("mode", match.mode);
   out.add("region", match.players->region);
-  out.add("time", recent.time.time_since_epoch());
+  out.add("date", recent.date);
   if (match.server)
     out.add("server", match.server->id.empty() ? match.server->host : match.server->id);
   if (match.ending) out.add_unless_empty("ranks", match.ending->result.ranks);
@@ -88,10 +90,37 @@ void add_members(record_writer& out, const overview& seen) {
     each.add("draining", node.draining);
   });
   out.add_records("departures", seen.departures, [](record_writer& each, const auto& departure) {
-    each.add("time", departure.time.time_since_epoch());
+    each.add("date", departure.date);
     each.add("node", departure.node);
     each.add("drained", departure.drained);
   });
+}
+
+void add_onset(record_writer& out, std::string_view key,
+               const std::optional<trouble_onset>& onset) {
+  if (!onset) return;
+  record_writer fields{out.key(key)};
+  fields.add("since", onset->date);
+  fields.add("or_earlier", onset->or_earlier);
+}
+
+void add_overview_queue(record_writer& out, const cluster_view::queue& queue,
+                        const overview& seen) {
+  const queue_name name{queue.mode, queue.region};
+  const auto onset_in = [&](const auto& onsets) {
+    const auto found = onsets.find(name);
+    return found == onsets.end() ? std::nullopt : std::optional{found->second};
+  };
+  out.add("id", number_of(seen.rules->queues.at(name)));
+  out.add("mode", queue.mode);
+  out.add("region", queue.region);
+  out.add("node", queue.node);
+  out.add("waiting", queue.waiting);
+  out.add("short_of_servers", queue.short_of_servers);
+  out.add("state", to_string(queue.state));
+  out.add("message", queue.message);
+  add_onset(out, "paused", onset_in(seen.onsets.paused));
+  add_onset(out, "uneven", onset_in(seen.onsets.uneven));
 }
 
 }  // namespace
@@ -108,15 +137,10 @@ void add_history_report(record_writer& out, std::string_view key, const report_h
 void add_fields(record_writer& out, const overview& seen) {
   add_members(out, seen);
   add_history_report(out, "history_report", seen.cluster.history);
+  add_onset(out, "history_down", seen.onsets.history_down);
+  add_onset(out, "history_behind", seen.onsets.history_behind);
   out.add_records("queues", seen.cluster.queues, [&](record_writer& each, const auto& queue) {
-    each.add("id", number_of(seen.rules->queues.at({queue.mode, queue.region})));
-    each.add("mode", queue.mode);
-    each.add("region", queue.region);
-    each.add("node", queue.node);
-    each.add("waiting", queue.waiting);
-    each.add("short_of_servers", queue.short_of_servers);
-    each.add("state", to_string(queue.state));
-    each.add("message", queue.message);
+    add_overview_queue(each, queue, seen);
   });
   record_writer present{out.key("present")};
   add_moment(present, seen.present);
@@ -127,6 +151,11 @@ void add_fields(record_writer& out, const overview& seen) {
   out.add("open_parties", seen.cluster.counts.at("open_parties"));
   out.add_records("parties", seen.parties, add_open_party);
   out.add_records("matches", seen.matches, add_recent_match);
+  if (seen.chosen) {
+    record_writer chosen{out.key("chosen")};
+    chosen.add("id", number_of(*seen.chosen));
+    chosen.add_records("matches", seen.chosen_matches, add_recent_match);
+  }
   record_writer quality{out.key("quality")};
   add_fields(quality, *seen.quality);
 }

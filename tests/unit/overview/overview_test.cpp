@@ -11,6 +11,7 @@ namespace {
 
 struct overview_fixture : ledger_fixture {
   overview_history history{"n1"};
+  calendar_time today = 500'000h;
 
   ticket_serial arrive(player_request player, queue_list queues = {eu}) {
     const ticket_request request{
@@ -32,13 +33,29 @@ struct overview_fixture : ledger_fixture {
     }
   }
 
+  /// As an idle sequencer's batches would, after the cluster has stood still for `outage`.
+  void beat_for(duration span, duration outage = {}) {
+    today += outage;
+    for (const cluster_time end = book.now() + span; book.now() < end;) {
+      today += 500ms;
+      book.apply(
+          batch{.position = book.mark().position + 1, .time = book.now() + 500ms, .date = today});
+      history.follow(book, false, true);
+    }
+  }
+
+  std::shared_ptr<const overview> look(std::optional<queue_id> chosen = {}) {
+    history.follow(book, false, true);
+    return history.view(book, cluster_time{}, chosen);
+  }
+
   [[nodiscard]] queue_pulse pulse() const { return view_overview(book).present.queues.at(0); }
 
-  [[nodiscard]] std::string as_json() const {
+  [[nodiscard]] std::string as_json() {
     std::string packed;
     writer out{packed};
     record_writer fields{out};
-    add_fields(fields, *history.view(book, cluster_time{}));
+    add_fields(fields, *look());
     return to_json(packed);
   }
 };
@@ -85,13 +102,76 @@ TEST_CASE_METHOD(overview_fixture, "a busy queue does not crowd a quiet one's ma
         play({arrive({.id = "a" + std::to_string(i)}), arrive({.id = "b" + std::to_string(i)})});
   }
 
-  const overview seen = view_overview(book);
+  const overview seen = *look(eu);
   CHECK(seen.present.matches == 51);
   REQUIRE(seen.matches.size() == 4);
   CHECK(seen.matches.front().match->id == newest);
   CHECK(seen.matches.back().match->id == quiet);
+  REQUIRE(seen.chosen_matches.size() == overview_feed::matches_shown_of_one_queue);
+  CHECK(seen.chosen_matches.front().match->id == newest);
+
+  arrive_many("p", 10'000);
+  REQUIRE(look(us)->chosen_matches.size() == 1);
+  CHECK(look(us)->chosen_matches.front().match->id == quiet);
+  CHECK(look(queue_id{99})->chosen_matches.empty());
   pass(retention + 1s);
-  CHECK(view_overview(book).matches.empty());
+  CHECK(look()->matches.empty());
+  CHECK(look(us)->chosen_matches.empty());
+}
+
+TEST_CASE_METHOD(overview_fixture, "a ticket in several queues counts once among those who wait") {
+  const ticket_serial ana = enqueue("ana");
+  CHECK(look()->present.waiting == 1);
+  const ticket_serial ben = enqueue("ben");
+  enqueue("cal");
+  arrive({.id = "dee"}, {us});
+  CHECK(look()->present.waiting == 4);
+  play({ana, ben});
+  CHECK(look()->present.waiting == 2);
+
+  SECTION("at a node that starts late") {
+    history = overview_history{"n2"};
+    CHECK(look()->present.waiting == 2);
+  }
+  SECTION("at a node that has missed events") {
+    enqueue("eve");
+    pass(retention + 1s);
+    CHECK(look()->present.waiting == 3);
+  }
+  SECTION("until it expires") {
+    live_through(timeout + 10s);
+    CHECK(look()->present.waiting == 1);
+    CHECK(look()->history.back()->waiting == 1);
+  }
+}
+
+TEST_CASE_METHOD(overview_fixture, "moments are dated, so an outage lies between two of them") {
+  beat_for(3s);
+  beat_for(3s, 40s);
+  const auto moments = look()->history;
+  REQUIRE(moments.size() == 3);
+  CHECK(moments[2]->time - moments[1]->time == 3s);
+  CHECK(moments[2]->date - moments[1]->date == 43s);
+}
+
+TEST_CASE_METHOD(overview_fixture, "a trouble keeps the date at which the node first saw it") {
+  const queue_name name{"duel", "eu"};
+  beat_for(6s);
+  const calendar_time paused_at = today;
+  book.apply(set_queue_state{"duel", "eu", queue_state::paused});
+  book.apply(report_history{.state = history_state::down});
+  beat_for(1min);
+  const trouble_onsets onsets = look()->onsets;
+  REQUIRE(onsets.paused.size() == 1);
+  CHECK(onsets.paused.at(name).date - paused_at <= overview_history::interval);
+  CHECK_FALSE(onsets.paused.at(name).or_earlier);
+  CHECK(onsets.history_down.value_or(trouble_onset{}).date == onsets.paused.at(name).date);
+
+  history = overview_history{"n2"};
+  CHECK(look()->onsets.paused.at(name).or_earlier);
+
+  book.apply(set_queue_state{"duel", "eu", queue_state::open});
+  CHECK(look()->onsets.paused.empty());
 }
 
 TEST_CASE_METHOD(overview_fixture, "the history covers a quarter of an hour, and can be resumed") {
