@@ -114,7 +114,7 @@ const dialog = /** @type {HTMLDialogElement} */ (byId("act"));
 /**
  * Opens the dialog for a button that `actButton` made.
  * @param {DOMStringMap} button
- * @param {(answer: unknown) => void} done
+ * @param {() => void} done
  */
 export function askToAct({ act: name = "", id = "", region }, done) {
   const act = acts[name];
@@ -136,7 +136,8 @@ export function askToAct({ act: name = "", id = "", region }, done) {
     event.preventDefault();
     const answers = { words: inputById("act-words").value, choice: inputById("act-choice").value };
     try {
-      done(await act.send(encodeURIComponent(id), answers));
+      await act.send(encodeURIComponent(id), answers);
+      done();
       dialog.close();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

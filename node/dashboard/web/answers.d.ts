@@ -1,11 +1,14 @@
-// The node's answers, as far as the dashboard reads them. Times are seconds on the cluster's clock.
+// The node's answers, as far as the dashboard reads them. A time is in seconds on the cluster's
+// clock, which stands still through an outage, and a date is in seconds since 1970.
 
 interface Overview {
   history_report: { state: string; trouble?: string; behind: number };
+  history_down?: Onset;
+  history_behind?: Onset;
   node: string;
   sequencer: string;
   nodes: Member[];
-  departures: { time: number; node: string; drained: boolean }[];
+  departures: { date: number; node: string; drained: boolean }[];
   queues: Queue[];
   present: PackedMoment;
   history: PackedMoment[];
@@ -14,7 +17,13 @@ interface Overview {
   open_parties: number;
   parties: Party[];
   matches: RecentMatch[];
+  chosen?: { id: number; matches: RecentMatch[] };
   quality: { recent_span: number; queues: Quality[]; warnings: QualityWarning[] };
+}
+
+interface Onset {
+  since: number;
+  or_earlier?: boolean;
 }
 
 interface Member {
@@ -32,10 +41,15 @@ interface Queue {
   short_of_servers: boolean;
   state: "open" | "paused" | "closed";
   message: string;
+  shortage?: Onset & { cause: string };
+  paused?: Onset;
+  uneven?: Onset;
 }
 
 interface PackedMoment {
   time: number;
+  date: number;
+  waiting: number;
   tickets: number;
   matches: number;
   queues: [id: number, waiting: number, median: number, longest: number, ...ratings: number[]][];
@@ -82,7 +96,7 @@ interface RecentMatch {
   id: string;
   mode: string;
   region: string;
-  time: number;
+  date: number;
   teams: Team[];
   server?: string;
   ranks?: number[];
@@ -100,7 +114,7 @@ interface Match {
 type Spread = { mean: number; p50: number; p90: number; p99: number; max: number } | null;
 
 interface Tally {
-  counts: { matches: number };
+  counts: { matches: number; matched: number; cancelled: number; expired: number };
   wait: Spread;
   rating_gap: Spread;
   ping: Spread;
@@ -128,12 +142,14 @@ interface QualityWarning {
   region: string;
   side: string;
   band: string;
-  message: string;
+  win_rate: number;
+  games: number;
 }
 
 interface Ticket {
   id: string;
   state: string;
+  at: string;
   waited: number;
   match?: Match;
   hall?: { id: string; members: { id: string }[] };
@@ -143,7 +159,7 @@ interface Ticket {
 
 interface Player {
   id: string;
-  ticket: Ticket | null;
+  last_ticket: Ticket | null;
   last_match: Match | null;
   ratings: Record<string, { rating: number }>;
   cooldown: number | null;
@@ -164,14 +180,40 @@ interface QueueExplanation {
 
 interface StoryEvent {
   type: string;
-  ago: number;
+  at: string;
   match_id?: string;
   player_id?: string;
   by?: string;
 }
 
+type Attribute = string | number | boolean | (string | number | boolean)[] | Record<string, number>;
+
+interface PlayerRequest {
+  id: string;
+  rating?: number;
+  ratings?: Record<string, number>;
+  roles?: string[];
+  idols?: string[];
+  latency?: Record<string, number>;
+  blocks?: string[];
+  attributes?: Record<string, Attribute>;
+}
+
+interface TicketRequest {
+  mode?: string;
+  also?: string[];
+  region?: string;
+  party?: string;
+  players: PlayerRequest[];
+  attributes?: Record<string, Attribute>;
+  fill?: false;
+  backfill?: false;
+  private?: true;
+}
+
 interface Explained {
   ticket: Ticket;
+  request?: TicketRequest;
   queues: QueueExplanation[];
   story: StoryEvent[];
 }
@@ -186,15 +228,7 @@ interface PastMatch extends Match {
 }
 
 interface Past {
-  tickets: {
-    id: string;
-    at: string;
-    mode: string;
-    state: string;
-    waited: number;
-    reason?: { code: string };
-    match_id?: string;
-  }[];
+  tickets: (Ticket & { mode: string; match_id?: string })[];
   matches: PastMatch[];
   events: { type: string; at: string; by?: string; ban?: { reason?: string } }[];
   next: string | null;

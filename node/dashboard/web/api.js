@@ -39,17 +39,25 @@ export async function call(path, method, request) {
       cache: "no-store",
       signal: AbortSignal.timeout(patienceMs),
     });
-    body = await response.json();
+    // A proxy's refusal is seldom JSON.
+    body = await (response.ok ? response.json() : response.json().catch(() => undefined));
   } catch {
     throw new Refusal(0, "No answer came.");
   }
-  if (!response.ok) throw new Refusal(response.status, body.message);
+  if (!response.ok) {
+    throw new Refusal(response.status, body?.message ?? `The answer was HTTP ${response.status}.`);
+  }
   return body;
 }
 
-/** @param {number} historyAfter */
-export const getOverview = (historyAfter) =>
-  /** @type {Promise<Overview>} */ (call(`overview?history_after=${historyAfter}`));
+/**
+ * @param {number} historyAfter
+ * @param {number | undefined} queue Whose own matches are wanted.
+ */
+export function getOverview(historyAfter, queue) {
+  const chosen = queue === undefined ? "" : `&queue=${queue}`;
+  return /** @type {Promise<Overview>} */ (call(`overview?history_after=${historyAfter}${chosen}`));
+}
 
 /** @param {string} ticket */
 export const getExplanation = (ticket) =>
@@ -57,7 +65,7 @@ export const getExplanation = (ticket) =>
 
 /** @param {string} player */
 export const getPlayer = (player) =>
-  /** @type {Promise<Player>} */ (call(`players/${encodeURIComponent(player)}`));
+  /** @type {Promise<Player>} */ (call(`players/${encodeURIComponent(player)}?renew=false`));
 
 /** @param {string} player */
 export const getHistory = (player) =>

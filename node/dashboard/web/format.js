@@ -22,11 +22,9 @@ export const percent = (share) => (share == null ? dash : `${brief(100 * share)}
 export function span(seconds) {
   if (seconds == null) return dash;
   if (seconds < 120) return `${brief(seconds)} s`;
-  return seconds < 7200 ? `${brief(seconds / 60)} min` : `${brief(seconds / 3600)} h`;
+  if (seconds < 7200) return `${brief(seconds / 60)} min`;
+  return seconds < 172800 ? `${brief(seconds / 3600)} h` : `${brief(seconds / 86400)} days`;
 }
-
-/** @param {number} seconds */
-export const ago = (seconds) => (seconds < 1 ? "now" : `${span(Math.round(seconds))} ago`);
 
 /**
  * @param {number} value

@@ -2,8 +2,10 @@
 
 import { html, named, show } from "./dom.js";
 import { count, queueName, span } from "./format.js";
+import { HeldList } from "./held.js";
 
-const mostSeatsShown = 10;
+/** @type {HeldList<Hall[]>} */
+const held = new HeldList("halls");
 
 /**
  * A member of a hall or a party. One who is not present says so in words, beside the colour.
@@ -26,7 +28,7 @@ export function memberSeat({ id, state, ready }, label, note) {
 function hallRow(hall) {
   const players = hall.members.filter(({ team }) => team !== "spectators");
   const watching = hall.members.length - players.length;
-  const seats = Array.from({ length: Math.min(hall.size, mostSeatsShown) }, (_, index) => {
+  const seats = Array.from({ length: Math.max(hall.size, players.length) }, (_, index) => {
     const member = players[index];
     if (!member) return html("span", { class: "seat free" });
     return memberSeat(member, member.idol ?? member.id, hall.private && `team ${member.team}`);
@@ -35,7 +37,7 @@ function hallRow(hall) {
     "li",
     { "data-key": hall.id, class: "hall" },
     html("strong", {}, queueName(hall)),
-    html("span", { class: "id" }, hall.id),
+    html("span", { class: "id", title: hall.id }, hall.id),
     hall.private && html("span", { class: "tag violet" }, "private"),
     html(
       "span",
@@ -51,9 +53,7 @@ function hallRow(hall) {
 /** @param {Overview} overview */
 export function showHalls({ halls, open_halls }) {
   show("hall-count", open_halls > 0 && `${count(open_halls)} open`);
-  show(
-    "halls",
-    ...halls.map(hallRow),
-    halls.length === 0 && html("li", { class: "empty" }, "No hall is open."),
-  );
+  show("halls-held", held.sign());
+  const rows = held.choose(halls).map(hallRow);
+  show("halls", ...rows, rows.length === 0 && html("li", { class: "empty" }, "No hall is open."));
 }

@@ -1,11 +1,26 @@
-// The search: from an id to one ticket, which is then kept up to date.
+// The search: from an id to a ticket or a player, which is then kept up to date.
 
 import { Refusal, getExplanation, getHistory, getPlayer } from "./api.js";
+import { dateOf } from "./clock.js";
 import { byId, html, named, show } from "./dom.js";
 import { pastOf } from "./past.js";
 import { playerFacts, storyOf } from "./story.js";
 
-/** @typedef {{ id: string, ticket?: string, player?: Player, past?: Past | string }} Sought */
+/**
+ * @typedef {object} Found
+ * @property {Explained} [explained]
+ * @property {Player} [player] Whom the search follows from ticket to ticket.
+ * @property {Past | string} [past] A string says why there is none.
+ * @property {boolean} [hasNamesake] Some other player has the ticket's id.
+ *
+ * @typedef {object} Sought
+ * @property {string} id
+ * @property {"ticket" | "player"} [kind] Settled by the first answer that finds either.
+ * @property {Found} [found]
+ * @property {string} [failure] Of the latest look.
+ * @property {number} looks Only the latest counts.
+ * @property {boolean} [isLooking]
+ */
 
 /** @type {Sought | undefined} */
 let sought;
@@ -30,71 +45,142 @@ async function pastOrWhyNot(player) {
   }
 }
 
-/** @param {Player} player */
-function latestTicketOf({ id, ticket, last_match }) {
-  const seats = last_match?.teams.flatMap(({ players }) => players);
-  return ticket?.id ?? seats?.find((seat) => seat.id === id)?.ticket_id;
+/**
+ * @param {Explained | undefined} explained
+ * @param {string} player
+ */
+const isOf = (explained, player) => explained?.request?.players.some(({ id }) => id === player);
+
+/**
+ * What would add a line to their history.
+ * @param {Player | undefined} player
+ */
+const standingOf = (player) =>
+  JSON.stringify([
+    player?.last_ticket?.at,
+    player?.last_ticket?.state,
+    player?.last_match?.state,
+    player?.ban === null,
+    player?.cooldown === null,
+  ]);
+
+/**
+ * A match keeps its tickets for longer than later ones are kept, and then only history has those.
+ * @param {Player} player
+ * @param {Past | string} past
+ * @returns {Promise<Explained | undefined>}
+ */
+async function newestTicketOf({ id, last_ticket: kept }, past) {
+  const recorded = typeof past === "string" ? undefined : past.tickets[0];
+  if (recorded && (!kept || dateOf(recorded.at) > dateOf(kept.at))) {
+    const match = typeof past === "string" ? undefined : past.matches;
+    const ticket = { ...recorded, match: match?.find((one) => one.id === recorded.match_id) };
+    return { ticket, queues: [], story: [] };
+  }
+  if (!kept) return undefined;
+  // A ticket's id can be used again, by anyone.
+  const explained = await explanationOrNothing(kept.id);
+  return isOf(explained, id) ? explained : { ticket: kept, queues: [], story: [] };
+}
+
+/**
+ * @param {Player} player
+ * @param {Found | undefined} before
+ * @returns {Promise<Found>}
+ */
+async function followPlayer(player, before) {
+  const known = before?.past;
+  const isSettled = known !== undefined && (typeof known === "string" || !known.behind);
+  const isSame = isSettled && standingOf(before?.player) === standingOf(player);
+  const past = isSame ? known : await pastOrWhyNot(player.id);
+  return { player, past, explained: await newestTicketOf(player, past) };
 }
 
 /**
  * @param {Sought} asked
- * @param {() => Promise<Explained | undefined>} fetchExplanation
+ * @returns {Promise<Found>}
  */
-async function present(asked, fetchExplanation) {
-  let explained;
-  let absence = asked.ticket
-    ? "No ticket has this id, or its retention has passed."
-    : "No ticket has this id, and no player of this id has a live ticket or a recent match.";
-  try {
-    explained = await fetchExplanation();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    absence = `The search failed: ${error.message}`;
+async function find({ id, kind, found }) {
+  if (kind === "ticket") return { ...found, explained: await explanationOrNothing(id) };
+  if (kind === "player") return followPlayer(await getPlayer(id), found);
+  const [explained, player] = await Promise.all([explanationOrNothing(id), getPlayer(id)]);
+  // A ticket that is named after its player may not be their latest.
+  if (!explained || isOf(explained, id)) return followPlayer(player, found);
+  return { explained, hasNamesake: player.last_ticket !== null };
+}
+
+/** @param {Sought} asked */
+async function look(asked) {
+  const own = ++asked.looks;
+  asked.isLooking = true;
+  const answer = await find(asked).catch((error) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+  if (own !== asked.looks) return;
+  asked.isLooking = false;
+  if (answer instanceof Refusal) {
+    asked.failure = answer.message;
+  } else {
+    [asked.found, asked.failure] = [answer, undefined];
+    if (answer.explained) asked.kind ??= answer.player ? "player" : "ticket";
   }
-  if (sought !== asked) return;
-  if (explained) asked.ticket = explained.ticket.id;
-  show("inquiry-title", explained ? "Ticket " : "Search for ", named(asked.ticket ?? asked.id));
+  drawInquiry();
+}
+
+/** @param {Sought} asked */
+function absenceOf({ kind }) {
+  if (kind === "ticket") return "No ticket has this id, or its retention has passed.";
+  const ofPlayer = "ticket that is still kept. Their next will appear here.";
+  return kind === "player"
+    ? `This player has no ${ofPlayer}`
+    : `No ticket has this id, and no player of this id has a ${ofPlayer}`;
+}
+
+export function drawInquiry() {
+  if (!sought || !(sought.found || sought.failure)) return;
+  const { id, found, failure } = sought;
+  const { explained, player, past, hasNamesake } = found ?? {};
+  show("inquiry-title", explained ? "Ticket " : "Search for ", named(explained?.ticket.id ?? id));
   show(
     "story",
-    ...(asked.player ? playerFacts(asked.player) : []),
-    ...(explained ? storyOf(explained) : [html("p", { class: "empty" }, absence)]),
-    asked.past !== undefined && pastOf(asked.id, asked.past),
+    failure &&
+      html(
+        "p",
+        { "data-key": "failure", class: "failure" },
+        found ? "This is out of date. " : "The search failed. ",
+        failure,
+      ),
+    hasNamesake &&
+      html(
+        "p",
+        { "data-key": "namesake" },
+        html("button", { class: "link", "data-player": id }, "A player has this id too."),
+      ),
+    player && playerFacts(player),
+    ...(explained ? storyOf(explained) : []),
+    found && !explained && html("p", { class: "empty" }, absenceOf(sought)),
+    past !== undefined && pastOf(id, past),
   );
   byId("inquiry").hidden = false;
 }
 
 /**
- * Shows the ticket of this id, or else the live or last ticket of the player of this id.
+ * Shows the ticket of this id, or else the newest ticket of the player of this id.
  * @param {string} id
- * @param {"ticket" | "player"} [only]
+ * @param {"ticket" | "player"} [kind]
  */
-export async function inquire(id, only) {
-  /** @type {Sought} */
-  const asked = (sought = { id, ticket: only === "ticket" ? id : undefined });
-  await present(asked, async () => {
-    const explained = only === "player" ? undefined : await explanationOrNothing(id);
-    if (explained || only === "ticket") return explained;
-    [asked.player, asked.past] = await Promise.all([getPlayer(id), pastOrWhyNot(id)]);
-    const ticket = latestTicketOf(asked.player);
-    return ticket === undefined ? undefined : explanationOrNothing(ticket);
-  });
-  if (sought === asked) byId("inquiry-title").focus();
+export async function inquire(id, kind) {
+  const asked = (sought = { id, kind, looks: 0 });
+  await look(asked);
+  if (sought !== asked) return;
+  byId("inquiry-title").focus({ preventScroll: true });
+  byId("inquiry").scrollIntoView({ block: "nearest" });
 }
 
-/** Asks for the explanation alone: reading the player again would keep their ticket's lease. */
-export async function refreshInquiry() {
-  const ticket = sought?.ticket;
-  if (sought && ticket !== undefined) await present(sought, () => explanationOrNothing(ticket));
-}
-
-/** @param {unknown} answer To an act. If that was done to a player, it is the player as they now are. */
-export function updatePlayer(answer) {
-  if (!sought?.player || !(answer instanceof Object && "ban" in answer)) return;
-  sought.player = /** @type {Player} */ (answer);
-  const { ticket } = sought;
-  void present(sought, async () =>
-    ticket === undefined ? undefined : explanationOrNothing(ticket),
-  );
+/** @param {boolean} [hasChanged] An operator has acted, so a look that is under way is too old. */
+export async function refreshInquiry(hasChanged = false) {
+  if (sought && (hasChanged || !sought.isLooking)) await look(sought);
 }
 
 export function closeInquiry() {

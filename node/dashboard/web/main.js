@@ -1,118 +1,124 @@
 // Asks the node for its overview each second, and wires the page's controls.
 
 import { askToAct } from "./acts.js";
-import { Refusal, forgetToken, getOverview, hasToken, keepToken } from "./api.js";
-import { byId, html, inputById, named, show } from "./dom.js";
+import { Refusal, getOverview } from "./api.js";
+import { setClock } from "./clock.js";
+import { Connection } from "./connection.js";
+import { byId, inputById, show } from "./dom.js";
 import { showHalls } from "./halls.js";
-import { closeInquiry, inquire, refreshInquiry, updatePlayer } from "./inquiry.js";
+import { watchHolds } from "./held.js";
+import { closeInquiry, drawInquiry, inquire, refreshInquiry } from "./inquiry.js";
 import { showMatches } from "./matches.js";
 import { showNodes } from "./nodes.js";
-import { showNotices } from "./notices.js";
+import { showNotices, toggleNotices } from "./notices.js";
 import { showParties } from "./parties.js";
 import { showQueue } from "./queue.js";
-import { busiestQueue, pageSize, showQueues } from "./queues.js";
+import { pageSize, queueToOpen, showQueues } from "./queues.js";
+import { readPlots } from "./reading.js";
+import { askForToken, callsForToken, offerSignIn } from "./sign-in.js";
 import { Timeline } from "./timeline.js";
 import { showTotals } from "./totals.js";
 
 const betweenPollsMs = 1000;
 
 const timeline = new Timeline();
+const connection = new Connection();
 /** @type {Overview | undefined} */
 let overview;
-let answeredAt = new Date();
-/** @type {Refusal | undefined} */
-let outage;
-let paused = false;
 let rowsShown = pageSize;
-/** @type {number | undefined} */
+/**
+ * The queue whose panel is open.
+ * @type {number | undefined}
+ */
 let chosen;
-/** @type {number | undefined} */
-let pointed;
+let isChosenByReader = false;
+let wasLive = false;
+/** Only the latest poll counts. */
+let polls = 0;
+let nextPoll = 0;
+
+const isSigningIn = () => !byId("sign-in").hidden;
 
 function drawQueues() {
   if (!overview) return;
-  const queue = overview.queues.find(({ id }) => id === chosen) ?? busiestQueue(overview);
+  const open = overview.queues.find(({ id }) => id === chosen);
+  const queue = open && isChosenByReader ? open : queueToOpen(overview, open);
   chosen = queue?.id;
   const [filter, order] = [inputById("filter").value, inputById("order").value];
   showQueues(overview, timeline, { filter, order, chosen, rowsShown });
-  showQueue(overview, timeline, queue, pointed);
+  showQueue(overview, timeline, queue);
 }
 
-function drawConnection() {
-  const node = overview ? named(overview.node) : "the node";
-  const [tone, words] = outage
-    ? ["red", "No figures from "]
-    : paused
-      ? ["amber", "Paused, at "]
-      : ["green", "Live, from "];
-  show("connection", html("span", { class: `dot ${tone}` }, words, node));
-  byId("board").classList.toggle("stale", outage !== undefined);
-  if (overview) showNodes(overview, outage && (outage.status === 0 ? "no answer" : "cut off"));
-  if (!outage) return show("outage");
-  show(
-    "outage",
-    html(
-      "strong",
-      {},
-      `The node that serves this page${overview ? `, ${overview.node},` : ""} `,
-      outage.status === 0 ? "does not answer. " : "has no figures. ",
-    ),
-    outage.status !== 0 && `${outage.message} `,
-    overview && `What is below is from ${answeredAt.toLocaleTimeString()}. `,
-    "Other nodes may be well, and each serves this dashboard. This page keeps trying.",
-  );
-}
-
-/** @param {Overview} latest */
-function drawBoard(latest) {
-  overview = latest;
-  answeredAt = new Date();
-  timeline.take(latest);
-  byId("board").hidden = false;
-  showNotices(latest);
+function draw() {
+  for (const id of ["sought", "find", "pause"]) inputById(id).disabled = !overview;
+  byId("board").hidden = !overview;
+  wasLive = connection.isLive;
+  if (isSigningIn()) {
+    byId("top").className = "";
+    show("connection");
+    return show("outage");
+  }
+  connection.draw(overview);
+  if (!overview) return;
+  setClock(overview.present.date, wasLive);
+  showNotices(overview, timeline);
   showTotals(timeline);
   drawQueues();
-  // A list that moves under the pointer or the focus cannot be used.
-  if (!byId("halls").matches(":has(button:hover, :focus-visible)")) showHalls(latest);
-  if (!byId("parties").matches(":has(button:hover, :focus-visible)")) showParties(latest);
-  if (!byId("matches").matches(":has(button:hover, :focus-visible)")) showMatches(latest);
+  showNodes(overview, connection.trouble);
+  showHalls(overview);
+  showParties(overview);
+  showMatches(overview);
+  drawInquiry();
+}
+
+/**
+ * Asks at once, and from then on each second.
+ * @param {boolean} [evenIfPaused] For the matches of a queue that has just been chosen.
+ */
+async function poll(evenIfPaused = false) {
+  clearTimeout(nextPoll);
+  const own = ++polls;
+  if (document.hidden || isSigningIn() || (connection.isPaused && !evenIfPaused)) return;
+  const askedAbout = chosen;
+  const answer = await getOverview(timeline.cursor, askedAbout).catch((error) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+  if (own !== polls) return;
+
+  if (answer instanceof Refusal) {
+    connection.outage = answer;
+    if (callsForToken(answer)) signOut(answer);
+  } else if (connection.isPaused) {
+    if (overview) overview.chosen = answer.chosen;
+  } else {
+    connection.answered();
+    timeline.take((overview = answer));
+    void refreshInquiry();
+  }
+  draw();
+  nextPoll = setTimeout(poll, chosen === askedAbout ? betweenPollsMs : 0);
 }
 
 /** @param {Refusal} refusal */
-function askForToken(refusal) {
-  show("refusal", hasToken() && `That token was refused: ${refusal.message}`);
-  forgetToken();
-  show("outage");
-  show("connection");
-  byId("board").hidden = true;
-  byId("sign-in").hidden = false;
-  byId("token").focus();
+function signOut(refusal) {
+  overview = connection.outage = undefined;
+  connection.pause(false);
+  /** @type {HTMLDialogElement} */ (byId("act")).close();
+  askForToken(refusal);
 }
 
-async function poll() {
-  try {
-    if (!paused && !document.hidden) {
-      const latest = await getOverview(timeline.cursor);
-      outage = undefined;
-      if (!paused) drawBoard(latest);
-      void refreshInquiry();
-    }
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    if (error.status === 401 || error.status === 403) return askForToken(error);
-    outage = error;
-  }
-  drawConnection();
-  setTimeout(poll, betweenPollsMs);
+/** @param {number} id */
+function choose(id) {
+  [chosen, isChosenByReader] = [id, true];
+  drawQueues();
+  byId("queue").scrollIntoView({ block: "nearest" });
+  void poll(true);
 }
 
-byId("sign-in").addEventListener("submit", (event) => {
-  event.preventDefault();
-  keepToken(inputById("token").value.trim());
-  inputById("token").value = "";
-  byId("sign-in").hidden = true;
-  void poll();
-});
+offerSignIn(poll);
+readPlots(timeline, drawQueues);
+watchHolds(draw);
 
 byId("search").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -125,35 +131,33 @@ byId("filter").addEventListener("input", drawQueues);
 byId("order").addEventListener("change", drawQueues);
 
 byId("pause").addEventListener("click", () => {
-  paused = !paused;
-  show("pause", paused ? "Resume" : "Pause");
-  drawConnection();
+  connection.pause(!connection.isPaused);
+  draw();
+  void poll();
 });
 
 byId("board").addEventListener("click", ({ target }) => {
   const button = target instanceof Element ? target.closest("button") : null;
-  const { ticket, player, queue, filter, more } = button?.dataset ?? {};
-  if (button?.dataset.act !== undefined) askToAct(button.dataset, updatePlayer);
+  if (!button) return;
+  const { act, ticket, player, queue, filter, more, notices } = button.dataset;
+  if (act !== undefined) askToAct(button.dataset, () => refreshInquiry(true));
   if (ticket !== undefined) void inquire(ticket, "ticket");
   if (player !== undefined) void inquire(player, "player");
   if (filter !== undefined) inputById("filter").value = filter;
   if (more !== undefined) rowsShown += Number(more);
-  if (queue !== undefined) chosen = Number(queue);
-  drawQueues();
-  if (queue !== undefined) byId("queue-title").scrollIntoView({ block: "nearest" });
+  if (notices !== undefined) toggleNotices();
+  queue === undefined ? draw() : choose(Number(queue));
 });
 
-for (const type of /** @type {const} */ (["pointermove", "pointerleave"])) {
-  byId("queue").addEventListener(type, ({ target, clientX }) => {
-    const box =
-      target instanceof Element
-        ? target.closest(".plot > svg")?.getBoundingClientRect()
-        : undefined;
-    const share = box && (clientX - box.left) / box.width;
-    if (share === pointed) return;
-    pointed = share;
-    drawQueues();
-  });
-}
+document.addEventListener("visibilitychange", () => {
+  draw();
+  void poll();
+});
+
+// A node that hangs gives no event to draw on.
+setInterval(() => {
+  if (wasLive !== connection.isLive) draw();
+  else if (!wasLive && !isSigningIn()) connection.draw(overview);
+}, 250);
 
 void poll();

@@ -1,10 +1,15 @@
 // Matches with their teams.
 
+import { when } from "./clock.js";
 import { html, named, show } from "./dom.js";
-import { ago, count, many, queueName, rating } from "./format.js";
+import { count, many, queueName, rating } from "./format.js";
+import { HeldList } from "./held.js";
 
 const mostTeamsShown = 4;
 const mostPlayersShown = 6;
+
+/** @type {HeldList<RecentMatch[]>} */
+const held = new HeldList("matches");
 
 /** @param {Seat} seat */
 function playerButton(seat) {
@@ -56,23 +61,30 @@ export function teamRows(teams, ranks = [], mostTeams = Infinity, mostPlayers = 
   ];
 }
 
-/** @param {Overview} overview */
-export function showMatches({ matches, present }) {
-  const rows = matches.map((match) =>
+/**
+ * @param {RecentMatch} match
+ * @param {boolean} namesQueue
+ */
+export const matchRow = (match, namesQueue) =>
+  html(
+    "li",
+    { "data-key": match.id, class: "match" },
+    namesQueue && html("strong", {}, queueName(match)),
+    html("span", { class: "id", title: match.id }, match.id),
+    match.server !== undefined &&
+      html("span", { class: "id", title: match.server }, "on ", named(match.server)),
+    html("span", { class: "aside" }, when(match.date)),
     html(
-      "li",
-      { "data-key": match.id, class: "match" },
-      html("strong", {}, queueName(match)),
-      html("span", { class: "id" }, match.id),
-      match.server !== undefined && html("span", { class: "id" }, "on ", named(match.server)),
-      html("span", { class: "aside" }, ago(present.time - match.time)),
-      html(
-        "div",
-        { class: "teams" },
-        ...teamRows(match.teams, match.ranks, mostTeamsShown, mostPlayersShown),
-      ),
+      "div",
+      { class: "teams" },
+      ...teamRows(match.teams, match.ranks, mostTeamsShown, mostPlayersShown),
     ),
   );
+
+/** @param {Overview} overview */
+export function showMatches({ matches }) {
+  const rows = held.choose(matches).map((match) => matchRow(match, true));
+  show("matches-held", held.sign());
   show(
     "matches",
     ...rows,

@@ -1,7 +1,8 @@
 // Who is in the cluster, what each owns, and who has lately left.
 
+import { when } from "./clock.js";
 import { html, named, show } from "./dom.js";
-import { ago, count, many, queueName } from "./format.js";
+import { count, many, queueName } from "./format.js";
 
 const mostOwnedShown = 6;
 
@@ -50,8 +51,7 @@ function memberRow(overview, { name, address, draining }, ownTrouble) {
     name,
     ownTrouble ? "grey" : tone,
     draining ? `${role}, draining` : role,
-    loss &&
-      html("span", { class: "tag amber" }, `dropped out ${ago(overview.present.time - loss.time)}`),
+    loss && html("span", { class: "tag amber" }, `dropped out ${when(loss.date)}`),
     html("span", { class: "aside", title: address }, many(owned.length, "queue")),
     html(
       "span",
@@ -74,12 +74,12 @@ export function showNodes(overview, ownTrouble) {
   show(
     "nodes",
     ...members.map((member) => memberRow(overview, member, ownTrouble)),
-    ...absentees(overview).map(({ node, drained, time }) =>
+    ...absentees(overview).map(({ node, drained, date }) =>
       nodeRow(
         node,
         drained ? "grey" : "red",
         drained ? "drained" : "lost",
-        html("span", { class: "aside" }, ago(overview.present.time - time)),
+        html("span", { class: "aside" }, when(date)),
       ),
     ),
   );

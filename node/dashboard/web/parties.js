@@ -3,14 +3,16 @@
 import { html, named, show } from "./dom.js";
 import { count } from "./format.js";
 import { memberSeat } from "./halls.js";
+import { HeldList } from "./held.js";
 
-const mostMembersShown = 10;
+/** @type {HeldList<Party[]>} */
+const held = new HeldList("parties");
 
 /** @param {Party} party */
 function partyRow({ id, leader, ticket_id, members }) {
-  const seats = members
-    .slice(0, mostMembersShown)
-    .map((member) => memberSeat(member, member.id, member.id === leader && "leader"));
+  const seats = members.map((member) =>
+    memberSeat(member, member.id, member.id === leader && "leader"),
+  );
   return html(
     "li",
     { "data-key": id, class: "hall" },
@@ -29,9 +31,11 @@ function partyRow({ id, leader, ticket_id, members }) {
 /** @param {Overview} overview */
 export function showParties({ parties, open_parties }) {
   show("party-count", open_parties > 0 && `${count(open_parties)} open`);
+  show("parties-held", held.sign());
+  const rows = held.choose(parties).map(partyRow);
   show(
     "parties",
-    ...parties.map(partyRow),
-    parties.length === 0 && html("li", { class: "empty" }, "No party is open."),
+    ...rows,
+    rows.length === 0 && html("li", { class: "empty" }, "No party is open."),
   );
 }

@@ -1,24 +1,24 @@
 // A player's past, from history.
 
+import { dateOf, timeOf } from "./clock.js";
 import { html, named } from "./dom.js";
 import { span } from "./format.js";
-
-/** @param {string} at */
-const toTheSecond = (at) => at.slice(0, 19).replace("T", " ");
 
 /**
  * @param {string} player
  * @param {PastMatch} match
  */
-function resultFor(player, { teams, result }) {
-  if (!result) return "no result";
+function resultFor(player, { state, teams, result }) {
+  if (!result) return state === "playing" ? "in play" : "no result";
   const { ranks, leavers, ratings } = result;
-  if (!ranks) return result.void ? "void" : "timed out";
+  if (result.void) return "void";
+  if (!ranks) return "timed out";
   const own = ranks[teams.findIndex(({ players }) => players.some(({ id }) => id === player))];
   let told = "did not finish";
   if (own !== undefined) {
     const ahead = ranks.filter((rank) => rank < own).length;
-    if (ranks.length > 2) told = `place ${ahead + 1} of ${ranks.length}`;
+    if (ranks.length === 1) told = "finished";
+    else if (ranks.length > 2) told = `place ${ahead + 1} of ${ranks.length}`;
     else if (ahead > 0) told = "lost";
     else told = ranks[0] === ranks[1] ? "drew" : "won";
   }
@@ -39,9 +39,15 @@ export function pastOf(player, past) {
 
   const tickets = past.tickets.map(({ id, at, mode, state, waited, reason, match_id }) => {
     const match = past.matches.find((one) => one.id === match_id);
-    const outcome = match ? resultFor(player, match) : reason?.code;
-    const words = [named(mode), `: ${state} after ${span(waited)}`, outcome && ` (${outcome})`];
-    return { at, words: [...words, html("span", { class: "id" }, named(match_id ?? id))] };
+    const hasEnded = reason !== undefined || state === "matched";
+    const words = [
+      named(mode),
+      hasEnded ? `: ${state} after ${span(waited)}` : ": began to wait",
+      match && ` (${resultFor(player, match)})`,
+      reason && named(`. ${reason.message}`),
+    ];
+    const ticket = html("span", { class: "id" }, named(id), match_id && ` in ${match_id}`);
+    return { at, words: [...words, " ", ticket] };
   });
   const events = past.events.map(({ type, at, by, ban }) => ({
     at,
@@ -62,9 +68,21 @@ export function pastOf(player, past) {
       "ol",
       { class: "events" },
       ...lines.map(({ at, words }) =>
-        html("li", {}, ...words, html("span", { class: "aside" }, `${toTheSecond(at)} UTC`)),
+        html(
+          "li",
+          {},
+          html("span", {}, ...words),
+          html("span", { class: "aside", title: at }, timeOf(dateOf(at))),
+        ),
       ),
     ),
-    past.next !== null && html("p", {}, "There are older tickets, which `greenroom player` lists."),
+    past.next !== null &&
+      html(
+        "p",
+        {},
+        "There are older tickets, which ",
+        html("code", {}, "greenroom player"),
+        " lists.",
+      ),
   );
 }

@@ -1,7 +1,8 @@
 // Plots over time, as SVG that stretches to its box.
 
+import { when } from "./clock.js";
 import { html, svg } from "./dom.js";
-import { ago } from "./format.js";
+import { span } from "./format.js";
 
 /** @import { Point, Timeline } from "./timeline.js" */
 /** @typedef {{ timeline: Timeline, low: number, high: number }} Frame */
@@ -27,9 +28,10 @@ function boundsOf(values, fromZero) {
 
 /**
  * @param {Timeline} timeline
- * @param {number} time
+ * @param {number} date
  */
-const across = ({ start, present }, time) => (side * (time - start)) / (present.time - start);
+const across = ({ start, present }, date) =>
+  (side * Math.max(0, date - start)) / (present.date - start);
 
 /**
  * The unbroken runs of a series, as coordinates.
@@ -39,12 +41,12 @@ const across = ({ start, present }, time) => (side * (time - start)) / (present.
 function runsOf({ timeline, low, high }, points) {
   /** @type {string[][]} */
   const runs = [[]];
-  for (const [time, value] of points) {
+  for (const [date, value] of points) {
     if (value === undefined) {
       runs.push([]);
     } else {
       const down = (side * (high - value)) / (high - low);
-      runs.at(-1)?.push(`${across(timeline, time).toFixed(1)},${down.toFixed(1)}`);
+      runs.at(-1)?.push(`${across(timeline, date).toFixed(1)},${down.toFixed(1)}`);
     }
   }
   return runs.filter((run) => run.length > 0);
@@ -68,7 +70,7 @@ function line(frame, points, tone) {
  * @param {string} tone
  */
 function area(frame, upper, lower, tone) {
-  const floors = runsOf(frame, lower ?? upper.map(([time, value]) => [time, value && frame.low]));
+  const floors = runsOf(frame, lower ?? upper.map(([date, value]) => [date, value && frame.low]));
   const d = runsOf(frame, upper).map(
     (run, index) => `M${[...run, ...(floors[index] ?? []).reverse()].join("L")}Z`,
   );
@@ -93,28 +95,27 @@ export function sparkline(timeline, points, tone = "green") {
 }
 
 /**
- * A plot with a scale. Its legend gives each line's value now, or where it is pointed at.
+ * A plot with a scale. Its legend gives each line's latest value, or the one that is pointed at.
  * @param {object} plan
  * @param {string} plan.title
  * @param {Timeline} plan.timeline
  * @param {Line[]} plan.lines The last is shaded to the foot, unless they make a band.
  * @param {(value: number | undefined) => string} plan.format
- * @param {number | undefined} plan.pointed A share of the width.
  * @param {boolean} [plan.band] Shade between the first and last lines, and let the scale float.
  */
-export function plot({ title, timeline, lines, format, pointed, band = false }) {
+export function plot({ title, timeline, lines, format, band = false }) {
   const [first, last] = [lines[0], lines.at(-1)];
   if (!first || !last) return null;
   const values = lines.flatMap(({ points }) => valuesOf(points));
   const frame = { timeline, ...boundsOf(values, !band) };
-  const wanted = side * (pointed ?? 1);
-  const index = Math.max(
-    0,
-    first.points.findIndex(([time]) => across(timeline, time) >= wanted - 1),
-  );
-  const time = first.points[index]?.[0] ?? timeline.present.time;
-  const x = across(timeline, time);
-  const since = ago(timeline.present.time - timeline.start);
+  const { pointed } = timeline;
+  const index = pointed ?? timeline.length - 1;
+  const date = first.points[index]?.[0] ?? timeline.present.date;
+  const x = across(timeline, date);
+  const gap = timeline.gaps.find(({ from, to }) => from < date && date < to);
+  const time = gap ? `no figures for ${span(Math.round(gap.to - gap.from))}` : when(date);
+  const readings = lines.map(({ name, points }) => `${name} ${format(points[index]?.[1])}`);
+  const since = when(timeline.start);
   const summary =
     values.length === 0
       ? `${title}: nothing since ${since}`
@@ -144,7 +145,20 @@ export function plot({ title, timeline, lines, format, pointed, band = false }) 
     ),
     svg(
       "svg",
-      { role: "img", "aria-label": summary, ...stretched },
+      {
+        role: "slider",
+        tabindex: 0,
+        "aria-label": summary,
+        "aria-valuemin": 0,
+        "aria-valuemax": timeline.length - 1,
+        "aria-valuenow": index,
+        "aria-valuetext": `${time}: ${readings.join(", ")}`,
+        ...stretched,
+      },
+      ...timeline.gaps.map(({ from, to }) => {
+        const [left, right] = [across(timeline, from), across(timeline, to)];
+        return svg("rect", { class: "gap", x: left, width: right - left, height: side });
+      }),
       svg("path", { class: "grid", d: `M0,0H${side}M0,${side / 2}H${side}M0,${side}H${side}` }),
       area(frame, last.points, band ? first.points : undefined, last.tone),
       ...lines.map(({ points, tone }) => line(frame, points, tone)),
@@ -154,7 +168,8 @@ export function plot({ title, timeline, lines, format, pointed, band = false }) 
       "div",
       { class: "times", "aria-hidden": "true" },
       html("span", {}, since),
-      html("span", {}, ago(timeline.present.time - time)),
+      timeline.gaps.length > 0 && !gap && html("span", { class: "gaps" }, "gap: no figures"),
+      html("span", { class: pointed !== undefined && "pointed" }, time),
     ),
   );
 }

@@ -1,21 +1,25 @@
-// The chosen queue: its recent past, and the quality of its matches.
+// The chosen queue: its recent past, the quality of its matches, and the latest of them.
 
 import { actButton } from "./acts.js";
 import { byId, html, show } from "./dom.js";
 import { count, many, percent, queueName, rating, span } from "./format.js";
+import { HeldList } from "./held.js";
+import { matchRow } from "./matches.js";
 import { warningsOf } from "./notices.js";
 import { bar, plot } from "./plots.js";
 
 /** @import { Pulse, Timeline } from "./timeline.js" */
+
+/** @type {HeldList<Overview["chosen"]>} */
+const heldMatches = new HeldList("own-matches");
 
 const actsByState = { open: ["pause", "close"], paused: ["open", "close"], closed: ["open"] };
 
 /**
  * @param {Timeline} timeline
  * @param {Queue} queue
- * @param {number | undefined} pointed
  */
-function plotsOf(timeline, { id }, pointed) {
+function plotsOf(timeline, { id }) {
   /**
    * @param {string} name
    * @param {string} tone
@@ -37,9 +41,9 @@ function plotsOf(timeline, { id }, pointed) {
   return html(
     "div",
     { class: "plots" },
-    plot({ title: "Depth", timeline, pointed, lines: depth, format: count }),
-    plot({ title: "Waits", timeline, pointed, lines: waits, format: span }),
-    plot({ title: "Ratings", timeline, pointed, lines: ratings, format: rating, band: true }),
+    plot({ title: "Depth", timeline, lines: depth, format: count }),
+    plot({ title: "Waits", timeline, lines: waits, format: span }),
+    plot({ title: "Ratings", timeline, lines: ratings, format: rating, band: true }),
   );
 }
 
@@ -95,11 +99,37 @@ function bandOf({ band, games, sides }, warnings) {
 
 /**
  * @param {Overview} overview
+ * @param {Queue} queue
+ */
+function ownMatchesOf(overview, queue) {
+  if (heldMatches.choose(overview.chosen)?.id !== queue.id) heldMatches.release();
+  const chosen = heldMatches.choose(overview.chosen);
+  const matches = chosen?.id === queue.id ? chosen.matches : undefined;
+  const absence = matches ? "None began within the retention time." : "Not fetched yet.";
+  return html(
+    "section",
+    { class: "own-matches", "aria-labelledby": "own-matches-title" },
+    html(
+      "div",
+      { class: "head" },
+      html("h3", { id: "own-matches-title" }, "Its latest matches"),
+      heldMatches.sign(),
+    ),
+    html(
+      "ol",
+      { id: "own-matches" },
+      ...(matches ?? []).map((match) => matchRow(match, false)),
+      !matches?.length && html("li", { class: "empty" }, absence),
+    ),
+  );
+}
+
+/**
+ * @param {Overview} overview
  * @param {Timeline} timeline
  * @param {Queue | undefined} queue
- * @param {number | undefined} pointed
  */
-export function showQueue(overview, timeline, queue, pointed) {
+export function showQueue(overview, timeline, queue) {
   const quality = queue && overview.quality.queues[overview.queues.indexOf(queue)];
   byId("queue").hidden = !quality;
   if (!quality) return;
@@ -121,7 +151,7 @@ export function showQueue(overview, timeline, queue, pointed) {
         ...actsByState[queue.state].map((name) => actButton(name, queue.mode, queue.region)),
       ),
     ),
-    plotsOf(timeline, queue, pointed),
+    plotsOf(timeline, queue),
     qualityFacts(quality.recent),
     quality.win_rates.length > 0 &&
       html(
@@ -129,5 +159,6 @@ export function showQueue(overview, timeline, queue, pointed) {
         { class: "bands", "aria-label": "The side that wins most, by rating band" },
         ...quality.win_rates.map((band) => bandOf(band, warnings)),
       ),
+    ownMatchesOf(overview, queue),
   );
 }

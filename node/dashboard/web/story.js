@@ -1,11 +1,13 @@
 // One ticket: what has happened to it, and what keeps it waiting.
 
 import { actButton } from "./acts.js";
+import { dateOf, when } from "./clock.js";
 import { html, named } from "./dom.js";
-import { ago, count, many, queueName, rating, span } from "./format.js";
+import { count, many, queueName, rating, span } from "./format.js";
 import { teamRows } from "./matches.js";
 import { bar } from "./plots.js";
 import { factList } from "./queue.js";
+import { requestOf } from "./request.js";
 
 /** @type {Record<string, string>} */
 const happenings = {
@@ -25,15 +27,21 @@ const tones = { matched: "green", cancelled: "grey", expired: "red", waiting: "b
 /** @param {Explained} explained */
 function historyOf({ ticket, story }) {
   const { state, waited, reason, ready, hall } = ticket;
+  const hasEnded = reason !== undefined || state === "matched";
+  /** @type {StoryEvent[]} The feed forgets the first events of a long wait. */
+  const events =
+    story[0]?.type === "ticket_created"
+      ? story
+      : [{ type: "ticket_created", at: ticket.at }, ...story];
   return html(
-    "div",
-    {},
+    "section",
+    { "data-key": "story" },
     html("h3", {}, "Story"),
     html(
       "p",
       {},
       html("span", { class: `tag ${tones[state] ?? "violet"}` }, state),
-      ` after ${span(waited)}`,
+      ` ${state === "waiting" ? "for" : "after"} ${span(waited)}`,
     ),
     reason && html("p", {}, named(reason.message), " ", html("span", { class: "id" }, reason.code)),
     ready &&
@@ -43,19 +51,23 @@ function historyOf({ ticket, story }) {
         `${ready.accepted} of ${ready.needed} have accepted, with ${span(ready.expires_in)} left.`,
       ),
     hall && html("p", {}, `In hall ${hall.id}, with ${count(hall.members.length)} seated.`),
-    !reason && state !== "matched" && html("p", { class: "acts" }, actButton("end", ticket.id)),
+    !hasEnded && html("p", { class: "acts" }, actButton("end", ticket.id)),
     html(
       "ol",
       { class: "events" },
-      ...story.map(({ type, ago: seconds, match_id, player_id, by }) =>
+      ...events.map(({ type, at, match_id, player_id, by }) =>
         html(
           "li",
           {},
-          happenings[type] ?? type,
-          player_id && named(` for ${player_id}`),
-          by && named(` by ${by}`),
-          match_id && html("span", { class: "id" }, match_id),
-          html("span", { class: "aside" }, ago(seconds)),
+          html(
+            "span",
+            {},
+            happenings[type] ?? type,
+            player_id && named(` for ${player_id}`),
+            by && named(` by ${by}`),
+            match_id && html("span", { class: "id" }, ` ${match_id}`),
+          ),
+          html("span", { class: "aside" }, when(dateOf(at))),
         ),
       ),
     ),
@@ -66,15 +78,15 @@ function historyOf({ ticket, story }) {
 function explanationOf(queue) {
   const rules = Object.entries(queue.turned_away).sort(([, a], [, b]) => b - a);
   return html(
-    "div",
-    {},
+    "section",
+    { "data-key": `in ${queueName(queue)}` },
     html(
       "h3",
       {},
       `In ${queueName(queue)}`,
       queue.short_of_servers && html("span", { class: "tag red" }, "no servers"),
     ),
-    html("p", {}, named(queue.summary)),
+    html("p", { class: "summary" }, named(queue.summary)),
     factList([
       ["Candidates", count(queue.candidates)],
       ["Window", count(queue.window)],
@@ -99,8 +111,8 @@ function explanationOf(queue) {
 /** @param {Match} match */
 const matchOf = (match) =>
   html(
-    "div",
-    {},
+    "section",
+    { "data-key": "match" },
     html("h3", {}, `Match ${match.id}`),
     html(
       "p",
@@ -114,6 +126,7 @@ const matchOf = (match) =>
 /** @param {Explained} explained */
 export const storyOf = (explained) => [
   historyOf(explained),
+  explained.request && requestOf(explained.request),
   ...explained.queues.map(explanationOf),
   explained.ticket.match && matchOf(explained.ticket.match),
 ];
@@ -125,15 +138,20 @@ export function playerFacts({ id, ratings, cooldown, ban }) {
   );
   const facts = html(
     "p",
-    { class: "about-player" },
+    {},
     "Player ",
     html("strong", {}, named(id)),
     rated.length > 0 && `, rated ${rated.join(", ")}`,
-    cooldown !== null && `, on cooldown for ${span(cooldown)} when you searched`,
+    cooldown !== null && `, on cooldown for ${span(cooldown)}`,
     ban &&
       `, banned from ${ban.modes?.join(", ") ?? "all modes"} for ${ban.for ? span(ban.for) : "good"}`,
     ban?.reason && named(`: ${ban.reason}`),
   );
   const acts = [ban ? "unban" : "ban", cooldown === null ? "cooldown" : "forgive"];
-  return [facts, html("p", { class: "acts" }, ...acts.map((name) => actButton(name, id)))];
+  return html(
+    "div",
+    { class: "about-player" },
+    facts,
+    html("p", { class: "acts" }, ...acts.map((name) => actButton(name, id))),
+  );
 }

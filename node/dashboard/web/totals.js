@@ -7,10 +7,6 @@ import { sparkline } from "./plots.js";
 /** @import { Moment, Point, Timeline } from "./timeline.js" */
 
 /** @param {Moment} moment */
-const waitingAt = ({ queues }) =>
-  [...queues.values()].reduce((sum, { waiting }) => sum + waiting, 0);
-
-/** @param {Moment} moment */
 const longestAt = ({ queues }) =>
   [...queues.values()].reduce((most, { longest }) => Math.max(most, longest), 0);
 
@@ -18,7 +14,7 @@ const longestAt = ({ queues }) =>
 export function showTotals(timeline) {
   /** @type {[string, Point[], typeof count, string][]} */
   const totals = [
-    ["Waiting in queues", timeline.series(waitingAt), count, "green"],
+    ["Tickets waiting", timeline.series(({ waiting }) => waiting), count, "green"],
     ["Longest wait", timeline.series(longestAt), span, "amber"],
     ["New tickets a second", timeline.rate(({ tickets }) => tickets), brief, "blue"],
     ["Matches a minute", timeline.rate(({ matches }) => 60 * matches), count, "violet"],
