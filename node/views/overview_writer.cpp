@@ -4,6 +4,7 @@
 
 #include "actors/gateway/overview.hpp"
 #include "node/views/quality_writer.hpp"
+#include "node/views/view_writers.hpp"
 
 namespace greenroom {
 namespace {
@@ -116,7 +117,7 @@ void add_overview_queue(record_writer& out, const cluster_view::queue& queue,
   out.add("region", queue.region);
   out.add("node", queue.node);
   out.add("waiting", queue.waiting);
-  out.add("short_of_servers", queue.short_of_servers);
+  add_shortage(out, queue.shortage);
   out.add("state", to_string(queue.state));
   out.add("message", queue.message);
   add_onset(out, "paused", onset_in(seen.onsets.paused));

@@ -73,6 +73,7 @@ for (const [name, screen] of Object.entries({ phone, desktop: undefined })) {
       for (const id of [ana, cal]) {
         await search(page, id);
         await sees(region(page, `Ticket ${id}`), "Created");
+        assert.ok(await isInView(page.getByRole("heading", { name: `Ticket ${id}` })));
         assert.deepEqual(await overflowing(page), []);
       }
       await press(page, "Ban player");

@@ -75,7 +75,7 @@ story("the search shows whose ticket it is", { rules: ranked }, async ({ cluster
   assert.deepEqual(await whose.getByRole("definition").allTextContents(), [
     ...["1500, 1620 in ranked:tank", "tank, damage", "20 ms to eu, 95 ms to us", "level = 90"],
     ...["1400", "damage", "35 ms to eu, 60 ms to us"],
-    ...["ranked", "build = <b>1.2, maps = [dust, nuke]"],
+    ...["ranked", 'build = "<b>1.2", maps = ["dust","nuke"]'],
   ]);
   await press(whose, "ben");
   await sees(region(page, "Ticket duo"), "Player ben");

@@ -10,7 +10,7 @@ const sinceATime = /since \d\d:\d\d:\d\d \((now|\d+ s ago)\)/;
 story("a queue without servers and an uneven one are named", {}, async ({ cluster, page }) => {
   for (const id of ["ana", "ben"]) await cluster.enqueue("hosted", { id, rating: 1500 });
   const shortage = warning(page, "Short of servers");
-  await sees(shortage, /hosted gets no servers\. .*503/);
+  await sees(shortage, "hosted gets no servers. The allocator has no free server.");
   assert.match(await shortage.innerText(), sinceATime);
 
   const games = Array.from({ length: 100 }, (_, game) => game);

@@ -38,10 +38,9 @@ interface Queue {
   region: string;
   node: string;
   waiting: number;
-  short_of_servers: boolean;
   state: "open" | "paused" | "closed";
   message: string;
-  shortage?: Onset & { cause: string };
+  shortage?: { since: string; cause: string };
   paused?: Onset;
   uneven?: Onset;
 }
@@ -172,6 +171,7 @@ interface QueueExplanation {
   summary: string;
   candidates: number;
   turned_away: Record<string, number>;
+  blamed: { rule: string }[];
   window?: number;
   widens_in?: number;
   expected_wait?: number;

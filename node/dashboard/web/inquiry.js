@@ -11,6 +11,7 @@ import { playerFacts, storyOf } from "./story.js";
  * @property {Explained} [explained]
  * @property {Player} [player] Whom the search follows from ticket to ticket.
  * @property {Past | string} [past] A string says why there is none.
+ * @property {number} [pastReadAt]
  * @property {boolean} [hasNamesake] Some other player has the ticket's id.
  *
  * @typedef {object} Sought
@@ -21,6 +22,9 @@ import { playerFacts, storyOf } from "./story.js";
  * @property {number} looks Only the latest counts.
  * @property {boolean} [isLooking]
  */
+
+/** History is a database, so it is not asked each second unless the player has changed. */
+const pastLastsMs = 10_000;
 
 /** @type {Sought | undefined} */
 let sought;
@@ -71,11 +75,11 @@ const standingOf = (player) =>
  * @returns {Promise<Explained | undefined>}
  */
 async function newestTicketOf({ id, last_ticket: kept }, past) {
-  const recorded = typeof past === "string" ? undefined : past.tickets[0];
+  const { tickets, matches } = typeof past === "string" ? { tickets: [], matches: [] } : past;
+  const recorded = tickets[0];
   if (recorded && (!kept || dateOf(recorded.at) > dateOf(kept.at))) {
-    const match = typeof past === "string" ? undefined : past.matches;
-    const ticket = { ...recorded, match: match?.find((one) => one.id === recorded.match_id) };
-    return { ticket, queues: [], story: [] };
+    const match = matches.find((one) => one.id === recorded.match_id);
+    return { ticket: { ...recorded, match }, queues: [], story: [] };
   }
   if (!kept) return undefined;
   // A ticket's id can be used again, by anyone.
@@ -89,11 +93,12 @@ async function newestTicketOf({ id, last_ticket: kept }, past) {
  * @returns {Promise<Found>}
  */
 async function followPlayer(player, before) {
-  const known = before?.past;
-  const isSettled = known !== undefined && (typeof known === "string" || !known.behind);
-  const isSame = isSettled && standingOf(before?.player) === standingOf(player);
-  const past = isSame ? known : await pastOrWhyNot(player.id);
-  return { player, past, explained: await newestTicketOf(player, past) };
+  let { past, pastReadAt = 0 } = before ?? {};
+  const hasChanged = standingOf(before?.player) !== standingOf(player);
+  if (past === undefined || hasChanged || Date.now() - pastReadAt > pastLastsMs) {
+    [past, pastReadAt] = [await pastOrWhyNot(player.id), Date.now()];
+  }
+  return { player, past, pastReadAt, explained: await newestTicketOf(player, past) };
 }
 
 /**
@@ -175,7 +180,7 @@ export async function inquire(id, kind) {
   await look(asked);
   if (sought !== asked) return;
   byId("inquiry-title").focus({ preventScroll: true });
-  byId("inquiry").scrollIntoView({ block: "nearest" });
+  byId("inquiry").scrollIntoView({ block: "start" });
 }
 
 /** @param {boolean} [hasChanged] An operator has acted, so a look that is under way is too old. */

@@ -1,7 +1,7 @@
 // What is wrong, since when and why, at the top of the page. The words hold still, since they are
 // read aloud as they come.
 
-import { ticking, timeAndAge, timeOf } from "./clock.js";
+import { dateOf, ticking, timeAndAge, timeOf } from "./clock.js";
 import { html, named, show } from "./dom.js";
 import { count, many, percent, queueName, span } from "./format.js";
 import { absentees } from "./nodes.js";
@@ -94,7 +94,12 @@ const lossNotices = (overview) =>
 function shortageNotice(queue) {
   if (!queue.shortage) return [];
   const words = [queueButton(queue), " gets no servers. ", named(queue.shortage.cause)];
-  return notice("red", "Short of servers", since(queue.shortage), ...words);
+  return notice(
+    "red",
+    "Short of servers",
+    since({ since: dateOf(queue.shortage.since) }),
+    ...words,
+  );
 }
 
 /** @param {Queue} queue */

@@ -31,7 +31,7 @@ const depthOf = ({ queue }) => queue.waiting;
 /** @type {Record<string, (row: Row) => number>} */
 const orders = {
   trouble: ({ queue, uneven }) =>
-    2 * Number(queue.short_of_servers || queue.state === "paused") + Number(uneven),
+    2 * Number(queue.shortage !== undefined || queue.state === "paused") + Number(uneven),
   busiest: trafficOf,
   waiting: depthOf,
   longest: ({ longest }) => longest ?? 0,
@@ -109,7 +109,7 @@ function queueRow({ queue, recent, longest, uneven }, timeline, isChosen) {
         queueName(queue),
       ),
       queue.state !== "open" && html("span", { class: "tag violet" }, queue.state),
-      queue.short_of_servers && html("span", { class: "tag red" }, "no servers"),
+      queue.shortage && html("span", { class: "tag red" }, "no servers"),
       uneven && html("span", { class: "tag amber" }, "uneven"),
     ),
     cell("Owner", html("span", { class: "owner", title: queue.node }, named(queue.node))),

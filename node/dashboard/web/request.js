@@ -6,17 +6,6 @@ import { count, rating } from "./format.js";
 /** @import { Child } from "./dom.js" */
 
 /**
- * @param {Attribute} value
- * @returns {string}
- */
-function textOf(value) {
-  if (Array.isArray(value)) return `[${value.join(", ")}]`;
-  if (typeof value !== "object") return String(value);
-  const entries = Object.entries(value).map(([name, each]) => `${name}: ${each}`);
-  return `{${entries.join(", ")}}`;
-}
-
-/**
  * @param {string} name
  * @param {(string | false | undefined)[] | undefined} values
  * @returns {Child[]}
@@ -26,11 +15,14 @@ function row(name, values = []) {
   return given.length === 0 ? [] : [html("dt", {}, name), html("dd", {}, ...given)];
 }
 
-/** @param {Record<string, Attribute>} attributes */
+/**
+ * As JSON, since a rule tells the text "1" from the number.
+ * @param {Record<string, Attribute>} attributes
+ */
 const attributeRow = (attributes = {}) =>
   row(
     "Attributes",
-    Object.entries(attributes).map(([name, value]) => `${name} = ${textOf(value)}`),
+    Object.entries(attributes).map(([name, value]) => `${name} = ${JSON.stringify(value)}`),
   );
 
 /** @param {PlayerRequest} player */

@@ -77,6 +77,19 @@ function historyOf({ ticket, story }) {
 /** @param {QueueExplanation} queue */
 function explanationOf(queue) {
   const rules = Object.entries(queue.turned_away).sort(([, a], [, b]) => b - a);
+  /** @type {[string, number | undefined, typeof count][]} */
+  const figures = [
+    ["Candidates", queue.candidates || undefined, count],
+    ["Window", queue.window, count],
+    ["Widens in", queue.widens_in, span],
+    ["Expected wait", queue.expected_wait, (seconds) => `${span(seconds)} more`],
+  ];
+  /** @type {[string, string][]} */
+  const facts = figures.flatMap(([name, value, format]) =>
+    value === undefined ? [] : [[name, format(value)]],
+  );
+  /** @param {string} rule */
+  const isBlamed = (rule) => queue.blamed.some((blamed) => blamed.rule === rule);
   return html(
     "section",
     { "data-key": `in ${queueName(queue)}` },
@@ -87,12 +100,7 @@ function explanationOf(queue) {
       queue.short_of_servers && html("span", { class: "tag red" }, "no servers"),
     ),
     html("p", { class: "summary" }, named(queue.summary)),
-    factList([
-      ["Candidates", count(queue.candidates)],
-      ["Window", count(queue.window)],
-      ["Widens in", span(queue.widens_in)],
-      ["Expected wait", span(queue.expected_wait)],
-    ]),
+    facts.length > 0 && factList(facts),
     html(
       "ul",
       { class: "rules" },
@@ -101,7 +109,7 @@ function explanationOf(queue) {
           "li",
           {},
           html("span", {}, `${count(turned)} turned away by ${rule}`),
-          bar(turned / Math.max(turned, queue.candidates), "amber"),
+          bar(turned / Math.max(turned, queue.candidates), isBlamed(rule) ? "amber" : "grey"),
         ),
       ),
     ),
