@@ -126,6 +126,7 @@ std::vector<filling_hall> view_filling_halls(const ledger& copy) {
 
 cluster_moment view_moment(const ledger& copy, const quality_report& quality) {
   cluster_moment moment{copy.now(), copy.date(), copy.tickets_made()};
+  moment.waiting = copy.tickets_queued();
   for (const queue_quality& queue : quality.queues) moment.matches += queue.total.matches;
 
   std::vector<queue_id> in_use;

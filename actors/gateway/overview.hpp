@@ -32,7 +32,7 @@ struct cluster_moment {
   std::uint64_t tickets = 0;  ///< Since the journal began, as are the matches.
   std::uint64_t matches = 0;
   std::vector<queue_pulse> queues;  ///< Those that have tickets.
-  std::uint64_t waiting = 0;        ///< Each ticket once. See `overview_feed`.
+  std::uint64_t waiting = 0;        ///< Each ticket once.
 };
 
 struct node_departure {

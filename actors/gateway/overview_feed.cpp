@@ -10,16 +10,6 @@ namespace {
 /// A node that has loaded a snapshot looks no further back for matches.
 constexpr std::uint64_t most_events_followed = 1U << 18U;
 
-std::uint64_t count_live_tickets(const ledger& copy) {
-  std::vector<ticket_serial> serials;
-  for (const auto& [name, queue] : copy.rules()->queues) {
-    const auto& tickets = copy.tickets_in(queue);
-    serials.insert(serials.end(), tickets.begin(), tickets.end());
-  }
-  std::ranges::sort(serials);
-  return serials.size() - std::ranges::unique(serials).size();
-}
-
 std::vector<recent_match> view_match_starts(const ledger& copy, const auto& starts) {
   std::vector<recent_match> matches;
   for (const event_id start : starts) {
@@ -44,26 +34,11 @@ void overview_feed::follow(const ledger& copy) {
 
   for (std::uint64_t at = is_unbroken ? number_of(followed_->after) : earliest; at < last;) {
     const event_view event = copy.view(event_id{++at});
-    switch (event.kind) {
-      case event_kind::ticket_created:
-        ++live_tickets_;
-        break;
-      case event_kind::ticket_matched:
-      case event_kind::ticket_cancelled:
-      case event_kind::ticket_expired:
-        --live_tickets_;
-        break;
-      case event_kind::match_started: {
-        std::deque<event_id>& starts = match_starts_[copy.queue_of(event.about)];
-        starts.push_front(event.id);
-        if (starts.size() > matches_shown_of_one_queue) starts.pop_back();
-        break;
-      }
-      default:
-        break;
-    }
+    if (event.kind != event_kind::match_started) continue;
+    std::deque<event_id>& starts = match_starts_[copy.queue_of(event.about)];
+    starts.push_front(event.id);
+    if (starts.size() > matches_shown_of_one_queue) starts.pop_back();
   }
-  if (!is_unbroken) live_tickets_ = count_live_tickets(copy);
   followed_ = copy.cursor_at(copy.last_event());
 }
 

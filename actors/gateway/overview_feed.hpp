@@ -7,19 +7,15 @@
 
 namespace greenroom {
 
-/// What the overview keeps of the ledger's feed, because the ledger could only tell it by a walk
-/// through all of its tickets or events.
+/// The latest matches of each queue, which the ledger could only tell by a walk through its feed.
 class overview_feed {
 public:
   static constexpr std::size_t matches_shown = 16;
   static constexpr std::size_t matches_shown_of_each_queue = 3;
   static constexpr std::size_t matches_shown_of_one_queue = 6;
 
-  /// To be called after each batch. Where it has missed events, it counts the tickets afresh.
+  /// To be called after each batch.
   void follow(const ledger& copy);
-
-  /// A ticket that waits in several queues counts once.
-  [[nodiscard]] std::uint64_t live_tickets() const { return live_tickets_; }
 
   // Newest first, and only those that began within the retention time.
   [[nodiscard]] std::vector<recent_match> view_matches(const ledger& copy) const;
@@ -27,7 +23,6 @@ public:
 
 private:
   std::optional<feed_cursor> followed_;
-  std::uint64_t live_tickets_ = 0;
   std::map<queue_id, std::deque<event_id>> match_starts_;  ///< Newest first.
 };
 

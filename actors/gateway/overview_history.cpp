@@ -12,9 +12,7 @@ void overview_history::follow(const ledger& copy, bool placement_changed, bool i
   next_moment_ = copy.now() - copy.now().time_since_epoch() % interval + interval;
   const auto quality = copy.view_quality();
   onsets_ = onsets_now(copy, *quality);
-  auto moment = std::make_shared<cluster_moment>(view_moment(copy, *quality));
-  moment->waiting = feed_.live_tickets();
-  moments_.push_back(std::move(moment));
+  moments_.push_back(std::make_shared<cluster_moment>(view_moment(copy, *quality)));
   const cluster_time oldest = copy.now() - kept_for;
   while (moments_.front()->time < oldest) moments_.pop_front();
 }
@@ -58,7 +56,6 @@ std::shared_ptr<const overview> overview_history::view(const ledger& copy,
                                                        std::optional<queue_id> chosen) const {
   auto seen = std::make_shared<overview>(view_overview(copy));
   seen->node = node_;
-  seen->present.waiting = feed_.live_tickets();
   seen->onsets = onsets_now(copy, *seen->quality);
   seen->matches = feed_.view_matches(copy);
   seen->chosen = chosen;

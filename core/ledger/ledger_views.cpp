@@ -171,7 +171,12 @@ player_view ledger_views::view_player(const std::string& id) const {
   if (own.live != ticket_serial{}) seen.ticket = view(own.live);
   if (own.last_matched != ticket_serial{})
     seen.last_match = view(db_.tickets.at(own.last_matched).match);
-  if (own.newest() != ticket_serial{}) seen.last_ticket = view(own.newest());
+  // A running match keeps its tickets after newer ones have been forgotten.
+  const ticket_record* newest = db_.tickets.find(own.newest());
+  if (newest != nullptr &&
+      (!has_ended(newest->state) || now() < newest->ends + db_.book().retention)) {
+    seen.last_ticket = view(own.newest());
+  }
   return seen;
 }
 

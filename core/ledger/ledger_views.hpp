@@ -126,6 +126,9 @@ public:
     return db_.tickets.in_queue(queue);
   }
 
+  /// Of all queues together, each ticket once.
+  [[nodiscard]] std::uint64_t tickets_queued() const { return db_.tickets.in_any_queue(); }
+
   /// The event that tells a queue of a ticket that is waiting.
   [[nodiscard]] ticket_waiting view_waiting(ticket_serial serial) const;
 

@@ -130,7 +130,7 @@ TEST_CASE(
 }
 
 TEST_CASE("a player's last ticket is the newest, however it ended, until it is forgotten") {
-  sim_cluster cluster{{.rules = sim_cluster::duel_rules("timeout = '10s'")}};
+  sim_cluster cluster{{.rules = sim_cluster::duel_rules("timeout = '10s'\nmatch_timeout = '1h'")}};
   const auto last_ticket = [&] {
     return std::get<player_view>(cluster.ask_any(api::read{{subject::kind::player, "ana"}}))
         .last_ticket;

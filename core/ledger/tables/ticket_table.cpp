@@ -73,6 +73,7 @@ ticket_serial ticket_table::add(ticket_record ticket) {
 void ticket_table::index(ticket_serial serial, const ticket_record& ticket) {
   const ticket_body::ids names = ticket.body.names();
   body_bytes_ += ticket.body.size();
+  if (!ticket.queues.empty()) ++in_any_queue_;
   for (const queue_id queue : ticket.queues) {
     queue_index& listed = by_queue_[queue];
     listed.tickets.insert(serial);
@@ -103,6 +104,7 @@ void ticket_table::leave_queue(ticket_serial serial, queue_id queue) {
 void ticket_table::end(ticket_serial serial, ticket_record& ticket) {
   const ticket_body::ids names = ticket.body.names();
   for (const queue_id queue : ticket.queues) unlist(queue, serial, names.players.size());
+  if (!ticket.queues.empty()) --in_any_queue_;
   ticket.queues.clear();
   for (const std::string_view player : names.players) {
     tickets_of_player* own = by_player_.find(player, belong_to(*this, player));

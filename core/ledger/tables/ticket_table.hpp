@@ -68,6 +68,8 @@ public:
   /// Its live tickets, claimed ones included, oldest first.
   [[nodiscard]] const absl::btree_set<ticket_serial>& in_queue(queue_id queue) const;
   [[nodiscard]] std::uint64_t players_in_queue(queue_id queue) const;
+  /// A ticket that is in several counts once.
+  [[nodiscard]] std::uint64_t in_any_queue() const { return in_any_queue_; }
   [[nodiscard]] std::string_view player_in(const seat& taken) const {
     return at(taken.ticket).body.player_id(taken.player);
   }
@@ -104,6 +106,7 @@ private:
   };
   std::map<queue_id, queue_index> by_queue_;
   std::uint64_t body_bytes_ = 0;
+  std::uint64_t in_any_queue_ = 0;
 };
 
 }  // namespace greenroom

@@ -96,10 +96,12 @@ void headcount::tell(explanation& told, bool is_over) const {
   const role_set wanted = wanted_roles();
   std::vector<std::string> missing;
   std::vector<std::string> there;
+  int offers = 0;
   for (std::size_t i = 1; i < lacking_.size(); ++i) {
     const role_set roles = seats_.demands[i].roles;
     const bool is_one = std::has_single_bit(roles);
     if (is_one && present_[i] > 0) there.push_back(players_of_kind(present_[i], roles));
+    if (is_one) offers += present_[i];
     if (!lacks_roles() || lacking_[i] <= 0 || !(is_one || (roles == wanted && missing.empty())))
       continue;
     missing.push_back(players_of_kind(lacking_[i], roles));
@@ -118,9 +120,11 @@ void headcount::tell(explanation& told, bool is_over) const {
   }
   if (present_.front() == own_players_) return;
   const bool is_by_role = seats_.allow_of.empty() && !there.empty();
-  told.say(fmt::format("With its own, {} {} in range.",
-                       is_by_role ? list_in_words(there) : players_in_words(present_.front()),
-                       is_over ? "were" : "are"));
+  const bool overlap = is_by_role && offers > present_.front();
+  told.say(fmt::format(
+      "With its own, {} {} in range{}.",
+      is_by_role && !overlap ? list_in_words(there) : players_in_words(present_.front()),
+      is_over ? "were" : "are", overlap ? ", who can stand for " + list_in_words(there) : ""));
 }
 
 role_set roles_of(const entrant& ticket, std::size_t player) {

@@ -41,6 +41,10 @@ TEST_CASE("where nobody plays a role, the explanation says how many of it are mi
         "are in range.");
   CHECK(told.blamed == std::vector<blamed_rule>{{.rule = "roles", .role = "support"}});
   CHECK_FALSE(told.expected_wait);
+  queue.enqueue(solo("both", 1500, {"damage", "tank"}));
+  CHECK_THAT(
+      queue.explain("p0").summary,
+      Contains("13 players are in range, who can stand for 11 damage players and 3 tank players"));
   queue.run_for(5min);
   CHECK_THAT(queue.view("p0").reason->message, Contains("lacked 2 support players (roles)"));
   CHECK_THAT(queue.view("p11").reason->message, Contains("lacked 2 support players (roles)"));
