@@ -16,6 +16,7 @@ constexpr std::size_t most_ended_samples = 2048;
 /// A wait that ended longer ago than this, or than twice the timeout, says nothing of the present.
 constexpr duration longest_memory = 10min;
 constexpr std::size_t most_forecasts_a_second = 256;
+constexpr std::size_t largest_arrival_kept = 16 << 10;
 
 }  // namespace
 
@@ -43,37 +44,37 @@ bool queue_waits::takes_sample(cluster_time now) {
   return true;
 }
 
-std::optional<queue_waits::followed> queue_waits::read(const ticket_waiting& waiting) const {
-  const auto enrolled = enrolment_.enrol(waiting, assignment_.name.region);
-  const entrant* ticket = std::get_if<entrant>(&enrolled);
-  if (ticket == nullptr) return std::nullopt;
-  followed sample{{.rating = candidate{*ticket}.rating(),
-                   .began = std::max(ticket->since, ticket->playable_from())}};
-  const entrant::extras& details = ticket->details();
+queue_waits::followed queue_waits::sample_of(const entrant& ticket) const {
+  followed sample{{.rating = candidate{ticket}.rating(),
+                   .began = std::max(ticket.since, ticket.playable_from())}};
+  const entrant::extras& details = ticket.details();
   sample.is_home = details.pings.empty() || details.ping_here == std::ranges::min(details.pings);
   role_set roles = 0;
-  for (std::size_t player = 0; player < ticket->player_count; ++player) {
-    roles |= sample.players.emplace_back(roles_of(*ticket, player));
+  for (std::size_t player = 0; player < ticket.player_count; ++player) {
+    roles |= sample.players.emplace_back(roles_of(ticket, player));
   }
   // Whoever names a role also takes a seat that has none.
   role_set named = 0;
   for (const auto& [name, kinds] : named_roles_) named |= kinds;
-  sample.kind = {std::hash<std::string>{}(rules_.key_of(*ticket)), ticket->size(),
+  sample.kind = {std::hash<std::string>{}(rules_.key_of(ticket)), ticket.size(),
                  named != 0 ? roles & named : roles};
   return sample;
 }
 
 void queue_waits::follow(const ticket_waiting& waiting, cluster_time now) {
-  std::optional<followed> sample = read(waiting);
-  if (!sample) return;
-  sample->seen_from = now;
-  live_.try_emplace(waiting.serial, *std::move(sample));
+  auto enrolled = enrolment_.enrol(waiting, assignment_.name.region);
+  entrant* ticket = std::get_if<entrant>(&enrolled);
+  if (ticket == nullptr) return;
+  followed& sample = live_[waiting.serial] = sample_of(*ticket);
+  sample.seen_from = now;
+  if (waiting.body.size() <= largest_arrival_kept) arrivals_.add(std::move(*ticket));
   memo_.shares_by_role.reset();
 }
 
 void queue_waits::note_end(ticket_serial serial, bool was_matched, cluster_time now) {
   auto gone = live_.extract(serial);
   if (!gone) return;
+  arrivals_.note_end(serial, now);
   memo_.shares_by_role.reset();
   if (!gone.mapped().is_home) return;
   followed& sample = ended_.emplace_back(std::move(gone.mapped()));
@@ -108,23 +109,27 @@ const wait_forecast* queue_waits::forecast_for(const likeness& kind, cluster_tim
   const mode_rules& mode = assignment_.mode();
   const bool is_by_rating = kind.pool && mode.window;
   const cluster_time from = std::max(seen_from_, now - std::max(longest_memory, 2 * mode.timeout));
-  return &known
-              .try_emplace(kind, std::move(like), from, now,
-                           is_by_rating ? std::optional{widest(*mode.window)} : std::nullopt)
-              .first->second;
+  return &known.try_emplace(kind, std::move(like), from, now, is_by_rating).first->second;
 }
 
 std::optional<duration> queue_waits::expected_wait(const ticket_waiting& waiting,
                                                    cluster_time now) const {
-  const auto known = live_.find(waiting.serial);
-  const std::optional<followed> ticket = known != live_.end() ? known->second : read(waiting);
-  const wait_forecast* forecast =
-      ticket && ticket->is_home ? forecast_for(ticket->kind, now) : nullptr;
-  if (forecast == nullptr || ticket->began >= waiting.expires) return std::nullopt;
-  const cluster_time from = std::max(now, ticket->began);
-  const std::optional<duration> left = forecast->wait_after(from - ticket->began, ticket->rating);
-  if (!left || from + *left >= waiting.expires) return std::nullopt;
-  return from + *left - now;
+  const auto enrolled = enrolment_.enrol(waiting, assignment_.name.region);
+  const entrant* ticket = std::get_if<entrant>(&enrolled);
+  if (ticket == nullptr) return std::nullopt;
+  const followed own = sample_of(*ticket);
+  const wait_forecast* forecast = own.is_home ? forecast_for(own.kind, now) : nullptr;
+  if (forecast == nullptr || own.began >= waiting.expires) return std::nullopt;
+  const cluster_time from = std::max(now, own.began);
+  std::optional<duration> left = forecast->wait_after(from - own.began, own.rating);
+  if (!left) return std::nullopt;
+
+  if (ticket->size() < enrolment_.seats().fewest) {
+    const std::optional<duration> least = arrivals_.least_wait(*ticket, from + *left, now);
+    if (!least) return std::nullopt;
+    left = std::max(*left, *least);
+  }
+  return from + *left < waiting.expires ? std::optional{from + *left - now} : std::nullopt;
 }
 
 std::map<std::string, double> queue_waits::shares_by_role() const {

@@ -9,6 +9,7 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/inlined_vector.h>
 
+#include "core/estimates/recent_arrivals.hpp"
 #include "core/estimates/wait_forecast.hpp"
 #include "core/matching/rules/hard_rules.hpp"
 #include "core/rules_in_force.hpp"
@@ -65,7 +66,7 @@ private:
     std::optional<std::map<std::string, double>> shares_by_role;
   };
 
-  [[nodiscard]] std::optional<followed> read(const ticket_waiting& waiting) const;
+  [[nodiscard]] followed sample_of(const entrant& ticket) const;
   [[nodiscard]] memo& memo_at(cluster_time now) const;
   [[nodiscard]] const wait_forecast* forecast_for(const likeness& kind, cluster_time now) const;
   [[nodiscard]] std::map<std::string, double> shares_by_role() const;
@@ -80,6 +81,7 @@ private:
   cluster_time seen_from_;      ///< Since when `ended_` is complete.
   double samples_left_ = most_at_once;
   cluster_time counted_to_;
+  mutable recent_arrivals arrivals_{rules_};
   mutable memo memo_;
 };
 

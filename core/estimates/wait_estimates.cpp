@@ -22,12 +22,17 @@ void wait_estimates::follow(const ledger& copy, const ledger_changes& changes) {
   for (const ticket_serial serial : changes.tickets) {
     const auto sample = samples_.find(serial);
     if (sample == samples_.end()) continue;
-    const ticket_state state = copy.summary_of(serial)->state;
-    if (!has_ended(state)) continue;
+    const ticket_summary ticket = *copy.summary_of(serial);
+    if (!has_ended(ticket.state)) continue;
+    const auto mode_of = [&](queue_id queue) -> const std::string& {
+      return copy.nodes().queue(queue).name.mode;
+    };
     for (const queue_id queue : sample->second) {
+      // One that `also` waited in another mode, and plays there, has given up on this one.
+      const bool was_matched = ticket.state == ticket_state::matched &&
+                               mode_of(copy.queue_of(ticket.match)) == mode_of(queue);
       const auto known = queues_.find(queue);
-      if (known != queues_.end())
-        known->second.waits->note_end(serial, state == ticket_state::matched, copy.now());
+      if (known != queues_.end()) known->second.waits->note_end(serial, was_matched, copy.now());
     }
     samples_.erase(sample);
   }

@@ -60,6 +60,20 @@ double growth_of_line(sample_span like, cluster_time from, cluster_time now) {
   return waiting > then + by_chance * (std::sqrt(then) + 1) ? waiting / then : 1;
 }
 
+/// Whether none has been matched for as long as half of the latest took to end.
+bool has_fallen_silent(sample_span like, duration usual, cluster_time now) {
+  cluster_time first = never;
+  cluster_time last{};
+  const cluster_time from = start_of_the_latest(like, ended_in_the_present);
+  for (const wait_sample* one : like) {
+    if (!one->was_matched || one->ended < from) continue;
+    first = std::min(first, one->ended);
+    last = std::max(last, one->ended);
+  }
+  return first == never ||
+         now - last > std::max({shortest_present, telling_multiple * usual, (last - first) / 2});
+}
+
 /// When the tickets began to come that have all waited longer than `usual`, if enough have.
 cluster_time start_of_slowdown(std::vector<const wait_sample*>& like, duration usual,
                                cluster_time now) {
@@ -80,11 +94,11 @@ cluster_time start_of_slowdown(std::vector<const wait_sample*>& like, duration u
 }  // namespace
 
 wait_forecast::wait_forecast(std::vector<const wait_sample*> like, cluster_time seen_from,
-                             cluster_time now, std::optional<double> reach) {
+                             cluster_time now, bool is_by_rating) {
   const cluster_time from = std::max(seen_from, start_of_the_latest(like, ended_in_all));
   std::erase_if(like, [&](const wait_sample* one) { return one->ended < from; });
   const std::optional<duration> usual = curve_of(like, from, now).median_after({});
-  if (!usual) return;
+  if (!usual || has_fallen_silent(like, *usual, now)) return;
 
   const cluster_time present = std::max(
       {from, std::min(now - shortest_present, start_of_the_latest(like, ended_in_the_present)),
@@ -94,14 +108,7 @@ wait_forecast::wait_forecast(std::vector<const wait_sample*> like, cluster_time 
   stretch_ = growth_of_line(like, present, now) * to_seconds(*lately + slight_wait) /
              to_seconds(*usual + slight_wait);
 
-  lowest_ = HUGE_VAL;
-  highest_ = -HUGE_VAL;
-  for (const wait_sample* one : like) {
-    if (!one->was_matched) continue;
-    lowest_ = std::min(lowest_, one->rating - reach.value_or(HUGE_VAL));
-    highest_ = std::max(highest_, one->rating + reach.value_or(HUGE_VAL));
-  }
-  if (!reach) {
+  if (!is_by_rating) {
     bands_.push_back({HUGE_VAL, curve_of(like, from, now)});
     return;
   }
@@ -130,7 +137,7 @@ void wait_forecast::add_bands(sample_span by_rating, cluster_time from, cluster_
 }
 
 std::optional<duration> wait_forecast::wait_after(duration waited, double rating) const {
-  if (!stretch_ || rating < lowest_ || rating > highest_) return std::nullopt;
+  if (!stretch_) return std::nullopt;
   const wait_curve& waits =
       std::ranges::lower_bound(bands_, rating, {}, &band::highest_rating)->waits;
   const std::optional<duration> left =

@@ -21,10 +21,9 @@ struct wait_sample {
 /// rating, and the latest few how much longer or shorter all waits have become.
 class wait_forecast {
 public:
-  /// `like` holds all that were seen from `seen_from` on. `reach` is how far ratings can be from
-  /// each other in a match, or empty if they make no difference.
+  /// `like` holds all that were seen from `seen_from` on.
   wait_forecast(std::vector<const wait_sample*> like, cluster_time seen_from, cluster_time now,
-                std::optional<double> reach);
+                bool is_by_rating);
 
   /// The median of what is left to wait. Empty if nothing supports one.
   [[nodiscard]] std::optional<duration> wait_after(duration waited, double rating) const;
@@ -40,8 +39,6 @@ private:
 
   std::vector<band> bands_;
   std::optional<double> stretch_;  ///< Of the waits in the bands, to those of the present.
-  double lowest_ = 0;              ///< The ratings between these two were within reach of a match.
-  double highest_ = 0;
 };
 
 }  // namespace greenroom

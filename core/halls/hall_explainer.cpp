@@ -51,6 +51,7 @@ explanation hall_explainer::explain(const hall_directory::tracked_ticket& subjec
   }
   survey seen{*parts_, ticket, now, mates};
   std::map<std::string, std::uint32_t> kept_out;  // By what only halls ask: idols, size and fill.
+  cluster_time idols_give_way = never;
   const auto look_at = [&](const hall_ticket& other, cluster_time left_at) {
     const std::size_t before = seen.findings().size();
     if (std::ranges::count(hall, other.serial, &hall_ticket::serial) == 0)
@@ -58,9 +59,16 @@ explanation hall_explainer::explain(const hall_directory::tracked_ticket& subjec
     if (seen.findings().size() == before || !seen.findings().back().objections.empty()) return;
     const std::string_view obstacle = policy_->obstacle(hall, other, std::min(now, left_at));
     if (!obstacle.empty()) ++kept_out[std::string{obstacle}];
+    if (obstacle != "idols" || left_at != never) return;
+    const cluster_time yields =
+        std::max(hall.back()->since, other.since) + policy_->mode().hall.idol_patience;
+    if (policy_->obstacle(hall, other, std::max(yields, now)).empty())
+      idols_give_way = std::min(idols_give_way, yields);
   };
+  int elsewhere = 0;
   halls.visit_near(ticket, halls_surveyed, [&](const hall_directory::listing& other) {
     for (const hall_ticket* member : other.tickets) look_at(*member, never);
+    if (other.is_foreign && other.place->hall != subject.seat) ++elsewhere;
   });
   gone_.for_each_after(ticket.since, look_at);
 
@@ -81,10 +89,14 @@ explanation hall_explainer::explain(const hall_directory::tracked_ticket& subjec
     told.say(fmt::format("{} ({}), which turned away {} of {} {}.", demand, rule, commonest->second,
                          told.candidates, whom));
     told.blamed.push_back({rule});
-    if (rule == "idols") tell_of_idols(told, ticket, hall, now);
+    if (rule == "idols")
+      tell_of_idols(told, hall, idols_give_way < ticket.expires ? idols_give_way : never, now);
   } else if (culprit.nearest != nullptr) {
-    blame_for_turning_away(told, seen, culprit, whom);
+    blame_for_turning_away(told, seen, culprit, whom,
+                           seen.stays_until(*culprit.nearest->other.ticket));
     told.is_stuck = culprit.is_hopeless;
+  } else if (elsewhere > 0) {
+    told.say("Players who suit it sit in other regions, and move only for a match that can start.");
   } else if (told.candidates == 0) {
     told.say("Nobody else has waited here since it came.");
   }
@@ -93,7 +105,9 @@ explanation hall_explainer::explain(const hall_directory::tracked_ticket& subjec
 
 void hall_explainer::tell_of_start(explanation& told, const hall_ticket& ticket,
                                    const hall_group& hall, cluster_time now) const {
-  told.say(fmt::format("Its hall has {} of {} players.", players_of(hall), policy_->size()));
+  const bool is_over = now + 1ms >= ticket.expires;
+  told.say(fmt::format("Its hall {} {} of {} players.", is_over ? "had" : "has", players_of(hall),
+                       policy_->size()));
   const cluster_time starts = std::max(policy_->starts_at(hall), now);
   if (starts >= ticket.expires) return;
   told.expected_wait = starts - now;
@@ -102,17 +116,16 @@ void hall_explainer::tell_of_start(explanation& told, const hall_ticket& ticket,
                : fmt::format("If nobody comes, it starts in {}.", in_words(starts - now)));
 }
 
-void hall_explainer::tell_of_idols(explanation& told, const hall_ticket& ticket,
-                                   const hall_group& hall, cluster_time now) const {
-  const std::optional<idol_deal> idols = policy_->deal(hall, now);
-  if (idols) told.say(fmt::format("The hall's players have {}.", fmt::join(*idols, ", ")));
-  const cluster_time yields = ticket.since + policy_->mode().hall.idol_patience;
-  if (std::ranges::all_of(ticket.idols, [](const auto& list) { return list.size() == 1; })) {
-    told.say("This ticket lists no second idol, so it will never give way.");
-  } else if (yields > now) {
-    told.blamed.back().gives_way_in = yields - now;
-    told.say(fmt::format("This ticket takes a later choice in {}.", in_words(yields - now)));
-  }
+void hall_explainer::tell_of_idols(explanation& told, const hall_group& hall,
+                                   cluster_time gives_way, cluster_time now) const {
+  idol_deal idols = policy_->deal(hall, now).value_or(idol_deal{});
+  idols.erase(std::remove(idols.begin(), idols.end(), ""), idols.end());
+  if (!idols.empty()) told.say(fmt::format("The hall's players have {}.", fmt::join(idols, ", ")));
+  if (gives_way == never)
+    return told.say("Nobody who waits lists a later choice that would settle it.");
+  told.blamed.back().gives_way_in = std::max(gives_way - now, 0ms);
+  told.say(
+      fmt::format("Later choices settle that in {}.", in_words(*told.blamed.back().gives_way_in)));
 }
 
 }  // namespace greenroom

@@ -28,7 +28,7 @@ public:
 private:
   void tell_of_start(explanation& told, const hall_ticket& ticket, const hall_group& hall,
                      cluster_time now) const;
-  void tell_of_idols(explanation& told, const hall_ticket& ticket, const hall_group& hall,
+  void tell_of_idols(explanation& told, const hall_group& hall, cluster_time gives_way,
                      cluster_time now) const;
 
   std::shared_ptr<const hall_policy> policy_;

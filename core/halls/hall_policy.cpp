@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "core/matching/teams/shapes.hpp"
 #include "core/matching/tickets/regions.hpp"
 
 namespace greenroom {
@@ -209,7 +210,10 @@ cluster_time hall_policy::next_change(const hall_ticket& ticket, cluster_time no
   if (std::ranges::any_of(ticket.idols, [](const auto& list) { return list.size() > 1; })) {
     consider(ticket.since + mode_->hall.idol_patience);
   }
-  if (ticket.details().pings.size() > 1) consider(ticket.since + region_patience);
+  if (ticket.details().pings.size() > 1) {
+    consider(ticket.since + region_patience);
+    consider(next_shapes_at(*mode_, ticket, now));
+  }
   return next;
 }
 

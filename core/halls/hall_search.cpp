@@ -66,6 +66,11 @@ std::optional<hall_queue::merge_plan> hall_queue::plan(const listing& fuller,
   if (!merged && !thinner.is_foreign) {
     merged = gather_into(*policy_, fuller.tickets, thinner.tickets, now);
   }
+  if (!merged && thinner.is_foreign && !fuller.is_foreign &&
+      policy_->starts_at(fuller.tickets) > now) {
+    merged = gather_into(*policy_, fuller.tickets, within_reach(thinner, now), now);
+    if (merged && policy_->starts_at(*merged) > now) merged.reset();
+  }
   if (!merged) return std::nullopt;
 
   merge_plan planned{.tickets = *std::move(merged)};

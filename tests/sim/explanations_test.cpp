@@ -68,7 +68,7 @@ TEST_CASE_METHOD(pairs_by_role,
   }
   const ticket_view made = arrive("damage");
   CHECK(is_about(made.expected_wait, 20s));
-  CHECK_FALSE(arrive("damage", 2600).expected_wait);
+  CHECK_FALSE(arrive("damage", 1750).expected_wait);
   play(0, 4);
   const std::string id{made.body.id()};
   CHECK(is_about(cluster.ticket(id).expected_wait, 12s));
@@ -81,6 +81,9 @@ TEST_CASE_METHOD(pairs_by_role, "an estimate is withdrawn when what it rests on 
 
   SECTION("tanks come no more") {
     play(20, 20);
+  }
+  SECTION("nobody comes any more") {
+    cluster.run_for(1min);
   }
   SECTION("the queue is paused") {
     std::ignore = cluster.ask_any(set_queue_state{"duel", "", queue_state::paused});
@@ -127,6 +130,28 @@ TEST_CASE(
   servers.decide = [](const match_view&) { return sim_allocator::fate{}; };
   cluster.run_for(6s);
   CHECK_FALSE(cluster.status().queues.at(0).shortage);
+}
+
+TEST_CASE(
+    "no wait is expected of a mode that others only also wait in, or by a ticket that suits "
+    "nobody") {
+  sim_cluster cluster{
+      {.rules = sim_cluster::duel_rules("distance.level = 20\n[modes.large]\nteam_size = 5")}};
+  auto arrive = [&, made = 0](const std::string& mode, double level,
+                              std::vector<std::string> also) mutable {
+    ticket_request request = sim_cluster::duel_request(fmt::format("p{}", ++made), 1500);
+    request.mode = mode;
+    request.also = std::move(also);
+    request.attributes["level"] = level;
+    return std::get<ticket_view>(cluster.ask_any(api::create_ticket{request})).expected_wait;
+  };
+  for (int i = 0; i < 20; ++i) {
+    arrive("large", 10, {"duel"});
+    cluster.run_for(200ms);
+  }
+  CHECK_FALSE(arrive("large", 10, {}));
+  CHECK_FALSE(arrive("duel", 90, {}));
+  CHECK(arrive("duel", 10, {}));
 }
 
 TEST_CASE("a player's last ticket is the newest, however it ended, until it is forgotten") {

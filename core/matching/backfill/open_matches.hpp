@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
 
@@ -37,6 +38,12 @@ public:
                std::string region);
 
   [[nodiscard]] bool empty() const { return matches_.empty(); }
+  /// Calls `visit(const open_match&)` for up to `most`.
+  template <class Visit>
+  void visit_some(std::size_t most, Visit visit) const {
+    for (auto kept = matches_.rbegin(); kept != matches_.rend() && most > 0; ++kept, --most)
+      visit(*kept->second.match);
+  }
 
   [[nodiscard]] released open(const match_has_room& report, cluster_time now);
   [[nodiscard]] released close(match_id id);
@@ -82,7 +89,7 @@ private:
   const hard_rules& rules_;
   std::string region_;
 
-  absl::flat_hash_map<match_id, record> matches_;
+  absl::btree_map<match_id, record> matches_;
   absl::flat_hash_map<ticket_serial, match_id> promised_;
   vacancy_index index_;
   /// By when they are due, and then by how long they have had room.

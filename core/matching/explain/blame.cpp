@@ -15,16 +15,18 @@ std::string amount_in_words(const condition& asks, double amount) {
 }
 
 /// Without its full stop. A bound is given as it was `at` that time, for a match of those ages.
-std::string demand_of(const rule_part& part, const match_ages& ages, cluster_time at) {
+std::string demand_of(const rule_part& part, const match_ages& ages, cluster_time at,
+                      std::string_view proviso = {}) {
   const condition& asks = part.asks();
   if (!asks.bound) return fmt::format("{} ({})", asks.demand, part.key());
   const double width = width_after(*asks.bound, at - part.bound_since(ages));
-  return fmt::format("{} {} ({})", asks.demand, amount_in_words(asks, width), part.key());
+  return fmt::format("{} {}{} ({})", asks.demand, amount_in_words(asks, width), proviso,
+                     part.key());
 }
 
-/// Another ticket's value is shown only if it is a number, since a text may be a secret.
+/// Another ticket's value is shown only if it is a number.
 void show_values(explanation& told, const condition& asks, candidate own,
-                 const candidate* nearest = nullptr) {
+                 const candidate* nearest = nullptr, bool is_mates = false) {
   const std::optional<double> number = number_read_by(asks, own);
   const std::string name = asks.shows == condition::figure::ping     ? "ping"
                            : asks.shows == condition::figure::rating ? "rating"
@@ -38,14 +40,17 @@ void show_values(explanation& told, const condition& asks, candidate own,
       if (std::ranges::count(values, in_words(value)) == 0) values.push_back(in_words(value));
     }
   }
-  if (values.empty()) return;
+  // A text may be a secret.
+  if (values.empty() || (is_mates && !number)) return;
 
-  std::string sentence = fmt::format("This ticket's {} is {}", name, fmt::join(values, " and "));
+  const bool is_list = values.front().starts_with('[');
+  std::string sentence = fmt::format("{} {} {} {}", is_mates ? "A hall-mate's" : "This ticket's",
+                                     name, is_list ? "are" : "is", fmt::join(values, " and "));
   const std::optional<double> theirs =
       nearest != nullptr && asks.bound ? number_read_by(asks, *nearest) : std::nullopt;
   if (theirs) sentence += ", and the nearest of theirs is " + amount_in_words(asks, *theirs);
-  asks.shows == condition::figure::ping && !theirs ? told.say(sentence + '.')
-                                                   : told.confide(sentence + '.');
+  asks.shows == condition::figure::ping && !theirs && !is_mates ? told.say(sentence + '.')
+                                                                : told.confide(sentence + '.');
 }
 
 /// For a part that allows what is in question `from` then.
@@ -65,8 +70,9 @@ void tell_when(explanation& told, const rule_part& part, const entrant& ticket, 
   }
 }
 
-/// For a part that would have given way, had the others stayed.
-void tell_how(explanation& told, const rule_part& part, const entrant& ticket, cluster_time now) {
+/// For a part that would give way if the others stayed. `is_by_theirs`: it goes by their wait.
+void tell_how(explanation& told, const rule_part& part, const entrant& ticket, cluster_time now,
+              bool is_by_theirs) {
   const condition& asks = part.asks();
   told.blamed.push_back({part.key(), asks.attribute});
   if (asks.lapses) {
@@ -75,8 +81,8 @@ void tell_how(explanation& told, const rule_part& part, const entrant& ticket, c
                                 in_words(asks.lapses->after)));
   }
   const cluster_time next = asks.bound ? next_widening(*asks.bound, ticket.since, now) : never;
-  if (next >= ticket.expires)
-    return told.say("That gives way with time, but they did not wait so long.");
+  if (next >= ticket.expires || is_by_theirs)
+    return told.say("That gives way as they wait, but they are matched or gone before it does.");
   const double width = width_after(*asks.bound, next - ticket.since);
   told.say(fmt::format("For this ticket that {} in {}.",
                        width == lifted ? "is lifted" : "widens to " + amount_in_words(asks, width),
@@ -103,7 +109,7 @@ void blame_own_ticket(explanation& told, const mode_rules& mode, const std::dequ
 }
 
 void blame_for_turning_away(explanation& told, const survey& seen, const survey::culprit& culprit,
-                            std::string_view whom) {
+                            std::string_view whom, cluster_time gone_at) {
   const survey::finding& nearest = *culprit.nearest;
   const entrant& ticket = seen.ticket();
   const entrant& other = *nearest.other.ticket;
@@ -114,43 +120,41 @@ void blame_for_turning_away(explanation& told, const survey& seen, const survey:
   if (!is_alone)
     told.say(fmt::format("Between them, {} rules {}", nearest.objections.size(), count));
 
-  for (const auto& [part, until] : nearest.objections) {
+  for (const auto& [part, until, against] : nearest.objections) {
     match_ages ages = match_ages{}.with(other.since);
-    if (part->allows_alone_from(other, ages) <= at) ages = ages.with(ticket.since);
+    if (part->allows_alone_from(other, ages) <= at) ages = ages.with(against.ticket->since);
     const std::optional<widening>& bound = part->asks().bound;
-    const bool is_by_theirs = bound && width_after(*bound, at - part->bound_since(ages)) <
-                                           width_after(*bound, seen.now() - ticket.since);
-    const std::string demand = demand_of(*part, ages, at);
-    const std::string_view by_whom = !is_by_theirs       ? ""
-                                     : nearest.is_here() ? " by the other ticket's wait"
-                                                         : " after a short wait";
-    told.say(is_alone ? fmt::format("{}{}, which {}", demand, by_whom, count)
-                      : fmt::format("{}{}.", demand, by_whom));
-    show_values(told, part->asks(), nearest.own, &nearest.other);
-    if (until >= ticket.expires || (nearest.is_here() && until < other.expires)) {
+    const bool is_by_theirs = bound && part->bound_since(ages) > ticket.since;
+    const bool is_narrower = is_by_theirs && width_after(*bound, at - part->bound_since(ages)) <
+                                                 width_after(*bound, seen.now() - ticket.since);
+    const std::string demand =
+        demand_of(*part, ages, at, is_narrower ? " for the newer of two tickets" : "");
+    told.say(is_alone ? fmt::format("{}, which {}", demand, count) : demand + '.');
+    show_values(told, part->asks(), against, &nearest.other, against.ticket != &ticket);
+    if (until >= ticket.expires || (nearest.is_here() && until < gone_at)) {
       tell_when(told, *part, ticket, until, seen.now());
     } else {
-      tell_how(told, *part, ticket, seen.now());
+      tell_how(told, *part, ticket, seen.now(), is_by_theirs);
     }
   }
 }
 
 void blame_for_match(explanation& told, const rule_part& part, const entrant& ticket,
-                     const team_split& match, cluster_time other_match_at, cluster_time now) {
+                     const team_split& match, cluster_time other_deal_at, cluster_time now) {
+  const condition& asks = part.asks();
   const candidate_list tickets = match.tickets();
-  told.say(demand_of(part, ages_of(tickets), now) + ", and no match of them keeps that.");
-  show_values(told, part.asks(), *std::ranges::find(tickets, &ticket, &candidate::ticket));
+  told.say(demand_of(part, ages_of(tickets), now) + ", which keeps them from a match.");
+  show_values(told, asks, *std::ranges::find(tickets, &ticket, &candidate::ticket));
   if (const std::optional<double> measure = part.measure_of(match, now)) {
     told.confide(fmt::format("In the match that was tried, the gap is {}.",
-                             amount_in_words(part.asks(), *measure)));
+                             amount_in_words(asks, *measure)));
   }
-  const cluster_time from = std::min(other_match_at, part.allows_from(match, now));
-  if (from == never) {
-    told.blamed.push_back({part.key(), part.asks().attribute});
-    told.say("That will never give way for these players, so it takes others.");
-  } else {
-    tell_when(told, part, ticket, std::max(from, now), now);
-  }
+  const bool can_give_way = asks.lapses || (asks.bound && widest(*asks.bound) > asks.bound->start);
+  const cluster_time from =
+      std::min(can_give_way ? other_deal_at : never, part.allows_from(match, now));
+  if (from != never) return tell_when(told, part, ticket, std::max(from, now), now);
+  told.blamed.push_back({part.key(), asks.attribute});
+  told.say("That will never give way for them, so the ticket needs other players.");
 }
 
 void explain_window(explanation& told, const mode_rules& mode, const entrant& ticket,

@@ -16,14 +16,15 @@ namespace greenroom {
 void blame_own_ticket(explanation& told, const mode_rules& mode, const std::deque<rule_part>& parts,
                       const entrant& ticket, cluster_time now);
 
-/// `whom` is what the culprit's count is of, such as "other tickets".
+/// `whom` is what the culprit's count is of, such as "other tickets". A time is given only if it
+/// comes before the nearest of them is gone, at `gone_at`.
 void blame_for_turning_away(explanation& told, const survey& seen, const survey::culprit& culprit,
-                            std::string_view whom);
+                            std::string_view whom, cluster_time gone_at);
 
-/// For the one part that stands between the ticket and this match. `other_match_at` is when those
-/// who wait make one that the rules allow, or `never`.
+/// For a part that stands between the ticket and this match. `other_deal_at` is when those who are
+/// in its range make a match that the rules allow, or `never`.
 void blame_for_match(explanation& told, const rule_part& part, const entrant& ticket,
-                     const team_split& match, cluster_time other_match_at, cluster_time now);
+                     const team_split& match, cluster_time other_deal_at, cluster_time now);
 
 /// Adds how wide the ticket's rating window is and when it next widens, if the mode has one.
 void explain_window(explanation& told, const mode_rules& mode, const entrant& ticket,

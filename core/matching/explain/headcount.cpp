@@ -92,7 +92,7 @@ std::string headcount::players_of_kind(int count, role_set roles) const {
   return fmt::format("{} whom team {} allows", players, mode_.teams[team].name);
 }
 
-void headcount::tell(explanation& told, bool is_over) const {
+void headcount::tell(explanation& told, bool is_over, bool saw_all) const {
   const role_set wanted = wanted_roles();
   std::vector<std::string> missing;
   std::vector<std::string> there;
@@ -122,7 +122,7 @@ void headcount::tell(explanation& told, bool is_over) const {
   const bool is_by_role = seats_.allow_of.empty() && !there.empty();
   const bool overlap = is_by_role && offers > present_.front();
   told.say(fmt::format(
-      "With its own, {} {} in range{}.",
+      "{}, {} {} in range{}.", saw_all ? "With its own" : "Of the nearest tickets alone",
       is_by_role && !overlap ? list_in_words(there) : players_in_words(present_.front()),
       is_over ? "were" : "are", overlap ? ", who can stand for " + list_in_words(there) : ""));
 }

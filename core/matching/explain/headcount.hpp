@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,12 @@ public:
   /// Whether it is short of some roles rather than of players.
   [[nodiscard]] bool lacks_roles() const;
 
-  /// Adds who is missing and who is there, in the past tense if the wait `is_over`.
-  void tell(explanation& told, bool is_over) const;
+  /// Of any role.
+  [[nodiscard]] int players_lacking() const { return std::max(0, std::ranges::max(lacking_)); }
+
+  /// Adds who is missing and who is there, in the past tense if the wait `is_over`. Unless it
+  /// `saw_all`, more may be there.
+  void tell(explanation& told, bool is_over, bool saw_all) const;
 
 private:
   [[nodiscard]] role_set wanted_roles() const;

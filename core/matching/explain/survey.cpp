@@ -17,7 +17,7 @@ cluster_time allowed_from(const survey::finding& found) {
 /// The least is the ticket that is nearest to being allowed.
 auto remoteness_of(const survey::finding& found) {
   const condition& asks = found.objections.front().part->asks();
-  const std::optional<double> ours = number_read_by(asks, found.own);
+  const std::optional<double> ours = number_read_by(asks, found.objections.front().against);
   const std::optional<double> theirs = number_read_by(asks, found.other);
   const cluster_time from = allowed_from(found);
   return std::tuple{from == never, !found.is_here(), found.is_here() ? from : never,
@@ -33,14 +33,18 @@ bool has_only_objections_of(const survey::finding& found, const survey::finding&
 }  // namespace
 
 survey::finding survey::judge(candidate own, candidate other, cluster_time left_at) const {
-  finding found{own, other, left_at};
+  finding found{other, left_at};
   for (const rule_part& part : parts_) {
     cluster_time from = part.allows_from(own, other);
-    for (const candidate& mate : mates_) from = std::max(from, part.allows_from(mate, other));
+    candidate against = own;
+    for (const candidate& mate : mates_) {
+      const cluster_time theirs = part.allows_from(mate, other);
+      if (theirs > from) std::tie(from, against) = std::tie(theirs, mate);
+    }
     if (from <= std::min(now_, left_at)) continue;
     if (found.first_to_object == nullptr) found.first_to_object = &part;
     if (from > allowed_from(found)) found.objections.clear();
-    if (from >= allowed_from(found)) found.objections.push_back({&part, from});
+    if (from >= allowed_from(found)) found.objections.push_back({&part, from, against});
   }
   return found;
 }
@@ -59,6 +63,23 @@ void survey::add(candidate other, cluster_time left_at) {
     if (known.left_at == left_at && allowed_from(found) < allowed_from(known))
       known = std::move(found);
   }
+}
+
+cluster_time survey::stays_until(const entrant& other) const {
+  constexpr std::size_t telling_departures = 3;
+  absl::InlinedVector<duration, 32> stays;
+  for (const finding& found : findings_) {
+    const entrant& gone = *found.other.ticket;
+    if (found.is_here() || gone.size() != other.size() ||
+        gone.best_option.roles != other.best_option.roles)
+      continue;
+    if (found.left_at - gone.since >= now_ - other.since)
+      stays.push_back(found.left_at - gone.since);
+  }
+  if (stays.size() < telling_departures) return other.expires;
+  auto* const middle = stays.begin() + stays.size() / 2;
+  std::ranges::nth_element(stays, middle);
+  return std::min(other.since + *middle + 1ms, other.expires);
 }
 
 std::map<std::string, std::uint32_t> survey::turned_away() const {

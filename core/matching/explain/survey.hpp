@@ -20,11 +20,11 @@ public:
   struct objection {
     const rule_part* part = nullptr;
     cluster_time until = never;
+    candidate against;  ///< The ticket itself, or the mate that the other does not suit.
   };
 
   struct finding {
-    candidate own;  ///< These two are in the role options that come closest.
-    candidate other;
+    candidate other;               ///< In the role option that comes closest.
     cluster_time left_at = never;  ///< It is judged as of then, or else of now.
     /// Of the parts that object, those that give way last. To lift the others would gain nothing.
     absl::InlinedVector<objection, 2> objections;
@@ -48,6 +48,10 @@ public:
 
   /// A ticket counts once, however often it is added. One that is here comes first.
   void add(candidate other, cluster_time left_at = never);
+
+  /// Until when a ticket that is here can be counted on: its timeout, or sooner if most of its like
+  /// that have left did so after a shorter wait.
+  [[nodiscard]] cluster_time stays_until(const entrant& other) const;
 
   [[nodiscard]] const entrant& ticket() const { return ticket_; }
   [[nodiscard]] cluster_time now() const { return now_; }

@@ -52,7 +52,7 @@ struct match_queue::state {
         rules{mode},
         running{mode, entry.seats(), rules, assignment.name.region},
         room{mode, entry.seats(), rules},
-        explainer{mode, entry.seats(), rules, room} {}
+        explainer{mode, entry.seats(), rules, room, running} {}
 
   void add(const ticket_waiting& waiting) {
     const bool is_new_arrival = waiting.serial > youngest;
@@ -334,7 +334,7 @@ std::optional<explanation> match_queue::explain(ticket_serial ticket, cluster_ti
   if (state_->assignment.is_paused) {
     told.say(paused_summary);
   } else if (found->at == waiter::stage::proposed || found->at == waiter::stage::held) {
-    told.say("A match has been found, and its tickets are being claimed.");
+    told.say("A match has been found, and waits for its turn to be claimed.");
     told.expected_wait = 0ms;
   } else if (const planned_match* plan = state_->plans.find(ticket)) {
     told.expected_wait = std::max(plan->at - now, 0ms);

@@ -86,7 +86,7 @@ TEST_CASE("only a private hall has a code, a master and a round") {
 TEST_CASE("a player's ticket and last match are whole objects or null") {
   CHECK(shown(player_view{.id = "ana"}) ==
         R"({"id": "ana", "ticket": null, "last_match": null, "party": null, "ratings": {},
-          "cooldown": null, "running_match": null, "ban": null})"_json);
+          "cooldown": null, "running_match": null, "ban": null, "last_ticket": null})"_json);
   CHECK(shown(player_view{.id = "ana", .ticket = waiting_ticket("t1")})["ticket"] ==
         R"({"id": "t1", "state": "waiting", "version": 1, "waited": 0})"_json);
 }

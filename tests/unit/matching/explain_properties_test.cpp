@@ -150,7 +150,7 @@ std::string check_explanation(const explanation& told, const circumstances& then
   if (told.expected_wait && !says(told, " kept for ")) {
     CHECK(then.after(*told.expected_wait).has_a_match());
   }
-  if (says(told, "which keeps")) {
+  if (says(told, "which keeps its own") || says(told, "which keeps the ticket")) {
     const ticket_map alone{*then.waiting.find(then.subject)};
     CHECK_FALSE(then.may_meet(alone));
     // A second rule may keep its players apart until they meet an older ticket.
@@ -159,9 +159,10 @@ std::string check_explanation(const explanation& told, const circumstances& then
     return "its own";
   }
   if (says(told, "Waiting for")) CHECK_FALSE(then.has_a_match());
-  if (says(told, "no match of them keeps that")) {
+  if (says(told, "which keeps them from a match")) {
     CHECK_FALSE(then.has_a_match());
     CHECK(lifted_ones.has_a_match());
+    if (rules.size() == 1 && rules[0].gives_way_in) CHECK_FALSE(says(told, "never give way"));
     return "between teams";
   }
   const auto judges_teams = [](const blamed_rule& one) {

@@ -95,7 +95,7 @@ TEST_CASE("a rule between teams is named with its bound, the gap, and when it gi
   const explanation told = queue.explain("ana");
   CHECK(told.summary ==
         "Enough players are in range. The teams' mean ratings may differ by at most 20 "
-        "(max_team_gap), and no match of them keeps that. This ticket's rating is 1800. In the "
+        "(max_team_gap), which keeps them from a match. This ticket's rating is 1800. In the "
         "match that was tried, the gap is 150. That gives way far enough in 20 s.");
   CHECK(told.expected_wait == 20s);
 }
@@ -107,6 +107,79 @@ TEST_CASE("a count that nobody meets is named with its value") {
   CHECK_THAT(queue.explain("ana").summary,
              Contains(R"(at least 1 of the players must have the class "medic" (counts))") &&
                  Contains(R"(class is "scout")") && Contains("never give way"));
+}
+
+TEST_CASE("a rule that never gives way is not given the time of one that does") {
+  queue_fixture queue{
+      "teams = 1\nteam_size = 2\ncounts = [{ attribute = 'class', value = 'medic', min = 1 }]"};
+  queue.enqueue_all({with(solo("ana"), {{"class", "scout"}}),
+                     with(solo("ben"), {{"class", "scout"}}),
+                     with(solo("doc", 1600), {{"class", "medic"}})});
+  CHECK(queue.explain("ana").blamed ==
+        std::vector<blamed_rule>{{"counts", "class"}, {.rule = "window", .gives_way_in = 20s}});
+}
+
+TEST_CASE("rules that keep players apart only together are each named") {
+  queue_fixture queue{"team_size = 2\nteam_same = ['clan']\nteam_distinct = ['clan']"};
+  for (int i = 0; i < 4; ++i)
+    queue.enqueue(with(solo(fmt::format("p{}", i)), {{"clan", i < 3 ? "owls" : "bats"}}));
+  CHECK(queue.explain("p0").blamed ==
+        std::vector<blamed_rule>{{"team_distinct", "clan"}, {"team_same", "clan"}});
+}
+
+TEST_CASE("no time is promised that rests on tickets whose like keep going to other matches") {
+  queue_fixture queue{"strategy = 'oldest_first'"};
+  queue.enqueue(solo("high", 1700));
+  for (int i = 0; i < 21; ++i) {
+    queue.run_for(500ms);
+    queue.enqueue(solo(fmt::format("p{}", i)));
+  }
+  const explanation told = queue.explain("high");
+  CHECK_FALSE(told.expected_wait);
+  CHECK(told.blamed == std::vector<blamed_rule>{{"window"}});
+  CHECK_THAT(told.summary,
+             Contains("50 for the newer of two tickets") && Contains("matched or gone before"));
+}
+
+TEST_CASE("a free seat in a running match is told of, with the rule that keeps the ticket out") {
+  queue_fixture queue{"team_size = 2\nbackfill = true\ndistance.level = 5"};
+  for (const char* id : {"ana", "ben", "cal", "dee"})
+    queue.enqueue(with(solo(id), {{"level", 10.0}}));
+  queue.leave("dee");
+  queue.enqueue(with(solo("eve"), {{"level", 50.0}}));
+  CHECK_THAT(queue.explain("eve").summary,
+             Contains("A running match has a seat for it") &&
+                 Contains("level is 50, and the nearest of theirs is 10"));
+}
+
+TEST_CASE("a ticket is told when fewer players will do") {
+  queue_fixture queue{"team_size = 3\nbots = { after = '8s', min_humans = 2 }"};
+  queue.enqueue(solo("ana"));
+  CHECK_THAT(queue.explain("ana").summary,
+             Contains("5 more players") && Contains("In 8 s, 1 more player will do"));
+}
+
+TEST_CASE("players who time out together do not blame each other's absence") {
+  queue_fixture queue{"roles = { tank = 1, damage = 1, support = 1 }"};
+  for (int i = 0; i < 4; ++i) {
+    queue.enqueue(solo(fmt::format("p{}", i), 1500, {i < 2 ? "tank" : "damage"}));
+    queue.run_for(50ms);
+  }
+  queue.run_for(5min);
+  CHECK_THAT(queue.view("p3").reason->message, Contains("lacked 2 support players (roles)"));
+}
+
+TEST_CASE("however often players ask, explanations search for only so much a second") {
+  queue_fixture queue{
+      "team_size = 5\nwindow = false\ncompare = [{ left = { mean = 'rating' }, is = '>', right = "
+      "1509 }]"};
+  for (int i = 0; i < 16; ++i) queue.enqueue(solo(fmt::format("p{}", i), 1500 + i % 10));
+  const auto names_the_rule = [&] { return !queue.explain("p9").blamed.empty(); };
+  int answers = 0;
+  while (answers < 1000 && names_the_rule()) ++answers;
+  CHECK((answers > 0 && answers < 1000));
+  queue.run_for(2s);
+  CHECK(names_the_rule());
 }
 
 TEST_CASE("a ticket is told when bots will fill its match") {
