@@ -79,9 +79,13 @@ std::string diagnosis::reason(std::int64_t budget) {
 }
 
 headcount diagnosis::count_players(cluster_time at) const {
-  headcount players{search_.mode, search_.seats, ticket_, at};
+  cluster_time oldest = ticket_.since;
   for (const survey::finding& found : seen_.findings()) {
-    if (found.is_here() && found.objections.empty()) players.add(*found.other.ticket);
+    if (found.is_in_range()) oldest = std::min(oldest, found.other.ticket->since);
+  }
+  headcount players{search_.mode, search_.seats, ticket_, oldest, at};
+  for (const survey::finding& found : seen_.findings()) {
+    if (found.is_in_range()) players.add(*found.other.ticket);
   }
   return players;
 }
@@ -128,7 +132,7 @@ bool diagnosis::tell_of_party(explanation& told) const {
   const int floor = party_floor_of(search_.mode, ticket_, search_.now);
   if (floor == 1 || !search_.parties_may_wait()) return false;
   const auto is_its_like = [&](const survey::finding& found) {
-    return found.is_here() && found.objections.empty() && found.other.size() >= floor;
+    return found.is_in_range() && found.other.size() >= floor;
   };
   if (std::ranges::count_if(seen_.findings(), is_its_like) >= std::ssize(search_.mode.teams) - 1)
     return false;

@@ -21,13 +21,13 @@ std::string list_in_words(std::vector<std::string> items) {
 }  // namespace
 
 headcount::headcount(const mode_rules& mode, const seating& seats, const entrant& ticket,
-                     cluster_time now)
+                     cluster_time oldest, cluster_time now)
     : mode_{mode}, seats_{seats}, present_(seats.demands.size()), own_players_{ticket.size()} {
-  const bool has_bots = mode.bots && now - ticket.since >= mode.bots->after;
+  const bool has_bots = mode.bots && now - oldest >= mode.bots->after;
   for (const seating::demand& wanted : seats.demands) {
     int needed = 0;
     for (std::size_t team = 0; team < mode.teams.size(); ++team) {
-      int taken = least_size_of(mode.teams[team], match_ages{}.with(ticket.since), now) -
+      int taken = least_size_of(mode.teams[team], match_ages{oldest, ticket.since}, now) -
                   mode.teams[team].max;
       for (std::size_t role = 0; const int of_role : seats.teams[team].seats) {
         taken += (wanted.roles >> role++ & 1U) != 0 ? of_role : 0;

@@ -12,8 +12,10 @@ namespace greenroom {
 /// Holds the players that are in a ticket's range against those that its match needs now.
 class headcount {
 public:
-  /// It starts with the ticket's own players. The mode and the seating must outlive it.
-  headcount(const mode_rules& mode, const seating& seats, const entrant& ticket, cluster_time now);
+  /// It starts with the ticket's own players. `oldest` is when the first in its range came. The
+  /// mode and the seating must outlive it.
+  headcount(const mode_rules& mode, const seating& seats, const entrant& ticket,
+            cluster_time oldest, cluster_time now);
 
   void add(const entrant& other);
 

@@ -31,6 +31,7 @@ public:
     const rule_part* first_to_object = nullptr;
 
     [[nodiscard]] bool is_here() const { return left_at == never; }
+    [[nodiscard]] bool is_in_range() const { return is_here() && objections.empty(); }
   };
 
   /// The parts that together turn away the most, with the ticket that comes closest to passing.

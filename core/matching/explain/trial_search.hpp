@@ -40,6 +40,10 @@ public:
 private:
   [[nodiscard]] std::optional<team_split> find(const mode_rules& mode, const hard_rules& rules,
                                                cluster_time at, cluster_time present_at);
+  [[nodiscard]] std::optional<team_split> find_with(match_search& search, candidate own);
+  [[nodiscard]] std::optional<team_split> lead(match_search& search, candidate first,
+                                               candidates others);
+  [[nodiscard]] bool stays_past(const entrant& other, cluster_time time);
 
   const match_search& like_;
   const survey& seen_;
