@@ -43,8 +43,9 @@ cluster_time start_of_the_latest(sample_span like, std::ptrdiff_t count) {
   return *oldest_kept;
 }
 
-/// While a line grows, newcomers wait longer than those who leave it did, by as much as it has
-/// grown since those came. By Little's law, it was then as long as their rate times their wait.
+/// While a line grows, newcomers wait longer than those who leave it did. By Little's law, it was
+/// as long as their rate times their wait when those came. In strict order the wait would grow as
+/// the line has, but a close rating lets many pass, and `scripts/quality` bears out the root.
 double growth_of_line(sample_span like, cluster_time from, cluster_time now) {
   constexpr double by_chance = 3;  // Standard deviations.
   double waiting = 0;
@@ -57,7 +58,7 @@ double growth_of_line(sample_span like, cluster_time from, cluster_time now) {
     }
   }
   const double then = to_seconds(waited) / to_seconds(now - from + slight_wait) + 1;
-  return waiting > then + by_chance * (std::sqrt(then) + 1) ? waiting / then : 1;
+  return waiting > then + by_chance * (std::sqrt(then) + 1) ? std::sqrt(waiting / then) : 1;
 }
 
 /// Whether none has been matched for as long as half of the latest took to end.

@@ -1,5 +1,7 @@
 #include "tests/quality/checked_run.hpp"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "node/config/rules_file.hpp"
@@ -38,6 +40,8 @@ run_result run(trace arrivals, std::string_view keys, simulation_hooks hooks) {
     }
   };
   mode_summary summary = simulate(book, arrivals, hooks).modes.at("game");
+  // These figures are held to targets, so those who outlast the trace count against them.
+  summary.expired += std::exchange(summary.still_waiting, 0);
   if (summary.refused_count() > 0) {
     const mode_summary::refusals& first = summary.refused.begin()->second;
     throw input_error{fmt::format("line {} is refused: {}", first.first_line, first.first_message)};

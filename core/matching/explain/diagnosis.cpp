@@ -217,29 +217,34 @@ void diagnosis::tell_of_teams(explanation& told, trial_search& trial,
   // From the last, since a rule between teams says more than one between two of their players.
   std::vector<const rule_part*> together;
   for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
-    const std::optional<team_split> match = trial.without(*part);
-    if (match && part->allows_from(*match, search_.now) > search_.now) {
-      return blame_for_match(told, *part, ticket_, *match, other_deal_at, search_.now);
-    }
     if (part->asks().lift) together.push_back(&*part);
   }
-  if (std::optional<team_split> match = trial.without(together)) {
-    for (const rule_part* part : std::vector{together}) {
-      std::vector<const rule_part*> fewer = together;
-      std::erase(fewer, part);
-      std::optional<team_split> found = trial.without(fewer);
-      if (found) std::tie(together, match) = std::tuple{std::move(fewer), std::move(found)};
+  std::optional<team_split> match = trial.without(together);
+  const bool was_cut_short = trial.was_cut_short();
+
+  for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
+    const std::optional<team_split> found =
+        match || !part->asks().lift ? trial.without(*part) : std::nullopt;
+    if (found && part->allows_from(*found, search_.now) > search_.now) {
+      return blame_for_match(told, *part, ticket_, *found, other_deal_at, search_.now);
     }
-    for (const rule_part* part : together) {
-      if (part->allows_from(*match, search_.now) > search_.now)
-        blame_for_match(told, *part, ticket_, *match, never, search_.now);
-    }
-    return;
   }
-  if (trial.was_cut_short())
-    return told.say("A short search found no match of them, and no rule to blame.");
-  told.say(fmt::format("Their party sizes{} do not fit the teams.",
-                       search_.seats.roles.size() > 1 ? " and roles" : ""));
+  if (!match) {
+    return told.say(was_cut_short
+                        ? "A short search found no match of them, and no rule to blame."
+                        : fmt::format("Their party sizes{} do not fit the teams.",
+                                      search_.seats.roles.size() > 1 ? " and roles" : ""));
+  }
+  for (const rule_part* part : std::vector{together}) {
+    std::vector<const rule_part*> fewer = together;
+    std::erase(fewer, part);
+    std::optional<team_split> found = trial.without(fewer);
+    if (found) std::tie(together, match) = std::tuple{std::move(fewer), std::move(found)};
+  }
+  for (const rule_part* part : together) {
+    if (part->allows_from(*match, search_.now) > search_.now)
+      blame_for_match(told, *part, ticket_, *match, never, search_.now);
+  }
 }
 
 }  // namespace greenroom

@@ -104,6 +104,14 @@ trial_search::later_match trial_search::soonest() {
       const auto is_in_range = [&](candidate other) {
         return other == own || like_.rules.allow_from(own, other) <= like_.now;
       };
+      // Older tickets get the first pick, so the players that it needs would go to such a one.
+      const auto is_rival = [&](candidate other) {
+        return other.ticket->serial < ticket_.serial && other.size() == own.size() &&
+               other.plays->roles == own.plays->roles && like_.rules.allow_from(own, other) <= at &&
+               stays_past(*other.ticket, at) &&
+               std::ranges::count(tickets, other.ticket, &candidate::ticket) == 0;
+      };
+      if (std::ranges::any_of(field_, is_rival)) return {};
       return {at, found->with_bots, std::ranges::all_of(tickets, is_in_range)};
     }
     at = std::max(next_chance_, at + (moment < exact_moments ? 1ms : stride));

@@ -31,6 +31,7 @@ public:
     bool is_in_range = false;  ///< The ticket may meet all of its players already.
   };
   /// When waiting first gives it a match, of those who can be counted on to stay until then.
+  /// None if an older ticket like it would be left out of that match.
   [[nodiscard]] later_match soonest();
 
   [[nodiscard]] std::int64_t work() const { return work_; }

@@ -66,6 +66,10 @@ public:
   [[nodiscard]] team_verdict judge(const match_teams& match, team_progress reached,
                                    cluster_time now) const;
   [[nodiscard]] bool has_team_rules() const { return !on_teams_.empty(); }
+  /// What these tickets add to the work of `judge`, in the steps of a search.
+  [[nodiscard]] std::int64_t work_to_judge(candidates team) const {
+    return std::ssize(team) * std::ssize(on_teams_) / 2;
+  }
   /// Whether some rule waits for exactly that.
   [[nodiscard]] bool judge_once(team_progress reached) const {
     return std::ranges::find(on_teams_, reached, &hard_rule::judges_once) != on_teams_.end();

@@ -97,6 +97,7 @@ struct match_search {
   double strain_of(const team_split& split, team_progress progress) {
     if (!rules.has_team_rules()) return 0;
     const match_teams match{{split.teams.begin(), split.teams.end()}};
+    for (const team_members& team : split.teams) work += rules.work_to_judge(team);
     const team_verdict verdict = rules.judge(match, progress, now);
     return reached(verdict.allowed_from()) ? 0 : verdict.strain();
   }

@@ -141,6 +141,14 @@ TEST_CASE("no time is promised that rests on tickets whose like keep going to ot
              Contains("50 for the newer of two tickets") && Contains("matched or gone before"));
 }
 
+TEST_CASE("no time is promised with players whom an older ticket would get first") {
+  queue_fixture queue{"teams = 1\nroles = { tank = 1, damage = 1 }"};
+  queue.enqueue_all({solo("first", 1500, {"damage"}), solo("second", 1500, {"damage"}),
+                     solo("tank", 1600, {"tank"})});
+  CHECK(queue.explain("first").expected_wait == 20s);
+  CHECK_FALSE(queue.explain("second").expected_wait);
+}
+
 TEST_CASE("a free seat in a running match is told of, with the rule that keeps the ticket out") {
   queue_fixture queue{"team_size = 2\nbackfill = true\ndistance.level = 5"};
   for (const char* id : {"ana", "ben", "cal", "dee"})
