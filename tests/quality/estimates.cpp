@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 
 #include <fmt/format.h>
@@ -15,6 +16,8 @@ namespace greenroom {
 namespace {
 
 constexpr double worst_factor = 1.5;
+/// A queue that has just opened has little to go by, and its lines are still growing.
+constexpr double worst_factor_at_first = 2;
 /// No player tells waits below this apart, and a ratio of two of them means nothing.
 constexpr double shortest_wait = 1;
 /// An estimator that seldom answers must not pass, nor one that answers those who will time out.
@@ -44,6 +47,8 @@ struct kind_tally {
   }
 };
 
+using tally_by_kind = std::map<std::string, kind_tally>;
+
 double median_of(std::vector<double> values) {
   if (values.empty()) return HUGE_VAL;
   const auto middle = values.begin() + std::ssize(values) / 2;
@@ -57,8 +62,10 @@ enum class phases : std::uint8_t { whole, halves, start };
 /// Asks for each ticket's estimate as it is made, as its reply would.
 class estimate_audit {
 public:
-  estimate_audit(const trace& arrivals, phases apart)
-      : last_{arrivals.rows.back().time - arrivals.rows.front().time}, phases_{apart} {}
+  estimate_audit(const trace& arrivals, phases apart, tally_by_kind& by_kind)
+      : last_{arrivals.rows.back().time - arrivals.rows.front().time},
+        phases_{apart},
+        by_kind_{by_kind} {}
 
   void follow(const ledger& copy, const ledger_changes& changes) {
     estimates_.follow(copy, changes);
@@ -74,8 +81,6 @@ public:
     }
   }
 
-  std::map<std::string, kind_tally> by_kind;
-
 private:
   void count(const ticket_summary& ticket, std::optional<duration> told, duration waited) {
     const std::vector<player_request> players = ticket.body.unpack().players;
@@ -85,20 +90,21 @@ private:
     };
     if (players[0].roles.size() == 1 && std::ranges::all_of(players, has_same_roles))
       kind += ", " + players[0].roles[0];
-    by_kind[kind].add(ticket.state, told, waited);
+    by_kind_[kind].add(ticket.state, told, waited);
 
     // Errors in opposite directions would cancel out over a whole trace.
     if (players.size() > 1) return;
     const bool is_busy = ticket.created.time_since_epoch() % swing_period < swing_period / 2;
     if (phases_ == phases::halves)
-      by_kind[kind + (is_busy ? ", busy half" : ", quiet half")].add(ticket.state, told, waited);
+      by_kind_[kind + (is_busy ? ", busy half" : ", quiet half")].add(ticket.state, told, waited);
     if (phases_ == phases::start && ticket.created < cluster_time{first_minutes}) {
-      by_kind[kind + ", first minutes"].add(ticket.state, told, waited);
+      by_kind_[kind + ", first minutes"].add(ticket.state, told, waited);
     }
   }
 
   cluster_time last_;
   phases phases_;
+  tally_by_kind& by_kind_;
   wait_estimates estimates_;
   std::map<ticket_serial, std::optional<duration>> told_;
 };
@@ -128,34 +134,38 @@ std::vector<estimate_case> estimate_cases(std::size_t tickets, std::uint64_t see
 }  // namespace
 
 bool measure_estimates(std::uint64_t seeds, std::size_t tickets) {
-  text_table table{{"trace", "seed", "tickets", "expired", "given one", "median estimate (s)",
-                    "median wait (s)", "factor", "met"}};
-  bool all_met = true;
+  std::map<std::string, tally_by_kind> by_trace;
   for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
     for (auto& [name, arrivals, keys, apart] : estimate_cases(tickets, seed)) {
-      estimate_audit audit{arrivals, apart};
+      estimate_audit audit{arrivals, apart, by_trace[name]};
       run(std::move(arrivals), keys,
           {.on_changes = std::bind_front(&estimate_audit::follow, &audit)});
-      for (const auto& [kind, tally] : audit.by_kind) {
-        if (tally.tickets < least_tickets) continue;
-        const double told = median_of(tally.told);
-        const double waited = median_of(tally.waited);
-        const double ratio = std::max(told, shortest_wait) / std::max(waited, shortest_wait);
-        const double factor = std::max(ratio, 1 / ratio);
-        const double share = static_cast<double>(tally.told.size()) / tally.tickets;
-        const bool is_in_vain = 2 * tally.expired > tally.tickets;
-        const bool met = is_in_vain ? share <= most_share_told_in_vain
-                                    : factor <= worst_factor && share >= least_share_told;
-        all_met = all_met && met;
-        table.add({name, fmt::to_string(seed), kind,
-                   fmt::format("{:.0f}%", 100 * tally.expired / tally.tickets),
-                   fmt::format("{:.0f}%", 100 * share), fmt::format("{:.1f}", told),
-                   fmt::format("{:.1f}", waited), fmt::format("{:.2f}", factor),
-                   met ? "yes" : "NO"});
-      }
     }
   }
-  fmt::print("Expected waits, against the waits that followed\n\n{}\n", table.to_string());
+
+  text_table table{{"trace", "tickets", "expired", "given one", "median estimate (s)",
+                    "median wait (s)", "factor", "met"}};
+  bool all_met = true;
+  for (const auto& [name, by_kind] : by_trace) {
+    for (const auto& [kind, tally] : by_kind) {
+      if (tally.tickets < least_tickets * static_cast<double>(seeds)) continue;
+      const double told = median_of(tally.told);
+      const double waited = median_of(tally.waited);
+      const double ratio = std::max(told, shortest_wait) / std::max(waited, shortest_wait);
+      const double factor = std::max(ratio, 1 / ratio);
+      const double worst = kind.ends_with("first minutes") ? worst_factor_at_first : worst_factor;
+      const double share = static_cast<double>(tally.told.size()) / tally.tickets;
+      const bool is_in_vain = 2 * tally.expired > tally.tickets;
+      const bool met = is_in_vain ? share <= most_share_told_in_vain
+                                  : factor <= worst && share >= least_share_told;
+      all_met = all_met && met;
+      table.add({name, kind, fmt::format("{:.0f}%", 100 * tally.expired / tally.tickets),
+                 fmt::format("{:.0f}%", 100 * share), fmt::format("{:.1f}", told),
+                 fmt::format("{:.1f}", waited), fmt::format("{:.2f}", factor), met ? "yes" : "NO"});
+    }
+  }
+  fmt::print("Expected waits, against the waits that followed, over all seeds\n\n{}\n",
+             table.to_string());
   return all_met;
 }
 

@@ -1,6 +1,7 @@
 #include "core/matching/explain/diagnosis.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -216,17 +217,17 @@ void diagnosis::tell_of_teams(explanation& told, trial_search& trial,
                               cluster_time other_deal_at) const {
   // From the last, since a rule between teams says more than one between two of their players.
   std::vector<const rule_part*> together;
-  for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
-    if (part->asks().lift) together.push_back(&*part);
+  for (const rule_part& part : std::views::reverse(parts_)) {
+    if (part.asks().lift) together.push_back(&part);
   }
   std::optional<team_split> match = trial.without(together);
   const bool was_cut_short = trial.was_cut_short();
 
-  for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
+  for (const rule_part& part : std::views::reverse(parts_)) {
     const std::optional<team_split> found =
-        match || !part->asks().lift ? trial.without(*part) : std::nullopt;
-    if (found && part->allows_from(*found, search_.now) > search_.now) {
-      return blame_for_match(told, *part, ticket_, *found, other_deal_at, search_.now);
+        match || !part.asks().lift ? trial.without(part) : std::nullopt;
+    if (found && part.allows_from(*found, search_.now) > search_.now) {
+      return blame_for_match(told, part, ticket_, *found, other_deal_at, search_.now);
     }
   }
   if (!match) {

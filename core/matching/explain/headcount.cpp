@@ -86,7 +86,7 @@ std::string headcount::players_of_kind(int count, role_set roles) const {
     if ((roles >> role & 1U) != 0 && !name.empty() && std::ranges::count(names, name) == 0)
       names.push_back(name);
   }
-  const std::string players = players_in_words(count, fmt::to_string(fmt::join(names, " or ")));
+  std::string players = players_in_words(count, fmt::to_string(fmt::join(names, " or ")));
   if (seats_.allow_of.empty() || !std::has_single_bit(roles)) return players;
   const std::size_t team = seats_.allow_of[static_cast<std::size_t>(std::countr_zero(roles))];
   return fmt::format("{} whom team {} allows", players, mode_.teams[team].name);
@@ -102,8 +102,8 @@ void headcount::tell(explanation& told, bool is_over, bool saw_all) const {
     const bool is_one = std::has_single_bit(roles);
     if (is_one && present_[i] > 0) there.push_back(players_of_kind(present_[i], roles));
     if (is_one) offers += present_[i];
-    if (!lacks_roles() || lacking_[i] <= 0 || !(is_one || (roles == wanted && missing.empty())))
-      continue;
+    const bool is_named = is_one || (roles == wanted && missing.empty());
+    if (!lacks_roles() || lacking_[i] <= 0 || !is_named) continue;
     missing.push_back(players_of_kind(lacking_[i], roles));
     const std::string& role = seats_.roles[static_cast<std::size_t>(std::countr_zero(roles))];
     told.blamed.push_back({.rule = role.empty() ? "allow" : "roles", .role = is_one ? role : ""});
