@@ -106,12 +106,11 @@ struct circumstances {
     lineup match{.region = "default", .teams = {{.name = "all"}}};
     for (const auto& [serial, ticket] : tickets) {
       const ticket_request request = checking::with_declared(mode, ticket.request);
-      for (std::uint16_t index = 0; index < request.players.size(); ++index) {
-        const player_request& player = request.players[index];
+      for (std::uint16_t index = 0; const player_request& player : request.players) {
         const auto rating = mode.rating_from.empty()
                                 ? player.rating
                                 : std::get<double>(player.attributes.at(mode.rating_from));
-        match.teams[0].seats.push_back({serial, index, rating});
+        match.teams[0].seats.push_back({serial, index++, rating});
       }
     }
     ticket_map any_role = tickets;
