@@ -46,7 +46,8 @@ private:
     remind_by(gateway_.step(now()), mail::wake{});
     gateway_output out = gateway_.take_output();
     if (!out.writes.empty() || !out.reads.empty() || out.drain) {
-      tell(node_.ledger, mail::ask_ledger{std::move(out.writes), std::move(out.reads), out.drain});
+      tell(node_.ledger,
+           mail::ask_ledger{std::move(out.writes), std::move(out.reads), out.drain, out.followed});
     }
     if (out.for_history) {
       out.for_history->date = node_.setup.calendar();

@@ -76,7 +76,10 @@ void hosted_queues::stop_all() {
 void hosted_queues::deliver(cluster_time now, std::vector<addressed_event> events) {
   std::map<queue_id, std::vector<queue_event>> shares;
   for (addressed_event& next : events) {
-    if (queues_.contains(next.queue)) shares[next.queue].push_back(std::move(next.event));
+    if (!queues_.contains(next.queue)) continue;
+    std::vector<queue_event>& share = shares[next.queue];
+    if (share.empty()) share.reserve(events.size() / queues_.size());
+    share.push_back(std::move(next.event));
   }
   for (auto& [id, queue] : queues_) {
     if (!shares.contains(id) && now < queue.due) continue;
@@ -90,7 +93,7 @@ void hosted_queues::fill_slice(const ledger& copy) {
   // hears that a ticket waits after it has heard that it left.
   std::vector<addressed_event> events;
   for (std::size_t seen = 0; filled_to_ && seen < tickets_per_slice; ++seen) {
-    filled_to_ = copy.ticket_after(*filled_to_);
+    filled_to_ = copy.live_ticket_after(*filled_to_);
     if (!filled_to_) break;
     for (const ticket_summary ticket = *copy.summary_of(*filled_to_);
          const queue_id id : ticket.queues) {

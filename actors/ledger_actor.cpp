@@ -36,6 +36,7 @@ ledger_actor::ledger_actor(caf::actor_config& config, const node_context* node)
 ledger_actor::behavior_type ledger_actor::make_behavior() {
   return {
       [this](mail::ask_ledger& asked) {
+        filter_.heed(asked.followed);
         submit(std::move(asked.writes), for_gateway{});
         if (!asked.reads.empty())
           reads_.push_back({replica_.raise_barrier(), std::move(asked.reads)});
@@ -145,8 +146,10 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
   }
   // While the node cannot answer, the gateway has nobody to tell.
   if (status_.rules) {
-    view_changes(copy(), changes, news_.changes);
+    filter_.view(copy(), changes, news_.changes);
     std::ranges::move(changes.presences, std::back_inserter(news_.presences));
+  } else {
+    filter_.forget_answers();
   }
   if (outbox_.member() != incarnation{}) {
     news_.rejoined = news_.rejoined || changes.follows_outage;
@@ -165,6 +168,7 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
 
 void ledger_actor::replaced() {
   estimates_ = {};
+  filter_.forget_answers();
   queues_.stop_all();
   history_writer_.stand_by();
   change_membership({});

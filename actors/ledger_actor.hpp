@@ -10,6 +10,7 @@
 #include "actors/cluster/outbox.hpp"
 #include "actors/cluster/replica.hpp"
 #include "actors/cluster/uplink.hpp"
+#include "actors/gateway/change_filter.hpp"
 #include "actors/gateway/overview_history.hpp"
 #include "actors/hosted_queues.hpp"
 #include "actors/node_context.hpp"
@@ -83,6 +84,7 @@ private:
   history_writer history_writer_;
   overview_history history_;
   wait_estimates estimates_;
+  change_filter filter_;
   std::uint64_t inner_links_ = 0;
 
   std::deque<waiting_reads> reads_;

@@ -9,6 +9,17 @@
 #include "messages/overloaded.hpp"
 
 namespace greenroom {
+namespace {
+
+/// Whether it answers a long poll that will go on waiting, so that nobody will see it.
+bool will_be_held(const ledger_query& query, const client_view& answer) {
+  const auto* poll = std::get_if<api::read>(std::get_if<api::query>(&query));
+  const auto* ticket = std::get_if<ticket_view>(&answer);
+  return poll != nullptr && ticket != nullptr && poll->wait > duration::zero() &&
+         poll->after_version >= ticket->version;
+}
+
+}  // namespace
 
 void ledger_actor::submit(std::vector<command> commands, const sender& from) {
   if (commands.empty()) return;
@@ -28,9 +39,16 @@ void ledger_actor::settle(std::vector<command> commands, std::vector<outcome> ou
                    tell(actor, mail::settled{std::move(commands), std::move(outcomes)});
                  },
                  [&](for_gateway) {
+                   if (news_.writes.empty()) news_.writes.reserve(commands.size());
                    for (std::size_t i = 0; i < commands.size(); ++i) {
-                     news_.writes.push_back(answer(copy(), commands[i], outcomes[i]));
-                     add_expected_waits(news_.writes.back().view, copy(), estimates_);
+                     client_view& reply =
+                         news_.writes.emplace_back(answer(copy(), commands[i], outcomes[i])).view;
+                     if (auto* ticket = std::get_if<ticket_view>(&reply)) {
+                       if (is_unclaimed(ticket->state))
+                         ticket->expected_wait = estimates_.unasked_for(copy(), ticket->serial);
+                     } else {
+                       add_expected_waits(reply, copy(), estimates_);
+                     }
                    }
                  },
                  [&](for_rules) {
@@ -71,7 +89,7 @@ void ledger_actor::answer_reads() {
     for (const ledger_query& query : queries) {
       client_view& reply = news_.reads.emplace_back(
           can_answer ? answer(copy(), history_, query) : unavailable("it cannot read the journal"));
-      add_expected_waits(reply, copy(), estimates_);
+      if (!will_be_held(query, reply)) add_expected_waits(reply, copy(), estimates_);
       if (const auto* explained = std::get_if<explain_view>(&reply)) {
         ask_queues(*explained, std::get<api::explain_ticket>(std::get<api::query>(query)).number);
       }
@@ -106,6 +124,7 @@ void ledger_actor::send_news() {
     status_ = present;
     news_.status = std::move(present);
   }
+  filter_.note_answers(news_);
   if (!news_.empty()) tell(node_.gateway, mail::news{std::exchange(news_, {})});
 }
 

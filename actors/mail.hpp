@@ -64,6 +64,7 @@ struct ask_ledger {
   std::vector<command> writes;
   std::vector<ledger_query> reads;
   bool drain = false;
+  followed_kinds followed;
 };
 
 /// What became of submitted commands: each is reported once, in order, after the events that it

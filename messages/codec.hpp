@@ -187,7 +187,7 @@ struct field_reader {
   }
   template <class Value>
   void read(std::uint32_t place, added_field<Value>& field) const {
-    field.value = field.before;
+    if (field.value != field.before) field.value = field.before;
     read(place, field.value);
   }
 };

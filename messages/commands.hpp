@@ -71,9 +71,13 @@ struct create_ticket {
   /// With this the ticket waits nowhere: a private hall seats it, or it is refused.
   std::optional<private_entry> entry;
   std::optional<party_origin> party;
+  /// About the most that each of its queues will keep of it, which counts against `max_ticket_mib`.
+  /// With zero it is also no part of its mode's share of the limits.
+  std::uint32_t queue_bytes = 0;
 
   bool operator==(const create_ticket&) const = default;
-  GREENROOM_FIELDS(body, rules_version, queues, timeout, lease, entry, since<2>(party))
+  GREENROOM_FIELDS(body, rules_version, queues, timeout, lease, entry, since<2>(party),
+                   since<2>(queue_bytes))
 };
 
 /// When a cancel races with a commit, journal order picks the winner. Safe to repeat. An unknown

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "messages/time.hpp"
 
@@ -44,6 +45,12 @@ struct added_field {
 template <format_number Format, class Value>
 [[nodiscard]] added_field<Value> since(Value& field, std::remove_const_t<Value> before = {}) {
   return {Format, field, before};
+}
+
+/// Marks a field that is left out while it holds `usual`, unless a later one is written.
+template <class Value>
+[[nodiscard]] added_field<Value> if_unusual(Value& field, std::remove_const_t<Value> usual = {}) {
+  return {1, field, std::move(usual)};
 }
 
 /// Keeps the place of a field that is no longer used. Whatever is stored there is ignored.

@@ -49,17 +49,7 @@ struct lineup {
   shared_bytes settings;  ///< A private hall's: one msgpack value, or empty.
 
   /// Each ticket once, in the order of the seats, and then the spectators'.
-  [[nodiscard]] std::vector<ticket_serial> tickets() const {
-    std::vector<ticket_serial> serials;
-    serials.reserve(teams.empty() ? 0 : teams.size() * teams.front().seats.size());
-    for_each_place([&](const seat& taken, std::size_t /*team*/) {
-      // A party sits together, unless it has split up in a private hall.
-      const bool is_new =
-          std::find(serials.rbegin(), serials.rend(), taken.ticket) == serials.rend();
-      if (is_new) serials.push_back(taken.ticket);
-    });
-    return serials;
-  }
+  [[nodiscard]] std::vector<ticket_serial> tickets() const;
 
   /// Calls `visit(seat, team)` for everybody. The spectators' team is one past the last.
   template <class Visitor>

@@ -166,11 +166,11 @@ struct party_rules {
 /// The rules of a whole cluster. They live in the journal.
 struct rulebook {
   duration retention = 5min;
-  std::uint64_t max_tickets = 10'000'000;  ///< Live and retained together.
+  std::uint64_t max_tickets = 30'000'000;  ///< Live and retained together.
   std::map<std::string, mode_rules> modes;
   guess_limits wrong_codes;
   std::uint64_t max_waiting = 1'000'000;  ///< In any one queue.
-  std::uint64_t max_ticket_mib = 2048;    ///< The requests of live and retained tickets together.
+  std::uint64_t max_ticket_mib = 4096;    ///< Their requests, and what queues keep of them.
   party_rules parties;
   duration leader_timeout = 1min;  ///< How long a party or a hall waits for a leader who is away.
   duration history =

@@ -70,7 +70,12 @@ ticket_body::ids ticket_body::names() const {
 }
 
 bool ticket_body::has_player(std::string_view player) const {
-  return std::ranges::count(names().players, player) > 0;
+  body_reader front{bytes_};
+  front.text();
+  for (std::size_t left = front.players; left > 0; --left) {
+    if (front.text() == player) return true;
+  }
+  return false;
 }
 
 std::string_view ticket_body::player_id(std::size_t player) const {

@@ -48,7 +48,8 @@ struct player_request {
 
   bool operator==(const player_request&) const = default;
   // For the id and the data, see `ticket_body`.
-  GREENROOM_FIELDS(rating, ratings, roles, latency, blocks, idols, since<2>(attributes))
+  GREENROOM_FIELDS(rating, if_unusual(ratings), if_unusual(roles), if_unusual(latency),
+                   if_unusual(blocks), if_unusual(idols), since<2>(attributes))
 };
 
 /// What a client asks for. A string that was left out is empty.
@@ -73,8 +74,9 @@ struct ticket_request {
   }
 
   bool operator==(const ticket_request&) const = default;
-  GREENROOM_FIELDS(mode, region, players, attributes, also, fill, lease, is_private, code,
-                   since<2>(party), since<2>(backfill, true))
+  GREENROOM_FIELDS(mode, region, players, if_unusual(attributes), if_unusual(also),
+                   if_unusual(fill, true), if_unusual(lease), if_unusual(is_private),
+                   if_unusual(code), since<2>(party), since<2>(backfill, true))
 };
 
 /// The most that a request may take, packed.

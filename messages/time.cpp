@@ -1,19 +1,36 @@
 #include "messages/time.hpp"
 
+#include <array>
 #include <cmath>
+#include <optional>
+#include <utility>
 
-#include <fmt/compile.h>
+#include <fmt/format.h>
 
 namespace greenroom {
 
 std::string to_rfc3339(calendar_time date) {
-  const auto days = std::chrono::floor<std::chrono::days>(date);
-  const std::chrono::year_month_day day{std::chrono::sys_days{days}};
-  const std::chrono::hh_mm_ss time{date - days};
-  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z"),
-                     static_cast<int>(day.year()), static_cast<unsigned>(day.month()),
-                     static_cast<unsigned>(day.day()), time.hours().count(), time.minutes().count(),
-                     time.seconds().count(), time.subseconds().count());
+  // Nearly every reply has a date, and most of those are of the same minute.
+  thread_local std::optional<std::chrono::minutes> known;
+  thread_local std::string up_to_seconds;
+  const auto minute = std::chrono::floor<std::chrono::minutes>(date);
+  if (std::exchange(known, minute) != minute) {
+    const auto days = std::chrono::floor<std::chrono::days>(minute);
+    const std::chrono::year_month_day day{std::chrono::sys_days{days}};
+    const std::chrono::hh_mm_ss time{minute - days};
+    up_to_seconds =
+        fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:", static_cast<int>(day.year()),
+                    static_cast<unsigned>(day.month()), static_cast<unsigned>(day.day()),
+                    time.hours().count(), time.minutes().count());
+  }
+  // The leading 1 keeps the zeros.
+  const fmt::format_int padded{(date - minute + 100s).count()};
+  const char* digit = padded.data() + 1;
+  const std::array rest{digit[0], digit[1], '.', digit[2], digit[3], digit[4], 'Z'};
+  std::string text;
+  text.reserve(up_to_seconds.size() + rest.size());
+  text.append(up_to_seconds).append(rest.data(), rest.size());
+  return text;
 }
 
 std::string in_words(duration span) {

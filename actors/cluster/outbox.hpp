@@ -47,6 +47,7 @@ public:
       const format_number needs = is_ahead(*next) ? format_needed(*next) : 0;
       std::string bytes;
       std::vector<command> packed;
+      if (next == commands.begin()) packed.reserve(commands.size());
       do {
         encode_to(bytes, *next);
         packed.push_back(std::move(*next++));

@@ -12,6 +12,8 @@ namespace {
 
 /// etcd's memory follows the size of its entries.
 constexpr std::size_t batch_bytes = std::size_t{64} << 10;
+/// The next batch waits for this part of the time that the last one took.
+constexpr int gathering_share = 3;
 
 }  // namespace
 
@@ -47,6 +49,7 @@ void sequencer::received(link_id link, link_frame frame) {
   if (sender == nullptr) return;
 
   if (auto* sent = std::get_if<submission>(&frame)) {
+    bytes_waiting_ += sent->commands.size();
     submissions_.push_back(std::move(*sent));
   } else if (const auto* mark = std::get_if<ledger_mark>(&frame)) {
     sender->applied = std::max(sender->applied, mark->time);
@@ -124,6 +127,10 @@ void sequencer::appended(const append_result& result, local_time now) {
   if (!result.durable) return step_down();
   if (std::exchange(failing_, false)) spdlog::info("The journal takes writes again");
 
+  if (!in_flight_->submissions.empty()) {
+    gathers_until_ = now + std::min<local_time::duration>((now - formed_at_) / gathering_share,
+                                                          timing::longest_gathering);
+  }
   const link_frame durable{*std::exchange(in_flight_, nullptr)};
   ++head_;
   for (const auto& [token, subject] : members_) {
@@ -152,6 +159,8 @@ local_time sequencer::step(local_time now) {
   const local_time heartbeat = stamped_at_ + timing::heartbeat;
   const bool has_work = !member_changes_.empty() || (!submissions_.empty() && !suspected_outage_);
   if (!has_work && now < heartbeat) return heartbeat;
+  if (now < gathers_until_ && bytes_waiting_ < batch_bytes / 2) return gathers_until_;
+  formed_at_ = now;
   in_flight_ = form_batch(now);
   world_.append(in_flight_);
   return not_due;
@@ -171,6 +180,7 @@ std::shared_ptr<const batch> sequencer::form_batch(local_time now) {
   note_outage(next, elapsed);
   for (std::size_t bytes = 0; bytes < batch_bytes && !submissions_.empty() && !suspected_outage_;) {
     bytes += submissions_.front().commands.size();
+    bytes_waiting_ -= submissions_.front().commands.size();
     next.submissions.push_back(std::move(submissions_.front()));
     submissions_.pop_front();
   }

@@ -96,7 +96,12 @@ private:
 
   std::vector<member_change> member_changes_;
   std::deque<submission> submissions_;
+  std::size_t bytes_waiting_ = 0;  ///< Of those.
   std::shared_ptr<const batch> in_flight_;
+  local_time formed_at_{};
+  /// The claims that a batch's tickets lead to come just after it. If the next batch had left by
+  /// then, they would wait for the whole of its append.
+  local_time gathers_until_{};
   local_time retry_at_ = not_due;
   bool failing_ = false;
 };

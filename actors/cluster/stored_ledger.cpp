@@ -1,6 +1,7 @@
 #include "actors/cluster/stored_ledger.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include <fmt/format.h>
 
@@ -13,9 +14,7 @@ namespace {
 /// Before compression. Small enough that writing one does not hold up an append.
 constexpr std::size_t part_size = std::size_t{512} << 10;
 
-template <class Value>
-Value open_stored(std::string_view content, const std::string& name,
-                  Value (*read)(std::string_view)) {
+auto open_stored(const auto& content, const std::string& name, auto read) {
   try {
     return read(content);
   } catch (const unknown_field& error) {
@@ -73,18 +72,24 @@ std::size_t write_snapshot(journal& store, const ledger_state& state) {
 ledger_state read_snapshot(journal& store, const snapshot_manifest& manifest,
                            format_number newest) {
   const std::string name = fmt::format("the journal's snapshot {}", manifest.position);
-  std::string content;
+  std::deque<std::string> parts;
   for (std::uint32_t part = 0; part < manifest.parts; ++part) {
-    const std::optional<std::string> sealed = store.load_part(manifest.position, part);
+    std::optional<std::string> sealed = store.load_part(manifest.position, part);
     if (sealed) {
-      content += unseal(*sealed, name, newest);
+      parts.push_back(*std::move(sealed));
     } else if (std::ranges::count(store.manifests(), manifest) == 0) {
       throw journal_error{fmt::format("snapshot {} was trimmed as it was read", manifest.position)};
     } else {
       throw unreadable_data{fmt::format("{} is damaged: part {} is missing", name, part)};
     }
   }
-  ledger_state state = open_snapshot(content, name);
+  const snapshot_parts next_part = [&]() -> std::optional<std::string> {
+    if (parts.empty()) return std::nullopt;
+    std::string content = unseal(parts.front(), name, newest);
+    parts.pop_front();
+    return content;
+  };
+  ledger_state state = open_stored(next_part, name, decode_snapshot_in_parts);
   require_position(name, state.mark.position, manifest.position);
   return state;
 }

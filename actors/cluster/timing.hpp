@@ -8,6 +8,9 @@ namespace greenroom::timing {
 /// An idle sequencer appends an empty batch this often.
 inline constexpr duration heartbeat = 200ms;
 
+/// The longest that a sequencer waits, after a batch, for the commands that it leads to.
+inline constexpr duration longest_gathering = 2ms;
+
 /// The most that one batch advances cluster time, so that an outage ages nothing.
 inline constexpr duration longest_step = 500ms;
 

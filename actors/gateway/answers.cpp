@@ -13,7 +13,7 @@ namespace greenroom {
 namespace {
 
 client_view look_up(const ledger& copy, ticket_serial serial) {
-  if (!copy.summary_of(serial)) return no_such_ticket();
+  if (!copy.standing_of(serial)) return no_such_ticket();
   return copy.view(serial);
 }
 
@@ -180,29 +180,6 @@ write_answer answer(const ledger& copy, const decided_request& decided) {
                 : answer(copy, decided.asked, decided.result);
   last.request = decided.id;
   return last;
-}
-
-void view_changes(const ledger& copy, const ledger_changes& changes,
-                  std::vector<client_view>& views) {
-  // A match is viewed once, for itself and for all of its tickets.
-  absl::flat_hash_map<match_id, std::shared_ptr<const match_view>> matches;
-  matches.reserve(changes.matches.size());
-  const auto view_once = [&](match_id id) -> const auto& {
-    const auto [entry, is_new] = matches.try_emplace(id);
-    if (is_new) entry->second = copy.view(id);
-    return entry->second;
-  };
-
-  views.reserve(views.size() + changes.tickets.size() + changes.matches.size());
-  for (const ticket_serial serial : changes.tickets) {
-    const match_id match = copy.summary_of(serial)->match;
-    views.emplace_back(copy.view(serial, match == match_id{} ? nullptr : view_once(match)));
-  }
-  for (const match_id id : changes.matches) {
-    if (const auto& match = view_once(id)) views.emplace_back(*match);
-  }
-  for (const hall_id id : changes.halls) views.emplace_back(*copy.view(id));
-  for (const party_serial serial : changes.parties) views.emplace_back(*copy.view(serial));
 }
 
 error_view unavailable(const std::string& cause) {

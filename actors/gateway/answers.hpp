@@ -19,10 +19,6 @@ class overview_history;
 
 [[nodiscard]] write_answer answer(const ledger& copy, const decided_request& decided);
 
-/// Adds the present state of all that has changed to `views`.
-void view_changes(const ledger& copy, const ledger_changes& changes,
-                  std::vector<client_view>& views);
-
 /// The answer when there is no truthful one.
 [[nodiscard]] error_view unavailable(const std::string& cause);
 

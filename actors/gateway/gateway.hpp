@@ -29,6 +29,7 @@ struct gateway_output {
   std::vector<ledger_query> reads;
   bool drain = false;
   std::optional<history_question> for_history;
+  followed_kinds followed;  ///< The ledger must hear of this with the reads, or before.
 };
 
 /// Turns clients' calls into commands and queries for the ledger, and its news into replies and
@@ -46,7 +47,7 @@ public:
         intake_{ticket_rate, seed},
         has_history_{has_history} {}
 
-  void called(client_call call, local_time now);
+  void called(client_call&& call, local_time now);
   void gone(client_id client);
   void heard(ledger_news news, local_time now);
   void heard(const queue_answer& answered);
@@ -111,19 +112,19 @@ private:
   void take(incoming& call, api::query& asked);
 
   void submit_ticket(const api::create_ticket& asked, std::optional<party_origin> party,
-                     pending_call purpose, local_time now);
+                     pending_call&& purpose, local_time now);
   void read_party(pending_call purpose);
   void queue_party(pending_call purpose, const party_view& party, local_time now);
   [[nodiscard]] std::uint64_t secret() { return draw_secret_ ? draw_secret_() : random_(); }
   [[nodiscard]] std::string random_id(char letter);
-  void write(command asked, pending_call purpose);
+  void write(command&& asked, pending_call&& purpose);
   void write_renewals();
 
   void read(ledger_query query, pending_call purpose);
   void count(pending_call& purpose);
   [[nodiscard]] static pending_call take_first(std::deque<pending_call>& pending_calls);
-  void finish_write(write_answer done, local_time now);
-  void finish(pending_call purpose, bool is_write, write_answer answered, local_time now);
+  void finish_write(write_answer&& done, local_time now);
+  void finish(pending_call&& purpose, bool is_write, write_answer&& answered, local_time now);
   /// Answers `unavailable` to those who have waited for a hall until then.
   void give_up_on_halls(local_time until, local_time now);
   /// False if the ledger's answer stands.
@@ -137,6 +138,7 @@ private:
   void refresh(const std::vector<watch_key>& watched);
   void refreshed(const watch_key& key, const client_view& seen);
   void give_up(local_time now);
+  void sweep();
   [[nodiscard]] health_view health() const;
 
   std::mt19937_64 random_;
@@ -146,6 +148,7 @@ private:
   admission admission_;
   node_status status_{.trouble = "it is starting"};
   bool draining_ = false;
+  followed_kinds followed_;
 
   std::deque<pending_call> writes_;
   std::deque<pending_call> reads_;

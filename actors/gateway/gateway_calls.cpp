@@ -37,7 +37,7 @@ std::shared_ptr<const history_question> question_for(const api::query& query) {
 
 }  // namespace
 
-void gateway::called(client_call call, local_time now) {
+void gateway::called(client_call&& call, local_time now) {
   incoming taken{{call.client, call.number}, std::move(call.player), now};
   std::visit(overloaded{[&](api::read_health&) { reply(taken.from, health()); },
                         [&](api::drain&) {
@@ -83,7 +83,7 @@ void gateway::queue_party(pending_call purpose, const party_view& party, local_t
 }
 
 void gateway::submit_ticket(const api::create_ticket& asked, std::optional<party_origin> party,
-                            pending_call purpose, local_time now) {
+                            pending_call&& purpose, local_time now) {
   const caller from = *purpose.from;
   // A ticket that joins a hall by its code may name any mode, or none.
   const std::string no_mode;
@@ -153,12 +153,17 @@ void gateway::take(incoming& call, api::query& asked) {
                                        fmt::format("A connection can follow at most {} things.",
                                                    most_watched_by_a_client)});
   }
+  const auto expect = [this](const subject& what) {
+    followed_.players = followed_.players || what.is == subject::kind::player;
+    followed_.matches = followed_.matches || what.is == subject::kind::match;
+  };
   // Most queries are simply answered. These go on after the ledger's answer.
   using enum pending_call::then;
   pending_call purpose =
       std::visit(overloaded{[&](api::read& poll) -> pending_call {
                               if (!poll.after_version || poll.wait == duration::zero())
                                 return {.is_lookup = !poll.renews};
+                              expect(poll.what);
                               return {.next = hold,
                                       .after_version = *poll.after_version,
                                       .until = call.now + poll.wait};
@@ -171,7 +176,10 @@ void gateway::take(incoming& call, api::query& asked) {
                             [&](api::explain_ticket& why) -> pending_call {
                               return {.next = explain, .question = why.number = ++last_question_};
                             },
-                            [](api::follow&) -> pending_call { return {follow}; },
+                            [&](api::follow& wish) -> pending_call {
+                              expect(wish.what);
+                              return {follow};
+                            },
                             [](api::unfollow&) -> pending_call { return {unfollow}; },
                             [](auto&) -> pending_call { return {}; }},
                  asked);
@@ -196,7 +204,7 @@ void gateway::count(pending_call& purpose) {
   ++pending_of_[purpose.from->client];
 }
 
-void gateway::write(command asked, pending_call purpose) {
+void gateway::write(command&& asked, pending_call&& purpose) {
   count(purpose);
   output_.writes.push_back(std::move(asked));
   writes_.push_back(std::move(purpose));

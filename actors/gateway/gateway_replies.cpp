@@ -42,6 +42,7 @@ ledger_query query_for(const watch_key& key) {
 
 void gateway::heard(ledger_news news, local_time now) {
   last_event_ = news.last_event.value_or(last_event_);
+  output_.deliveries.reserve(output_.deliveries.size() + news.writes.size() + news.changes.size());
   for (write_answer& done : news.writes) finish_write(std::move(done), now);
   for (write_answer& done : news.decided) {
     if (auto waiting = with_halls_.extract(done.request))
@@ -69,7 +70,7 @@ gateway::pending_call gateway::take_first(std::deque<pending_call>& pending_call
   return purpose;
 }
 
-void gateway::finish_write(write_answer done, local_time now) {
+void gateway::finish_write(write_answer&& done, local_time now) {
   pending_call purpose = take_first(writes_);
   if (purpose.is_ticket) intake_.answered(now);
   if (done.request == hall_request_id{})
@@ -84,7 +85,8 @@ void gateway::give_up_on_halls(local_time until, local_time now) {
   }
 }
 
-void gateway::finish(pending_call purpose, bool is_write, write_answer answered, local_time now) {
+void gateway::finish(pending_call&& purpose, bool is_write, write_answer&& answered,
+                     local_time now) {
   client_view& seen = answered.view;
   const bool is_new = answered.is_new;
   if (!purpose.is_own) --calls_in_flight_;
@@ -168,7 +170,7 @@ void gateway::heard(const history_answer& answered, local_time now) {
   std::optional<history_calls::call> call = history_calls_.answered(answered, now);
   if (!call) return;
   call->question.is_voided_in_ledger = true;
-  write(answered.first.value(),
+  write(command{answered.first.value()},
         {.from = call->from,
          .for_history = std::make_shared<history_question>(std::move(call->question))});
 }
@@ -254,6 +256,16 @@ void gateway::give_up(local_time now) {
   for (const feed_readers::reader& waiting : feed_readers_.take_all()) reply(waiting.from, why);
 }
 
+void gateway::sweep() {
+  const std::vector<watch_key> watched = subscriptions_.present().matches_and_halls();
+  // A read that is under way may yet make a follower.
+  if (reads_.empty()) {
+    followed_ = {subscriptions_.present().has_players(),
+                 !watched.empty() && std::holds_alternative<match_id>(watched.front())};
+  }
+  refresh(watched);
+}
+
 void gateway::gone(client_id client) {
   pending_of_.erase(client);
   subscriptions_.remove(client);
@@ -281,7 +293,7 @@ local_time gateway::step(local_time now) {
   give_up_on_halls(now, now);
   if (now >= sweep_at_) {
     sweep_at_ = now + sweep_interval;
-    refresh(subscriptions_.present().matches_and_halls());
+    sweep();
   }
   write_renewals();
 
@@ -296,6 +308,7 @@ void gateway::reply(caller to, client_view seen, bool is_new) {
 }
 
 gateway_output gateway::take_output() {
+  output_.followed = followed_;
   return std::exchange(output_, {});
 }
 

@@ -28,6 +28,12 @@ struct erasure_of {
 using ledger_query = std::variant<api::query, ticket_serial, match_id, hall_id, party_serial,
                                   party_of_ticket, erasure_of>;
 
+/// Whether any of the gateway's clients follows one of these, or is about to.
+struct followed_kinds {
+  bool players = false;
+  bool matches = false;
+};
+
 struct write_answer {
   client_view view;
   bool is_new = false;

@@ -33,8 +33,8 @@ void overview_feed::follow(const ledger& copy) {
   if (!is_unbroken) match_starts_.clear();
 
   for (std::uint64_t at = is_unbroken ? number_of(followed_->after) : earliest; at < last;) {
-    const event_view event = copy.view(event_id{++at});
-    if (event.kind != event_kind::match_started) continue;
+    if (copy.kind_of(event_id{++at}) != event_kind::match_started) continue;
+    const event_view event = copy.view(event_id{at});
     std::deque<event_id>& starts = match_starts_[copy.queue_of(event.about)];
     starts.push_front(event.id);
     if (starts.size() > matches_shown_of_one_queue) starts.pop_back();

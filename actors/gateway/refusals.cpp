@@ -60,6 +60,18 @@ error_view describe_overload(const ledger& copy, const command& asked) {
                           book.max_ticket_mib),
               {{"limit", "max_ticket_mib"}}};
     }
+    const auto* creation = std::get_if<create_ticket>(&asked);
+    const std::string mode = creation == nullptr || creation->entry
+                                 ? ""
+                                 : copy.nodes().queue(creation->queues.front()).name.mode;
+    if (const std::string_view limit = copy.limit_whose_share_is_used(mode); !limit.empty()) {
+      return {
+          refusal::overloaded,
+          fmt::format("{} share of {}, and the rest is kept for other modes.",
+                      mode.empty() ? "Parties and private halls hold their" : "The mode holds its",
+                      limit),
+          {{"limit", std::string{limit}}}};
+    }
     return {refusal::overloaded,
             fmt::format("The queue holds its limit of {} tickets (max_waiting).", book.max_waiting),
             {{"limit", "max_waiting"}}};

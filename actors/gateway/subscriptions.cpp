@@ -44,7 +44,8 @@ void subscriptions::remove_watchers(const watch_key& key, Predicate is_done) {
     return true;
   });
   const auto* serial = std::get_if<ticket_serial>(&key);
-  if (serial != nullptr && !watchers_.has(key) && kept_leases_.erase(*serial) > 0) {
+  if (serial != nullptr && kept_leases_.contains(*serial) && !watchers_.has(key)) {
+    kept_leases_.erase(*serial);
     renewals_.push_back({.ticket = *serial, .lets_go = true});
   }
 }

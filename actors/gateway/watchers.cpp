@@ -2,9 +2,13 @@
 
 namespace greenroom {
 
+bool watchers::key_order::is_before(const watch_key& one, const watch_key& other) {
+  return one < other;
+}
+
 watcher& watchers::add(const watch_key& key, const watcher& added) {
   auto& present = by_key_[key];
-  absl::btree_multiset<watch_key>& watched = by_client_[added.client];
+  auto& watched = by_client_[added.client];
   if (!added.poll && !present.empty() && watched.contains(key)) {
     for (watcher& one : present) {
       if (one.client == added.client && !one.poll) return one;

@@ -65,11 +65,21 @@ public:
   [[nodiscard]] std::size_t size() const { return size_; }
 
 private:
+  /// The variant's own order, with a short cut for nearly all keys.
+  struct key_order {
+    bool operator()(const watch_key& one, const watch_key& other) const {
+      const auto* left = std::get_if<ticket_serial>(&one);
+      const auto* right = std::get_if<ticket_serial>(&other);
+      return left != nullptr && right != nullptr ? *left < *right : is_before(one, other);
+    }
+    static bool is_before(const watch_key& one, const watch_key& other);
+  };
+
   void unindex(const watch_key& key, client_id client);
 
   /// A tree, because a hash table of half a million holds up every client while it grows.
-  absl::btree_map<watch_key, absl::InlinedVector<watcher, 1>> by_key_;
-  absl::flat_hash_map<client_id, absl::btree_multiset<watch_key>> by_client_;
+  absl::btree_map<watch_key, absl::InlinedVector<watcher, 1>, key_order> by_key_;
+  absl::flat_hash_map<client_id, absl::btree_multiset<watch_key, key_order>> by_client_;
   std::size_t size_ = 0;
   std::size_t players_ = 0;
 };

@@ -80,6 +80,7 @@ struct read_events {
   bool from_now = false;             ///< In place of `after`.
   std::uint32_t limit = 1000;
   duration wait{};
+  bool is_compact = false;  ///< For whoever writes the reply.
 };
 
 struct export_ratings {

@@ -1,5 +1,7 @@
 #include "core/estimates/wait_estimates.hpp"
 
+#include <algorithm>
+
 #include "core/estimates/queue_waits.hpp"
 #include "core/ledger/ledger.hpp"
 
@@ -78,6 +80,24 @@ std::optional<duration> wait_estimates::of_ticket(const ledger& copy, ticket_ser
     if (wait && (!least || wait < least)) least = wait;
   }
   return least;
+}
+
+std::optional<duration> wait_estimates::unasked_for(const ledger& copy, ticket_serial serial) {
+  constexpr int first_few = 64;
+  constexpr duration worth_telling = 2s;
+  const auto known = queues_.find(copy.standing_of(serial)->home);
+  if (known == queues_.end()) return of_ticket(copy, serial);
+  followed_queue& queue = known->second;
+  if (copy.now() >= queue.counts_until) {
+    queue.counts_until = copy.now() + 1s;
+    queue.unasked = queue.long_waits = 0;
+  }
+  // It goes on for as long as two in every `first_few` are long.
+  if (queue.unasked >= first_few * std::max(1, queue.long_waits / 2)) return std::nullopt;
+  const std::optional<duration> wait = of_ticket(copy, serial);
+  ++queue.unasked;
+  if (wait >= worth_telling) ++queue.long_waits;
+  return wait;
 }
 
 void wait_estimates::describe(const ledger& copy, queues_view& seen) const {

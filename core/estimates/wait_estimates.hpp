@@ -32,6 +32,10 @@ public:
   [[nodiscard]] std::optional<duration> of_ticket(const ledger& copy, ticket_serial serial,
                                                   std::optional<queue_id> only = {}) const;
 
+  /// The same for the reply to a write, which has not asked for it. A busy queue in which nearly
+  /// all can expect a match at once gives only its first few of each second one.
+  [[nodiscard]] std::optional<duration> unasked_for(const ledger& copy, ticket_serial serial);
+
   /// Sets the `expected_wait` and the `roles` of each queue.
   void describe(const ledger& copy, queues_view& seen) const;
 
@@ -42,6 +46,9 @@ private:
   struct followed_queue {
     std::unique_ptr<queue_waits> waits;
     ticket_serial newest{};
+    cluster_time counts_until{};
+    int unasked = 0;     ///< Estimates in the second before then,
+    int long_waits = 0;  ///< and those of them that were worth telling.
   };
 
   std::map<queue_id, followed_queue> queues_;

@@ -8,6 +8,7 @@
 #include "core/halls/hall_policy.hpp"
 #include "core/halls/private_hall.hpp"
 #include "core/halls/share_code.hpp"
+#include "core/matching/tickets/footprint.hpp"
 #include "core/matching/tickets/regions.hpp"
 
 namespace greenroom {
@@ -104,6 +105,7 @@ std::variant<create_ticket, validation_error> admit_to_hall(const rules_in_force
   if (auto* wrong = std::get_if<validation_error>(&queues)) return std::move(*wrong);
   creation.queues = std::get<queue_list>(std::move(queues));
   creation.timeout = mode->timeout;
+  if (is_public) creation.queue_bytes = bytes_in_queue(*mode, request);
   return creation;
 }
 

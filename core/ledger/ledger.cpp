@@ -42,6 +42,7 @@ outcome run_command(ledger_data& db, const Command& asked) {
 
 std::vector<submission_outcomes> ledger::apply(const batch& next) {
   invariant(next.position == db_.mark.position + 1, "batches are applied in order");
+  ledger_data::for_each_table([&](auto& each) { each.pack(next.time); }, db_);
   db_.mark.position = next.position;
   if (next.position == 1) db_.format = next.format;
   // Before time passes, so that even this batch's first event is the new term's.

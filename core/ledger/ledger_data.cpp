@@ -55,6 +55,27 @@ std::optional<ticket_serial> ledger_data::find_ticket(std::string_view id) const
   return known;
 }
 
+std::string_view ledger_data::limit_whose_share_is_used(std::string_view mode) const {
+  constexpr std::uint64_t times_what_is_free = 4;
+  const holding all = held();
+  const auto limit_used_by = [&](const holding& own) -> std::string_view {
+    if (all.tickets + own.tickets / times_what_is_free >= book().max_tickets) return "max_tickets";
+    const std::uint64_t bytes = all.bytes + own.bytes / times_what_is_free;
+    return bytes >> 20 >= book().max_ticket_mib ? "max_ticket_mib" : "";
+  };
+  if (limit_used_by(all).empty() || (!mode.empty() && book().modes.size() == 1)) return {};
+
+  holding of_modes;
+  for (const auto& [home, there] : tickets.holdings()) {
+    if (!mode.empty() && nodes.queue(home).name.mode != mode) continue;
+    of_modes.tickets += there.tickets;
+    of_modes.bytes += there.bytes;
+  }
+  return limit_used_by(mode.empty()
+                           ? holding{all.tickets - of_modes.tickets, all.bytes - of_modes.bytes}
+                           : of_modes);
+}
+
 bool ledger_data::is_short_of_servers(queue_id queue) const {
   // A queue that has matches to make tries again well within a minute.
   const auto found = shortages.find(queue);

@@ -28,12 +28,17 @@ struct ledger_data : ledger_header, indexed_tables {
   /// Empty for an id that is unknown, forgotten or barred.
   [[nodiscard]] std::optional<ticket_serial> find_ticket(std::string_view id) const;
 
-  [[nodiscard]] bool is_at_max_tickets() const {
-    return tickets.size() + parties.size() >= book().max_tickets;
+  [[nodiscard]] holding held() const {
+    return {tickets.size() + parties.size(), tickets.bytes() + parties.bytes()};
   }
+  [[nodiscard]] bool is_at_max_tickets() const { return held().tickets >= book().max_tickets; }
   [[nodiscard]] bool is_at_max_ticket_mib() const {
-    return (tickets.body_bytes() + parties.bytes()) >> 20 >= book().max_ticket_mib;
+    return held().bytes >> 20 >= book().max_ticket_mib;
   }
+  /// The name of a limit of which the mode holds four times what is free, and so gets no more; or
+  /// empty. So one of several modes can take four fifths at most, and the one that holds the most
+  /// is refused first. Parties and private halls count together, as a mode whose name is empty.
+  [[nodiscard]] std::string_view limit_whose_share_is_used(std::string_view mode) const;
   /// Whether new tickets and parties are refused.
   [[nodiscard]] bool is_full() const {
     return is_at_max_tickets() || is_at_max_ticket_mib() || journal.is_full;

@@ -1,6 +1,7 @@
 #include "core/ledger/ledger_state.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "messages/codec.hpp"
 
@@ -20,8 +21,50 @@ void check_references(const ledger_state& state) {
   state.tickets.for_each([&](ticket_serial serial, const ticket_record& ticket) {
     require(serial != ticket_serial{} && serial <= state.tickets.last, "a ticket was never made");
     std::ranges::for_each(ticket.queues, require_queue);
+    if (ticket.queue_bytes > 0) require_queue(ticket.home);
   });
 }
+
+/// Reads values from a run of parts, of which it holds one or two at a time.
+class part_reader {
+public:
+  explicit part_reader(const snapshot_parts& next_part) : next_part_{next_part} {}
+
+  [[nodiscard]] bool has_ended() {
+    while (rest_.empty()) {
+      if (!add_part()) return true;
+    }
+    return false;
+  }
+
+  template <class Value>
+  Value next() {
+    for (;;) {
+      try {
+        std::string_view unread = rest_;
+        auto value = decode_next<Value>(unread);
+        rest_ = unread;
+        return value;
+      } catch (const unknown_field&) {
+        throw;
+      } catch (const decode_error&) {
+        if (!add_part()) throw;
+      }
+    }
+  }
+
+private:
+  bool add_part() {
+    const std::optional<std::string> part = next_part_();
+    if (!part) return false;
+    rest_ = held_.erase(0, held_.size() - rest_.size()) += *part;
+    return true;
+  }
+
+  const snapshot_parts& next_part_;
+  std::string held_;
+  std::string_view rest_;
+};
 
 }  // namespace
 
@@ -54,18 +97,26 @@ void encode_snapshot(const ledger_state& state, std::size_t part_size,
 }
 
 ledger_state decode_snapshot(std::string_view bytes) {
-  auto state = decode_next<ledger_state>(bytes);
+  std::optional<std::string> whole{bytes};
+  return decode_snapshot_in_parts([&] { return std::exchange(whole, std::nullopt); });
+}
+
+ledger_state decode_snapshot_in_parts(const snapshot_parts& next_part) {
+  constexpr std::size_t rows_between_packings = 4096;
+  part_reader in{next_part};
+  auto state = in.next<ledger_state>();
   const auto decode_rows = [&]<class Id, class Record>(paged_table<Id, Record>& table) {
-    if (bytes.empty()) return;
-    for (auto left = decode_next<std::size_t>(bytes); left > 0; --left) {
-      const auto id = decode_next<Id>(bytes);
+    if (in.has_ended()) return;
+    for (auto left = in.next<std::size_t>(); left > 0; --left) {
+      const auto id = in.next<Id>();
       if (table.find(id) != nullptr) throw decode_error{"a record is there twice"};
-      table.insert(id, decode_next<Record>(bytes));
+      table.insert(id, in.next<Record>());
+      if (left % rows_between_packings == 1) table.pack_all();
     }
   };
   stored_tables::for_each_table(decode_rows, state);
-  while (!bytes.empty()) {
-    if (decode_next<std::size_t>(bytes) > 0) {
+  while (!in.has_ended()) {
+    if (in.next<std::size_t>() > 0) {
       throw unknown_field{"it has a table that this build does not know"};
     }
   }

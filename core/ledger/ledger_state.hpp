@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -87,5 +88,11 @@ void encode_snapshot(const ledger_state& state, std::size_t part_size,
 
 /// Throws `decode_error`, which is an `unknown_field` for a field or a table of a later build.
 [[nodiscard]] ledger_state decode_snapshot(std::string_view bytes);
+
+/// Gives the parts of a snapshot in turn, and then nothing.
+using snapshot_parts = std::function<std::optional<std::string>()>;
+
+/// The same from parts, which are never all in memory.
+[[nodiscard]] ledger_state decode_snapshot_in_parts(const snapshot_parts& next_part);
 
 }  // namespace greenroom

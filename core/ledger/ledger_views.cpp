@@ -34,6 +34,18 @@ std::optional<ticket_summary> ledger_views::summary_of(ticket_serial serial) con
                         ticket->match, ticket->hall,  ticket->reason,  ticket->is_held};
 }
 
+std::optional<ticket_standing> ledger_views::standing_of(ticket_serial serial) const {
+  const ticket_record* ticket = db_.tickets.find(serial);
+  if (ticket == nullptr) return std::nullopt;
+  return ticket_standing{ticket->state, ticket->match, ticket->party, ticket->home};
+}
+
+const std::shared_ptr<const match_view>& ledger_views::view(match_id id, match_views& taken) const {
+  const auto [entry, is_new] = taken.try_emplace(id);
+  if (is_new) entry->second = view(id);
+  return entry->second;
+}
+
 ticket_waiting ledger_views::view_waiting(ticket_serial serial) const {
   return waiting_event(db_, serial);
 }
@@ -43,8 +55,7 @@ queue_assignment ledger_views::assignment(queue_id queue) const {
   return {queue, placed.epoch, placed.name, rules(), db_.state_of(queue) == queue_state::paused};
 }
 
-ticket_view ledger_views::view(ticket_serial serial,
-                               std::shared_ptr<const match_view> match) const {
+ticket_view ledger_views::view(ticket_serial serial, match_views* taken) const {
   const ticket_record& ticket = db_.tickets.at(serial);
   ticket_view seen{.serial = serial,
                    .body = ticket.body,
@@ -66,7 +77,8 @@ ticket_view ledger_views::view(ticket_serial serial,
   if (ticket.match == match_id{} || ticket.reason) return seen;
 
   const match_record& claim = db_.matches.at(ticket.match);
-  seen.match = match ? std::move(match) : view(claim.offered_as(ticket.match));
+  const match_id offered_as = claim.offered_as(ticket.match);
+  seen.match = taken != nullptr ? view(offered_as, *taken) : view(offered_as);
   if (claim.fills != match_id{}) {
     // To those whom it has not yet taken, a match is still forming, and has no address.
     auto offered = std::make_shared<match_view>(*seen.match);
@@ -159,7 +171,6 @@ std::shared_ptr<const party_view> ledger_views::view(party_serial serial) const 
 
 player_view ledger_views::view_player(const std::string& id) const {
   player_view seen{.id = id, .cooldown = db_.cooldowns.left_for(id, now())};
-  const ticket_table::tickets_of_player own = db_.tickets.of_player(id);
   for (const rating_id kept : db_.ratings.ids_of(id))
     seen.ratings.emplace(db_.ratings.at(kept).mode, db_.skill_now(db_.ratings.at(kept)));
   if (const ban_record* ban = db_.bans.of(id)) {
@@ -168,14 +179,16 @@ player_view ledger_views::view_player(const std::string& id) const {
   }
   seen.running_match = view(db_.running_match_of(id));
   seen.party = view(db_.parties.of_player(id));
-  if (own.live != ticket_serial{}) seen.ticket = view(own.live);
-  if (own.last_matched != ticket_serial{})
-    seen.last_match = view(db_.tickets.at(own.last_matched).match);
+  if (const ticket_serial live = db_.tickets.live_of(id); live != ticket_serial{})
+    seen.ticket = view(live);
+  if (const ticket_record* matched = db_.tickets.find(db_.tickets.last_matched_of(id)))
+    seen.last_match = view(matched->match);
   // A running match keeps its tickets after newer ones have been forgotten.
-  const ticket_record* newest = db_.tickets.find(own.newest());
+  const ticket_serial last = db_.tickets.newest_of(id);
+  const ticket_record* newest = db_.tickets.find(last);
   if (newest != nullptr &&
       (!has_ended(newest->state) || now() < newest->ends + db_.book().retention)) {
-    seen.last_ticket = view(own.newest());
+    seen.last_ticket = view(last);
   }
   return seen;
 }
@@ -289,16 +302,18 @@ std::optional<feed_view> ledger_views::view_feed(event_id after, std::size_t lim
   // A page of large matches is cut short, so that it holds up neither the ledger nor its reader.
   constexpr std::size_t most_tickets_shown = 10'000;
   feed_view page;
+  match_views matches;
   for (std::size_t shown = 0;
        page.events.size() < limit && after < last_event() && shown < most_tickets_shown;) {
+    const std::size_t matches_before = matches.size();
     event_view& seen = page.events.emplace_back(view(next_id(after)));
     if (seen.serial != ticket_serial{}) {
-      seen.ticket = view(seen.serial);
+      seen.ticket = view(seen.serial, &matches);
     } else if (seen.kind != event_kind::server_unused) {
-      seen.match = view(seen.about);
+      seen.match = view(seen.about, matches);
     }
     const auto& match = seen.ticket ? seen.ticket->match : seen.match;
-    shown += match ? match->tickets.size() : 1;
+    shown += match && matches.size() > matches_before ? match->tickets.size() : 1;
   }
   page.next = cursor_at(after);
   return page;

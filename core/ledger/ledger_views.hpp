@@ -23,6 +23,17 @@ struct ticket_summary {
   bool is_held = false;
 };
 
+/// Less still, which copies nothing that is shared.
+struct ticket_standing {
+  ticket_state state{};
+  match_id match{};
+  party_serial party{};
+  queue_id home{};
+};
+
+/// The views that have been taken of matches since the ledger last changed, to be shared.
+using match_views = absl::flat_hash_map<match_id, std::shared_ptr<const match_view>>;
+
 /// All that can be read of the ledger.
 class ledger_views {
 public:
@@ -46,16 +57,16 @@ public:
   }
   /// Empty for one that is forgotten.
   [[nodiscard]] std::optional<ticket_summary> summary_of(ticket_serial serial) const;
-  /// The next ticket that is kept, live or not.
-  [[nodiscard]] std::optional<ticket_serial> ticket_after(ticket_serial serial) const {
-    return db_.tickets.rows().after(serial);
+  [[nodiscard]] std::optional<ticket_standing> standing_of(ticket_serial serial) const;
+  [[nodiscard]] std::optional<ticket_serial> live_ticket_after(ticket_serial serial) const {
+    return db_.tickets.live_after(serial);
   }
   [[nodiscard]] std::uint64_t tickets_made() const { return number_of(db_.tickets.rows().last); }
-  /// `match` is a view that the caller has just taken of the ticket's match, to be shared; or null.
-  [[nodiscard]] ticket_view view(ticket_serial serial,
-                                 std::shared_ptr<const match_view> match = nullptr) const;
+  [[nodiscard]] ticket_view view(ticket_serial serial, match_views* taken = nullptr) const;
   /// Null if there is none.
   [[nodiscard]] std::shared_ptr<const match_view> view(match_id id) const;
+  [[nodiscard]] const std::shared_ptr<const match_view>& view(match_id id,
+                                                              match_views& taken) const;
   /// For a claim or a match that exists: the queue of the region where it is played.
   [[nodiscard]] queue_id queue_of(match_id id) const { return db_.matches.at(id).queue; }
   /// Null if there is none. A hall that has ended has no members, and is kept for the retention
@@ -79,6 +90,7 @@ public:
   [[nodiscard]] std::optional<feed_view> view_feed(event_id after, std::size_t limit) const;
   /// An event that the feed has, without its ticket or match.
   [[nodiscard]] event_view view(event_id id) const;
+  [[nodiscard]] event_kind kind_of(event_id id) const { return db_.events.at(id).kind; }
   /// A reader's cursor is one of this feed's if it equals the one that this gives for its place.
   [[nodiscard]] feed_cursor cursor_at(event_id id) const { return db_.events.cursor_at(id); }
   /// The place that comes before the oldest event.
@@ -114,6 +126,9 @@ public:
   [[nodiscard]] bool is_journal_full() const { return db_.journal.is_full; }
   [[nodiscard]] bool is_at_max_tickets() const { return db_.is_at_max_tickets(); }
   [[nodiscard]] bool is_at_max_ticket_mib() const { return db_.is_at_max_ticket_mib(); }
+  [[nodiscard]] std::string_view limit_whose_share_is_used(std::string_view mode) const {
+    return db_.limit_whose_share_is_used(mode);
+  }
 
   /// From when the queue's allocations began to fail, until one succeeds or the rules change.
   [[nodiscard]] std::optional<server_shortage_view> shortage_of(queue_id queue) const;

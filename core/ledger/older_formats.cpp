@@ -5,7 +5,15 @@ namespace greenroom::older_formats {
 bool could_be_same_file(const rulebook& stored, const rulebook& offered) {
   constexpr std::uint16_t code_length_then = 6;
   constexpr duration longest_default_gathering = 10s;
+  constexpr std::uint64_t max_tickets_then = 10'000'000;
+  constexpr std::uint64_t max_ticket_mib_then = 2048;
   rulebook as_then = offered;
+  if (offered.max_tickets == rulebook{}.max_tickets && stored.max_tickets == max_tickets_then)
+    as_then.max_tickets = max_tickets_then;
+  if (offered.max_ticket_mib == rulebook{}.max_ticket_mib &&
+      stored.max_ticket_mib == max_ticket_mib_then) {
+    as_then.max_ticket_mib = max_ticket_mib_then;
+  }
   for (auto& [name, mode] : as_then.modes) {
     const auto found = stored.modes.find(name);
     if (found == stored.modes.end()) return false;

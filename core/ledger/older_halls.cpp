@@ -97,7 +97,7 @@ void give_halls_presence(ledger_data& db) {
       }
       if (member.has_ticket()) continue;
       member.away_since = db.now();
-      const ticket_record* last = db.tickets.find(db.tickets.of_player(member.id).last_matched);
+      const ticket_record* last = db.tickets.find(db.tickets.last_matched_of(member.id));
       if (last != nullptr && db.matches.at(last->match).state == match_state::playing)
         member.match = last->match;
     }

@@ -29,8 +29,7 @@ ledger_state restored(ledger_state saved, std::uint64_t entropy) {
   const absl::btree_set<hall_id>& halls = db.halls.open_private();
   while (!halls.empty()) close_private_hall(db, *halls.begin(), reason);
   while (const auto request = db.hall_requests.rows().after({})) db.hall_requests.take(*request);
-  for (auto next = db.tickets.rows().after({}); next; next = db.tickets.rows().after(*next)) {
-    if (has_ended(db.tickets.at(*next).state)) continue;
+  for (auto next = db.tickets.live_after({}); next; next = db.tickets.live_after(*next)) {
     withdraw(db, *next, ticket_state::expired, reason);
     db.changes = {};
   }

@@ -205,7 +205,7 @@ void http_session::take(const delivery& delivered) {
       if (health != nullptr) return respond(to_http(readiness_reply(*health)));
       [[fallthrough]];
     case awaited::reply:
-      return respond(to_http(reply_for(who_, notes_, delivered)));
+      return respond(to_http(reply_for(who_, notes_, delivered, viewer_for(who_, notes_))));
   }
 }
 

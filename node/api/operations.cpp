@@ -122,7 +122,7 @@ api::operation read_result(const call_arguments& given) {
 }
 
 api::operation read_feed_query(const call_arguments& given) {
-  const record fields{given.body, {"cursor", "wait", "limit"}};
+  const record fields{given.body, {"cursor", "wait", "limit", "compact"}};
   const std::string cursor = query_text(fields, "cursor");
   api::read_events asked{.from_now = cursor == "now"};
   if (!cursor.empty() && !asked.from_now) {
@@ -130,6 +130,7 @@ api::operation read_feed_query(const call_arguments& given) {
     require_cursor(fields, asked.after.has_value());
   }
   if (const auto wait = fields.find("wait")) asked.wait = wait->seconds(limits::wait);
+  if (const auto compact = fields.find("compact")) asked.is_compact = compact->flag();
   read_page_limit(fields, asked.limit);
   return asked;
 }

@@ -8,11 +8,14 @@
 
 namespace greenroom {
 
-session_hub::session_hub(api_context& node, std::function<void()> flush_soon)
-    : node_{node}, join_tokens_{node.keys, node.access.clock}, flush_soon_{std::move(flush_soon)} {}
+session_hub::session_hub(api_context& node, std::function<void()> flush_soon, std::size_t place)
+    : node_{node}, place_{place}, flush_soon_{std::move(flush_soon)} {}
 
 void session_hub::flush() {
-  if (gateway_ != nullptr && !calls_.empty()) gateway_->called(std::exchange(calls_, {}));
+  if (gateway_ == nullptr || calls_.empty()) return;
+  const std::size_t count = calls_.size();
+  gateway_->called(std::exchange(calls_, {}));
+  calls_.reserve(count);
 }
 
 void session_hub::deliver(const std::vector<delivery>& deliveries) {
@@ -23,7 +26,8 @@ void session_hub::deliver(const std::vector<delivery>& deliveries) {
   }
 }
 
-client_session::client_session(session_hub& hub) : hub_{hub}, id_{++hub.node_.last_client} {
+client_session::client_session(session_hub& hub)
+    : hub_{hub}, id_{++hub.node_.sessions_made * hub.node_.hubs + hub.place_} {
   hub_.sessions_.emplace(id_, this);
 }
 
@@ -35,7 +39,7 @@ client_session::~client_session() {
   hub_.gateway_->gone(id_);
 }
 
-std::uint64_t client_session::call(api::operation operation, call_priority priority,
+std::uint64_t client_session::call(api::operation&& operation, call_priority priority,
                                    std::string_view player) {
   if (hub_.calls_.empty()) hub_.flush_soon_();
   hub_.calls_.push_back({id_, ++calls_made_, std::move(operation), std::string{player}, priority});
@@ -56,22 +60,27 @@ std::uint64_t client_session::call_for(const requester& who, const operation_spe
   if (notes.tries_code) hub_.rates().admit_share_code(who.from.address);
   notes.long_poll = is_long_poll(operation);
   if (!notes.long_poll) notes.began = std::chrono::steady_clock::now();
-  // A page of events can show thousands of matches that nobody means to join.
   const auto* query = std::get_if<api::query>(&operation);
-  notes.wants_tokens = given.on_socket ? std::get_if<api::read>(query) != nullptr
-                                       : std::get_if<api::read_events>(query) == nullptr;
+  const auto* feed = std::get_if<api::read_events>(query);
+  notes.is_compact = feed != nullptr && feed->is_compact;
+  notes.tokens = usual_wish_of(who);
+  // A page of events can show thousands of matches that nobody means to join.
+  const bool may_join =
+      given.on_socket ? std::get_if<api::read>(query) != nullptr : feed == nullptr;
+  if (may_join && notes.tokens != token_wish::none) notes.tokens = token_wish::all;
+  if (std::get_if<api::explain_ticket>(query) != nullptr) notes.tokens = token_wish::none;
   return call(std::move(operation), spec.priority, given.player);
 }
 
 packed_reply client_session::reply_for(const requester& who, const call_notes& notes,
-                                       const delivery& delivered) {
+                                       const delivery& delivered, const viewer& reader) {
   const auto* error = std::get_if<error_view>(&delivered.view);
   const bool is_new_guess =
       error != nullptr && error->why == refusal::unknown_hall && delivered.created;
   if (notes.tries_code && !is_new_guess) {
     hub_.rates().forgive_share_code(who.from.address);
   }
-  return reply_with(delivered.view, delivered.created, viewer_for(who, notes.wants_tokens));
+  return reply_with(delivered.view, delivered.created, reader);
 }
 
 void client_session::count(const call_notes& notes, unsigned status) {
@@ -81,10 +90,21 @@ void client_session::count(const call_notes& notes, unsigned status) {
   hub_.meters()->count_request(notes.op, status, took);
 }
 
-viewer client_session::viewer_for(const requester& who, bool wants_tokens) {
-  join_tokens* tokens = hub_.keys() == nullptr ? nullptr : &hub_.join_tokens_;
+viewer client_session::viewer_for(const requester& who, const call_notes& notes) {
+  const bool signs = hub_.keys() != nullptr && notes.tokens != token_wish::none;
+  join_tokens* tokens = signs ? &hub_.node_.tokens : nullptr;
   if (who.is_player()) return {who.claims->subject, tokens, true};
-  return {.tokens = who.is_studio() ? tokens : nullptr, .wants_tokens = wants_tokens};
+  return {.tokens = who.is_studio() ? tokens : nullptr,
+          .wants_tokens = notes.tokens == token_wish::all,
+          .written = &hub_.matches_,
+          .is_compact = notes.is_compact};
+}
+
+client_session::token_wish client_session::usual_wish_of(const requester& who) const {
+  // Without a secret, backends count as operators too.
+  const bool is_operator = hub_.access().needs_tokens() && who.claims &&
+                           who.claims->role == client_role::cluster_operator;
+  return is_operator ? token_wish::none : token_wish::with_server;
 }
 
 }  // namespace greenroom

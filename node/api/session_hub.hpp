@@ -1,11 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
 
-#include <atomic>
 #include "actors/ports/clients.hpp"
 #include "node/api/operations.hpp"
 #include "node/auth/access_policy.hpp"
@@ -13,6 +13,7 @@
 #include "node/auth/throttle.hpp"
 #include "node/codec/encoding.hpp"
 #include "node/views/replies.hpp"
+#include "node/views/written_matches.hpp"
 
 namespace greenroom {
 
@@ -29,10 +30,16 @@ struct api_setup {
 
 /// What all of a node's sessions share, on whichever thread: its limits, and its clients' ids.
 struct api_context : api_setup {
-  explicit api_context(const api_setup& setup) : api_setup{setup}, limiter{rates} {}
+  explicit api_context(const api_setup& setup, std::size_t threads = 1)
+      : api_setup{setup}, limiter{rates}, tokens{keys, access.clock}, hubs{threads} {}
+
+  /// The place of the hub that has a client's session.
+  [[nodiscard]] std::size_t hub_of(client_id client) const { return number_of(client) % hubs; }
 
   throttle limiter;
-  std::atomic<std::uint64_t> last_client = 0;
+  join_tokens tokens;
+  std::size_t hubs;
+  std::atomic<std::uint64_t> sessions_made = 0;
 };
 
 /// Joins one thread's sessions to the gateway. Calls are collected, so that the gateway gets one
@@ -40,7 +47,7 @@ struct api_context : api_setup {
 class session_hub {
 public:
   /// `flush_soon` arranges for `flush` to be called once the input at hand has been read.
-  session_hub(api_context& node, std::function<void()> flush_soon);
+  session_hub(api_context& node, std::function<void()> flush_soon, std::size_t place = 0);
 
   /// Null cuts the gateway off: it hears nothing more.
   void connect(client_listener* gateway) { gateway_ = gateway; }
@@ -54,15 +61,20 @@ public:
   [[nodiscard]] throttle& rates() { return node_.limiter; }
   /// Shared, so that an idle session holds no memory for parsing.
   [[nodiscard]] document_parser& parser() { return parser_; }
+  /// The same for writing. It is empty.
+  [[nodiscard]] std::string& new_message() { return message_.erase(); }
+  [[nodiscard]] written_matches& matches() { return matches_; }
 
 private:
   friend client_session;
 
   api_context& node_;
-  join_tokens join_tokens_;
+  std::size_t place_;
   std::function<void()> flush_soon_;
   client_listener* gateway_ = nullptr;
   document_parser parser_;
+  std::string message_;
+  written_matches matches_;
 
   absl::flat_hash_map<client_id, client_session*> sessions_;
   std::vector<client_call> calls_;
@@ -80,19 +92,23 @@ public:
   virtual void take(const delivery& delivered) = 0;
 
 protected:
+  /// In which matches a backend is given join tokens.
+  enum class token_wish : std::uint8_t { with_server, all, none };
+
   /// What has to be remembered of a call until it is answered.
   struct call_notes {
     std::string_view op = "none";  ///< For the metrics. It outlives the session.
     std::optional<std::chrono::steady_clock::time_point> began;  ///< Unless it is meant to wait.
     bool long_poll = false;
-    bool wants_tokens = false;  ///< Even for a match that has no server.
-    bool tries_code = false;    ///< A player's attempt at a share code.
+    token_wish tokens{};
+    bool is_compact = false;
+    bool tries_code = false;  ///< A player's attempt at a share code.
   };
 
   explicit client_session(session_hub& hub);
 
   /// Makes a call as the node itself, or as a player. Returns the number that the reply will carry.
-  std::uint64_t call(api::operation operation, call_priority priority = call_priority::urgent,
+  std::uint64_t call(api::operation&& operation, call_priority priority = call_priority::urgent,
                      std::string_view player = {});
 
   /// Makes a call for a client who has been authorised for its kind. Throws `request_error` if the
@@ -102,11 +118,13 @@ protected:
 
   /// The answer to such a call, as that client may see it.
   [[nodiscard]] packed_reply reply_for(const requester& who, const call_notes& notes,
-                                       const delivery& delivered);
+                                       const delivery& delivered, const viewer& reader);
 
   void count(const call_notes& notes, unsigned status);
 
-  [[nodiscard]] viewer viewer_for(const requester& who, bool wants_tokens);
+  [[nodiscard]] viewer viewer_for(const requester& who, const call_notes& notes);
+  /// For a push, or a reply that nobody reads in order to join a match.
+  [[nodiscard]] token_wish usual_wish_of(const requester& who) const;
   [[nodiscard]] bool has_called() const { return calls_made_ > 0; }
 
   session_hub& hub_;

@@ -13,6 +13,10 @@ namespace greenroom {
 namespace {
 
 constexpr std::string_view no_message_id = "\xc0";
+/// More than this is not written before the socket has taken it.
+constexpr std::size_t written_ahead = 64 * limits::kibibyte;
+/// A smaller match is no larger than the message that would send it apart.
+constexpr std::size_t fewest_tickets_in_a_kept_match = 3;
 
 std::string read_message_id(const field& id) {
   std::string packed;
@@ -124,12 +128,12 @@ void socket_session::start(const record& message, open_call& asked) {
   }
 
   const std::uint64_t number = call_for(who_, spec, {.body = body, .on_socket = true}, asked.notes);
-  asked.notes.wants_tokens = asked.notes.wants_tokens || wants_tokens_;
+  if (wants_tokens_) asked.notes.tokens = token_wish::all;
   open_.emplace(number, std::move(asked));
 }
 
 packed_reply socket_session::greet(const field& body) {
-  const record fields{body, {"token", "join_tokens"}};
+  const record fields{body, {"token", "join_tokens", "compact"}};
   const auto token = fields.find("token");
   token_claims claims = token || !who_.claims
                             ? hub_.access().identify(token ? token->text(limits::header_bytes) : "")
@@ -145,6 +149,7 @@ packed_reply socket_session::greet(const field& body) {
                         "a socket that is in use keeps its role and subject; open another"};
   }
   if (const auto wanted = fields.find("join_tokens")) wants_tokens_ = wanted->flag();
+  if (const auto wanted = fields.find("compact")) is_compact_ = wanted->flag();
   who_.claims = std::move(claims);
 
   packed_reply welcome;
@@ -167,14 +172,55 @@ std::optional<request_error> socket_session::count_message() {
 
 void socket_session::take(const delivery& delivered) {
   if (overflowed_) return;
+  const bool is_behind = backlog_.size() > 0 || unsent_.bytes() >= written_ahead;
+  if (!is_behind || !socket_backlog::takes(delivered)) return write(delivered);
+  backlog_.add(delivered);
+  overflowed_ = backlog_.size() > limits::unsent_states;
+  wake_();
+}
+
+std::optional<socket_frame> socket_session::next_frame() {
+  while (backlog_.size() > 0 && unsent_.bytes() < written_ahead) write(backlog_.take());
+  return unsent_.next_frame();
+}
+
+void socket_session::write(const delivery& delivered) {
   if (!delivered.reply_to) return push(delivered.view);
-  if (const auto asked = open_.extract(*delivered.reply_to)) {
-    reply(asked.mapped(), reply_for(who_, asked.mapped().notes, delivered));
+  const auto found = open_.extract(*delivered.reply_to);
+  if (!found) return;
+  const open_call& asked = found.mapped();
+  const viewer reader = viewer_of(delivered.view, asked.notes, asked.spoken);
+  reply(asked, reply_for(who_, asked.notes, delivered, reader));
+}
+
+viewer socket_session::viewer_of(const client_view& view, const call_notes& notes,
+                                 encoding spoken) {
+  viewer reader = viewer_for(who_, notes);
+  const auto* ticket = std::get_if<ticket_view>(&view);
+  if (!is_compact_ || !who_.is_studio() || ticket == nullptr || !ticket->match ||
+      ticket->match->tickets.size() < fewest_tickets_in_a_kept_match) {
+    return reader;
   }
+  match_edition edition = edition_of(*ticket->match, reader);
+  std::size_t slot = std::ranges::find(kept_matches_, edition) - kept_matches_.begin();
+  if (slot == kept_matches_.size()) {
+    slot = matches_sent_++ % limits::kept_matches;
+    if (slot == kept_matches_.size()) kept_matches_.emplace_back();
+    kept_matches_[slot] = std::move(edition);
+    writer out{hub_.new_message()};
+    record_writer fields{out};
+    fields.add("push", "kept_match");
+    fields.add("slot", slot);
+    fields.add("body", packed_value{hub_.matches().bytes_of(*ticket->match, reader)});
+    send(spoken, out.bytes());
+  }
+  reader.match_slot = slot;
+  return reader;
 }
 
 void socket_session::abandon() {
   unsent_ = {};
+  backlog_ = {};
   overflowed_ = true;
 }
 
@@ -187,7 +233,7 @@ void socket_session::wind_down() {
 }
 
 bool socket_session::is_backed_up() const {
-  return unsent_.bytes() > limits::backlog_bytes;
+  return unsent_bytes() > limits::backlog_bytes;
 }
 
 bool socket_session::has_lapsed() const {
@@ -197,15 +243,13 @@ bool socket_session::has_lapsed() const {
 
 void socket_session::reply(const open_call& asked, const packed_reply& answer) {
   count(asked.notes, answer.status);
-  std::string message;
-  message.reserve(usual_message_bytes);
-  writer out{message};
+  writer out{hub_.new_message()};
   record_writer fields{out};
   fields.add("id", packed_value{asked.id});
   fields.add("status", answer.status);
   fields.add("retry_after", answer.retry_after());
   fields.add("body", packed_value{answer.body});
-  send(asked.spoken, message);
+  send(asked.spoken, out.bytes());
 }
 
 void socket_session::push(const client_view& view) {
@@ -213,13 +257,13 @@ void socket_session::push(const client_view& view) {
     dismissal_ = error->message;
     return wake_();
   }
-  std::string message;
-  message.reserve(usual_message_bytes);
-  writer out{message};
+  const call_notes notes{.tokens = wants_tokens_ ? token_wish::all : usual_wish_of(who_)};
+  const viewer reader = viewer_of(view, notes, spoken_);
+  writer out{hub_.new_message()};
   record_writer fields{out};
   fields.add("push", push_name(view));
-  write_view(fields.key("body"), view, viewer_for(who_, wants_tokens_));
-  send(spoken_, message);
+  write_view(fields.key("body"), view, reader);
+  send(spoken_, out.bytes());
 }
 
 void socket_session::send(encoding spoken, std::string_view message) {

@@ -3,10 +3,12 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <absl/container/flat_hash_map.h>
 
 #include "node/api/session_hub.hpp"
+#include "node/api/socket_backlog.hpp"
 #include "node/codec/field.hpp"
 #include "node/codec/frame_queue.hpp"
 #include "node/views/replies.hpp"
@@ -24,9 +26,9 @@ public:
   void handle(std::string_view frame, encoding spoken);
   void take(const delivery& delivered) override;
 
-  [[nodiscard]] std::optional<socket_frame> next_frame() { return unsent_.next_frame(); }
+  [[nodiscard]] std::optional<socket_frame> next_frame();
 
-  [[nodiscard]] std::size_t unsent_bytes() const { return unsent_.bytes(); }
+  [[nodiscard]] std::size_t unsent_bytes() const { return unsent_.bytes() + backlog_.bytes(); }
 
   /// Frees what is unsent, as if it had overflowed. May be called from within `wake`.
   void abandon();
@@ -58,7 +60,10 @@ private:
   /// The objection, if the message is past the client's rate. One who keeps on is dismissed.
   [[nodiscard]] std::optional<request_error> count_message();
   void reply(const open_call& asked, const packed_reply& answer);
+  void write(const delivery& delivered);
   void push(const client_view& view);
+  /// On a compact socket, this first sends a ticket's match, unless the client has it.
+  [[nodiscard]] viewer viewer_of(const client_view& view, const call_notes& notes, encoding spoken);
   void send(encoding spoken, std::string_view message);
 
   requester who_;
@@ -67,9 +72,13 @@ private:
   encoding spoken_ = encoding::json;
   absl::flat_hash_map<std::uint64_t, open_call> open_;
   frame_queue unsent_;
+  socket_backlog backlog_;
+  std::vector<match_edition> kept_matches_;  ///< By slot.
+  std::size_t matches_sent_ = 0;
   std::optional<std::string> dismissal_;
   std::size_t excess_ = 0;  ///< Messages refused for the rate, less those let through since.
   bool wants_tokens_ = false;
+  bool is_compact_ = false;
   bool stopping_ = false;
   bool overflowed_ = false;
 };

@@ -18,13 +18,13 @@ void frame_queue::add(encoding spoken, std::string_view message) {
 
 std::optional<socket_frame> frame_queue::next_frame() {
   if (groups_.empty()) return std::nullopt;
-  const group first = std::move(groups_.front());
+  group first = std::move(groups_.front());
   groups_.pop_front();
   bytes_ -= first.messages.size();
 
-  std::string packed;
-  if (first.count > 1) writer{packed}.list_of(first.count);
-  packed += first.messages;
+  std::string header;
+  if (first.count > 1) writer{header}.list_of(first.count);
+  std::string& packed = first.messages.insert(0, header);
   return socket_frame{first.spoken,
                       first.spoken == encoding::json ? to_json(packed) : std::move(packed)};
 }

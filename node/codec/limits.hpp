@@ -50,6 +50,7 @@ inline constexpr duration penalty = std::chrono::years{100};
 // A page of events, ratings or tickets.
 inline constexpr std::size_t page_entries = 4096;
 inline constexpr std::size_t page_bytes = mebibyte;  ///< Packed. The event that passes it is last.
+inline constexpr std::size_t page_match_bytes = 8 * mebibyte;  ///< The same, beside a compact page.
 
 // Rates, beside the two that can be set.
 inline constexpr duration burst = 10s;  ///< How far a caller may run ahead of its rate.
@@ -67,5 +68,7 @@ inline constexpr std::size_t open_calls = 16384;
 inline constexpr duration without_token = 10s;  ///< How long a socket may lack a valid one.
 inline constexpr std::size_t backlog_bytes = 4 * mebibyte;  ///< Unsent. Beyond it, reading waits,
 inline constexpr std::size_t unsent_bytes = 32 * mebibyte;  ///< and beyond this it is dropped.
+inline constexpr std::size_t unsent_states = 200'000;  ///< The same, for those yet to be written.
+inline constexpr std::size_t kept_matches = 64;  ///< That a compact socket's client has to keep.
 
 }  // namespace greenroom::limits

@@ -44,6 +44,18 @@ public:
     packer().pack(plain);
   }
 
+  /// Most of a reply is short text, which takes one append.
+  void value(std::string_view text) {
+    constexpr std::size_t longest_short = 31;
+    constexpr unsigned short_text = 0xa0;
+    if (text.size() > longest_short) return void(packer().pack(text));
+    char packed[1 + longest_short];
+    packed[0] = static_cast<char>(short_text | text.size());
+    text.copy(packed + 1, text.size());
+    bytes_.append(packed, 1 + text.size());
+  }
+  void value(const std::string& text) { value(std::string_view{text}); }
+
   void value(std::nullptr_t) { packer().pack_nil(); }
   void value(duration span) { value(to_seconds(span)); }
   void value(const number_map& numbers) { value(numbers.entries); }

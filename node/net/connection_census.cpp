@@ -7,6 +7,7 @@
 namespace greenroom {
 
 std::optional<error_view> connection_census::enter(const ip_address& from) {
+  const std::scoped_lock held{mutex_};
   if (open_ >= limits_.in_all) {
     return refuse(refusal::overloaded,
                   fmt::format("this port takes at most {} connections", limits_.in_all));
@@ -26,6 +27,7 @@ std::optional<error_view> connection_census::enter(const ip_address& from) {
 }
 
 void connection_census::leave(const ip_address& from) {
+  const std::scoped_lock held{mutex_};
   --open_;
   if (is_own(from)) return;
   const auto found = open_from_.find(subscriber_of(from));

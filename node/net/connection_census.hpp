@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -18,7 +19,7 @@ struct connection_limits {
   std::vector<ip_network> own_networks;
 };
 
-/// Counts one port's connections against its limits.
+/// Counts one port's connections against its limits, on any thread.
 class connection_census {
 public:
   explicit connection_census(connection_limits limits) : limits_{std::move(limits)} {}
@@ -33,6 +34,7 @@ private:
   [[nodiscard]] error_view refuse(refusal why, std::string message);
 
   connection_limits limits_;
+  std::mutex mutex_;
   std::size_t open_ = 0;
   std::size_t refused_ = 0;
   absl::flat_hash_map<ip_address, std::size_t> open_from_;

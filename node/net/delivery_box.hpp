@@ -9,9 +9,9 @@
 
 namespace greenroom {
 
-/// The mailbox from the gateway to the web server's thread. Replies are bounded by the calls that
-/// the same thread made, but pushes come at the whole cluster's pace. So once it is full, a push
-/// is discarded and its client dismissed, to follow again.
+/// The mailbox from the gateway to one of the web server's threads. Replies are bounded by the
+/// calls that the same thread made, but pushes come at the whole cluster's pace. So once it is
+/// full, a push is discarded and its client dismissed, to follow again.
 class delivery_box {
 public:
   static constexpr std::size_t room = std::size_t{1} << 18;

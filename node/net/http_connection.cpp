@@ -79,7 +79,7 @@ class http_connection final : public web_connection {
 public:
   http_connection(web_context& context, connection_place place, tcp_socket socket,
                   std::optional<error_view> objection)
-      : web_connection{context, place},
+      : web_connection{context, place, socket.get_executor()},
         stream_{std::move(socket)},
         session_{context.hub, place.from,
                  [this](const http_response& response) { respond(response); }},

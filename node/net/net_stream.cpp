@@ -51,9 +51,15 @@ void net_stream::persist(Step step, std::unique_ptr<any_handler> handler) {
   if (kind != SSL_ERROR_WANT_READ && kind != SSL_ERROR_WANT_WRITE) {
     return finish(tls_failure(tls_.get(), kind), 0);
   }
+  persist_once_ready(kind == SSL_ERROR_WANT_READ ? tcp_socket::wait_read : tcp_socket::wait_write,
+                     std::move(step), std::move(handler));
+}
+
+template <class Step>
+void net_stream::persist_once_ready(tcp_socket::wait_type awaited, Step step,
+                                    std::unique_ptr<any_handler> handler) {
   socket_.async_wait(
-      kind == SSL_ERROR_WANT_READ ? tcp_socket::wait_read : tcp_socket::wait_write,
-      [this, again = std::move(step), held = std::move(handler)](net_error error) mutable {
+      awaited, [this, again = std::move(step), held = std::move(handler)](net_error error) mutable {
         if (error) return (*held)(error, 0);
         persist(std::move(again), std::move(held));
       });
@@ -87,11 +93,13 @@ std::string net_stream::session_binding(std::string_view label) const {
 }
 
 void net_stream::read_securely(asio::mutable_buffer into, std::unique_ptr<any_handler> handler) {
-  persist(
-      [into](SSL* tls, std::size_t& size) {
-        return into.size() == 0 ? 1 : SSL_read_ex(tls, into.data(), into.size(), &size);
-      },
-      std::move(handler));
+  const auto step = [into](SSL* tls, std::size_t& size) {
+    return into.size() == 0 ? 1 : SSL_read_ex(tls, into.data(), into.size(), &size);
+  };
+  // A read nearly always follows one that took all there was, so to try at once would be in vain.
+  if (into.size() > 0 && socket_.is_open() && SSL_has_pending(tls_.get()) == 0)
+    return persist_once_ready(tcp_socket::wait_read, step, std::move(handler));
+  persist(step, std::move(handler));
 }
 
 void net_stream::write_securely(std::string bytes, std::unique_ptr<any_handler> handler) {

@@ -86,6 +86,9 @@ private:
   void write_securely(std::string bytes, std::unique_ptr<any_handler> handler);
   template <class Step>
   void persist(Step step, std::unique_ptr<any_handler> handler);
+  template <class Step>
+  void persist_once_ready(tcp_socket::wait_type awaited, Step step,
+                          std::unique_ptr<any_handler> handler);
 
   tcp_socket socket_;
   tls_session tls_{nullptr, nullptr};

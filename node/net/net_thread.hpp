@@ -8,7 +8,7 @@
 
 namespace greenroom {
 
-/// The one thread that serves some ports and all their connections.
+/// A thread that serves ports and connections.
 class net_thread {
 public:
   net_thread() = default;

@@ -17,7 +17,7 @@ class socket_connection final : public web_connection {
 public:
   socket_connection(web_context& context, connection_place place, net_stream stream,
                     requester caller)
-      : web_connection{context, place},
+      : web_connection{context, place, stream.get_executor()},
         stream_{std::move(stream)},
         session_{context.hub, std::move(caller), [this] { write_soon(); }} {}
 
@@ -91,7 +91,7 @@ private:
     pinged_ = false;
   }
 
-  /// A client that is not read is not heard either, so a backlog that lasts counts as silence.
+  /// A client that is not read is not heard either, but for the frames that it takes.
   void read() {
     paused_ = session_.is_backed_up();
     if (paused_) return;
@@ -143,6 +143,7 @@ private:
       return stream_.async_close(*farewell_, guarded([this](net_error) { drop(); }));
     }
     output_ = session_.next_frame();
+    if (has_left()) return;
     if (output_) {
       writing_ = true;
       const steady_time now = std::chrono::steady_clock::now();
@@ -165,6 +166,7 @@ private:
   void wrote() {
     writing_ = false;
     leave_by_ = steady_time::max();
+    if (paused_) hear();
     write();
     count_buffers();
     if (paused_ && !has_left()) read();

@@ -8,6 +8,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "node/api/session_hub.hpp"
+#include "node/net/buffer_budget.hpp"
 #include "node/net/connection_census.hpp"
 #include "node/net/net_stream.hpp"
 #include "node/net/web_counts.hpp"
@@ -17,12 +18,12 @@ namespace greenroom {
 
 class web_connection;
 
-/// What all connections share. Only the server's thread uses it.
+/// What the connections of one thread share. Only that thread uses it.
 struct web_context {
   session_hub hub;
   web_timeouts timeouts;
-  std::size_t most_buffered = 0;
-  web_counts counts;
+  web_counts& counts;  ///< The whole node's, like the next.
+  buffer_budget& buffers;
   absl::flat_hash_set<std::shared_ptr<web_connection>> connections;
   bool stopping = false;
 };
@@ -56,7 +57,8 @@ public:
   [[nodiscard]] bool has_left() const { return has_left_; }
 
 protected:
-  web_connection(web_context& context, connection_place place) : context_{context}, place_{place} {}
+  web_connection(web_context& context, connection_place place, tcp_socket::executor_type thread)
+      : context_{context}, place_{place}, thread_{std::move(thread)} {}
 
   void enter();
   void leave();
@@ -65,7 +67,9 @@ protected:
   /// that have held the most for the longest are evicted, and this may be one of them.
   void hold(std::size_t bytes);
   /// What it holds is moving, so it counts as held from now.
-  void made_progress(steady_time now) { held_since_ = now; }
+  void made_progress(steady_time now) {
+    if (held_ > 0) context_.buffers.note_progress(*this, now);
+  }
 
   /// A completion handler that keeps this alive, and does nothing after `leave`.
   template <class Handler>
@@ -79,10 +83,10 @@ protected:
   connection_place place_;
 
 private:
-  static void evict_holders(web_context& context);
+  void set_held(std::size_t bytes);
 
+  tcp_socket::executor_type thread_;
   std::size_t held_ = 0;
-  steady_time held_since_;
   bool has_left_ = false;
 };
 

@@ -3,10 +3,8 @@
 #include <deque>
 #include <map>
 
-#include "node/net/delivery_box.hpp"
 #include "node/net/listening_port.hpp"
-#include "node/net/net_thread.hpp"
-#include "node/net/web_connection.hpp"
+#include "node/net/web_thread.hpp"
 
 namespace greenroom {
 
@@ -41,93 +39,69 @@ struct web_port {
   std::deque<std::shared_ptr<web_connection>> own_spares, other_spares;
 };
 
+/// The first thread also has the ports, the certificate, the connections that are beyond the
+/// limits, and the process's own calls.
 struct web_server::parts {
   explicit parts(const web_options& options)
-      : context{options.api},
-        shared{.hub = {context, [this] { post([this] { shared.hub.flush(); }); }},
-               .timeouts = options.timeouts,
-               .most_buffered = options.most_buffered} {
+      : context{options.api, options.threads}, buffers{options.most_buffered, counts} {
+    while (threads.size() < options.threads)
+      threads.emplace_back(context, threads.size(), options.timeouts, counts, buffers);
+    own.emplace(first().shared().hub);
+    refreshes.emplace(first().context());
     if (options.tls) certificate.emplace(*options.tls);
-    ports.emplace_back(thread.context(), options.address,
+    ports.emplace_back(first().context(), options.address,
                        options.admin_address ? port_kind::for_clients : port_kind::only,
                        options.connections);
     if (options.admin_address) {
-      ports.emplace_back(thread.context(), *options.admin_address, port_kind::for_operators,
+      ports.emplace_back(first().context(), *options.admin_address, port_kind::for_operators,
                          connection_limits{.in_all = admin_connections,
                                            .per_address = admin_connections / 4,
                                            .own_networks = options.connections.own_networks});
     }
   }
 
-  template <class Work>
-  void post(Work work) {
-    asio::post(thread.context(), std::move(work));
-  }
+  web_thread& first() { return threads.front(); }
 
   void accept(web_port& port, tcp_socket socket, const asio::ip::address& peer) {
     const ip_address from =
         (peer.is_v6() ? peer.to_v6() : asio::ip::make_address_v6(asio::ip::v4_mapped, peer.to_v4()))
             .to_bytes();
     const std::optional<error_view> objection = port.census.enter(from);
-    auto connection =
-        serve_http(shared, {{from, port.kind}, objection ? nullptr : &port.census},
-                   std::move(socket), certificate ? &certificate->context() : nullptr, objection);
-    if (!objection) return;
+    if (!objection) {
+      return threads[accepted++ % threads.size()].adopt(
+          std::move(socket), {{from, port.kind}, &port.census},
+          certificate ? std::optional{certificate->context()} : std::nullopt);
+    }
 
-    ++shared.counts.beyond_limit;
+    ++counts.beyond_limit;
     auto& spares = port.census.is_own(from) ? port.own_spares : port.other_spares;
     std::erase_if(spares, [](const auto& each) { return each->has_left(); });
-    spares.push_back(std::move(connection));
+    spares.push_back(serve_http(first().shared(), {{from, port.kind}}, std::move(socket),
+                                certificate ? &certificate->context() : nullptr, objection));
     if (spares.size() > spare_connections) spares.front()->evict(*objection);
   }
 
-  /// A copy, because a connection that closes leaves the set.
-  [[nodiscard]] std::vector<std::shared_ptr<web_connection>> connections() const {
-    return {shared.connections.begin(), shared.connections.end()};
-  }
-
-  void check_regularly() {
-    if (certificate) {
-      certificate->refresh();
-      shared.counts.certificate_expires = certificate->context().expires();
-    }
-    checks.expires_after(shared.timeouts.check);
-    checks.async_wait([this](net_error) {
-      const steady_time now = std::chrono::steady_clock::now();
-      for (const auto& connection : connections()) connection->check(now);
-      check_regularly();
-    });
-  }
-
-  void wind_down() {
-    for (web_port& port : ports) port.socket.close();
-    shared.stopping = true;
-    for (const auto& connection : connections()) connection->wind_down();
-    report_when_empty();
-  }
-
-  void report_when_empty() {
-    if (shared.connections.empty()) return emptied.set_value();
-    emptiness_checks.expires_after(5ms);
-    emptiness_checks.async_wait([this](net_error) { report_when_empty(); });
+  void refresh_certificate_regularly() {
+    certificate->refresh();
+    counts.certificate_expires = certificate->context().expires();
+    refreshes->expires_after(first().shared().timeouts.check);
+    refreshes->async_wait([this](net_error) { refresh_certificate_regularly(); });
   }
 
   void halt() {
-    thread.join();
-    shared.hub.connect(nullptr);
-    for (const auto& connection : connections()) connection->drop();
+    for (web_thread& each : threads) each.join();
+    for (web_thread& each : threads) each.drop_connections();
   }
 
   api_context context;
-  web_context shared;  // Before the thread, whose handlers hold sessions.
-  own_session own{shared.hub};
+  web_counts counts;
+  buffer_budget buffers;
+  std::deque<web_thread> threads;
+  std::size_t accepted = 0;
+  std::optional<own_session> own;
   std::optional<served_certificate> certificate;
-  delivery_box inbox;
-  net_thread thread;
+  std::optional<asio::steady_timer> refreshes;
   std::deque<web_port> ports;  ///< The clients' first.
-  asio::steady_timer checks{thread.context()};
-  asio::steady_timer emptiness_checks{thread.context()};
-  std::promise<void> emptied;
 };
 
 web_server::web_server(const web_options& options) : parts_{std::make_unique<parts>(options)} {}
@@ -146,39 +120,53 @@ std::optional<host_and_port> web_server::admin_address() const {
 }
 
 const web_counts& web_server::counts() const {
-  return parts_->shared.counts;
+  return parts_->counts;
 }
 
 void web_server::start(client_listener& gateway) {
-  parts_->shared.hub.connect(&gateway);
-  parts_->check_regularly();
+  if (parts_->certificate) parts_->refresh_certificate_regularly();
   for (web_port& port : parts_->ports) {
     port.socket.start([this, &port](tcp_socket socket, const tcp::endpoint& from) {
       parts_->accept(port, std::move(socket), from.address());
     });
   }
-  parts_->thread.start();
+  for (web_thread& each : parts_->threads) each.start(gateway);
 }
 
 std::future<client_view> web_server::ask(api::operation operation) {
   std::promise<client_view> answer;
   std::future<client_view> answered = answer.get_future();
-  parts_->post([this, operation = std::move(operation), answer = std::move(answer)]() mutable {
-    parts_->own.ask(std::move(operation), std::move(answer));
-  });
+  parts_->first().post(
+      [this, operation = std::move(operation), answer = std::move(answer)]() mutable {
+        parts_->own->ask(std::move(operation), std::move(answer));
+      });
   return answered;
 }
 
 void web_server::stop(duration patience) {
-  const std::future<void> emptied = parts_->emptied.get_future();
-  parts_->post([this] { parts_->wind_down(); });
-  emptied.wait_for(patience);
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  std::vector<std::future<void>> emptied;
+  emptied.reserve(parts_->threads.size());
+  for (web_thread& each : parts_->threads) emptied.push_back(each.emptied());
+  // In this order, no connection is adopted by a thread that has wound down.
+  parts_->first().post([this] {
+    for (web_port& port : parts_->ports) port.socket.close();
+    for (web_thread& each : parts_->threads) each.wind_down();
+  });
+  for (const std::future<void>& each : emptied) each.wait_until(deadline);
   parts_->halt();
 }
 
 void web_server::deliver(std::vector<delivery> deliveries) {
-  if (!parts_->inbox.put(std::move(deliveries))) return;
-  parts_->post([this] { parts_->shared.hub.deliver(parts_->inbox.take()); });
+  std::vector<std::size_t> sizes(parts_->threads.size());
+  for (const delivery& each : deliveries) ++sizes[parts_->context.hub_of(each.client)];
+  std::vector<std::vector<delivery>> shares(sizes.size());
+  for (std::size_t place = 0; place < shares.size(); ++place) shares[place].reserve(sizes[place]);
+  for (delivery& each : deliveries)
+    shares[parts_->context.hub_of(each.client)].push_back(std::move(each));
+  for (std::size_t place = 0; place < shares.size(); ++place) {
+    if (!shares[place].empty()) parts_->threads[place].deliver(std::move(shares[place]));
+  }
 }
 
 }  // namespace greenroom

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <future>
 #include <memory>
 #include <optional>
+#include <thread>
 
 #include "actors/ports/clients.hpp"
 #include "node/api/session_hub.hpp"
@@ -24,9 +26,12 @@ struct web_options {
   /// on their way out.
   std::size_t most_buffered = std::size_t{256} << 20;
   web_timeouts timeouts;
+  /// The rest of the cores are for the actors.
+  std::size_t threads = std::clamp(std::thread::hardware_concurrency() / 2, 2U, 8U);
 };
 
-/// Serves the API over HTTP and WebSocket, on a thread of its own.
+/// Serves the API over HTTP and WebSocket, on threads of its own, which take new connections in
+/// turn. Every limit is for all of them together.
 class web_server final : public clients {
 public:
   static constexpr std::size_t admin_connections = 128;

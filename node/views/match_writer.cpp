@@ -130,6 +130,15 @@ void add_fields(record_writer& out, const match_view& match, const viewer& reade
   if (own.taken != nullptr) add_own_place(out, match, reader, own);
 }
 
+match_edition edition_of(const match_view& match, const viewer& reader) {
+  match_edition edition{match.id, match.version, match.state, match.server != nullptr,
+                        match.is_from_history};
+  if (!shows_tokens(match, reader)) return edition;
+  edition.tokens_expire = reader.tokens->expiry();
+  edition.banned = match.banned;
+  return edition;
+}
+
 void add_date(record_writer& out, calendar_time date) {
   if (date != calendar_time{}) out.add("at", to_rfc3339(date));
 }

@@ -17,6 +17,21 @@ namespace greenroom {
 ///     file << to_json(packed);
 void add_fields(record_writer& out, const match_view& match, const viewer& reader = {});
 
+/// Two views of the ledger's matches that agree in this are written alike, but for players.
+struct match_edition {
+  match_id id{};
+  std::uint32_t version = 0;
+  match_state state{};
+  bool has_server = false;
+  bool is_from_history = false;
+  std::chrono::seconds tokens_expire{};  ///< Zero if it has none.
+  std::vector<std::string> banned;
+
+  auto operator<=>(const match_edition&) const = default;
+};
+
+[[nodiscard]] match_edition edition_of(const match_view& match, const viewer& reader);
+
 void add_fields(record_writer& out, const game_server& server);
 
 /// Adds `at`, unless there is no date, as in `simulate`.

@@ -10,6 +10,9 @@
 namespace greenroom {
 namespace {
 
+/// Room for a duel's ticket with its match, so that writing one allocates once.
+constexpr std::size_t usual_message_bytes = 512;
+
 unsigned status_of(refusal why) {
   switch (why) {
     case refusal::invalid_request:

@@ -9,9 +9,6 @@
 
 namespace greenroom {
 
-/// Room for a duel's ticket with its match, so that writing one allocates once.
-inline constexpr std::size_t usual_message_bytes = 512;
-
 /// An answer, apart from how it travels.
 struct packed_reply {
   unsigned status = 200;

@@ -1,6 +1,7 @@
 #include "node/views/view_writers.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -11,14 +12,22 @@
 #include "node/views/group_writer.hpp"
 #include "node/views/overview_writer.hpp"
 #include "node/views/quality_writer.hpp"
+#include "node/views/written_matches.hpp"
 
 namespace greenroom {
 namespace {
 
+/// The matches of a compact page of events, each once.
+struct page_matches {
+  std::map<match_edition, std::size_t> slots;
+  std::string packed;
+};
+
 /// Adds each kind of view's fields to an object, as one reader may see them.
 class view_writer {
 public:
-  explicit view_writer(const viewer& reader) : reader_{reader} {}
+  explicit view_writer(const viewer& reader, page_matches* of_page = nullptr)
+      : reader_{reader}, of_page_{of_page} {}
 
   void add(record_writer& out, const match_view& match) const { add_fields(out, match, reader_); }
   void add(record_writer& out, const game_server& server) const { add_fields(out, server); }
@@ -53,7 +62,7 @@ public:
     if (ticket.match && is_player() && ticket.state != ticket_state::matched) {
       record_writer{out.key("match")}.add("id", to_string(ticket.match->id));
     } else {
-      add_if_there(out, "match", ticket.match);
+      add_match(out, ticket.match);
     }
     add_if_there(out, "reason", ticket.reason);
   }
@@ -164,18 +173,25 @@ public:
     });
   }
 
-  /// Each event shows its whole match, so a page is cut short by its size too.
+  /// A match can be large, so a page is cut short by its size too.
   void add(record_writer& out, const feed_view& feed) const {
+    page_matches matches;
+    const view_writer of_events{reader_, reader_.is_compact ? &matches : nullptr};
     std::string packed;
     writer events{packed};
     std::size_t count = 0;
-    while (count < feed.events.size() && packed.size() < limits::page_bytes) {
+    while (count < feed.events.size() && packed.size() < limits::page_bytes &&
+           matches.packed.size() < limits::page_match_bytes) {
       record_writer each{events};
-      add(each, feed.events[count++]);
+      of_events.add(each, feed.events[count++]);
     }
-    writer& list = out.key("events");
-    list.list_of(count);
-    list.value(packed_value{packed});
+    const auto add_list = [&](std::string_view name, std::size_t size, std::string_view items) {
+      writer& list = out.key(name);
+      list.list_of(size);
+      list.value(packed_value{items});
+    };
+    add_list("events", count, packed);
+    if (reader_.is_compact) add_list("matches", matches.slots.size(), matches.packed);
     out.add("next",
             to_string(count < feed.events.size() ? feed.events[count - 1].cursor() : feed.next));
   }
@@ -187,7 +203,7 @@ public:
     if (event.ticket && event.kind == event_kind::ticket_created) {
       write_ticket_request(out.key("request"), event.ticket->body.unpack());
     }
-    add_if_there(out, "match", event.match);
+    add_match(out, event.match);
     out.add_unless_empty("mode", event.mode);
     out.add_unless_empty("region", event.region);
     add_if_there(out, "server", event.server);
@@ -243,6 +259,23 @@ public:
 private:
   [[nodiscard]] bool is_player() const { return !reader_.player.empty(); }
 
+  void write_match(writer& out, const match_view& match) const {
+    if (reader_.written != nullptr && !is_player())
+      return out.value(packed_value{reader_.written->bytes_of(match, reader_)});
+    record_writer fields{out};
+    add(fields, match);
+  }
+
+  void add_match(record_writer& out, const std::shared_ptr<const match_view>& match) const {
+    if (!match) return;
+    if (reader_.match_slot) return out.add("match_slot", reader_.match_slot);
+    if (of_page_ == nullptr) return write_match(out.key("match"), *match);
+    const auto [slot, is_new] =
+        of_page_->slots.try_emplace(edition_of(*match, reader_), of_page_->slots.size());
+    if (writer matches{of_page_->packed}; is_new) write_match(matches, *match);
+    out.add("match_slot", slot->second);
+  }
+
   /// With its mode and its players, and of its match only the id.
   void add_listed(record_writer& out, ticket_view ticket) const {
     const std::shared_ptr<const match_view> match = std::exchange(ticket.match, nullptr);
@@ -289,6 +322,7 @@ private:
   }
 
   const viewer& reader_;
+  page_matches* of_page_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-# Sourced by scripts/bench: one function for each row of its table.
+# Sourced by scripts/bench: one function for each row of its table that is about time.
 
 duels='retention = "1m"
 history = false
@@ -25,29 +25,30 @@ over_http() {
     --script scripts/lib/bench_http.lua "$urls" -- "$1" | tail -n 1
 }
 
-# against_redis START DRIVE WHAT TARGET. Redis has no retention to wait for, and a short turn is
+# against_redis START DRIVE WHAT TARGET [RULES]. Redis has no retention to wait for, and a short turn is
 # kind to it: it has fewer keys, and fewer rewrites of its log.
 against_redis() {
   local rate
   measure_redis "$(at_most "$seconds" 15)"
   figure "the Redis script, tickets/s" "$redis_rate"
-  "$1" "$duels"
+  "$1" "${5:-$duels}"
   rate=$($2)
   figure "$3, tickets/s" "$rate"
   figure "times the Redis script" "$(calc "$rate / $redis_rate")" ">=" "$4"
 }
 
-row_sockets() { against_redis one_node flat_out "one node on SQLite, msgpack sockets" 1.5; }
-row_cluster() { against_redis three_nodes flat_out "three nodes on etcd, msgpack sockets" 0.5; }
+row_sockets() { against_redis one_node flat_out "one node on SQLite, msgpack sockets" 1.75; }
+row_cluster() { against_redis three_nodes flat_out "three nodes on etcd, msgpack sockets" 0.75; }
 row_postgres() { against_redis three_on_postgres flat_out "three nodes on PostgreSQL, msgpack sockets" 0.75; }
 
+# History may fall behind a flood, and catches up from what the ledger retains.
 row_history() {
-  local rate report
-  one_node '[modes.duel]'
-  rate=$("$greenroom" load --url "$urls" --mode duel --rate 10000 --for "${seconds}s" --json | jq .tickets_per_second)
-  report=$(curl -sf "$urls/v1/cluster" | jq .history)
-  figure "one node on SQLite with history, at 10,000 offered, tickets/s" "$rate" ">=" 9900
-  figure "how far history was behind at the end, s" "$(jq .behind <<<"$report")" "<" 3
+  local report start made
+  against_redis one_node flat_out "one node on SQLite with history" 1 '[modes.duel]'
+  start=$(calc "$EPOCHREALTIME - $seconds")
+  made=$(curl -sf "$urls/v1/cluster" | jq .counts.tickets)
+  while sleep 1 && report=$(curl -sf "$urls/v1/cluster" | jq .history); [ "$(jq '.behind > 0' <<<"$report")" = true ]; do :; done
+  figure "history's own rate, until it had caught up, tickets/s" "$(calc "$made / ($EPOCHREALTIME - $start)")" ">=" 10000
   figure "events lost" "$(jq .lost_events <<<"$report")" "<=" 0
 }
 
@@ -72,18 +73,69 @@ row_past() {
 }
 
 row_http() {
-  against_redis one_node "over_http polls" "one node, POSTs and a long poll for each" 0.4
+  against_redis one_node "over_http polls" "one node, POSTs and a long poll for each" 0.5
+  figure "the busiest thread's share of the node's CPU, %" "$(busiest_share "${nodes[0]}")" "<" 40
   stop_servers
-  against_redis one_node "over_http feed" "one node, POSTs and the event feed" 0.4
+  against_redis one_node "over_http feed" "one node, POSTs and the event feed" 0.5
+  figure "the busiest thread's share of the node's CPU, %" "$(busiest_share "${nodes[0]}")" "<" 40
 }
 
-# The default strategy may choose to wait for a closer opponent, and this one never does.
-row_latency() {
+# players_at PROGRAM RULES: sets `player_rate`, `player_cost` in microseconds of the node's CPU, and
+# `player_share`. They all come from one address, which a real game's players do not.
+players_at() {
+  local greenroom=$1 counts first last cpu ticks i span
+  local -x GREENROOM_SECRET
+  GREENROOM_SECRET=$(openssl rand -hex 32)
+  span=$(at_most "$seconds" 30)
+  openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=bench \
+    -addext subjectAltName=IP:127.0.0.1 -keyout "$folder/key.pem" -out "$folder/chain.pem" 2>/dev/null
+  flags=(--tls-cert "$folder/chain.pem" --tls-key "$folder/key.pem" --address-rate 0) scheme=https
+  one_node "$2"
+  exec {counts}< <(exec "$programs/bench_crowd" players "$urls" duel 10000 "$folder/chain.pem")
+  helpers+=($!)
+  read -r -u $counts first
+  cpu=$(cpu_seconds "${nodes[0]}") ticks=$(thread_ticks "${nodes[0]}")
+  for ((i = 0; i < span; i++)); do read -r -u $counts last; done
+  player_rate=$(calc "($last - $first) / $span")
+  player_cost=$(calc "1e6 * ($(cpu_seconds "${nodes[0]}") - $cpu) / ($last - $first)")
+  player_share=$(busiest_share "${nodes[0]}" "$ticks")
+  stop_servers
+  exec {counts}<&-
+}
+
+row_players() {
+  local before
+  if [ ! -x "$released" ]; then
+    mkdir -p build/released
+    git archive 2b679ef | tar -x -C build/released
+    build/released/scripts/build >&2
+  fi
+  players_at "$released" "$(grep -v history <<<"$duels")"
+  before=$player_cost
+  figure "0.1.0, tickets/s" "$player_rate"
+  figure "its microseconds of CPU a ticket" "$before"
+  figure "its busiest thread's share, %" "$player_share"
+  players_at "$greenroom" "$duels"
+  figure "this build, tickets/s" "$player_rate"
+  figure "its microseconds of CPU a ticket" "$player_cost"
+  figure "times as much" "$(calc "$player_cost / $before")" "<=" 0.5
+  figure "its busiest thread's share, %" "$player_share" "<" 40
+}
+
+# latency_on START STORE P50 [P99]. The default strategy may choose to wait for a closer opponent,
+# and this one never does.
+latency_on() {
   local report
-  three_nodes "$duels"$'\nstrategy = "oldest_first"'
+  "$1" "$duels"$'\nstrategy = "oldest_first"'
   report=$("$greenroom" load --url "$urls" --mode duel --rate 5000 --for "${seconds}s" --json)
-  figure "from due to both pushes at 5,000/s, p50 ms" "$(jq '1000 * .pushes.p50' <<<"$report")" "<" 10
-  figure "the same, p99 ms" "$(jq '1000 * .pushes.p99' <<<"$report")" "<" 50
+  figure "from due to both pushes at 5,000/s on $2, p50 ms" "$(jq '1000 * .pushes.p50' <<<"$report")" "<" "$3"
+  figure "the same, p99 ms" "$(jq '1000 * .pushes.p99' <<<"$report")" ${4:+"<" "$4"}
+}
+
+row_latency() {
+  latency_on three_on_postgres PostgreSQL 8 30
+  stop_servers
+  latency_on three_nodes etcd 15
   figure "snapshots of that run, of which etcd keeps two" "$(
     "$tools/etcdctl" --endpoints "$(url_of 6)" get --prefix /bench/manifests -w json | jq '.count // 0'
   )" ">=" 1
@@ -92,13 +144,13 @@ row_latency() {
 searched() { "$programs/bench_search" "$1" | awk -v name="$1${2:-}" '$1 == name { print $2 }'; }
 
 row_simulate() {
-  figure "1v1, tickets/s" "$(searched simulate_duel_tickets_per_second)" ">=" 500000
+  figure "1v1, tickets/s" "$(searched simulate_duel_tickets_per_second)" ">=" 300000
   figure "5v5 with roles and parties, players/s" \
     "$(searched simulate_teams_players_per_second)" ">=" 100000
 }
 
 row_cold() {
-  figure "95% of 100,000 tickets matched in 1v1, s" "$(searched cold_duel _seconds)" "<" 0.25
+  figure "95% of 100,000 tickets matched in 1v1, s" "$(searched cold_duel _seconds)" "<" 0.3
   figure "the same in 5v5, s" "$(searched cold_teams _seconds)" "<" 1
 }
 

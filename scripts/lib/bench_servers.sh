@@ -5,11 +5,13 @@ tools=$PWD/build/tools/usr/bin
 nodes=()   # The nodes' process ids.
 helpers=() # Those of etcd, PostgreSQL and Redis.
 launcher=() # What nodes are started through, if anything.
+flags=()    # More for `serve`.
+scheme=http
 
 stop_servers() {
   local running=("${nodes[@]}" "${helpers[@]}")
   [ ${#running[@]} -eq 0 ] || { kill -KILL "${running[@]}" || true; wait "${running[@]}" || true; } 2>/dev/null
-  nodes=() helpers=() launcher=()
+  nodes=() helpers=() launcher=() flags=() scheme=http
   rm -rf "${folder:?}"/*
 }
 
@@ -25,15 +27,15 @@ await() {
   done
 }
 
-url_of() { echo "http://127.0.0.1:$((port + $1))"; }
+url_of() { echo "$scheme://127.0.0.1:$((port + $1))"; }
 
 # start_node INDEX: returns once it is ready.
 start_node() {
   "${launcher[@]}" "$greenroom" serve --config "$folder/rules.toml" --journal "$journal" \
     --name "n$1" --listen "127.0.0.1:$((port + $1))" --peer-listen "127.0.0.1:$((port + 3 + $1))" \
-    2>>"$folder/n$1.log" &
+    "${flags[@]}" 2>>"$folder/n$1.log" &
   nodes[$1]=$!
-  await $! "$folder/n$1.log" curl -sf --max-time 5 "$(url_of "$1")/readyz"
+  await $! "$folder/n$1.log" curl -sfk --max-time 5 "$(url_of "$1")/readyz"
 }
 
 # one_node RULES, on SQLite. It sets `urls`, as does `three_nodes`.
@@ -86,6 +88,15 @@ three_on_postgres() {
 
 # cpu_seconds PID: of all its threads so far.
 cpu_seconds() { awk -v tick="$(getconf CLK_TCK)" '{ print ($14 + $15) / tick }' "/proc/$1/stat"; }
+# thread_ticks PID: a line for each thread, with its id and its CPU so far.
+thread_ticks() { awk '{ print $1, $14 + $15 }' "/proc/$1"/task/*/stat; }
+# busiest_share PID [TICKS]: the busiest thread's percentage of the process's CPU, since those ticks.
+busiest_share() {
+  thread_ticks "$1" | awk -v before="${2:-}" '
+    BEGIN { for (n = split(before, word); n > 0; n -= 2) was[word[n - 1]] = word[n] }
+    { spent = $2 - was[$1]; all += spent; if (spent > most) most = spent }
+    END { print 100 * most / all }'
+}
 resident_bytes() { awk '/^VmRSS/ { printf "%.0f\n", $2 * 1024 }' "/proc/$1/status"; }
 
 # await_calm PID: until it has spent a second nearly idle, as it does once its snapshot is saved.

@@ -6,4 +6,4 @@ target_link_libraries(bench_search PRIVATE tools_simulate heap)
 target_precompile_headers(bench_search REUSE_FROM common_headers)
 
 add_executable(bench_crowd crowd.cpp)
-target_link_libraries(bench_crowd PRIVATE greenroom::client heap)
+target_link_libraries(bench_crowd PRIVATE greenroom::client node_auth heap)

@@ -4,16 +4,29 @@
 //   bench_crowd pairs URL MODE N AMONG   matches N tickets, at random places among those
 //   bench_crowd orphans URLS MODE N PID  gives N sockets a ticket each at the first node, kills
 //                                        that node, and prints the seconds until all follow again
+//   bench_crowd check URL MODE N SECONDS a backend makes the N tickets of one match, accepts for
+//                                        them one by one over that time, and prints the bytes that
+//                                        it was sent
+//   bench_crowd players URL MODE N CA    N players, each with a token from GREENROOM_SECRET and a
+//                                        socket of their own, queue again 2.5 s after each match.
+//                                        Each second it prints how many have been matched so far
+
+#include <linux/tcp.h>
+#include <netinet/in.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <iostream>
+#include <map>
 #include <numeric>
 #include <random>
 #include <stdexcept>
 
 #include <absl/strings/str_split.h>
 #include <greenroom/client.hpp>
+
+#include "node/auth/credentials.hpp"
 
 namespace greenroom::client {
 namespace {
@@ -128,11 +141,86 @@ double seconds_to_follow_again(crowd& players, std::size_t count, pid_t first_no
   return std::chrono::duration<double>{clock::now() - start}.count();
 }
 
+/// Over all of this process's connections, of which it has few.
+std::uint64_t bytes_received() {
+  constexpr int most_descriptors = 64;
+  std::uint64_t bytes = 0;
+  for (int descriptor = 3; descriptor < most_descriptors; ++descriptor) {
+    tcp_info counts{};
+    socklen_t size = sizeof counts;
+    if (getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &counts, &size) == 0)
+      bytes += counts.tcpi_bytes_received;
+  }
+  return bytes;
+}
+
+std::uint64_t bytes_of_a_ready_check(crowd& players, std::size_t count, duration span) {
+  std::map<std::string, ticket> asked;
+  std::size_t matched = 0;
+  connection way = players.connect([&](const ticket& seen) {
+    if (seen.state == ticket_state::accepting) asked.try_emplace(seen.id, seen);
+    if (seen.state == ticket_state::matched && seen.match->seat_of(seen.id) != nullptr) ++matched;
+  });
+  for (std::size_t index = 0; index < count; ++index)
+    players.send(way, "-c" + std::to_string(index), spacing);
+  poll_until(players.driver, [&] { return asked.size() == count; });
+  for (const auto& [id, checked] : asked) {
+    const auto turn = clock::now() + span / count;
+    poll_until(players.driver, [&] { return clock::now() >= turn; });
+    way.accept(checked, id);
+  }
+  poll_until(players.driver, [&] { return matched == count; });
+  return bytes_received();
+}
+
+/// Until the process is ended.
+[[noreturn]] void play_for_good(const std::string& url, const std::string& mode, std::size_t count,
+                                const std::string& ca) {
+  constexpr duration match_length = 2500ms;
+  constexpr std::size_t most_handshakes = 64;
+  loop driver;
+  std::vector<connection> sockets;
+  sockets.reserve(count);
+  std::mt19937_64 random{count};
+  std::normal_distribution ratings{1500.0, 200.0};
+  const std::string secret = secrets_from_environment().cluster;
+  std::size_t connected = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    const token_claims own{client_role::player, wall_now() + 1h, "p" + std::to_string(index),
+                           std::round(ratings(random))};
+    sockets.emplace_back(options{.urls = {url}, .token = mint_token(secret, own), .ca = ca}, driver)
+        .call("hello", "{}", [&](const reply<std::string>& greeted) {
+          if (!greeted) throw std::runtime_error{greeted.error.message};
+          ++connected;
+        });
+    poll_until(driver, [&] { return index - connected + 1 < most_handshakes; });
+  }
+
+  std::multimap<clock::time_point, connection*> due;
+  for (connection& each : sockets)
+    due.emplace(clock::now() + match_length * std::ssize(due) / std::ssize(sockets), &each);
+  std::size_t matched = 0;
+  for (auto report_at = clock::now() + 2 * match_length;; driver.poll(1ms)) {
+    while (!due.empty() && due.begin()->first <= clock::now()) {
+      connection* way = due.extract(due.begin()).mapped();
+      way->find_match({.mode = mode}, [&, way](const reply<match>& found) {
+        if (!found) throw std::runtime_error{found.error.message};
+        ++matched;
+        due.emplace(clock::now() + match_length, way);
+      });
+    }
+    if (clock::now() < report_at) continue;
+    report_at += 1s;
+    std::cout << matched << '\n' << std::flush;
+  }
+}
+
 void play(const std::vector<std::string>& words) {
   const auto is = [&](std::string_view name, std::size_t size) {
     return words.size() == size && words.front() == name;
   };
-  if (!is("wait", 4) && !is("pairs", 5) && !is("orphans", 5)) {
+  if (!is("wait", 4) && !is("pairs", 5) && !is("orphans", 5) && !is("check", 5) &&
+      !is("players", 5)) {
     throw std::invalid_argument{"see the top of tests/bench/crowd.cpp for its usage"};
   }
   const auto number = [&](std::size_t index) {
@@ -140,9 +228,14 @@ void play(const std::vector<std::string>& words) {
     if (given < 1) throw std::invalid_argument{words[index] + " is not above zero"};
     return given;
   };
+  if (is("players", 5)) play_for_good(words[1], words[2], number(3), words[4]);
   crowd players{absl::StrSplit(words[1], ','), words[2]};
   if (is("wait", 4)) return leave_waiting(players, number(3));
   if (is("pairs", 5)) return match_pairs(players, number(3), number(4));
+  if (is("check", 5)) {
+    std::cout << bytes_of_a_ready_check(players, number(3), number(4) * 1s) << '\n';
+    return;
+  }
   std::cout << seconds_to_follow_again(players, number(3), number(4)) << '\n';
 }
 

@@ -27,6 +27,11 @@ ready_check = "5m"
 ratings = "elo"
 backfill = true
 
+[modes.royale]
+teams = 100
+window = false
+ready_check = "5m"
+
 [modes.live]
 kind = "hall"
 size = 3

@@ -37,6 +37,28 @@ TEST_CASE_METHOD(clients_of_a_cluster,
   CHECK(await(found)->attributes.at("likes") == likes);
 }
 
+TEST_CASE_METHOD(clients_of_a_cluster,
+                 "a backend takes 100 players with 4 KB each through a ready check") {
+  client::connection backend = connect();
+  const std::string data = '"' + std::string(4096, 'x') + '"';
+  std::vector<awaited<client::match>> found(100);
+  for (std::size_t each = 0; each < found.size(); ++each) {
+    client::ticket_request request = solo("royale", std::to_string(each));
+    request.players.front().data = data;
+    backend.find_match(request, found[each]);
+  }
+  for (std::size_t each = 0; each < found.size(); ++each) {
+    const client::match match = *await(found[each]);
+    CHECK(match.teams.size() == 100);
+    CHECK(match.seat_of(std::to_string(each))->data == data);
+  }
+  const auto raw = reply_to<std::string>([&](auto done) {
+    backend.call("get_ticket", R"({"id": ")" + found[0].reply()->seat_of("0")->ticket_id + R"("})",
+                 done);
+  });
+  CHECK_THAT(*raw, Catch::Contains("\"teams\"") && !Catch::Contains("match_slot"));
+}
+
 TEST_CASE_METHOD(clients_of_a_cluster, "a search that ends without a match says why") {
   client::connection backend = connect();
   const awaited<client::match> found;

@@ -301,6 +301,7 @@ const operating = [
   ask(200, "GET /v1/ratings/hunt?cursor={page}"),
   ask(200, "GET /v1/events?limit=2", undefined, { keep: { cursor: "next" } }),
   ask(200, "GET /v1/events?cursor={cursor}&wait=1"),
+  ask(200, "GET /v1/events?limit=8&compact=true"),
   ask(200, "GET /v1/keys", undefined, { as: null }),
   ask(200, "GET /v1/cluster", undefined, operator),
   ask(200, "GET /v1/quality", undefined, operator),

@@ -21,6 +21,26 @@ story("one call finds a match, for a player and for a backend", {}, async ({ cli
   assert.ok(theirs.teams.every((team) => team.players[0].join_token));
 });
 
+story("a backend and the feed keep up with 100 players of 4 KB each", {}, async ({ client }) => {
+  const backend = client();
+  const data = "x".repeat(4096);
+  const ids = Array.from({ length: 100 }, (_, each) => `p${each}`);
+  const matches = await Promise.all(
+    ids.map((id) => backend.findMatch({ mode: "royale", players: [{ id, data }] })),
+  );
+  for (const match of matches) assert.deepEqual(playersOf(match), [...ids].sort());
+
+  let matched = 0;
+  for await (const event of backend.events()) {
+    const { match, match_slot } = event.ticket ?? event;
+    assert.equal(match_slot, undefined);
+    assert.equal(match.teams[99].players[0].data, data);
+    if (event.type === "ticket_matched") ++matched;
+    if (event.type === "match_started") break;
+  }
+  assert.equal(matched, 100);
+});
+
 story("a ticket that ends without a match says why", {}, async ({ client }) => {
   const error = await client()
     .findMatch(solo("brief", "ana"))

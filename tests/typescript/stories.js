@@ -21,6 +21,11 @@ team_size = 3
 window = false
 ready_check = "5m"
 
+[modes.royale]
+teams = 100
+window = false
+ready_check = "5m"
+
 [modes.hosted]
 strategy = "oldest_first"
 ratings = "elo"

@@ -242,7 +242,7 @@ private:
     const queue_name& queue = queues_.at(claim.place).name;
     const mode_rules& mode = rules_->book.modes.at(queue.mode);
     const std::vector<ticket_serial> tickets = claim.players.tickets();
-    if (ledger_.summary_of(tickets.front())->state != ticket_state::matched) {
+    if (ledger_.standing_of(tickets.front())->state != ticket_state::matched) {
       commit_match commit{.match = claim.claim, .queue = claim.place};
       if (!is_backfill && mode.allocator_in(queue.region) != nullptr) {
         commit.server = game_server{.id = "simulated", .host = "simulated.invalid"};
@@ -294,7 +294,7 @@ private:
                  queues_.at(told.queue).queue);
     }
     for (const ticket_serial serial : changes.tickets) {
-      if (live_.contains(serial) && has_ended(ledger_.summary_of(serial)->state)) {
+      if (live_.contains(serial) && has_ended(ledger_.standing_of(serial)->state)) {
         count_unmatched(serial);
       }
     }

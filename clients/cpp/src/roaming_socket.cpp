@@ -147,7 +147,8 @@ void roaming_socket::send_frame(clock::time_point now) {
     hello.add("id", "hello").add("op", "hello");
     object_packer{hello.key("body")}
         .add_unless_empty("token", token_)
-        .add("join_tokens", options_.join_tokens);
+        .add("join_tokens", options_.join_tokens)
+        .add("compact", true);
     ++count;
   }
   while (const open_call* next = calls_.first_in_line()) {

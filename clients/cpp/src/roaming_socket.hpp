@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <msgpack.hpp>
 
@@ -58,6 +59,8 @@ private:
 
   void take_frame(std::string_view frame);
   void take_message(const message& taken);
+  void keep_match(const message& taken);
+  void put_match_back(const msgpack::object& body) const;
   void take_greeting(const message& taken);
   void take_reply(call_table::number which, const message& taken);
   void take_frame_refusal(const message& taken);
@@ -77,6 +80,8 @@ private:
   std::optional<wire> wire_;
   alarm alarm_;
   std::string frame_;
+  /// By slot. A node sends a large match once, and then tickets that refer to it.
+  std::vector<msgpack::object_handle> kept_matches_;
 
   clock::time_point heard_;     ///< The last sign of life, or the start of the wait for one.
   clock::time_point answered_;  ///< The same, for an answer.

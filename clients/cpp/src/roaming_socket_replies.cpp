@@ -14,6 +14,7 @@ constexpr unsigned too_many_requests = 429;
 constexpr unsigned service_unavailable = 503;
 constexpr duration usual_retry_after{1000};
 constexpr std::size_t deepest_frame = 64;
+constexpr std::size_t most_kept_matches = 64;
 
 /// Its strings point into the frame. No count in it can claim more memory than its size explains.
 msgpack::object parse_frame(msgpack::zone& zone, std::string_view frame) {
@@ -32,6 +33,7 @@ struct roaming_socket::message {
       if (name == "status") value.convert(status);
       if (name == "push") push = text_of(value);
       if (name == "body") body = &value;
+      if (name == "slot") value.convert(slot);
       if (name == "retry_after") retry_after = seconds_of(value);
     });
     if (body == nullptr) throw msgpack::type_error{};
@@ -48,6 +50,7 @@ struct roaming_socket::message {
   const msgpack::object* id = nullptr;
   const msgpack::object* body = nullptr;
   unsigned status = 0;
+  std::size_t slot = 0;
   std::string_view push;
   std::optional<duration> retry_after;
 };
@@ -81,12 +84,31 @@ void roaming_socket::take_frame(std::string_view frame) {
 }
 
 void roaming_socket::take_message(const message& taken) {
+  if (taken.push == "kept_match") return keep_match(taken);
+  if (!kept_matches_.empty()) put_match_back(*taken.body);
   if (!taken.push.empty()) return user_.pushed(taken.push, *taken.body);
   if (taken.id == nullptr) return take_frame_refusal(taken);
   if (taken.id->type == msgpack::type::STR) return take_greeting(taken);
   const auto which = taken.id->as<call_table::number>();
   if (!calls_.is_sent(which)) throw msgpack::type_error{};
   take_reply(which, taken);
+}
+
+void roaming_socket::keep_match(const message& taken) {
+  if (taken.slot >= most_kept_matches) throw msgpack::type_error{};
+  kept_matches_.resize(most_kept_matches);
+  kept_matches_[taken.slot] = msgpack::clone(*taken.body);
+}
+
+void roaming_socket::put_match_back(const msgpack::object& body) const {
+  if (body.type != msgpack::type::MAP) return;
+  for (msgpack::object_kv& field : std::span{body.via.map.ptr, body.via.map.size}) {
+    if (text_of(field.key) != "match_slot") continue;
+    const auto slot = field.val.as<std::size_t>();
+    if (slot >= kept_matches_.size()) throw msgpack::type_error{};
+    field.key = msgpack::object{std::string_view{"match"}};
+    field.val = kept_matches_[slot].get();
+  }
 }
 
 /// Any other refusal of a token is given to the calls too.

@@ -3,7 +3,7 @@ import { GreenroomError, hasCode, TicketEndedError } from "./errors.js";
 import { Follower } from "./following.js";
 import { awaitMatch, type MatchOptions } from "./match_wait.js";
 import { webCrypto } from "./platform.js";
-import { plainCopy } from "./socket.js";
+import { plainCopy, putMatchBack } from "./socket.js";
 import type * as api from "./types.js";
 
 const eventsWait = 20;
@@ -337,10 +337,14 @@ export class Greenroom {
   async *events(cursor?: string, options?: api.CallOptions): AsyncGenerator<api.FeedEvent, void> {
     for (let next = cursor; ; ) {
       // "now" is pinned first, since a repeat of it at another node would skip what came between.
-      const asked = { cursor: next, wait: next === "now" ? 0 : eventsWait };
+      const asked = { cursor: next, wait: next === "now" ? 0 : eventsWait, compact: true };
       try {
         const page = await this.call<EventPage>("get_events", asked, options);
         next = page.next;
+        for (const event of page.events) {
+          putMatchBack(event, page.matches);
+          if ("ticket" in event) putMatchBack(event.ticket, page.matches);
+        }
         yield* page.events;
       } catch (error) {
         if (!hasCode(error, "unreachable", "unavailable", "overloaded")) throw error;
@@ -381,6 +385,7 @@ export class Greenroom {
 
 interface EventPage {
   events: api.FeedEvent[];
+  matches: unknown[];
   next: string;
 }
 

@@ -212,7 +212,7 @@ export class Connection {
   async #greet(socket: NodeSocket): Promise<void> {
     const { token, joinTokens, timeout } = this.#options;
     const hello = () =>
-      socket.send("hello", { token: this.#token, join_tokens: joinTokens }, timeout);
+      socket.send("hello", { token: this.#token, join_tokens: joinTokens, compact: true }, timeout);
     if (typeof token !== "function") this.#token = token;
     let reply = typeof token === "function" && !this.#token ? undefined : await hello();
     if (typeof token === "function" && (reply === undefined || reply.status === 401)) {

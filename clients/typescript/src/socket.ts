@@ -18,6 +18,20 @@ export type Push =
   | { push: "hall"; body: Hall }
   | { push: "party"; body: Party };
 
+/** A node sends a large match once, and then tickets that name its slot. */
+interface KeptMatch {
+  push: "kept_match";
+  slot: number;
+  body: unknown;
+}
+
+/** Gives a ticket or an event the match that its `match_slot` stands for, if it has one. */
+export function putMatchBack(holder: unknown, matches: readonly unknown[]): void {
+  if (!(holder instanceof Object && "match_slot" in holder)) return;
+  Object.assign(holder, { match: matches[Number(holder.match_slot)] });
+  delete holder.match_slot;
+}
+
 interface OpenCall {
   resolve: (reply: Reply) => void;
   reject: (error: GreenroomError) => void;
@@ -46,6 +60,7 @@ export class NodeSocket {
   readonly #socket: WebSocket;
   readonly #calls = new Map<number, OpenCall>();
   readonly #closed: () => void;
+  readonly #keptMatches: unknown[] = [];
   #unsent: string[] = [];
   #lastId = 0;
   #failure?: string;
@@ -64,8 +79,10 @@ export class NodeSocket {
     this.#socket.onclose = (event) => this.close(event.reason || "the connection was lost");
     this.#socket.onmessage = (event) => {
       for (const message of this.#messagesIn(event.data)) {
-        if ("push" in message) listener.pushed(message);
-        else this.#take(message);
+        putMatchBack(message.body, this.#keptMatches);
+        if (!("push" in message)) this.#take(message);
+        else if (message.push === "kept_match") this.#keptMatches[message.slot] = message.body;
+        else listener.pushed(message);
       }
     };
   }
@@ -99,11 +116,11 @@ export class NodeSocket {
     this.#closed();
   }
 
-  #messagesIn(frame: unknown): (Reply | Push)[] {
+  #messagesIn(frame: unknown): (Reply | Push | KeptMatch)[] {
     try {
       const messages = [JSON.parse(frame as string) as unknown].flat();
       if (messages.every((message) => message instanceof Object && "body" in message)) {
-        return messages as (Reply | Push)[];
+        return messages as (Reply | Push | KeptMatch)[];
       }
     } catch {
       // It is not JSON.

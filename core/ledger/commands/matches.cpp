@@ -8,7 +8,7 @@ namespace {
 /// The player may have queued again before their server said that they had left.
 outcome finish_leaving(ledger_data& db, const leave_match& asked) {
   if (asked.bar) db.leavers.bar(asked.match, asked.player);
-  const ticket_serial live = db.tickets.of_player(asked.player).live;
+  const ticket_serial live = db.tickets.live_of(asked.player);
   if (live == ticket_serial{} || db.leavers.from(asked.match, asked.player) == nullptr)
     return {.subject = asked.match};
   const match_id claim = db.tickets.at(live).match;

@@ -100,7 +100,7 @@ void unseat(ledger_data& db, const ban_record& ban, end_reason reason) {
   const auto is_covered = [&](queue_id queue) {
     return ban.covers(db.nodes.queue(queue).name.mode);
   };
-  const ticket_serial serial = db.tickets.of_player(ban.player).live;
+  const ticket_serial serial = db.tickets.live_of(ban.player);
   if (const ticket_record* ticket = db.tickets.find(serial)) {
     if (db.is_in_private_hall(*ticket) && is_covered(db.halls.at(ticket->hall).queue)) {
       withdraw_keeping_seats(db, serial, ticket_state::cancelled, std::move(reason));

@@ -124,7 +124,7 @@ void add_party_member(ledger_data& db, party_serial serial, const std::string& p
                        .data = asked.data},
                       asked.profile};
   // One who joins in the middle of a match is not dropped for playing it.
-  if (const ticket_record* last = db.tickets.find(db.tickets.of_player(player).last_matched)) {
+  if (const ticket_record* last = db.tickets.find(db.tickets.last_matched_of(player))) {
     if (db.matches.at(last->match).state == match_state::playing) member.match = last->match;
   }
   welcome(db, db.parties.add_member(serial, std::move(member)), asked);
@@ -136,7 +136,8 @@ outcome check_newcomer(const ledger_data& db, const std::string& player) {
   if (former != party_serial{} && is_roster_fixed(db, db.parties.at(former), true)) {
     return refuse(refusal::too_early, former);
   }
-  return db.is_full() ? refuse(refusal::overloaded) : outcome{};
+  const bool has_room = !db.is_full() && db.limit_whose_share_is_used({}).empty();
+  return has_room ? outcome{} : refuse(refusal::overloaded);
 }
 
 outcome found_party(ledger_data& db, const std::string& player, const enter_party& asked) {

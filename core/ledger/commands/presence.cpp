@@ -12,7 +12,7 @@ outcome run(ledger_data& db, const renew_presence& asked) {
   db.presences.renew(asked.player, db.sender, asked.keep, db.now());
   if (was_unheard && !asked.lets_go) {
     db.presences.set_unheard(asked.player, false);
-    const ticket_serial live = db.tickets.of_player(asked.player).live;
+    const ticket_serial live = db.tickets.live_of(asked.player);
     if (live != ticket_serial{}) stop_holding(db, live);
   }
   if (was_away_from_party) {
@@ -21,7 +21,7 @@ outcome run(ledger_data& db, const renew_presence& asked) {
     announce(db, party);
   }
   if (was_away_from_hall) {
-    const hall_id id = db.tickets.at(db.tickets.of_player(asked.player).live).hall;
+    const hall_id id = db.tickets.at(db.tickets.live_of(asked.player)).hall;
     hall_record& hall = db.halls.edit(id);
     come_back(*find_member(hall.members, asked.player), db.now());
     hall.room->active = db.now();

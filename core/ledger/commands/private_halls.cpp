@@ -23,6 +23,7 @@ outcome enter_private_hall(ledger_data& db, const create_ticket& asked) {
     return refuse(refusal::invalid_request);
   }
   if (older_formats::has_no_hall_actors(db.format)) return older_formats::enter_hall(db, id, asked);
+  if (!db.limit_whose_share_is_used({}).empty()) return refuse(refusal::overloaded);
   const queue_id queue = hall != nullptr ? hall->queue : asked.queues.front();
   if (const outcome verdict = check_way_into(db, asked, queue); verdict.refused) return verdict;
   if (db.mode_of(queue)->one_match_at_a_time) {

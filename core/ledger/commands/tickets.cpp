@@ -19,7 +19,7 @@ bool bars(const ticket_record& bar, std::span<const std::string_view> players) {
 outcome check_players(const ledger_data& db, const create_ticket& asked,
                       std::span<const std::string_view> players) {
   for (std::uint16_t index = 0; const std::string_view player : players) {
-    const ticket_serial live = db.tickets.of_player(player).live;
+    const ticket_serial live = db.tickets.live_of(player);
     if (live != ticket_serial{} && !is_abandoned(db, live)) {
       return {.refused = refusal::player_busy, .subject = live, .player = index};
     }
@@ -121,7 +121,6 @@ outcome check_way_into(const ledger_data& db, const create_ticket& asked, queue_
 
 std::optional<outcome> early_answer(const ledger_data& db, const create_ticket& asked) {
   const ticket_body::ids names = asked.body.names();
-  db.tickets.expect(names.players);
   if (const ticket_serial known = db.holder_of(names.ticket); known != ticket_serial{}) {
     const ticket_record& holder = db.tickets.at(known);
     if (holder.state != ticket_state::barred) {
@@ -154,13 +153,17 @@ outcome run(ledger_data& db, const create_ticket& asked) {
   if (const std::optional<outcome> known = early_answer(db, asked)) return *known;
 
   if (asked.entry) return enter_private_hall(db, asked);
+  if (asked.queue_bytes > 0 &&
+      !db.limit_whose_share_is_used(db.nodes.queue(asked.queues.front()).name.mode).empty()) {
+    return refuse(refusal::overloaded);
+  }
   queue_list queues;
   if (const outcome verdict = check_queues(db, asked, queues); verdict.refused) return verdict;
 
   const ticket_body::ids names = asked.body.names();
   if (!db.halls.open_private().empty()) {
     for (const std::string_view player : names.players) {
-      const ticket_serial earlier = db.tickets.of_player(player).live;
+      const ticket_serial earlier = db.tickets.live_of(player);
       if (earlier != ticket_serial{}) give_up_ticket(db, earlier);
     }
   }

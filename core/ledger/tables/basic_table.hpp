@@ -45,6 +45,9 @@ public:
   [[nodiscard]] Id first_due() const { return deadlines_.begin()->second; }
   [[nodiscard]] std::size_t deadlines() const { return deadlines_.size(); }
 
+  /// See `paged_table`.
+  void pack(cluster_time now) { rows_.pack(now); }
+
 protected:
   /// An id above all that are in use, for rows that nothing else refers to.
   [[nodiscard]] Id unused_id() const {
@@ -57,11 +60,13 @@ protected:
   void set_due(Id id, Record& record, cluster_time due) {
     if (record.due != never) deadlines_.erase({record.due, id});
     record.due = due;
-    if (due != never) deadlines_.emplace(due, id);
+    if (due != never) deadlines_.emplace_hint(deadlines_.end(), due, id);
   }
 
   void erase(Id id) {
-    if constexpr (has_deadlines) set_due(id, edit(id), never);
+    if constexpr (has_deadlines) {
+      if (const cluster_time due = at(id).due; due != never) deadlines_.erase({due, id});
+    }
     rows_.erase(id);
   }
 

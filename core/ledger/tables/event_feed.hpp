@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 
@@ -29,6 +30,8 @@ struct event_record {
   event_id previous{};  ///< Of the same ticket.
   std::shared_ptr<event_details> details;
   calendar_time date{};
+
+  [[nodiscard]] static bool is_settled() { return true; }
 
   GREENROOM_FIELDS(kind, at, ticket, match, previous, details, since<2>(date))
 };
@@ -60,13 +63,19 @@ public:
     return last();
   }
 
-  /// Drops the events of `time` or earlier, and those up to `place`.
-  void trim(cluster_time time, event_id place = {}) {
-    while (size() > 0) {
-      const event_id oldest{number_of(start()) + 1};
-      if (oldest > place && at(oldest).at > time) return;
-      erase(oldest);
+  /// Drops the events of `time` or earlier.
+  void trim(cluster_time time) {
+    const auto is_old = [&](event_id id) { return at(id).at <= time; };
+    for (event_id oldest = start(); size() > 0 && is_old(next_id(oldest)); oldest = start()) {
+      // Events are in order of time, so the last of a page spares unpacking the others.
+      const event_id ends_page =
+          std::min(last(), event_id{number_of(oldest) | (stored::page_size - 1)});
+      drop_up_to(is_old(ends_page) ? ends_page : oldest);
     }
+  }
+
+  void drop_up_to(event_id place) {
+    for (event_id oldest = start(); oldest < std::min(place, last());) erase(next_id(oldest));
   }
 
   void count(table_counts& counts) const { counts["events"] = size(); }

@@ -40,6 +40,8 @@ struct match_record {
   calendar_time date{};              ///< When it began.
   std::vector<erased_seat> erased;
 
+  [[nodiscard]] bool is_settled() const { return state != match_state::forming; }
+
   [[nodiscard]] bool is_erased(const seat& taken) const {
     return std::ranges::any_of(erased, [&](const erased_seat& one) {
       return one.ticket == taken.ticket && one.player == taken.player;

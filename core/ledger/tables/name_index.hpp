@@ -2,79 +2,87 @@
 
 #include <array>
 #include <climits>
+#include <cstdint>
 #include <string_view>
-#include <utility>
 
 #include <absl/container/flat_hash_set.h>
 
 #include "core/by_name.hpp"
+#include "messages/ids.hpp"
 
 namespace greenroom {
 
-/// Finds a value by a name that is kept elsewhere: it holds only the name's hash, and each call
-/// brings `is_named(value)` to tell a true find from a collision.
+/// Finds the ids of rows by a name that is kept in those rows. It holds only part of the name's
+/// hash, so a search brings `is_named(id)` to tell a true find from a collision.
 ///
 /// It is split into many tables, so that one that grows holds up nothing for long.
-template <class Value>
+template <class Id>
 class name_index {
 public:
-  /// Null if there is none. Good until the next `insert` or `erase`.
+  /// Zero if there is none. `is_named` sees the name's ids in no order, until it is true of one.
   template <class IsNamed>
-  [[nodiscard]] Value* find(std::string_view name, IsNamed is_named) const {
-    const probe<IsNamed> wanted{name_hash{}(name), is_named};
-    const shard& home = shards_[shard_of(wanted.hash)];
-    const auto found = home.find(wanted);
-    return found == home.end() ? nullptr : &found->value;
+  [[nodiscard]] Id find(std::string_view name, IsNamed is_named) const {
+    if (size_ == 0) return {};
+    const std::size_t hash = name_hash{}(name);
+    const shard& home = shards_[shard_of(hash)];
+    const auto found = home.find(probe<IsNamed>{static_cast<std::uint32_t>(hash), is_named});
+    return found == home.end() ? Id{} : found->id();
   }
 
   /// Starts to fetch from memory what a call for that name will need.
   void expect(std::string_view name) const {
-    const entry wanted{name_hash{}(name)};
-    shards_[shard_of(wanted.hash)].prefetch(wanted);
+    const std::size_t hash = name_hash{}(name);
+    shards_[shard_of(hash)].prefetch(entry{hash, {}});
   }
 
-  /// Gives the value that is there, if any, and otherwise a new one, which must be made to answer
-  /// to the name.
-  template <class IsNamed>
-  [[nodiscard]] Value& insert(std::string_view name, IsNamed is_named) {
-    const probe<IsNamed> wanted{name_hash{}(name), is_named};
-    const auto make = [&](const auto& construct) {
-      construct(entry{wanted.hash});
-      ++size_;
-    };
-    return shards_[shard_of(wanted.hash)].lazy_emplace(wanted, make)->value;
+  /// A name may have a few ids.
+  void add(std::string_view name, Id id) {
+    const std::size_t hash = name_hash{}(name);
+    size_ += shards_[shard_of(hash)].insert(entry{hash, id}).second ? 1 : 0;
   }
 
-  /// `found` is what `find` or `insert` gave for that name.
-  void erase(std::string_view name, const Value& found) {
-    const auto is_it = [&](const Value& held) { return &held == &found; };
-    const probe<decltype(is_it)> wanted{name_hash{}(name), is_it};
-    size_ -= shards_[shard_of(wanted.hash)].erase(wanted);
+  /// False if the name does not have that id.
+  bool erase(std::string_view name, Id id) {
+    const std::size_t hash = name_hash{}(name);
+    const std::size_t erased = shards_[shard_of(hash)].erase(entry{hash, id});
+    size_ -= erased;
+    return erased > 0;
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
 private:
   static constexpr int shard_bits = 6;
+  static constexpr int half_bits = 32;
 
+  /// With the id in halves, it takes 12 bytes and not 16.
   struct entry {
-    std::size_t hash = 0;
-    mutable Value value{};
+    entry(std::size_t whole_hash, Id id)
+        : hash{static_cast<std::uint32_t>(whole_hash)},
+          low{static_cast<std::uint32_t>(number_of(id))},
+          high{static_cast<std::uint32_t>(number_of(id) >> half_bits)} {}
+
+    [[nodiscard]] Id id() const { return Id{std::uint64_t{high} << half_bits | low}; }
+    bool operator==(const entry&) const = default;
+
+    std::uint32_t hash;
+    std::uint32_t low;
+    std::uint32_t high;
   };
 
   template <class IsNamed>
   struct probe {
-    std::size_t hash = 0;
+    std::uint32_t hash = 0;
     IsNamed is_named;
   };
 
   struct lookup {
     using is_transparent = void;
     std::size_t operator()(const auto& key) const { return key.hash; }
-    bool operator()(const entry& held, const entry& other) const { return &held == &other; }
+    bool operator()(const entry& held, const entry& other) const { return held == other; }
     template <class IsNamed>
     bool operator()(const entry& held, const probe<IsNamed>& wanted) const {
-      return held.hash == wanted.hash && wanted.is_named(held.value);
+      return held.hash == wanted.hash && wanted.is_named(held.id());
     }
   };
   using shard = absl::flat_hash_set<entry, lookup, lookup>;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <map>
-#include <span>
+#include <algorithm>
 #include <string>
+#include <tuple>
 
 #include <absl/container/inlined_vector.h>
 
-#include "core/by_name.hpp"
 #include "core/ledger/tables/basic_table.hpp"
+#include "core/ledger/tables/name_index.hpp"
 #include "messages/views.hpp"
 
 namespace greenroom {
@@ -21,46 +21,55 @@ struct rating_record {
   skill is;
   calendar_time rated{};  ///< When it was last true. Zero for one that is older than the calendar.
 
+  [[nodiscard]] static bool is_settled() { return true; }
+
   GREENROOM_FIELDS(mode, player, is, since<2>(rated))
 };
 
 /// Each player's rating in each mode that keeps them.
 class rating_table : public basic_table<rating_id, rating_record> {
 public:
+  using id_list = absl::InlinedVector<rating_id, 4>;
+
   explicit rating_table(stored rows = {}) : basic_table{std::move(rows)} {
-    rows_.for_each([this](auto id, const auto& kept) { by_player_[kept.player].push_back(id); });
+    rows_.for_each([this](auto id, const auto& kept) { by_player_.add(kept.player, id); });
   }
 
   /// Null if there is none.
   [[nodiscard]] const rating_record* of(std::string_view player, const std::string& mode) const {
-    for (const rating_id id : ids_of(player)) {
-      if (const rating_record& kept = at(id); kept.mode == mode) return &kept;
-    }
-    return nullptr;
+    const rating_id id = id_of(player, mode);
+    return id == rating_id{} ? nullptr : &at(id);
   }
 
-  /// One for each mode in which the player has a rating.
-  [[nodiscard]] std::span<const rating_id> ids_of(std::string_view player) const {
-    const auto found = by_player_.find(player);
-    return found == by_player_.end() ? std::span<const rating_id>{} : std::span{found->second};
+  /// One for each mode in which the player has a rating, oldest first.
+  [[nodiscard]] id_list ids_of(std::string_view player) const {
+    id_list ids;
+    std::ignore = by_player_.find(player, [&](rating_id id) {
+      if (at(id).player == player && std::ranges::count(ids, id) == 0) ids.push_back(id);
+      return false;
+    });
+    std::ranges::sort(ids);
+    return ids;
   }
 
   void store(std::string_view player, const std::string& mode, const skill& is,
              calendar_time today) {
-    id_list& ids = by_player_[player];
-    for (const rating_id id : ids) {
-      if (at(id).mode != mode) continue;
-      edit(id).is = is;
-      edit(id).rated = today;
+    if (const rating_id known = id_of(player, mode); known != rating_id{}) {
+      rating_record& kept = edit(known);
+      kept.is = is;
+      kept.rated = today;
       return;
     }
-    ids.push_back(unused_id());
-    rows_.insert(ids.back(), {mode, std::string{player}, is, today});
+    const rating_id id = unused_id();
+    rows_.insert(id, {mode, std::string{player}, is, today});
+    by_player_.add(player, id);
   }
 
   void forget(std::string_view player) {
-    for (const rating_id id : ids_of(player)) erase(id);
-    by_player_.erase(player);
+    for (const rating_id id : ids_of(player)) {
+      by_player_.erase(player, id);
+      erase(id);
+    }
   }
 
   /// The work is in proportion to `limit`, however few of the ratings are that mode's.
@@ -85,9 +94,14 @@ public:
   static void count(table_counts& /*counts*/) {}
 
 private:
-  using id_list = absl::InlinedVector<rating_id, 2>;
+  [[nodiscard]] rating_id id_of(std::string_view player, const std::string& mode) const {
+    return by_player_.find(player, [&](rating_id id) {
+      const rating_record& kept = at(id);
+      return kept.mode == mode && kept.player == player;
+    });
+  }
 
-  by_name<id_list> by_player_;
+  name_index<rating_id> by_player_;
 };
 
 }  // namespace greenroom

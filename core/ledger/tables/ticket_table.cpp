@@ -13,29 +13,45 @@ auto has_id(const ticket_table& tickets, std::string_view id) {
 }
 
 auto belong_to(const ticket_table& tickets, std::string_view player) {
-  return [&tickets, player](const ticket_table::tickets_of_player& own) {
-    return tickets.at(own.newest()).body.has_player(player);
+  return [&tickets, player](ticket_serial serial) {
+    return tickets.at(serial).body.has_player(player);
   };
 }
 
 }  // namespace
 
 ticket_table::ticket_table(stored rows) : basic_table{std::move(rows)} {
-  rows_.for_each([this](ticket_serial serial, const auto& ticket) { index(serial, ticket); });
+  rows_.for_each([this](ticket_serial serial, const auto& ticket) {
+    index(serial, ticket);
+    rows_.drop_unpacked();
+  });
 }
 
 ticket_serial ticket_table::with_id(std::string_view id) const {
-  const ticket_serial* found = by_id_.find(id, has_id(*this, id));
-  return found == nullptr ? ticket_serial{} : *found;
+  return by_id_.find(id, has_id(*this, id));
 }
 
-ticket_table::tickets_of_player ticket_table::of_player(std::string_view player) const {
-  const tickets_of_player* found = by_player_.find(player, belong_to(*this, player));
-  return found == nullptr ? tickets_of_player{} : *found;
+ticket_serial ticket_table::live_of(std::string_view player) const {
+  return live_.find(player, belong_to(*this, player));
 }
 
-void ticket_table::expect(std::span<const std::string_view> players) const {
-  for (const std::string_view player : players) by_player_.expect(player);
+ticket_serial ticket_table::last_matched_of(std::string_view player) const {
+  return last_matched_.find(player, belong_to(*this, player));
+}
+
+ticket_serial ticket_table::newest_of(std::string_view player) const {
+  return std::max({live_of(player), last_matched_of(player),
+                   last_unmatched_.find(player, belong_to(*this, player))});
+}
+
+std::optional<ticket_serial> ticket_table::live_after(ticket_serial serial) const {
+  std::optional<ticket_serial> next = rows_.unsettled_after(serial);
+  while (next && has_ended(at(*next).state)) next = rows_.unsettled_after(*next);
+  return next;
+}
+
+void ticket_table::expect_match_of(const ticket_record& ticket) const {
+  last_matched_.expect(ticket.body.player_id(0));
 }
 
 const absl::btree_set<ticket_serial>& ticket_table::in_queue(queue_id queue) const {
@@ -50,7 +66,7 @@ std::uint64_t ticket_table::players_in_queue(queue_id queue) const {
 }
 
 std::vector<ticket_serial> ticket_table::matched_tickets_of(std::string_view player) const {
-  const ticket_serial last = of_player(player).last_matched;
+  const ticket_serial last = last_matched_of(player);
   if (last == ticket_serial{}) return {};
   std::vector<ticket_serial> serials{last};
   const auto earlier = earlier_.find(player);
@@ -70,47 +86,58 @@ ticket_serial ticket_table::add(ticket_record ticket) {
   return serial;
 }
 
+void ticket_table::account_for(const ticket_record& ticket, bool is_added) {
+  const auto change = [is_added](std::uint64_t& total, std::uint64_t amount) {
+    total = is_added ? total + amount : total - amount;
+  };
+  const std::uint64_t bytes = ticket.body.size() + ticket.queues.size() * ticket.queue_bytes;
+  change(bytes_, bytes);
+  if (ticket.queue_bytes == 0) return;
+  holding& of_home = holdings_[ticket.home];
+  change(of_home.tickets, 1);
+  change(of_home.bytes, bytes);
+}
+
 void ticket_table::index(ticket_serial serial, const ticket_record& ticket) {
   const ticket_body::ids names = ticket.body.names();
-  body_bytes_ += ticket.body.size();
+  account_for(ticket, true);
   if (!ticket.queues.empty()) ++in_any_queue_;
   for (const queue_id queue : ticket.queues) {
     queue_index& listed = by_queue_[queue];
-    listed.tickets.insert(serial);
+    listed.tickets.insert(listed.tickets.end(), serial);
     listed.players += names.players.size();
   }
   if (!ticket.has_lost_id) {
-    const ticket_serial displaced =
-        std::exchange(by_id_.insert(names.ticket, has_id(*this, names.ticket)), serial);
-    if (displaced != ticket_serial{}) edit(displaced).has_lost_id = true;
+    if (const ticket_serial displaced = with_id(names.ticket); displaced != ticket_serial{}) {
+      by_id_.erase(names.ticket, displaced);
+      edit(displaced).has_lost_id = true;
+    }
+    by_id_.add(names.ticket, serial);
   }
   if (ticket.state == ticket_state::barred) return;
   for (const std::string_view player : names.players) {
-    tickets_of_player& own = by_player_.insert(player, belong_to(*this, player));
-    if (has_ended(ticket.state)) {
-      note_ended(player, own, serial, ticket.state);
-    } else {
-      own.live = serial;
-    }
+    has_ended(ticket.state) ? note_ended(player, serial, ticket.state) : live_.add(player, serial);
   }
 }
 
 void ticket_table::leave_queue(ticket_serial serial, queue_id queue) {
-  queue_list& queues = edit(serial).queues;
-  queues.erase(std::ranges::find(queues, queue));
-  unlist(queue, serial, at(serial).body.names().players.size());
+  ticket_record& ticket = edit(serial);
+  account_for(ticket, false);
+  ticket.queues.erase(std::ranges::find(ticket.queues, queue));
+  account_for(ticket, true);
+  unlist(queue, serial, ticket.body.names().players.size());
 }
 
 void ticket_table::end(ticket_serial serial, ticket_record& ticket) {
   const ticket_body::ids names = ticket.body.names();
   for (const queue_id queue : ticket.queues) unlist(queue, serial, names.players.size());
   if (!ticket.queues.empty()) --in_any_queue_;
+  account_for(ticket, false);
   ticket.queues.clear();
+  account_for(ticket, true);
   for (const std::string_view player : names.players) {
-    tickets_of_player* own = by_player_.find(player, belong_to(*this, player));
-    invariant(own != nullptr && own->live == serial, "a player has one live ticket");
-    own->live = {};
-    note_ended(player, *own, serial, ticket.state);
+    invariant(live_.erase(player, serial), "a player has one live ticket");
+    note_ended(player, serial, ticket.state);
   }
 }
 
@@ -130,53 +157,43 @@ void ticket_table::replace_body(ticket_serial serial, ticket_body body) {
 void ticket_table::unindex(ticket_serial serial) {
   const ticket_record& ticket = at(serial);
   const ticket_body::ids names = ticket.body.names();
-  body_bytes_ -= ticket.body.size();
-  expect(names.players);
-  const auto is_it = [serial](ticket_serial listed) { return listed == serial; };
-  if (const ticket_serial* listed = by_id_.find(names.ticket, is_it)) {
-    by_id_.erase(names.ticket, *listed);
-  }
+  const bool was_matched = ticket.state == ticket_state::matched;
+  by_id_.expect(names.ticket);
   for (const std::string_view player : names.players) {
-    tickets_of_player* own = by_player_.find(player, belong_to(*this, player));
-    if (ticket.state == ticket_state::matched) {
-      invariant(own != nullptr, "a matched ticket is listed under its players");
-      forget_matched(player, *own, serial);
-    }
-    if (own == nullptr) continue;
-    if (own->last_unmatched == serial) own->last_unmatched = {};
-    if (own->newest() == ticket_serial{}) by_player_.erase(player, *own);
+    was_matched ? forget_matched(player, serial) : void(last_unmatched_.erase(player, serial));
   }
+  by_id_.erase(names.ticket, serial);
+  account_for(ticket, false);
 }
 
 void ticket_table::count(table_counts& counts) const {
   counts.insert({{"tickets", size()},
                  {"ticket_ids", by_id_.size()},
-                 {"ticket_bytes", body_bytes_},
-                 {"players", by_player_.size() + earlier_.size()}});
+                 {"ticket_bytes", bytes_},
+                 {"players",
+                  live_.size() + last_matched_.size() + last_unmatched_.size() + earlier_.size()}});
 }
 
-void ticket_table::note_ended(std::string_view player, tickets_of_player& own, ticket_serial serial,
-                              ticket_state how) {
-  if (how != ticket_state::matched) {
-    own.last_unmatched = std::max(own.last_unmatched, serial);
-    return;
+void ticket_table::note_ended(std::string_view player, ticket_serial serial, ticket_state how) {
+  name_index<ticket_serial>& last = how == ticket_state::matched ? last_matched_ : last_unmatched_;
+  const ticket_serial other = last.find(player, belong_to(*this, player));
+  if (serial > other) {
+    if (other != ticket_serial{}) last.erase(player, other);
+    last.add(player, serial);
   }
-  const ticket_serial older = std::min(own.last_matched, serial);
-  own.last_matched = std::max(own.last_matched, serial);
-  if (older == ticket_serial{}) return;
+  if (how != ticket_state::matched || other == ticket_serial{}) return;
   std::vector<ticket_serial>& serials = earlier_[player];
+  const ticket_serial older = std::min(other, serial);
   serials.insert(std::ranges::upper_bound(serials, older), older);
 }
 
-void ticket_table::forget_matched(std::string_view player, tickets_of_player& own,
-                                  ticket_serial serial) {
+void ticket_table::forget_matched(std::string_view player, ticket_serial serial) {
+  const bool was_last = last_matched_.erase(player, serial);
   const auto earlier = earlier_.find(player);
-  if (earlier == earlier_.end()) {
-    own.last_matched = {};
-    return;
-  }
+  if (earlier == earlier_.end())
+    return invariant(was_last, "a matched ticket is listed under its players");
   std::vector<ticket_serial>& serials = earlier->second;
-  if (serial == own.last_matched) own.last_matched = serial = serials.back();
+  if (was_last) last_matched_.add(player, serial = serials.back());
   serials.erase(std::ranges::lower_bound(serials, serial));
   if (serials.empty()) earlier_.erase(earlier);
 }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <memory>
-#include <span>
+#include <optional>
 #include <vector>
 
 #include "core/by_name.hpp"
@@ -28,11 +27,26 @@ struct ticket_record {
   std::shared_ptr<end_reason> reason;
   hall_id hall{};  ///< From its seating until it ends.
   event_id last_event{};
-  party_serial party{};  ///< That it was made from, if any.
-  calendar_time date{};  ///< When it was made.
+  party_serial party{};           ///< That it was made from, if any.
+  calendar_time date{};           ///< When it was made.
+  std::uint32_t queue_bytes = 0;  ///< See `create_ticket`.
+  queue_id home{};                ///< If it has `queue_bytes`: the first queue that it was given.
+
+  /// Reading a large match would copy all of its tickets if those were packed too.
+  [[nodiscard]] bool is_settled() const {
+    constexpr std::size_t most_bytes = 512;
+    return has_ended(state) && body.size() <= most_bytes;
+  }
 
   GREENROOM_FIELDS(body, state, version, created, ends, due, queues, match, reason, hall,
-                   last_event, has_lost_id, since<2>(party), since<2>(is_held), since<2>(date))
+                   last_event, has_lost_id, since<2>(party), since<2>(is_held), since<2>(date),
+                   since<2>(queue_bytes), since<2>(home))
+};
+
+/// What counts against `max_tickets` and `max_ticket_mib`.
+struct holding {
+  std::uint64_t tickets = 0;
+  std::uint64_t bytes = 0;
 };
 
 struct stored_tickets : paged_table<ticket_serial, ticket_record> {
@@ -45,26 +59,22 @@ public:
   using basic_table::edit;
   using basic_table::set_due;
 
-  /// Each is zero if there is none.
-  struct tickets_of_player {
-    ticket_serial live{};
-    ticket_serial last_matched{};    ///< Of those that are still kept.
-    ticket_serial last_unmatched{};  ///< The same, of those that were cancelled or expired.
-
-    [[nodiscard]] ticket_serial newest() const {
-      return std::max({live, last_matched, last_unmatched});
-    }
-  };
-
   explicit ticket_table(stored rows = {});
 
   /// The newest ticket with this id, or zero.
   [[nodiscard]] ticket_serial with_id(std::string_view id) const;
-  [[nodiscard]] tickets_of_player of_player(std::string_view player) const;
+  // A player's tickets. Each is zero if there is none.
+  [[nodiscard]] ticket_serial live_of(std::string_view player) const;
+  /// Of those that are still kept.
+  [[nodiscard]] ticket_serial last_matched_of(std::string_view player) const;
+  /// The same, in whatever state.
+  [[nodiscard]] ticket_serial newest_of(std::string_view player) const;
   /// Those that are still kept, newest first.
   [[nodiscard]] std::vector<ticket_serial> matched_tickets_of(std::string_view player) const;
-  /// Lets the wait for memory that `of_player` would have overlap with other work.
-  void expect(std::span<const std::string_view> players) const;
+  /// The next ticket that has not ended. A walk with this may change the table as it goes.
+  [[nodiscard]] std::optional<ticket_serial> live_after(ticket_serial serial) const;
+  /// Lets the wait for memory that matching this ticket would have overlap with other work.
+  void expect_match_of(const ticket_record& ticket) const;
   /// Its live tickets, claimed ones included, oldest first.
   [[nodiscard]] const absl::btree_set<ticket_serial>& in_queue(queue_id queue) const;
   [[nodiscard]] std::uint64_t players_in_queue(queue_id queue) const;
@@ -73,7 +83,10 @@ public:
   [[nodiscard]] std::string_view player_in(const seat& taken) const {
     return at(taken.ticket).body.player_id(taken.player);
   }
-  [[nodiscard]] std::uint64_t body_bytes() const { return body_bytes_; }
+  /// The tickets' requests, and what their queues keep of them.
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
+  /// By each ticket's `home`. Those that have none are left out.
+  [[nodiscard]] const std::map<queue_id, holding>& holdings() const { return holdings_; }
 
   /// It takes its id from any earlier ticket that has it. Its players must have no live ticket.
   ticket_serial add(ticket_record ticket);
@@ -91,12 +104,16 @@ private:
   void index(ticket_serial serial, const ticket_record& ticket);
   void unindex(ticket_serial serial);
   void unlist(queue_id queue, ticket_serial serial, std::size_t players);
-  void note_ended(std::string_view player, tickets_of_player& own, ticket_serial serial,
-                  ticket_state how);
-  void forget_matched(std::string_view player, tickets_of_player& own, ticket_serial serial);
+  /// Adds a ticket to the holdings, or takes it out again.
+  void account_for(const ticket_record& ticket, bool is_added);
+  void note_ended(std::string_view player, ticket_serial serial, ticket_state how);
+  void forget_matched(std::string_view player, ticket_serial serial);
 
   name_index<ticket_serial> by_id_;
-  name_index<tickets_of_player> by_player_;
+  // By player. The first is apart so that it is small, and stays in the processor's cache.
+  name_index<ticket_serial> live_;
+  name_index<ticket_serial> last_matched_;
+  name_index<ticket_serial> last_unmatched_;
   /// Matched tickets before the last, oldest first, for the few players who have any. A match that
   /// runs long is kept after later ones.
   by_name<std::vector<ticket_serial>> earlier_;
@@ -105,7 +122,8 @@ private:
     std::uint64_t players = 0;
   };
   std::map<queue_id, queue_index> by_queue_;
-  std::uint64_t body_bytes_ = 0;
+  std::map<queue_id, holding> holdings_;
+  std::uint64_t bytes_ = 0;
   std::uint64_t in_any_queue_ = 0;
 };
 

@@ -35,7 +35,7 @@ bool is_rematch(const ledger_data& db, const lineup& players) {
   absl::InlinedVector<std::pair<match_id, ticket_serial>, 4> came_from;
   for (const team_lineup& team : players.teams) {
     for (const seat& taken : team.seats) {
-      const ticket_serial last = db.tickets.of_player(db.tickets.player_in(taken)).last_matched;
+      const ticket_serial last = db.tickets.last_matched_of(db.tickets.player_in(taken));
       if (last != ticket_serial{}) came_from.emplace_back(db.tickets.at(last).match, taken.ticket);
     }
   }
@@ -59,6 +59,7 @@ void add_claim(ledger_data& db, match_id id, const proposal& proposed) {
   for (const ticket_serial serial : proposed.players.tickets()) {
     ticket_record& ticket = db.tickets.edit(serial);
     ticket.match = id;
+    db.tickets.expect_match_of(ticket);
     db.tickets.set_due(serial, ticket, never);
   }
   if (!proposed.backfill) db.changes.matches.push_back(id);

@@ -10,7 +10,7 @@
 namespace greenroom {
 namespace {
 
-/// A slice takes about 2 ms.
+/// A slice takes a few milliseconds.
 constexpr std::size_t rows_in_a_slice = 16384;
 constexpr duration between_slices = 10ms;
 

@@ -28,7 +28,7 @@ void record_meeting(ledger_data& db, match_id id, const match_record& match) {
 void forget_match(ledger_data& db, match_id id) {
   const match_record& match = db.matches.at(id);
   if (match.state != match_state::closed) end_playing(db, id, false);
-  db.events.trim(db.now() - db.book().retention, match.last_event);
+  db.events.drop_up_to(match.last_event);
   for (const ticket_serial serial : match.players->tickets()) forget_ticket(db, serial);
   for (const departure& gone : match.departed) {
     if (db.tickets.find(gone.was.ticket) != nullptr) forget_ticket(db, gone.was.ticket);

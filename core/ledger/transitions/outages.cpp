@@ -64,8 +64,7 @@ void end_what_outage_outlasted(ledger_data& db, duration outage) {
     if (outage > db.hall_mode_of(db.halls.at(id).queue)->hall.idle_timeout)
       close_private_hall(db, id, reason);
   }
-  for (auto serial = db.tickets.rows().after({}); serial;
-       serial = db.tickets.rows().after(*serial)) {
+  for (auto serial = db.tickets.live_after({}); serial; serial = db.tickets.live_after(*serial)) {
     const ticket_record& ticket = db.tickets.at(*serial);
     const bool has_lease = db.leases.find(*serial) != nullptr || !presences_in(db, ticket).empty();
     if (ticket.queues.empty() || has_lease || outage <= ticket.ends - ticket.created) continue;

@@ -24,7 +24,7 @@ void go_away_from_party(ledger_data& db, const std::string& player) {
 }
 
 void go_away_from_ticket(ledger_data& db, const std::string& player) {
-  const ticket_serial serial = db.tickets.of_player(player).live;
+  const ticket_serial serial = db.tickets.live_of(player);
   const ticket_record& ticket = db.tickets.at(serial);
   if (!db.is_in_private_hall(ticket)) {
     const presence_lease& lease = db.presences.of(player)->in_ticket;

@@ -8,7 +8,7 @@ outcome seat_in_private_hall(ledger_data& db, hall_id id, const create_ticket& a
                              const hall_ruling& ruling) {
   const ticket_body::ids names = asked.body.names();
   for (const std::string_view player : names.players) {
-    const ticket_serial earlier = db.tickets.of_player(player).live;
+    const ticket_serial earlier = db.tickets.live_of(player);
     if (earlier != ticket_serial{}) give_up_ticket(db, earlier);
   }
   const ticket_serial serial = add_ticket(db, asked, {});

@@ -33,11 +33,16 @@ void give_players_presence(ledger_data& db, const create_ticket& asked) {
 }  // namespace
 
 ticket_serial add_ticket(ledger_data& db, const create_ticket& asked, queue_list queues) {
+  const queue_id home =
+      asked.queue_bytes > 0 && !queues.empty() ? asked.queues.front() : queue_id{};
+  const std::uint32_t queue_bytes = queues.empty() ? 0 : asked.queue_bytes;
   const ticket_serial serial = db.tickets.add({.body = asked.body,
                                                .created = db.now(),
                                                .ends = db.now() + asked.timeout,
                                                .queues = std::move(queues),
-                                               .date = db.date});
+                                               .date = db.date,
+                                               .queue_bytes = queue_bytes,
+                                               .home = home});
   publish(db, event_kind::ticket_created, serial, db.tickets.edit(serial));
   if (asked.party || (asked.entry && !older_formats::has_no_hall_actors(db.format))) {
     give_players_presence(db, asked);
@@ -149,7 +154,7 @@ void end_ticket(ledger_data& db, ticket_serial serial, ticket_record& ticket, ti
 }
 
 void forget_ticket(ledger_data& db, ticket_serial serial) {
-  db.events.trim(db.now() - db.book().retention, db.tickets.at(serial).last_event);
+  db.events.drop_up_to(db.tickets.at(serial).last_event);
   db.tickets.erase(serial);
 }
 

@@ -9,6 +9,7 @@
 
 #include "core/halls/hall_admission.hpp"
 #include "core/matching/tickets/entrant.hpp"
+#include "core/matching/tickets/footprint.hpp"
 
 namespace greenroom {
 
@@ -88,6 +89,7 @@ public:
       for (const std::size_t region : std::get<region_places>(regions)) {
         creation.queues.push_back(way->queues[region]);
       }
+      creation.queue_bytes = std::max(creation.queue_bytes, bytes_in_queue(way->mode, request));
     }
     creation.body = ticket_body{request};
     return creation;

@@ -93,6 +93,7 @@ std::optional<validation_error> enrolment::read(const ticket_request& request, e
   for (const player_request& player : request.players) {
     std::ranges::transform(player.blocks, std::back_inserter(details.blocks), hash_of_player);
   }
+  details.blocks.shrink_to_fit();
   std::ranges::sort(details.blocks);
   return std::nullopt;
 }

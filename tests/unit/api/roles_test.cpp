@@ -186,6 +186,18 @@ TEST_CASE("a backend gets every join token when it reads, and in pushes where th
              Contains("t-ben") && !Contains("join_token"));
 }
 
+TEST_CASE("an operator is given no join token, unless their socket asks") {
+  sessions node{"secret"};
+  node.sign_in(client_role::cluster_operator);
+  node.hello(node.token_for(client_role::cluster_operator));
+  const match_view match = on_a_server(ana_against_ben());
+  CHECK_THAT(seen_over_http(node, match).dump(), Contains("t-ben") && !Contains("join_token"));
+  CHECK_THAT(seen_in_a_push(node, match).dump(), Contains("t-ben") && !Contains("join_token"));
+
+  node.say(message(1, "hello", {{"join_tokens", true}}));
+  CHECK_THAT(seen_in_a_push(node, match).dump(), Contains("join_token"));
+}
+
 TEST_CASE("a socket's token can be renewed, and a bad hello changes nothing") {
   sessions node{"secret"};
   const json read = message(2, "get_player", {{"id", "ana"}});

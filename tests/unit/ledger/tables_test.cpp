@@ -39,7 +39,7 @@ ticket_record record_of(const std::string& id, const std::string& player) {
 TEST_CASE("the ticket table finds a ticket by id, player and queue until it is erased") {
   ticket_table tickets;
   const ticket_serial first = tickets.add(record_of("t", "ana"));
-  CHECK(reloaded(tickets).of_player("ana").live == first);
+  CHECK(reloaded(tickets).live_of("ana") == first);
   CHECK(reloaded(tickets).in_queue(queue_id{3}).contains(first));
 
   tickets.edit(first).state = ticket_state::matched;
@@ -48,7 +48,7 @@ TEST_CASE("the ticket table finds a ticket by id, player and queue until it is e
   const ticket_serial second = tickets.add(record_of("t", "ana"));
   tickets = reloaded(tickets);
   CHECK(tickets.with_id("t") == second);
-  CHECK(tickets.of_player("ana").last_matched == first);
+  CHECK(tickets.last_matched_of("ana") == first);
 
   tickets.edit(second).state = ticket_state::cancelled;
   tickets.end(second, tickets.edit(second));
@@ -146,7 +146,7 @@ TEST_CASE("the feed drops its oldest events, by age or by place, and its places 
   for (const duration age : {3s, 2s, 1s}) feed.add({.at = noon - age});
   feed.trim(noon - 3s);
   CHECK(feed.start() == event_id{1});
-  feed.trim(noon - 3s, event_id{3});
+  feed.drop_up_to(event_id{3});
   check_is_blank(feed);
 
   feed = reloaded(feed);

@@ -1,4 +1,5 @@
 #include <deque>
+#include <set>
 
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
@@ -68,6 +69,27 @@ TEST_CASE("slow writers together hold no more than the limit on buffers, and oth
   CHECK(node.server.counts().evicted > 0);
   // It is over the limit for as long as it takes to evict.
   CHECK(node.server.counts().buffered_bytes <= most + 2 * limits::body_bytes);
+}
+
+TEST_CASE("each of many threads serves its own clients, and a rate is for all of them together") {
+  served node{
+      {.api = {.access = {.secret = {"secret"}}, .rates = {.per_address = 0.5}}, .threads = 4}};
+  std::deque<tcp_client> checks;
+  std::set<std::uint64_t> threads;
+  for (int each = 0; each < 8; ++each) {
+    checks.emplace_back(node.port).send(request_text("GET", "/healthz"));
+    const client_call call = node.gateway.calls.take();
+    threads.insert(number_of(call.client) % 4);
+    node.server.deliver({answer_to(call, health_view{.ready = true})});
+    CHECK(receive_response(checks.back()).status == 200);
+  }
+  CHECK(threads.size() == 4);
+
+  // The burst is five requests, and each thread would have five of its own.
+  int let_in = 0;
+  while (send_once(node.port, request_text("GET", "/v1/cluster")).status == 401) ++let_in;
+  CHECK(let_in >= 5);
+  CHECK(let_in < 4 * 5);
 }
 
 TEST_CASE("a frame that never ends loses its socket") {

@@ -141,21 +141,26 @@ TEST_CASE("a socket survives a malformed frame, but not one that is too large") 
   CHECK(socket.close_code() == 1009);
 }
 
-ticket_view ticket_as_large_as_a_body() {
+/// Each is of another ticket, so none gives way to a later one.
+std::vector<delivery> pushes_to(client_id client, std::size_t count) {
   ticket_view ticket = waiting_ticket("t1");
-  ticket.reason =
-      std::make_shared<end_reason>(end_reason{"", std::string(limits::body_bytes, 'x')});
-  return ticket;
+  ticket.reason = std::make_shared<end_reason>(end_reason{"", std::string(limits::kibibyte, 'x')});
+  std::vector<delivery> pushes;
+  pushes.reserve(count);
+  while (pushes.size() < count) {
+    next_id(ticket.serial);
+    pushes.push_back({.client = client, .view = ticket});
+  }
+  return pushes;
 }
 
 TEST_CASE("a socket that is far behind is not read until it catches up, and loses nothing") {
   served node;
   socket_client socket{node.port, opcode::binary};
   const client_id client = node.introduce(socket);
-  const ticket_view large = ticket_as_large_as_a_body();
-  constexpr std::size_t pushes = 4 * limits::backlog_bytes / limits::body_bytes;
-  node.server.deliver(std::vector(pushes, delivery{.client = client, .view = large}));
-  REQUIRE(socket.receive_frame());
+  constexpr std::size_t pushes = 4 * limits::backlog_bytes / limits::kibibyte;
+  node.server.deliver(pushes_to(client, pushes));
+  REQUIRE(socket.receive().contains("push"));
 
   // The read that was open already takes the first.
   for (int each = 0; each < 2; ++each) socket.send({{"op", "get_cluster"}});
@@ -163,18 +168,15 @@ TEST_CASE("a socket that is far behind is not read until it catches up, and lose
   socket_client other{node.port, opcode::binary};
   CHECK(node.introduce(other) != client);
 
-  for (std::size_t each = 1; each < pushes; ++each) REQUIRE(socket.receive_frame());
+  for (std::size_t each = 1; each < pushes; ++each) REQUIRE(socket.receive().contains("push"));
   CHECK(node.gateway.calls.take().client == client);
 }
 
 TEST_CASE("a socket that does not read is dropped, and others are served") {
-  served node;
+  served node{{.most_buffered = SIZE_MAX}};
   socket_client slow{node.port, opcode::binary};
   const client_id client = node.introduce(slow);
-  const ticket_view large = ticket_as_large_as_a_body();
-  for (std::size_t sent = 0; sent < 2 * limits::unsent_bytes; sent += limits::body_bytes) {
-    node.server.deliver({{.client = client, .view = large}});
-  }
+  node.server.deliver(pushes_to(client, limits::unsent_states + limits::unsent_states / 10));
   CHECK(node.gateway.departures.take() == client);
   socket_client other{node.port, opcode::binary};
   node.introduce(other);
