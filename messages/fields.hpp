@@ -44,7 +44,7 @@ struct added_field {
 /// the older formats did. While it holds that value it is not written, so older nodes can read it.
 template <format_number Format, class Value>
 [[nodiscard]] added_field<Value> since(Value& field, std::remove_const_t<Value> before = {}) {
-  return {Format, field, before};
+  return {Format, field, std::move(before)};
 }
 
 /// Marks a field that is left out while it holds `usual`, unless a later one is written.

@@ -13,7 +13,7 @@ namespace {
 /// etcd's memory follows the size of its entries.
 constexpr std::size_t batch_bytes = std::size_t{64} << 10;
 /// The next batch waits for this part of the time that the last one took.
-constexpr int gathering_share = 3;
+constexpr int gathering_share = 2;
 
 }  // namespace
 
@@ -131,6 +131,8 @@ void sequencer::appended(const append_result& result, local_time now) {
     gathers_until_ = now + std::min<local_time::duration>((now - formed_at_) / gathering_share,
                                                           timing::longest_gathering);
   }
+  if (in_flight_->submissions.size() > 1)
+    gathers_until_ = std::max(gathers_until_, formed_at_ + timing::shortest_busy_cycle);
   const link_frame durable{*std::exchange(in_flight_, nullptr)};
   ++head_;
   for (const auto& [token, subject] : members_) {

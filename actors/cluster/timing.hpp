@@ -9,7 +9,11 @@ namespace greenroom::timing {
 inline constexpr duration heartbeat = 200ms;
 
 /// The longest that a sequencer waits, after a batch, for the commands that it leads to.
-inline constexpr duration longest_gathering = 2ms;
+inline constexpr duration longest_gathering = 3ms;
+
+/// While batches have several submissions, they are at least this far apart. An append costs as
+/// much CPU as several tickets.
+inline constexpr duration shortest_busy_cycle = 3ms;
 
 /// The most that one batch advances cluster time, so that an outage ages nothing.
 inline constexpr duration longest_step = 500ms;

@@ -5,7 +5,8 @@ row_budget() {
   local tickets=20000 name budget instructions allocations copies messages calls
   launcher=(valgrind --quiet --tool=callgrind --collect-systime=yes --compress-strings=no
     --compress-pos=no --callgrind-out-file="$folder/counts" '--separate-callers99=operator new*'
-    '--separate-callers99=__mem*_avx*' '--separate-callers99=caf::scheduled_actor::enqueue*')
+    '--separate-callers99=__mem*_avx*' '--separate-callers99=caf::scheduled_actor::enqueue*'
+    '--separate-callers99=clock_gettime*')
   one_node "${duels/1m/2s}"
   callgrind_control --zero "${nodes[0]}" &>/dev/null
   "$greenroom" load --url "$urls" --mode duel --tickets $tickets >/dev/null

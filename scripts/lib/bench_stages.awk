@@ -39,6 +39,8 @@ function stage_within(callers, i) {
   if (called ~ /^operator new/) allocations[stage_within(called)] += times
   else if (called ~ /^__mem(cpy|move)/) copies[stage_within(called)] += times
   else if (called ~ /^caf::scheduled_actor::enqueue/) messages[stage_within(called)] += times
+  # Only under Valgrind does reading the clock take a system call.
+  else if (called ~ /^clock_gettime/) system_calls[stage_within(called)] -= times
   else for (i = 1; i <= stages; i++) {
     if (called !~ "^" entries[i] || called ~ /lambda|'2$/) continue
     instructions[i] += $2; instructions[0] -= $2
