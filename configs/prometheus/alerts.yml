@@ -40,7 +40,7 @@ groups:
           summary: "{{ $labels.instance }} answers {{ $value | humanizePercentage }} of requests with 503."
 
       - alert: GreenroomNearlyFull
-        expr: max by (job) (greenroom_cluster_tickets / greenroom_cluster_max_tickets) > 0.8
+        expr: max by (job) (greenroom_cluster_tickets / greenroom_cluster_max_tickets) > 0.7
         for: 1m
         labels: { severity: critical }
         annotations:
