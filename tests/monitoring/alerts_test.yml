@@ -84,11 +84,11 @@ tests:
     interval: 1m
     input_series:
       - series: 'greenroom_cluster_tickets{job="greenroom", instance="a"}'
-        values: 500x4 900x5
+        values: 500x4 800x5
       - series: 'greenroom_cluster_max_tickets{job="greenroom", instance="a"}'
         values: 1000x10
       - series: 'greenroom_cluster_tickets{job="greenroom", instance="b"}'
-        values: 500x4 900x5
+        values: 500x4 800x5
       - series: 'greenroom_cluster_max_tickets{job="greenroom", instance="b"}'
         values: 1000x10
     alert_rule_test:
@@ -99,7 +99,7 @@ tests:
         alertname: GreenroomNearlyFull
         exp_alerts:
           - exp_labels: { job: greenroom, severity: critical }
-            exp_annotations: { summary: "The cluster holds 90% of max_tickets." }
+            exp_annotations: { summary: "The cluster holds 80% of max_tickets." }
 
   - name: a region runs out of servers, and another fails now and then
     interval: 1m
