@@ -95,7 +95,7 @@ std::optional<duration> wait_estimates::unasked_for(const ledger& copy, ticket_s
   // It goes on for as long as two in every `first_few` are long.
   if (queue.unasked >= first_few * std::max(1, queue.long_waits / 2)) return std::nullopt;
   const std::optional<duration> wait = of_ticket(copy, serial);
-  ++queue.unasked;
+  if (wait) ++queue.unasked;
   if (wait >= worth_telling) ++queue.long_waits;
   return wait;
 }

@@ -19,6 +19,8 @@ const isUnpromised = (path) => /\.expected_wait$|^\.body\.counts$/.test(path);
 const changedDefaults = new Map([
   ["code_length = 6", "code_length = 9"],
   ['fill = "optional"', 'fill = "required"'],
+  ["max_tickets = 10000000", "max_tickets = 30000000"],
+  ["max_ticket_mib = 2048", "max_ticket_mib = 4096"],
 ]);
 
 /** The same for results. In 0.1.0's fixtures these players come by backfill, and their teams lose. */

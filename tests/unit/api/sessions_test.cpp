@@ -208,7 +208,9 @@ TEST_CASE("a burst leaves in order, in frames that client libraries accept") {
   const client_id client = node.gateway.calls.take().client;
   constexpr int pushes = 2000;
   for (int each = 0; each < pushes; ++each) {
-    node.hub.deliver({{.client = client, .view = waiting_ticket(std::to_string(each))}});
+    ticket_view ticket = waiting_ticket(std::to_string(each));
+    ticket.serial = static_cast<ticket_serial>(each);
+    node.hub.deliver({{.client = client, .view = ticket}});
   }
   int next = 0;
   while (const auto frame = node.socket.next_frame()) {

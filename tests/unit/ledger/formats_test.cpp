@@ -51,14 +51,15 @@ TEST_CASE_METHOD(upgrading_ledger, "a command that needs the next format is refu
 }
 
 TEST_CASE_METHOD(ledger_fixture,
-                 "a request is a repeat even if an earlier release packed it with fewer fields") {
+                 "a request is a repeat even if an earlier release packed it with other fields") {
   const create_ticket repeat = creation("t", {"ana"});
-  // The same ids, and a request that ends after its players.
+  // The same ids, and a request that spells out two defaults.
   const std::string older = std::string{"\1\0\1\0t\3\0ana\0\0", 12} +
-                            encode(std::tuple{"duel", "", std::vector{player_request{}}});
+                            encode(std::tuple{"duel", "", std::vector{player_request{}},
+                                              attribute_map{}, std::vector<std::string>{}});
   create_ticket first = repeat;
   first.body = decode<ticket_body>(encode(shared_bytes{older}));
-  REQUIRE(first.body.size() < repeat.body.size());
+  REQUIRE(first.body.size() > repeat.body.size());
   const outcome made = book.apply(first);
 
   const outcome again = book.apply(repeat);
