@@ -17,6 +17,7 @@ void check_references(const ledger_state& state) {
     require(number_of(queue) < state.nodes.queues().size(), "a queue is unknown");
   };
   require(state.rules != nullptr, "it has no rules");
+  require(state.tickets.last < ticket_table::serial_limit, "it has made too many tickets");
   for (const auto& [name, queue] : state.rules->queues) require_queue(queue);
   state.tickets.for_each([&](ticket_serial serial, const ticket_record& ticket) {
     require(serial != ticket_serial{} && serial <= state.tickets.last, "a ticket was never made");

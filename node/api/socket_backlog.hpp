@@ -9,8 +9,9 @@
 
 namespace greenroom {
 
-/// The tickets, matches, halls and parties that wait until a socket has room for them to be
-/// written. As views they share their matches, and a push gives way to a later one of its subject.
+/// The tickets, matches, halls, parties and pages of events that wait until a socket has room for
+/// them to be written. As views they share their matches, and a push gives way to a later one of
+/// its subject.
 class socket_backlog {
 public:
   /// Whether it shows one of those.

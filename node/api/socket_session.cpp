@@ -128,7 +128,7 @@ void socket_session::start(const record& message, open_call& asked) {
   }
 
   const std::uint64_t number = call_for(who_, spec, {.body = body, .on_socket = true}, asked.notes);
-  if (wants_tokens_) asked.notes.tokens = token_wish::all;
+  if (wants_tokens_ && spec.op != "explain_ticket") asked.notes.tokens = token_wish::all;
   open_.emplace(number, std::move(asked));
 }
 

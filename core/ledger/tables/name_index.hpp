@@ -35,7 +35,7 @@ public:
     shards_[shard_of(hash)].prefetch(entry{hash, {}});
   }
 
-  /// A name may have a few ids.
+  /// A name may have a few ids, but an id has only one name.
   void add(std::string_view name, Id id) {
     const std::size_t hash = name_hash{}(name);
     size_ += shards_[shard_of(hash)].insert(entry{hash, id}).second ? 1 : 0;

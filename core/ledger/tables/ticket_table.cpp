@@ -1,6 +1,7 @@
 #include "core/ledger/tables/ticket_table.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "core/invariant.hpp"
@@ -12,11 +13,8 @@ auto has_id(const ticket_table& tickets, std::string_view id) {
   return [&tickets, id](ticket_serial serial) { return tickets.at(serial).body.id() == id; };
 }
 
-auto belong_to(const ticket_table& tickets, std::string_view player) {
-  return [&tickets, player](ticket_serial serial) {
-    return tickets.at(serial).body.has_player(player);
-  };
-}
+/// For a player's place in a ticket, which has at most 200.
+constexpr std::uint64_t places_in_a_ticket = 256;
 
 }  // namespace
 
@@ -31,17 +29,32 @@ ticket_serial ticket_table::with_id(std::string_view id) const {
   return by_id_.find(id, has_id(*this, id));
 }
 
+ticket_table::ticket_place ticket_table::place_in(ticket_serial serial, std::size_t player) {
+  return ticket_place{number_of(serial) * places_in_a_ticket + player % places_in_a_ticket};
+}
+
+ticket_serial ticket_table::ticket_of(ticket_place place) {
+  return ticket_serial{number_of(place) / places_in_a_ticket};
+}
+
+ticket_table::ticket_place ticket_table::find_in(const player_index& index,
+                                                 std::string_view player) const {
+  return index.find(player, [&](ticket_place place) {
+    return at(ticket_of(place)).body.player_id(number_of(place) % places_in_a_ticket) == player;
+  });
+}
+
 ticket_serial ticket_table::live_of(std::string_view player) const {
-  return live_.find(player, belong_to(*this, player));
+  return ticket_of(find_in(live_, player));
 }
 
 ticket_serial ticket_table::last_matched_of(std::string_view player) const {
-  return last_matched_.find(player, belong_to(*this, player));
+  return ticket_of(find_in(last_matched_, player));
 }
 
 ticket_serial ticket_table::newest_of(std::string_view player) const {
-  return std::max({live_of(player), last_matched_of(player),
-                   last_unmatched_.find(player, belong_to(*this, player))});
+  return std::max(
+      {live_of(player), last_matched_of(player), ticket_of(find_in(last_unmatched_, player))});
 }
 
 std::optional<ticket_serial> ticket_table::live_after(ticket_serial serial) const {
@@ -70,8 +83,10 @@ std::vector<ticket_serial> ticket_table::matched_tickets_of(std::string_view pla
   if (last == ticket_serial{}) return {};
   std::vector<ticket_serial> serials{last};
   const auto earlier = earlier_.find(player);
-  if (earlier != earlier_.end())
-    serials.insert(serials.end(), earlier->second.rbegin(), earlier->second.rend());
+  if (earlier != earlier_.end()) {
+    std::transform(earlier->second.rbegin(), earlier->second.rend(), std::back_inserter(serials),
+                   ticket_of);
+  }
   return serials;
 }
 
@@ -115,8 +130,9 @@ void ticket_table::index(ticket_serial serial, const ticket_record& ticket) {
     by_id_.add(names.ticket, serial);
   }
   if (ticket.state == ticket_state::barred) return;
-  for (const std::string_view player : names.players) {
-    has_ended(ticket.state) ? note_ended(player, serial, ticket.state) : live_.add(player, serial);
+  for (std::size_t index = 0; const std::string_view player : names.players) {
+    const ticket_place place = place_in(serial, index++);
+    has_ended(ticket.state) ? note_ended(player, place, ticket.state) : live_.add(player, place);
   }
 }
 
@@ -135,9 +151,10 @@ void ticket_table::end(ticket_serial serial, ticket_record& ticket) {
   account_for(ticket, false);
   ticket.queues.clear();
   account_for(ticket, true);
-  for (const std::string_view player : names.players) {
-    invariant(live_.erase(player, serial), "a player has one live ticket");
-    note_ended(player, serial, ticket.state);
+  for (std::size_t index = 0; const std::string_view player : names.players) {
+    const ticket_place place = place_in(serial, index++);
+    invariant(live_.erase(player, place), "a player has one live ticket");
+    note_ended(player, place, ticket.state);
   }
 }
 
@@ -159,8 +176,9 @@ void ticket_table::unindex(ticket_serial serial) {
   const ticket_body::ids names = ticket.body.names();
   const bool was_matched = ticket.state == ticket_state::matched;
   by_id_.expect(names.ticket);
-  for (const std::string_view player : names.players) {
-    was_matched ? forget_matched(player, serial) : void(last_unmatched_.erase(player, serial));
+  for (std::size_t index = 0; const std::string_view player : names.players) {
+    const ticket_place place = place_in(serial, index++);
+    was_matched ? forget_matched(player, place) : void(last_unmatched_.erase(player, place));
   }
   by_id_.erase(names.ticket, serial);
   account_for(ticket, false);
@@ -174,28 +192,28 @@ void ticket_table::count(table_counts& counts) const {
                   live_.size() + last_matched_.size() + last_unmatched_.size() + earlier_.size()}});
 }
 
-void ticket_table::note_ended(std::string_view player, ticket_serial serial, ticket_state how) {
-  name_index<ticket_serial>& last = how == ticket_state::matched ? last_matched_ : last_unmatched_;
-  const ticket_serial other = last.find(player, belong_to(*this, player));
-  if (serial > other) {
-    if (other != ticket_serial{}) last.erase(player, other);
-    last.add(player, serial);
+void ticket_table::note_ended(std::string_view player, ticket_place place, ticket_state how) {
+  player_index& last = how == ticket_state::matched ? last_matched_ : last_unmatched_;
+  const ticket_place other = find_in(last, player);
+  if (place > other) {
+    if (other != ticket_place{}) last.erase(player, other);
+    last.add(player, place);
   }
-  if (how != ticket_state::matched || other == ticket_serial{}) return;
-  std::vector<ticket_serial>& serials = earlier_[player];
-  const ticket_serial older = std::min(other, serial);
-  serials.insert(std::ranges::upper_bound(serials, older), older);
+  if (how != ticket_state::matched || other == ticket_place{}) return;
+  std::vector<ticket_place>& places = earlier_[player];
+  const ticket_place older = std::min(other, place);
+  places.insert(std::ranges::upper_bound(places, older), older);
 }
 
-void ticket_table::forget_matched(std::string_view player, ticket_serial serial) {
-  const bool was_last = last_matched_.erase(player, serial);
+void ticket_table::forget_matched(std::string_view player, ticket_place place) {
+  const bool was_last = last_matched_.erase(player, place);
   const auto earlier = earlier_.find(player);
   if (earlier == earlier_.end())
     return invariant(was_last, "a matched ticket is listed under its players");
-  std::vector<ticket_serial>& serials = earlier->second;
-  if (was_last) last_matched_.add(player, serial = serials.back());
-  serials.erase(std::ranges::lower_bound(serials, serial));
-  if (serials.empty()) earlier_.erase(earlier);
+  std::vector<ticket_place>& places = earlier->second;
+  if (was_last) last_matched_.add(player, place = places.back());
+  places.erase(std::ranges::lower_bound(places, place));
+  if (places.empty()) earlier_.erase(earlier);
 }
 
 }  // namespace greenroom

@@ -59,6 +59,9 @@ public:
   using basic_table::edit;
   using basic_table::set_due;
 
+  /// Serials stay below this.
+  static constexpr ticket_serial serial_limit{std::uint64_t{1} << 56};
+
   explicit ticket_table(stored rows = {});
 
   /// The newest ticket with this id, or zero.
@@ -106,17 +109,24 @@ private:
   void unlist(queue_id queue, ticket_serial serial, std::size_t players);
   /// Adds a ticket to the holdings, or takes it out again.
   void account_for(const ticket_record& ticket, bool is_added);
-  void note_ended(std::string_view player, ticket_serial serial, ticket_state how);
-  void forget_matched(std::string_view player, ticket_serial serial);
+  /// A ticket's serial, and below it a player's place in that ticket. So no two players have the
+  /// same entry in an index, even if their hashes collide.
+  enum class ticket_place : std::uint64_t {};
+  using player_index = name_index<ticket_place>;
+
+  [[nodiscard]] static ticket_place place_in(ticket_serial serial, std::size_t player);
+  [[nodiscard]] static ticket_serial ticket_of(ticket_place place);
+  [[nodiscard]] ticket_place find_in(const player_index& index, std::string_view player) const;
+  void note_ended(std::string_view player, ticket_place place, ticket_state how);
+  void forget_matched(std::string_view player, ticket_place place);
 
   name_index<ticket_serial> by_id_;
-  // By player. The first is apart so that it is small, and stays in the processor's cache.
-  name_index<ticket_serial> live_;
-  name_index<ticket_serial> last_matched_;
-  name_index<ticket_serial> last_unmatched_;
+  player_index live_;  ///< Apart, so that it is small, and stays in the processor's cache.
+  player_index last_matched_;
+  player_index last_unmatched_;
   /// Matched tickets before the last, oldest first, for the few players who have any. A match that
   /// runs long is kept after later ones.
-  by_name<std::vector<ticket_serial>> earlier_;
+  by_name<std::vector<ticket_place>> earlier_;
   struct queue_index {
     absl::btree_set<ticket_serial> tickets;
     std::uint64_t players = 0;

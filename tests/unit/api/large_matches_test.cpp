@@ -107,6 +107,23 @@ TEST_CASE("a compact socket is sent a match once for each version, in slots that
   CHECK(kept.size() == limits::kept_matches);
 }
 
+TEST_CASE("large pages of events that are answered together wait for the socket") {
+  backend_socket node{true};
+  feed_view page;
+  for (std::uint64_t id = 0; id < 4; ++id)
+    page.events.push_back({.kind = event_kind::match_started, .match = royale_of(100, id)});
+  constexpr std::size_t calls = 30;
+  static_assert(calls * 4 * 100 * 4096 > limits::unsent_bytes);
+  for (std::size_t each = 0; each < calls; ++each)
+    node.say(message(each, "get_events", {{"compact", true}}));
+  for (std::size_t each = 0; each < calls; ++each) node.answer(page);
+
+  std::size_t frames = 0;
+  while (node.socket.next_frame()) ++frames;
+  CHECK(frames == calls);
+  CHECK_FALSE(node.socket.has_overflowed());
+}
+
 TEST_CASE("a compact page of events has each match once, and so has room for all of its events") {
   sessions node;
   const auto match = royale_of(100);

@@ -58,6 +58,33 @@ TEST_CASE("the ticket table finds a ticket by id, player and queue until it is e
   check_is_blank(tickets);
 }
 
+TEST_CASE("the ticket table tells apart two players of one ticket whose hashes collide") {
+  // An index keeps a hash's lowest 32 bits, and its highest 6 choose the shard.
+  constexpr std::uint64_t kept_bits = 0xfc00'0000'ffff'ffff;
+  absl::flat_hash_map<std::uint64_t, int> by_hash;
+  int second = 0;
+  const auto hash_of = [](int name) { return name_hash{}(std::to_string(name)) & kept_bits; };
+  while (by_hash.try_emplace(hash_of(second), second).second) ++second;
+  const std::string ana = std::to_string(by_hash.at(hash_of(second)));
+  const std::string ben = std::to_string(second);
+
+  ticket_table tickets;
+  const auto play = [&](const ticket_request& request) {
+    const ticket_serial serial = tickets.add({.body = ticket_body{request}});
+    tickets.edit(serial).state = ticket_state::matched;
+    tickets.end(serial, tickets.edit(serial));
+    return serial;
+  };
+  const ticket_serial both = play({.id = "both", .players = {{.id = ana}, {.id = ben}}});
+  const ticket_serial alone = play({.id = "alone", .players = {{.id = ben}}});
+  CHECK(tickets.matched_tickets_of(ana) == std::vector{both});
+  CHECK(tickets.matched_tickets_of(ben) == std::vector{alone, both});
+
+  tickets.erase(both);
+  tickets.erase(alone);
+  check_is_blank(tickets);
+}
+
 TEST_CASE("the lease table runs a lease only while no node keeps it") {
   constexpr ticket_serial ticket{7};
   lease_table leases;
