@@ -1,15 +1,17 @@
 # Sourced by scripts/bench: the rows of its table that count instructions and bytes.
 
-# Valgrind is slow, so the retention is short enough for the tickets to be forgotten too.
+# It waits until the tickets have been forgotten too. Under Valgrind a node is so slow that clients
+# repeat requests, which is safe only within the retention.
 row_budget() {
   local tickets=20000 name budget instructions allocations copies messages calls
   launcher=(valgrind --quiet --tool=callgrind --collect-systime=yes --compress-strings=no
     --compress-pos=no --callgrind-out-file="$folder/counts" '--separate-callers99=operator new*'
     '--separate-callers99=__mem*_avx*' '--separate-callers99=caf::scheduled_actor::enqueue*'
     '--separate-callers99=clock_gettime*')
-  one_node "${duels/1m/2s}"
+  one_node "${duels/1m/10s}"
   callgrind_control --zero "${nodes[0]}" &>/dev/null
   "$greenroom" load --url "$urls" --mode duel --tickets $tickets >/dev/null
+  sleep 11
   callgrind_control --dump "${nodes[0]}" &>/dev/null
   awk -v tickets=$tickets -f scripts/lib/bench_stages.awk "$folder/counts.1" >"$folder/stages"
   while IFS=$'\t' read -r name budget instructions allocations copies messages calls; do
