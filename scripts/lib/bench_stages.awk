@@ -2,7 +2,7 @@
 # its name, its budget of instructions, and its instructions, allocations, calls to copy memory,
 # messages to actors and system calls.
 #
-# The budgets add up to what a node may spend if it is to be 1.75 times as fast as the Redis script.
+# The budgets add up to about what a node may spend if it is to be 1.75 times as fast as the Redis script.
 
 function stage(name, budget, functions) {
   names[++stages] = name
