@@ -45,12 +45,11 @@ import_ratings() {
 
 # Each waits in 24 regions, with 1,000 blocks, and is rated too far from the others to match.
 add_blockers() {
-  jq -nc --arg name "$2" --argjson count "$1" '
+  jq -nr --arg name "$2" --argjson count "$1" --arg url "$urls/v1/tickets" '
     ([range(24) | {key: "r\(.)", value: 20}] | from_entries) as $pings | [range(1000) | "b\(.)"] as $blocks
-    | range($count) | {time: 0, mode: "duel", players: [{id: "\($name)\(.)", latency: $pings, blocks: $blocks,
-        rating: (1000 * (2 * . + ($name | length)))}]}' >"$folder/blockers.jsonl"
-  jq -r --arg url "$urls/v1/tickets" '"next\nurl = \($url)\nfail\ndata = \(del(.time) | tojson | tojson)"' \
-    "$folder/blockers.jsonl" | tail -n +2 | curl -s --config -
+    | range($count) | {mode: "duel", players: [{id: "\($name)\(.)", latency: $pings, blocks: $blocks,
+        rating: (1000 * (2 * . + ($name | length)))}]}
+    | "next\nurl = \($url)\nfail\ndata = \(tojson | tojson)"' | tail -n +2 | curl -s --config -
 }
 
 # The allocator gives freed pages back at once here, where it would usually take ten seconds.
