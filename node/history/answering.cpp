@@ -1,4 +1,4 @@
-// What clients ask of history.
+#include "node/history/answering.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -10,7 +10,6 @@
 #include "node/history/feed_lineage.hpp"
 #include "node/history/late_results.hpp"
 #include "node/history/loading.hpp"
-#include "node/history/sql_history.hpp"
 
 namespace greenroom {
 namespace {
@@ -200,8 +199,8 @@ private:
 
 }  // namespace
 
-history_answer sql_history::answer(const history_question& question) {
-  history_reader reader{*database_, question};
+history_answer answer_from_history(sql_database& database, const history_question& question) {
+  history_reader reader{database, question};
   return std::visit([&](const auto& asked) { return reader.answer(asked); }, question.asked);
 }
 

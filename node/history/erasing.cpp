@@ -1,4 +1,4 @@
-// Takes a player out of history's rows, as the ledger takes them out of its own.
+#include "node/history/erasing.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,6 @@
 
 #include "messages/erasure.hpp"
 #include "node/history/loading.hpp"
-#include "node/history/sql_history.hpp"
 #include "node/history/tables.hpp"
 
 namespace greenroom {
@@ -97,27 +96,27 @@ private:
 
 }  // namespace
 
-void sql_history::erase(const player_erasure& erasure) {
-  const history_position at = position();
+void erase_from_history(sql_database& database, const player_erasure& erasure) {
+  const history_position at = read_header(database).position;
   const run_numbers run{at.run};
   // Each slice goes on below the last, since the name that a row gets may be the very one erased.
   std::int64_t last_ticket = run.key_of(erasure.last_ticket);
   std::int64_t last_event = run.key_of(erasure.event);
   for (bool has_changed = false;; has_changed = true) {
     const std::vector<sql_row> places =
-        database_->select({"SELECT ticket, place, match_id FROM @ticket_players WHERE player_id = "
-                           "$1 AND ticket <= $2 ORDER BY ticket DESC LIMIT $3",
-                           {erasure.player, last_ticket, rows_in_an_erasing}});
+        database.select({"SELECT ticket, place, match_id FROM @ticket_players WHERE player_id = "
+                         "$1 AND ticket <= $2 ORDER BY ticket DESC LIMIT $3",
+                         {erasure.player, last_ticket, rows_in_an_erasing}});
     const std::vector<sql_row> events =
-        database_->select({fmt::format("SELECT {} FROM @events WHERE player_id = $1 AND event <= "
-                                       "$2 ORDER BY event DESC LIMIT $3",
-                                       event_columns),
-                           {erasure.player, last_event, rows_in_an_erasing}});
-    if (places.empty() && events.empty()) return has_changed ? database_->wipe() : void();
+        database.select({fmt::format("SELECT {} FROM @events WHERE player_id = $1 AND event <= "
+                                     "$2 ORDER BY event DESC LIMIT $3",
+                                     event_columns),
+                         {erasure.player, last_event, rows_in_an_erasing}});
+    if (places.empty() && events.empty()) return has_changed ? database.wipe() : void();
 
     std::set<std::uint64_t> tickets;
     for (const sql_row& row : places) tickets.insert(row.number(0));
-    const loaded_rows loaded = load_rows(*database_, tickets, {});
+    const loaded_rows loaded = load_rows(database, tickets, {});
     erasure_changes changes{erasure.player};
     std::map<std::string, std::vector<erased_place>> by_match;
     for (const sql_row& row : places) {
@@ -128,7 +127,7 @@ void sql_history::erase(const player_erasure& erasure) {
     for (const auto& [id, own] : by_match) changes.erase_from_match(id, loaded.matches.at(id), own);
     // From here on a late result leaves the id out. One that has just come is seen next time round.
     if (changes.has_marked_seats()) {
-      change_as_writer(*database_, while_still_at(at, "layout = layout"), changes.of_matches());
+      change_as_writer(database, while_still_at(at, "layout = layout"), changes.of_matches());
       continue;
     }
     if (!places.empty()) last_ticket = sql_number(places.back().number(0)) - 1;
@@ -136,7 +135,7 @@ void sql_history::erase(const player_erasure& erasure) {
       changes.erase_from_event(row);
       last_event = sql_number(row.number(0)) - 1;
     }
-    change_as_writer(*database_, while_still_at(at, "layout = layout"), changes.all());
+    change_as_writer(database, while_still_at(at, "layout = layout"), changes.all());
   }
 }
 

@@ -90,6 +90,12 @@ sql_statement while_still_at(const history_position& position, std::string_view 
   return guard;
 }
 
+void change_as_writer(sql_database& database, const sql_statement& guard,
+                      std::span<const sql_change> changes) {
+  if (!database.change(guard, changes))
+    throw std::runtime_error{"another node has written to it meanwhile"};
+}
+
 loaded_rows load_rows(sql_database& database, const std::set<std::uint64_t>& tickets,
                       std::set<std::string> matches) {
   loaded_rows loaded;

@@ -24,6 +24,10 @@ struct history_header {
                                            std::string_view assignments,
                                            const std::vector<sql_value>& values = {});
 
+/// Throws if the guard changes nothing, which means that another node has written meanwhile.
+void change_as_writer(sql_database& database, const sql_statement& guard,
+                      std::span<const sql_change> changes = {});
+
 struct loaded_match : history_match {
   std::uint64_t last_event = 0;  ///< As a key.
   std::string packed;

@@ -1,11 +1,11 @@
-// Writing and pruning. `erasing.cpp` and `answering.cpp` have the rest.
-
 #include "node/history/sql_history.hpp"
 
 #include <stdexcept>
 
 #include <fmt/format.h>
 
+#include "node/history/answering.hpp"
+#include "node/history/erasing.hpp"
 #include "node/history/feed_lineage.hpp"
 #include "node/history/tables.hpp"
 
@@ -56,12 +56,6 @@ void delete_up_to(sql_database& database, std::int64_t event) {
 
 }  // namespace
 
-void change_as_writer(sql_database& database, const sql_statement& guard,
-                      std::span<const sql_change> changes) {
-  if (!database.change(guard, changes))
-    throw std::runtime_error{"another node has written to it meanwhile"};
-}
-
 history_position sql_history::position() {
   return read_header(*database_).position;
 }
@@ -105,6 +99,14 @@ history_position sql_history::write(const history_position& from, const history_
            sql_number(next.bytes_ever - start.bytes_ever), sql_number(next.lost_events)}),
       changes);
   return next;
+}
+
+void sql_history::erase(const player_erasure& erasure) {
+  erase_from_history(*database_, erasure);
+}
+
+history_answer sql_history::answer(const history_question& question) {
+  return answer_from_history(*database_, question);
 }
 
 pruning sql_history::prune(calendar_time before, std::uint64_t most_bytes) {

@@ -27,8 +27,4 @@ private:
   bool is_beside_journal_;
 };
 
-/// Throws if the guard changes nothing, which means that another node has written meanwhile.
-void change_as_writer(sql_database& database, const sql_statement& guard,
-                      std::span<const sql_change> changes = {});
-
 }  // namespace greenroom
