@@ -12,8 +12,8 @@
 #include "playing.hpp"
 #include "tests/processes/patient_journal.hpp"
 #include "tests/processes/secured_etcd.hpp"
+#include "tests/processes/test_postgres.hpp"
 #include "tools/local/local_etcd.hpp"
-#include "tools/local/local_postgres.hpp"
 
 namespace greenroom {
 namespace {
@@ -98,7 +98,7 @@ TEST_CASE("a live cluster moves to a journal of any kind, and nobody who waited 
 TEST_CASE(
     "a cluster moves from etcd to PostgreSQL and on from there, and no log has the password") {
   const local_etcd etcd{etcd_program(), {.members = 1}};
-  const local_postgres postgres{postgres_root()};
+  const test_postgres postgres{postgres_root()};
   const cluster_to_back_up old{etcd.journal_url()};
   require_success(old.back_up());
   require_success(old.restore_to(postgres.journal_url("first")));

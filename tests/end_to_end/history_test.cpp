@@ -1,9 +1,9 @@
 // History and erasure, at real nodes.
 
 #include "playing.hpp"
+#include "tests/processes/test_postgres.hpp"
 #include "tests/processes/tokens.hpp"
 #include "tools/local/local_etcd.hpp"
-#include "tools/local/local_postgres.hpp"
 
 namespace greenroom {
 namespace {
@@ -114,7 +114,7 @@ TEST_CASE(
 
 TEST_CASE("on etcd, matching goes on while history's PostgreSQL is down, and history catches up") {
   const local_etcd etcd{etcd_program()};
-  local_postgres postgres{postgres_root()};
+  test_postgres postgres{postgres_root()};
   test_cluster cluster{{.config = forgetful_config,
                         .nodes = 1,
                         .journal = etcd.journal_url(),

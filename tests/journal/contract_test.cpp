@@ -85,7 +85,7 @@ public:
   static constexpr auto racing = std::launch::async;
   std::shared_ptr<journal> connect() {
     static const test_certificates certificates;
-    static const local_postgres server{postgres_root(), {.tls = certificates.files()}};
+    static const test_postgres server{postgres_root(), {.tls = certificates.files()}};
     return open_journal({server.journal_url(schema_), {.ca = certificates.files().ca}});
   }
 
@@ -97,7 +97,7 @@ class pooled_postgres_store {
 public:
   static constexpr auto racing = std::launch::async;
   std::shared_ptr<journal> connect() {
-    static const local_postgres server{postgres_root()};
+    static const test_postgres server{postgres_root()};
     static const local_pgbouncer pooler{server};
     return open_journal({server.journal_url(schema_, {pooler.address()})});
   }

@@ -13,7 +13,7 @@
 #include "node/history/tables.hpp"
 #include "node/views/replies.hpp"
 #include "tests/processes/programs.hpp"
-#include "tools/local/local_postgres.hpp"
+#include "tests/processes/test_postgres.hpp"
 
 namespace greenroom {
 
@@ -23,7 +23,7 @@ class history_fixture : public match_fixture {
 public:
   history_fixture() {
     if (GENERATE(false, true)) {
-      static const local_postgres server{postgres_root()};
+      static const test_postgres server{postgres_root()};
       static int schemas = 0;
       url_ = server.journal_url(fmt::format("history_{}", ++schemas));
       sql = postgres_database_at(read_postgres_address(url_.substr(url_.find("//") + 2), {}),

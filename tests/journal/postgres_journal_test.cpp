@@ -8,15 +8,15 @@
 #include "tests/processes/patient_journal.hpp"
 #include "tests/processes/programs.hpp"
 #include "tests/processes/secured_etcd.hpp"
+#include "tests/processes/test_postgres.hpp"
 #include "tests/support/random_bytes.hpp"
-#include "tools/local/local_postgres.hpp"
 
 namespace greenroom {
 namespace {
 
 using Catch::Contains;
 
-patient_journal journal_in(const local_postgres& server, std::string_view schema = "greenroom") {
+patient_journal journal_in(const test_postgres& server, std::string_view schema = "greenroom") {
   return patient_journal{open_journal({server.journal_url(schema)})};
 }
 
@@ -39,7 +39,7 @@ std::string refusal_of(const std::function<void()>& call) {
 }  // namespace
 
 TEST_CASE("clusters share a database, and leave a studio's own tables alone") {
-  const local_postgres server{postgres_root()};
+  const test_postgres server{postgres_root()};
   server.sql("CREATE SCHEMA shop AUTHORIZATION greenroom CREATE TABLE batches (name text)");
   CHECK(journal_in(server, "eu").append(1, "one"));
   CHECK(journal_in(server, "us").read(1).head == 0);
@@ -60,7 +60,7 @@ TEST_CASE("clusters share a database, and leave a studio's own tables alone") {
 }
 
 TEST_CASE("a studio's tables are not taken for ours, whatever their names") {
-  const local_postgres server{postgres_root()};
+  const test_postgres server{postgres_root()};
   server.sql("CREATE SCHEMA shop AUTHORIZATION greenroom CREATE TABLE history (layout bigint)");
   server.sql("CREATE SCHEMA diary AUTHORIZATION greenroom CREATE TABLE journal (layout bigint)");
   for (const char* schema : {"shop", "diary"}) {
@@ -76,7 +76,7 @@ TEST_CASE("a studio's tables are not taken for ours, whatever their names") {
 }
 
 TEST_CASE("while a standby is missing, a journal leaves only one statement at the server") {
-  local_postgres server{postgres_root()};
+  test_postgres server{postgres_root()};
   const std::shared_ptr<journal> log = open_journal({server.journal_url()});
   REQUIRE(patient_journal{log}.append(1, "one"));
   const auto await_standby = [&](const std::string& name) {
@@ -102,8 +102,8 @@ TEST_CASE("while a standby is missing, a journal leaves only one statement at th
 }
 
 TEST_CASE("an append outlives a crash of a server that does not wait for its disk by default") {
-  local_postgres server{postgres_root(),
-                        {.settings = {"synchronous_commit = off", "wal_writer_delay = 10s"}}};
+  test_postgres server{postgres_root(),
+                       {.settings = {"synchronous_commit = off", "wal_writer_delay = 10s"}}};
   server.sql("CHECKPOINT");
   patient_journal log = journal_in(server);
   for (journal_position position = 1; position <= 5; ++position)
@@ -114,7 +114,7 @@ TEST_CASE("an append outlives a crash of a server that does not wait for its dis
 }
 
 TEST_CASE("a call to a server that hangs ends, and so does one that has to connect first") {
-  local_postgres server{postgres_root()};
+  test_postgres server{postgres_root()};
   const std::shared_ptr<journal> log = open_journal({server.journal_url()});
   REQUIRE(patient_journal{log}.append(1, "one"));
   server.pause();
@@ -127,7 +127,7 @@ TEST_CASE("a call to a server that hangs ends, and so does one that has to conne
 TEST_CASE("a server's certificate is checked against the authority that is named") {
   const test_certificates own;
   const test_certificates other;
-  const local_postgres server{postgres_root(), {.tls = own.files()}};
+  const test_postgres server{postgres_root(), {.tls = own.files()}};
   CHECK(patient_journal{open_journal({server.journal_url(), {.ca = own.files().ca}})}.append(
       1, "one"));
   CHECK_THROWS_WITH(open_journal({server.journal_url(), {.ca = other.files().ca}})->read(1),
@@ -135,8 +135,8 @@ TEST_CASE("a server's certificate is checked against the authority that is named
 }
 
 TEST_CASE("a journal follows a failover to a synchronous standby, and back") {
-  local_postgres server{postgres_root(),
-                        {.has_standby = true, .settings = {"synchronous_commit = local"}}};
+  test_postgres server{postgres_root(),
+                       {.has_standby = true, .settings = {"synchronous_commit = local"}}};
   patient_journal log = journal_in(server);
   for (journal_position position = 1; position <= 3; ++position) {
     if (position > 1) server.fail_over();
@@ -148,7 +148,7 @@ TEST_CASE("a journal follows a failover to a synchronous standby, and back") {
 TEST_CASE(
     "a failover that loses batches is named to every node, even once others have taken their "
     "place") {
-  local_postgres server{postgres_root(), {.has_standby = true}};
+  test_postgres server{postgres_root(), {.has_standby = true}};
   const std::shared_ptr<journal> witness = open_journal({server.journal_url()});
   REQUIRE(patient_journal{witness}.append(1, "kept"));
   server.sql("ALTER SYSTEM SET synchronous_standby_names = ''");
@@ -173,7 +173,7 @@ TEST_CASE(
 }
 
 TEST_CASE("the tables stop growing under steady load, with no help from autovacuum") {
-  const local_postgres server{postgres_root(), {.settings = {"autovacuum = off", "fsync = off"}}};
+  const test_postgres server{postgres_root(), {.settings = {"autovacuum = off", "fsync = off"}}};
   patient_journal log = journal_in(server);
   journal_position head = 0;
   const auto size_after = [&](int snapshots) {

@@ -2,20 +2,20 @@
 
 #include <fmt/format.h>
 
-#include "tools/local/local_postgres.hpp"
+#include "tests/processes/test_postgres.hpp"
 
 namespace greenroom {
 
 /// PgBouncer in transaction mode, with so few server connections that its clients swap them.
 class local_pgbouncer {
 public:
-  explicit local_pgbouncer(const local_postgres& behind)
+  explicit local_pgbouncer(const test_postgres& behind)
       : process_{behind.spec_for("usr/sbin/pgbouncer", {configuration(behind)})} {}
 
   [[nodiscard]] std::string address() const { return port_.address(); }
 
 private:
-  [[nodiscard]] std::string configuration(const local_postgres& behind) const {
+  [[nodiscard]] std::string configuration(const test_postgres& behind) const {
     const std::string users =
         behind.write("users", fmt::format(R"("greenroom" "{}")", behind.password()) + '\n');
     return behind.write("pgbouncer.ini",

@@ -56,7 +56,7 @@ chaos_cluster::chaos_cluster(const chaos_plan& plan)
     : etcd_{plan.store == chaos_store::etcd ? std::make_optional<local_etcd>(etcd_program())
                                             : std::nullopt},
       postgres_{plan.store == chaos_store::postgres
-                    ? std::make_unique<local_postgres>(
+                    ? std::make_unique<test_postgres>(
                           postgres_root(), postgres_plan{.has_standby = true,
                                                          .settings = {"synchronous_commit = off"}})
                     : nullptr},

@@ -6,8 +6,8 @@
 #include "tests/chaos/harness/crowd.hpp"
 #include "tests/chaos/harness/link_relay.hpp"
 #include "tests/processes/test_cluster.hpp"
+#include "tests/processes/test_postgres.hpp"
 #include "tools/local/local_etcd.hpp"
-#include "tools/local/local_postgres.hpp"
 
 namespace greenroom {
 
@@ -44,7 +44,7 @@ public:
   [[nodiscard]] test_cluster& nodes() { return nodes_; }
   [[nodiscard]] local_etcd& etcd() { return etcd_.value(); }
   /// Null on another store.
-  [[nodiscard]] local_postgres* postgres() { return postgres_.get(); }
+  [[nodiscard]] test_postgres* postgres() { return postgres_.get(); }
   [[nodiscard]] crowd& players() { return crowd_.value(); }
 
   void kill_node(std::size_t node);
@@ -66,7 +66,7 @@ private:
   void route_through_relays(std::size_t node);
 
   std::optional<local_etcd> etcd_;
-  std::unique_ptr<local_postgres> postgres_;
+  std::unique_ptr<test_postgres> postgres_;
   test_cluster nodes_;
   std::deque<link_relay> link_relays_;
   std::deque<std::deque<link_relay>> journal_relays_;

@@ -53,7 +53,7 @@ fault_injector::fault_injector(chaos_cluster& cluster, std::uint64_t seed)
 std::vector<fault_injector::fault> fault_injector::faults_of_store() {
   using enum layer;
   using enum victims;
-  if (local_postgres* server = cluster_.postgres()) {
+  if (test_postgres* server = cluster_.postgres()) {
     const action kill = [server](std::size_t) { server->kill(); };
     return {
         {"SIGKILL of PostgreSQL", store, any_one, kill, [server](std::size_t) { server->start(); }},

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "tests/processes/eventually.hpp"
+#include "tests/chaos/harness/steady_caller.hpp"
 
 namespace greenroom {
 namespace {
@@ -18,15 +18,9 @@ nlohmann::json ask_any_node(const test_cluster& nodes, std::mt19937_64& random,
                             const std::string& method, const std::string& path,
                             const nlohmann::json& body = {},
                             const std::set<std::string>& fair = {}) {
-  api_reply reply;
-  const auto is_answered = [&] {
-    reply = nodes.call_once(random() % nodes.size(), method, path, body, 5s);
-    return reply.status != 0 && reply.status != 503;
-  };
-  if (eventually(is_answered, 2min, 50ms)) {
-    if (reply.status / 100 == 2) return reply.body;
-    if (fair.contains(reply.body.at("error"))) return {};
-  }
+  const api_reply reply = ask_until_answered(nodes, random, method, path, body, 5s);
+  if (reply.status / 100 == 2) return reply.body;
+  if (fair.contains(reply.body.at("error"))) return {};
   throw std::runtime_error{
       fmt::format("{} {} {}: {}", method, path, body.dump(), reply.body.dump())};
 }

@@ -6,14 +6,21 @@
 
 namespace greenroom {
 
-api_reply steady_caller::ask(const std::string& method, const std::string& path, const json& body) {
+api_reply ask_until_answered(const test_cluster& nodes, std::mt19937_64& random,
+                             const std::string& method, const std::string& path,
+                             const nlohmann::json& body, duration timeout) {
   api_reply reply;
   const auto is_answered = [&] {
-    reply = nodes_.call_once(random_() % nodes_.size(), method, path, body, 1s);
+    reply = nodes.call_once(random() % nodes.size(), method, path, body, timeout);
     return reply.status != 0 && reply.status != 503;
   };
-  expect(eventually(is_answered, 3min, 100ms), "no node answers " + path);
-  return reply;
+  if (eventually(is_answered, 3min, 50ms)) return reply;
+  throw std::runtime_error{
+      fmt::format("no node answers {} {}: {}", method, path, reply.body.dump())};
+}
+
+api_reply steady_caller::ask(const std::string& method, const std::string& path, const json& body) {
+  return ask_until_answered(nodes_, random_, method, path, body, 1s);
 }
 
 nlohmann::json steady_caller::insist(const std::string& method, const std::string& path,

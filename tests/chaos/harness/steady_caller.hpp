@@ -9,6 +9,12 @@
 
 namespace greenroom {
 
+/// Repeats a request at random nodes while its outcome is unknown. Each try may take `timeout`.
+/// Throws if none answers for minutes.
+api_reply ask_until_answered(const test_cluster& nodes, std::mt19937_64& random,
+                             const std::string& method, const std::string& path,
+                             const nlohmann::json& body, duration timeout);
+
 /// Somebody who makes one call at a time, at any node, so that what the cluster must say is always
 /// known. Each step throws if it says otherwise.
 class steady_caller {
