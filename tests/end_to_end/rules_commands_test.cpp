@@ -1,9 +1,11 @@
 #include <fstream>
+#include <mutex>
 
 #include <fmt/format.h>
 
 #include "node/config/rules_file.hpp"
 #include "playing.hpp"
+#include "tests/processes/scripted_server.hpp"
 
 namespace greenroom {
 namespace {
@@ -151,6 +153,28 @@ TEST_CASE("an allocator's password is never shown, and what is shown can be appl
   CHECK_THAT(apply(rules_with("hunter2", 70)), Catch::Contains("in force already, as version 2"));
   CHECK_THAT(apply(rules_with("hunter3", 70)), Catch::Contains("Version 3"));
   CHECK_THAT(cluster.node(0).log(), !Catch::Contains("hunter"));
+}
+
+TEST_CASE("rules apply replaces stored rules that no file may hold any more") {
+  std::string sent;
+  std::mutex guard;
+  const scripted_server node{[&](scripted_call& call) {
+    if (call.body.empty()) return call.reply(200, R"({"version":1,"text":"[modes.\".\"]"})");
+    const std::scoped_lock held{guard};
+    sent = call.body;
+    call.reply(200, R"({"version":2})");
+  }};
+  const temporary_folder folder;
+  std::ofstream{folder / "rules.toml"} << "[modes.dot]";
+
+  const command_result result =
+      run_greenroom({"rules", "apply", "--url", "http://" + node.address(), folder / "rules.toml"});
+
+  CHECK(result.status == 0);
+  CHECK_THAT(result.output, Catch::Contains("All of the rules would be replaced") &&
+                                Catch::Contains("Version 2 of the rules is in force"));
+  const std::scoped_lock held{guard};
+  CHECK_THAT(sent, Catch::Contains("[modes.dot]"));
 }
 
 }  // namespace greenroom

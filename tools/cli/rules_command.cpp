@@ -14,6 +14,7 @@
 #include "core/hidden_passwords.hpp"
 #include "node/config/rules_file.hpp"
 #include "node/config/rules_text.hpp"
+#include "node/system/input_error.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/operator_flags.hpp"
 
@@ -41,6 +42,21 @@ std::string describe_difference(const rule_difference& change) {
   return fmt::format("- {0} = {1}\n+ {0} = {2}", change.key, change.before, change.after);
 }
 
+/// Prints what would change, and returns whether anything would.
+bool show_differences(std::FILE* told, const std::string& in_force, const rulebook& wanted) {
+  try {
+    const std::vector changes = differences(parse_rules(in_force, "the rules in force"), wanted);
+    for (const rule_difference& change : changes)
+      fmt::print(told, "{}\n", describe_difference(change));
+    return !changes.empty();
+  } catch (const input_error& error) {
+    // Another release has stored them. They are not the wanted ones, which this one has read.
+    fmt::print(told, "All of the rules would be replaced, since this release cannot read {}\n",
+               error.what());
+    return true;
+  }
+}
+
 /// A script has nobody to ask, and has said what it wants by running the command.
 bool is_confirmed() {
   if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) return true;
@@ -63,17 +79,13 @@ void apply_rules_file(const apply_options& options) {
   const auto in_force = nlohmann::json::parse(answer);
   const std::string version = in_force.at("version").dump();
   const rulebook shown = with_passwords_hidden(wanted);
-  const std::vector<rule_difference> changes =
-      differences(parse_rules(in_force.at("text").get<std::string>(), "the rules in force"), shown);
 
   std::FILE* const told = options.node.json ? stderr : stdout;
-  for (const rule_difference& change : changes) {
-    fmt::print(told, "{}\n", describe_difference(change));
-  }
+  const bool differs = show_differences(told, in_force.at("text"), shown);
   std::fflush(told);
   // A node never shows a password, so only the node can tell whether one has changed.
   const bool has_password = shown != wanted;
-  if (changes.empty() && !has_password) {
+  if (!differs && !has_password) {
     say_version(told, version, version);
   } else if (options.dry_run) {
     if (has_password) fmt::print(told, "Passwords are not shown, and were not compared.\n");
