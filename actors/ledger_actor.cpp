@@ -5,8 +5,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/gateway/answers.hpp"
 #include "actors/ticket_log.hpp"
+#include "messages/overloaded.hpp"
 
 namespace greenroom {
 namespace {
@@ -31,15 +31,14 @@ ledger_actor::ledger_actor(caf::actor_config& config, const node_context* node)
       queues_{home_system(), *node, random_()},
       upkeep_{node->setup.snapshots},
       history_writer_{node->setup.history_writing != nullptr},
-      history_{node->setup.name} {}
+      news_{replica_, node->setup.name} {}
 
 ledger_actor::behavior_type ledger_actor::make_behavior() {
   return {
       [this](mail::ask_ledger& asked) {
-        filter_.heed(asked.followed);
+        news_.heed(asked.followed);
         submit(std::move(asked.writes), for_gateway{});
-        if (!asked.reads.empty())
-          reads_.push_back({replica_.raise_barrier(), std::move(asked.reads)});
+        if (!asked.reads.empty()) news_.add_reads(replica_.raise_barrier(), std::move(asked.reads));
         if (asked.drain) uplink_.drain();
         step();
       },
@@ -100,10 +99,10 @@ void ledger_actor::step() {
   if (queues_.is_filling() && !std::exchange(slice_is_posted_, true)) {
     tell(self(), mail::next_slice{});
   }
-  answer_reads();
+  for (const news_composer::open_question& asked : news_.answer_reads()) ask_queue(asked);
   send_news();
 
-  const local_time patience_ends = status_.rules ? *served_at_ + timing::patience : not_due;
+  const local_time patience_ends = news_.can_answer() ? *served_at_ + timing::patience : not_due;
   remind_by(std::min({uplink_due, replica_due, queues_due, patience_ends}), mail::wake{});
 }
 
@@ -122,7 +121,7 @@ void ledger_actor::receive(link_frame frame) {
 void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes> results,
                            ledger_changes changes) {
   applied_at_ = now();
-  estimates_.follow(copy(), changes);
+  news_.follow_waits(changes);
   if (changes.placement) {
     if (node_.setup.learn_key_seed && !copy().key_seed().empty()) {
       node_.setup.learn_key_seed(copy().key_seed());
@@ -142,24 +141,14 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
   for (const decided_request& decided : changes.decided) {
     if (decided.sender != outbox_.member()) continue;
     if (is_ticket_log_wanted()) log_outcome(copy(), decided.asked, decided.result);
-    news_.decided.push_back(answer(copy(), decided));
-  }
-  // While the node cannot answer, the gateway has nobody to tell.
-  if (status_.rules) {
-    filter_.view(copy(), changes, news_.changes);
-    std::ranges::move(changes.presences, std::back_inserter(news_.presences));
-  } else {
-    filter_.forget_answers();
+    news_.answer_decided(decided);
   }
   if (outbox_.member() != incarnation{}) {
-    news_.rejoined = news_.rejoined || changes.follows_outage;
+    if (changes.follows_outage) news_.note_rejoining();
     for (const event_id act : changes.acts) log_act(copy(), act);
+    if (is_ticket_log_wanted()) log_events(copy(), news_.last_event());
   }
-  history_.follow(copy(), changes.placement, replica_.is_current());
-  if (is_ticket_log_wanted() && outbox_.member() != incarnation{}) log_events(copy(), last_event_);
-  if (const event_id last = copy().last_event(); std::exchange(last_event_, last) != last) {
-    news_.last_event = last;
-  }
+  news_.add_changes(changes);
   send_news();
   tend_journal(latest);
   latest.author == uplink_.self().token ? history_writer_.hold_what_is_ending(copy())
@@ -167,8 +156,7 @@ void ledger_actor::applied(const batch& latest, std::vector<submission_outcomes>
 }
 
 void ledger_actor::replaced() {
-  estimates_ = {};
-  filter_.forget_answers();
+  news_.start_afresh();
   queues_.stop_all();
   history_writer_.stand_by();
   change_membership({});
@@ -281,6 +269,112 @@ void ledger_actor::start_term(term_start start) {
 
 void ledger_actor::relinked() {
   for (const auto& entry : outbox_.entries()) uplink_.send(entry.sent);
+}
+
+void ledger_actor::submit(std::vector<command> commands, const sender& from) {
+  if (commands.empty()) return;
+  if (outbox_.member() == incarnation{}) return settle_as_lost(std::move(commands), from);
+  outbox_.add(std::move(commands), from, copy().format(),
+              [&](const submission& sent) { uplink_.send(sent); });
+}
+
+void ledger_actor::settle(std::vector<command> commands, std::vector<outcome> outcomes,
+                          const sender& from) {
+  invariant(commands.size() == outcomes.size(), "the ledger reads every command of ours");
+  if (is_ticket_log_wanted()) {
+    for (std::size_t i = 0; i < commands.size(); ++i) log_outcome(copy(), commands[i], outcomes[i]);
+  }
+  std::visit(
+      overloaded{
+          [&](const mail::submitter_handle& actor) {
+            tell(actor, mail::settled{std::move(commands), std::move(outcomes)});
+          },
+          [&](for_gateway) { news_.answer_writes(commands, outcomes); },
+          [&](for_rules) {
+            // Rules that older nodes cannot read are left out, like any that differ.
+            const std::optional<refusal> refused = outcomes.front().refused;
+            if (refused && refused != refusal::format_not_in_force) return;
+            rules_are_loaded_ = true;
+            if (node_.setup.rules_are_examples || copy().rules()->book == node_.setup.rules.rules)
+              return;
+            spdlog::warn(
+                "The configuration differs from the journal's rules, which stay in force. "
+                "`greenroom rules apply` changes them");
+          },
+      },
+      from);
+}
+
+void ledger_actor::settle_as_lost(std::vector<command> commands, const sender& from) {
+  std::vector outcomes(commands.size(), refuse(refusal::unavailable));
+  settle(std::move(commands), std::move(outcomes), from);
+}
+
+void ledger_actor::change_membership(incarnation member) {
+  if (member == outbox_.member()) return;
+  for (auto& lost : outbox_.reset(member)) settle_as_lost(std::move(lost.commands), lost.sender);
+  if (member == incarnation{})
+    return spdlog::info("This node is no longer a member of the cluster");
+
+  spdlog::info("Joined the cluster, whose sequencer is {}", copy().nodes().sequencer()->node.name);
+  news_.note_rejoining();
+  if (!rules_are_loaded_) submit({node_.setup.rules}, for_rules{});
+}
+
+void ledger_actor::ask_queue(const news_composer::open_question& asked) {
+  const cluster_member* owner = copy().nodes().find(copy().nodes().queue(asked.queue).owner);
+  uplink_.send(relayed{owner->node.token, queue_question{uplink_.self().token, asked.number,
+                                                         asked.queue, asked.ticket}});
+}
+
+void ledger_actor::take_relayed(const relayed& passed) {
+  std::visit(overloaded{
+                 [&](const queue_question& asked) {
+                   if (queues_.ask(asked, copy().now())) return;
+                   uplink_.send(relayed{asked.asker, queue_answer{asked.number}});
+                 },
+                 [&](const queue_answer& answered) {
+                   tell(node_.gateway, mail::answer_for{passed.to, answered});
+                 },
+             },
+             passed.content);
+}
+
+void ledger_actor::send_news() {
+  if (std::optional<ledger_news> news = news_.take(status()))
+    tell(node_.gateway, mail::news{*std::move(news)});
+}
+
+bool ledger_actor::has_successor() const {
+  return std::ranges::any_of(copy().nodes().members(), [&](const cluster_member& other) {
+    return other.node.token != uplink_.self().token && !other.node.draining;
+  });
+}
+
+node_status ledger_actor::status() {
+  const membership& nodes = copy().nodes();
+  const node_token token = uplink_.self().token;
+  const bool is_served = served_at_ && now() < *served_at_ + timing::patience;
+
+  node_status present{.rules = is_served && rules_are_loaded_ ? copy().rules() : nullptr,
+                      .linked = uplink_.is_live() && outbox_.member() != incarnation{},
+                      .dispensable = !has_successor() ||
+                                     (queues_.empty() && nodes.sequencer()->node.token != token),
+                      .journal_is_full = copy().is_journal_full()};
+  if (present.rules && present.linked) return present;
+
+  if (!replica_.trouble().empty()) {
+    present.trouble = "it cannot read the journal";
+  } else if (uplink_.name_is_in_use()) {
+    present.trouble = "another node has its name";
+  } else if (!replica_.is_current()) {
+    present.trouble = "it is catching up with the journal";
+  } else if (present.linked || nodes.sequencer() == nullptr) {
+    present.trouble = "nothing is being written to the journal";
+  } else {
+    present.trouble = "it has no link to a working sequencer";
+  }
+  return present;
 }
 
 ledger_handle spawn_ledger(caf::actor_system& system, const node_context& node) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <random>
 #include <variant>
@@ -10,11 +9,9 @@
 #include "actors/cluster/outbox.hpp"
 #include "actors/cluster/replica.hpp"
 #include "actors/cluster/uplink.hpp"
-#include "actors/gateway/change_filter.hpp"
-#include "actors/gateway/overview_recorder.hpp"
+#include "actors/gateway/news_composer.hpp"
 #include "actors/hosted_queues.hpp"
 #include "actors/node_context.hpp"
-#include "core/estimates/wait_estimates.hpp"
 
 namespace greenroom {
 
@@ -32,12 +29,7 @@ private:
   struct for_rules {};
   using sender = std::variant<mail::submitter_handle, for_gateway, for_rules>;
 
-  struct waiting_reads {
-    replica::barrier barrier = 0;
-    std::vector<ledger_query> queries;
-  };
-
-  // Towards the cluster (ledger_actor.cpp).
+  // Towards the cluster.
 
   void step();
   void receive(link_frame frame);
@@ -60,14 +52,13 @@ private:
   void start_term(term_start start) override;
   void relinked() override;
 
-  // Towards the node's other actors (ledger_actor_service.cpp).
+  // Towards the node's other actors.
 
   void submit(std::vector<command> commands, const sender& from);
   void settle(std::vector<command> commands, std::vector<outcome> outcomes, const sender& from);
   void settle_as_lost(std::vector<command> commands, const sender& from);
   void change_membership(incarnation member);
-  void answer_reads();
-  void ask_queues(const explain_view& explained, std::uint64_t question);
+  void ask_queue(const news_composer::open_question& asked);
   void take_relayed(const relayed& passed);
   void send_news();
   /// Whether some other member is not draining.
@@ -82,15 +73,8 @@ private:
   hosted_queues queues_;
   journal_upkeep upkeep_;
   history_writer history_writer_;
-  overview_recorder history_;
-  wait_estimates estimates_;
-  change_filter filter_;
+  news_composer news_;
   std::uint64_t inner_links_ = 0;
-
-  std::deque<waiting_reads> reads_;
-  ledger_news news_;
-  node_status status_;
-  event_id last_event_{};
 
   bool rules_are_loaded_ = false;
   bool slice_is_posted_ = false;

@@ -33,6 +33,7 @@ struct node_setup {
   std::string address;     ///< Where other nodes dial this one.
   std::uint64_t seed = 0;  ///< For tokens and ids. No two starts may share one.
   load_rules rules;
+  bool rules_are_examples = false;  ///< So it is no surprise if the journal has others.
   snapshot_policy snapshots;
   format_policy formats;
   /// The most new tickets that the node takes in a second. Zero for no limit.

@@ -42,7 +42,7 @@ void coordinator::heard(const placement& present) {
   owned_queues_ = std::move(kept);
 
   std::vector<match_id> orphans;
-  for (const auto& [match, each] : orders_) {
+  for (const auto& [match, each] : allocations_) {
     if (owned_queue_for(each.queue, each.epoch) == nullptr) orphans.push_back(match);
   }
   for (const match_id match : orphans) drop(match);
@@ -55,12 +55,12 @@ void coordinator::heard(const server_needs& needs) {
   for (const match_id match : needs.ceased) drop(match);
   for (const auto& [queue, match, is_inherited] : needs.begun) {
     owned_queue& at = owned_queues_.at(queue);
-    const auto [entry, is_new] =
-        orders_.try_emplace(match->id, order{queue, at.queue.epoch, match, is_inherited});
-    order& wanted = entry->second;
+    const auto [entry, is_new] = allocations_.try_emplace(
+        match->id, pending_allocation{queue, at.queue.epoch, match, is_inherited});
+    pending_allocation& wanted = entry->second;
     if (is_new) {
       at.line.push_back(match->id);
-    } else if (wanted.at == order::stage::calling && wanted.epoch != at.queue.epoch) {
+    } else if (wanted.at == pending_allocation::stage::calling && wanted.epoch != at.queue.epoch) {
       // The queue has come back to this node while a call of its last stay is still open.
       // Whoever had it meanwhile may have called too.
       wanted.may_have_server = true;
@@ -109,15 +109,15 @@ void coordinator::settled(command asked, const outcome& result, local_time now) 
       spdlog::info("Match {} fell through while its server was allocated",
                    to_string(commit->match));
     }
-    orders_.erase(commit->match);
+    allocations_.erase(commit->match);
   } else {
-    orders_.erase(std::get<release_claim>(asked).match);
+    allocations_.erase(std::get<release_claim>(asked).match);
   }
 }
 
 void coordinator::answered(match_id match, allocation result, local_time now) {
   using enum allocation::verdict;
-  order& served = orders_.at(match);
+  pending_allocation& served = allocations_.at(match);
   owned_queue* at = owned_queue_for(served.queue, served.epoch);
   served.may_have_server |=
       result.is == starting || result.is == garbled || result.is == unanswered;
@@ -127,7 +127,7 @@ void coordinator::answered(match_id match, allocation result, local_time now) {
   }
   if (at == nullptr) {
     // The queue's new owner finishes it, and knows that a call may have been made.
-    orders_.erase(match);
+    allocations_.erase(match);
     return;
   }
 
@@ -136,7 +136,7 @@ void coordinator::answered(match_id match, allocation result, local_time now) {
           ? now < served.since + at->allocator->start_timeout
           : (result.is == unanswered || result.is == contended) && ++served.tries < most_tries;
   if (goes_on && served.is_wanted) {
-    served.at = order::stage::pausing;
+    served.at = pending_allocation::stage::pausing;
     pauses_.emplace(
         now + (result.is == starting ? starting_poll : first_retry * (1 << served.tries) / 2),
         match);
@@ -154,15 +154,15 @@ void coordinator::answered(match_id match, allocation result, local_time now) {
   finish(match, served, std::move(result));
 }
 
-void coordinator::call(order& wanted, const owned_queue& at) {
-  wanted.at = order::stage::calling;
+void coordinator::call(pending_allocation& wanted, const owned_queue& at) {
+  wanted.at = pending_allocation::stage::calling;
   wanted.is_idempotent = at.allocator->kind == allocator_kind::webhook;
   output_.calls.push_back({*at.allocator, wanted.match});
 }
 
-void coordinator::finish(match_id match, order& served, allocation result) {
+void coordinator::finish(match_id match, pending_allocation& served, allocation result) {
   if (owned_queue* at = owned_queue_for(served.queue, served.epoch)) --at->being_served;
-  served.at = order::stage::reporting;
+  served.at = pending_allocation::stage::reporting;
   if (result.is == allocation::verdict::allocated) {
     output_.commands.emplace_back(commit_match{match, std::move(result.server), served.queue,
                                                served.may_have_server && !served.is_idempotent});
@@ -173,22 +173,25 @@ void coordinator::finish(match_id match, order& served, allocation result) {
 }
 
 void coordinator::drop(match_id match) {
-  const auto found = orders_.find(match);
-  if (found == orders_.end()) return;
-  order& dropped = found->second;
+  const auto found = allocations_.find(match);
+  if (found == allocations_.end()) return;
+  pending_allocation& dropped = found->second;
   dropped.is_wanted = false;
-  if (dropped.at == order::stage::calling || dropped.at == order::stage::reporting) return;
+  if (dropped.at == pending_allocation::stage::calling ||
+      dropped.at == pending_allocation::stage::reporting)
+    return;
   owned_queue* at = owned_queue_for(dropped.queue, dropped.epoch);
-  if (at != nullptr && dropped.at == order::stage::pausing) --at->being_served;
-  if (at != nullptr && dropped.at == order::stage::in_line) std::erase(at->line, match);
-  orders_.erase(found);
+  if (at != nullptr && dropped.at == pending_allocation::stage::pausing) --at->being_served;
+  if (at != nullptr && dropped.at == pending_allocation::stage::in_line)
+    std::erase(at->line, match);
+  allocations_.erase(found);
 }
 
 void coordinator::serve(owned_queue& at, local_time now) {
   const std::size_t most = at.allocator->max_calls;
   for (; !at.line.empty() && at.being_served < most; at.line.pop_front()) {
     ++at.being_served;
-    order& next = orders_.at(at.line.front());
+    pending_allocation& next = allocations_.at(at.line.front());
     next.since = now;
     call(next, at);
   }
@@ -215,8 +218,9 @@ void coordinator::return_held(owned_queue& at) {
 
 local_time coordinator::step(local_time now) {
   while (!pauses_.empty() && pauses_.begin()->first <= now) {
-    const auto paused = orders_.find(pauses_.extract(pauses_.begin()).value().second);
-    if (paused == orders_.end() || paused->second.at != order::stage::pausing) continue;
+    const auto paused = allocations_.find(pauses_.extract(pauses_.begin()).value().second);
+    if (paused == allocations_.end() || paused->second.at != pending_allocation::stage::pausing)
+      continue;
     call(paused->second, owned_queues_.at(paused->second.queue));
   }
 

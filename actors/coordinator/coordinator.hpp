@@ -66,7 +66,7 @@ private:
   };
 
   /// A claim on its way to a server, until the ledger has heard how that went.
-  struct order {
+  struct pending_allocation {
     enum class stage : std::uint8_t { in_line, calling, pausing, reporting };
 
     queue_id queue{};
@@ -84,14 +84,14 @@ private:
   void claim(const owned_queue& from, proposal proposed);
   void serve(owned_queue& at, local_time now);
   void return_held(owned_queue& at);
-  void call(order& wanted, const owned_queue& at);
-  void finish(match_id match, order& served, allocation result);
+  void call(pending_allocation& wanted, const owned_queue& at);
+  void finish(match_id match, pending_allocation& served, allocation result);
   void drop(match_id match);
 
   incarnation member_{};
   match_id last_match_{};
   std::map<queue_id, owned_queue> owned_queues_;
-  std::map<match_id, order> orders_;
+  std::map<match_id, pending_allocation> allocations_;
   std::set<std::pair<local_time, match_id>> pauses_;
   std::vector<commit_match> lost_commits_;  ///< To send again once this node is a member.
   coordinator_output output_;

@@ -32,11 +32,16 @@ client_view look_up(const ledger& copy, party_serial serial) {
   return no_such_party();
 }
 
-client_view look_up(const ledger& copy, const party_of_ticket& query) {
-  const std::optional<ticket_serial> known = copy.find_ticket(query.request.id);
-  if (!known) return look_up(copy, copy.find_party(query.request.party));
-  if (query.request.repeats(copy.summary_of(*known)->body.unpack())) return copy.view(*known);
-  return ticket_id_in_use(query.request.id);
+client_view look_up(const ledger& copy, const before_admission& query) {
+  const ticket_request& request = query.request;
+  const std::optional<ticket_serial> known = copy.find_ticket(request.id);
+  if (request.party.empty()) {
+    if (known && copy.summary_of(*known)->body == ticket_body{request}) return copy.view(*known);
+    return nothing_view{};
+  }
+  if (!known) return look_up(copy, copy.find_party(request.party));
+  if (request.repeats(copy.summary_of(*known)->body.unpack())) return copy.view(*known);
+  return ticket_id_in_use(request.id);
 }
 
 client_view look_up(const ledger& /*copy*/, hall_request_id /*request*/) {
@@ -181,6 +186,11 @@ write_answer answer(const ledger& copy, const decided_request& decided) {
                 : answer(copy, decided.asked, decided.result);
   last.request = decided.id;
   return last;
+}
+
+bool is_refusal(const client_view& seen, refusal why) {
+  const auto* error = std::get_if<error_view>(&seen);
+  return error != nullptr && error->why == why;
 }
 
 error_view history_unavailable(const std::string& cause) {

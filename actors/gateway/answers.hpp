@@ -19,6 +19,8 @@ class overview_recorder;
 
 [[nodiscard]] write_answer answer(const ledger& copy, const decided_request& decided);
 
+[[nodiscard]] bool is_refusal(const client_view& seen, refusal why);
+
 /// The answer when there is no truthful one.
 [[nodiscard]] error_view unavailable(const std::string& cause);
 /// The same where only history is at fault, so that clients stay at the node.

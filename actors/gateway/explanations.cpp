@@ -10,10 +10,6 @@
 namespace greenroom {
 namespace {
 
-constexpr std::string_view unanswered_summary =
-    "The queue could not say: the ticket is on its way out of it, or the queue is moving to "
-    "another node.";
-
 explanation blank_for(const ledger& copy, queue_id queue) {
   const queue_name& name = copy.nodes().queue(queue).name;
   explanation blank{.mode = name.mode, .region = name.region};
@@ -67,11 +63,12 @@ explain_view begin_explanation(const ledger& copy, ticket_serial serial) {
     return seen;
   }
   for (const queue_id queue : ticket.queues) {
-    seen.queues.emplace_back(blank_for(copy, queue))
-        .say(ticket.is_suspended
-                 ? "The ticket has not been followed or read since an outage, and is "
-                   "held back until it is."
-                 : unanswered_summary);
+    explanation& blank = seen.queues.emplace_back(blank_for(copy, queue));
+    if (ticket.is_suspended) {
+      blank.say(
+          "The ticket has not been followed or read since an outage, and is held back until it "
+          "is.");
+    }
   }
   if (!ticket.is_suspended) seen.queues_to_ask = ticket.queues;
   return seen;
@@ -94,24 +91,20 @@ void add_expected_waits(client_view& reply, const ledger& copy, const wait_estim
   }
 }
 
-void take_answer(explain_view& explained, explanation answer) {
-  const auto blank = std::ranges::find_if(explained.queues, [&](const explanation& each) {
-    return each.mode == answer.mode && each.region == answer.region;
-  });
-  if (blank == explained.queues.end() || !blank->summary.ends_with(unanswered_summary)) return;
+void fill_blank(explain_view& explained, std::size_t place, explanation answer) {
+  explanation& blank = explained.queues.at(place);
   for (std::string explanation::*text :
        {&explanation::summary, &explanation::summary_for_players}) {
-    (answer.*text)
-        .insert(0, (*blank).*text, 0, ((*blank).*text).size() - unanswered_summary.size());
+    if (!(blank.*text).empty()) (answer.*text).insert(0, blank.*text + ' ');
   }
-  answer.short_of_servers = blank->short_of_servers;
+  answer.short_of_servers = blank.short_of_servers;
 
   // Those who wait now make a match by the queue's time, and like tickets may have had one sooner.
-  const std::optional<duration> usual = answer.is_stuck ? std::nullopt : blank->expected_wait;
+  const std::optional<duration> usual = answer.is_stuck ? std::nullopt : blank.expected_wait;
   if (usual && (!answer.expected_wait || usual < answer.expected_wait))
     answer.expected_wait = usual;
   if (answer.short_of_servers) answer.expected_wait.reset();
-  *blank = std::move(answer);
+  blank = std::move(answer);
 
   std::optional<duration>& least = explained.ticket.expected_wait = std::nullopt;
   for (const explanation& each : explained.queues) {

@@ -18,7 +18,7 @@ class wait_estimates;
 /// Gives a reply the waits that its ticket or its queues can expect.
 void add_expected_waits(client_view& reply, const ledger& copy, const wait_estimates& estimates);
 
-/// Puts a queue's answer in place of its blank.
-void take_answer(explain_view& explained, explanation answer);
+/// Puts a queue's answer at that place of `queues`, after what the ledger has said there.
+void fill_blank(explain_view& explained, std::size_t place, explanation answer);
 
 }  // namespace greenroom

@@ -79,18 +79,17 @@ local_time history_calls::next_due() const {
 }
 
 void history_calls::reply(const call& to, client_view seen) {
-  const auto* error = std::get_if<error_view>(&seen);
   const bool may_be_repeated =
-      error != nullptr && (error->why == refusal::unavailable || error->why == refusal::overloaded);
+      is_refusal(seen, refusal::unavailable) || is_refusal(seen, refusal::overloaded);
   if (to.refusal && !may_be_repeated) {
     error_view told = *to.refusal;
-    if (error == nullptr)
+    if (!std::holds_alternative<error_view>(seen))
       told.message =
           "The match has timed out, so the result moves no rating. History has recorded it.";
     seen = std::move(told);
   }
   if (!to.player.empty() && !concerns(seen, to.player)) seen = not_theirs();
-  out_.push_back({to.from.client, to.from.number, false, std::move(seen)});
+  out_.push_back(to.from.reply(std::move(seen)));
 }
 
 }  // namespace greenroom

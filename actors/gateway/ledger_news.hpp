@@ -13,8 +13,9 @@
 
 namespace greenroom {
 
-/// Answered with the ticket if the request has made one already, and otherwise with its party.
-struct party_of_ticket {
+/// Answered with the ticket if the request has made one already, and otherwise with its party, or
+/// with nothing if it names none.
+struct before_admission {
   ticket_request request;
 };
 
@@ -26,7 +27,7 @@ struct erasure_of {
 /// A client's query, or the gateway's own look at what is watched. An `explain_ticket` is answered
 /// with a blank for each queue, whose owner then sends a `queue_answer`.
 using ledger_query = std::variant<api::query, ticket_serial, match_id, hall_id, party_serial,
-                                  party_of_ticket, erasure_of>;
+                                  before_admission, erasure_of>;
 
 /// Whether any of the gateway's clients follows one of these, or is about to.
 struct followed_kinds {

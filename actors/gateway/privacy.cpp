@@ -34,4 +34,16 @@ error_view not_theirs() {
   return {refusal::forbidden, "This player has no part in that."};
 }
 
+client_view shown_to_outsider(client_view seen, bool answers_a_write) {
+  if (!answers_a_write) return not_theirs();
+  // A master can start a round that has no seat for them. They are shown only its id and state.
+  if (std::holds_alternative<match_view>(seen)) return seen;
+  // Leaving is safe to repeat, so anybody can seem to have just done it.
+  if (const auto* party = std::get_if<party_view>(&seen))
+    return party_view{party->serial, party->id, party->version};
+  if (const auto* hall = std::get_if<hall_view>(&seen))
+    return hall_view{hall->id, hall->version, hall->mode};
+  return not_theirs();
+}
+
 }  // namespace greenroom

@@ -11,4 +11,7 @@ namespace greenroom {
 
 [[nodiscard]] error_view not_theirs();
 
+/// What a player is told in place of a view that does not concern them.
+[[nodiscard]] client_view shown_to_outsider(client_view seen, bool answers_a_write);
+
 }  // namespace greenroom

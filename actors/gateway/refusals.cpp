@@ -1,10 +1,9 @@
 #include "actors/gateway/refusals.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
-
-#include <ranges>
 
 #include "actors/gateway/answers.hpp"
 #include "actors/gateway/party_refusals.hpp"
@@ -176,25 +175,6 @@ error_view describe_refusal(const ledger& copy, const command& asked, const outc
     return describe_match_refusal(copy, asked, why, *match);
   }
   return describe_hall_refusal(copy, asked, result);
-}
-
-std::optional<error_view> chooses_own_rating(const rulebook& book,
-                                             const api::create_ticket& asked) {
-  const ticket_request& request = asked.request;
-  for (const std::string& chosen : asked.unsigned_attributes) {
-    for (const auto& [name, mode] : book.modes) {
-      // A code may lead into a hall of any mode.
-      const bool is_asked = name == request.mode || std::ranges::count(request.also, name) > 0 ||
-                            (!request.code.empty() && mode.kind == mode_kind::hall);
-      if (!is_asked || mode.rating_from != chosen) continue;
-      return error_view{
-          refusal::invalid_request,
-          fmt::format("{} is the rating in mode {}, so it must be signed in the player's token",
-                      chosen, name),
-          {{"field", "attributes." + chosen}}};
-    }
-  }
-  return std::nullopt;
 }
 
 error_view ticket_id_in_use(std::string_view id) {

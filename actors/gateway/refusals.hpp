@@ -11,10 +11,6 @@ namespace greenroom {
 [[nodiscard]] error_view describe_refusal(const ledger& copy, const command& asked,
                                           const outcome& result);
 
-/// Refuses a player who sends, unsigned, an attribute that a mode takes its ratings from.
-[[nodiscard]] std::optional<error_view> chooses_own_rating(const rulebook& book,
-                                                           const api::create_ticket& asked);
-
 [[nodiscard]] error_view ticket_id_in_use(std::string_view id);
 /// Blames the mode, or if there is such a mode the region.
 [[nodiscard]] error_view no_such_queue(const ledger& copy, const std::string& mode);

@@ -19,6 +19,10 @@ struct caller {
   client_id client{};
   std::uint64_t number = 0;
 
+  [[nodiscard]] delivery reply(client_view seen, bool is_new = false) const {
+    return {client, number, is_new, std::move(seen)};
+  }
+
   auto operator<=>(const caller&) const = default;
 };
 

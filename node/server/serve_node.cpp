@@ -148,6 +148,7 @@ void serve_node(const serve_options& options) {
                      .address = own_address,
                      .seed = std::uniform_int_distribution<std::uint64_t>{}(entropy),
                      .rules = offered,
+                     .rules_are_examples = !has_config,
                      .snapshots = options.snapshots,
                      .ticket_rate = options.ticket_rate,
                      .appender = &appender,

@@ -68,7 +68,8 @@ test("a configuration replaces the examples, and they never replace it", async (
   const restored = "--journal=sqlite:restored.db";
   await run(program, ["restore", restored, "--rules-and-ratings", "saved"], { cwd });
   for (const flags of [[], [restored]]) {
-    const { said, commands, paste, dashboard } = await serveBare(context, cwd, { flags });
+    const { node, said, commands, paste, dashboard } = await serveBare(context, cwd, { flags });
+    assert.doesNotMatch(node.log.join("\n"), /configuration differs/);
     assert.match(said, /modes that its journal had: own\./);
     assert.deepEqual(await modesAt(dashboard), ["own"]);
     for (const line of commands) await paste(line);

@@ -230,6 +230,24 @@ TEST_CASE("a node that lags takes a ticket for a mode that another has just adde
   CHECK(cluster.state_of("ana") == ticket_state::waiting);
 }
 
+TEST_CASE("a repeat gets its ticket, though the rules would no longer take it") {
+  rulebook rules = sim_cluster::duel_rules();
+  rules.modes["event"] = rules.modes.at("duel");
+  sim_cluster cluster{{.rules = rules}};
+  ticket_request request = sim_cluster::duel_request("ana", 1500);
+  request.mode = "event";
+  REQUIRE(error_of(cluster.node(0).ask(api::create_ticket{request})).empty());
+  rules.modes.erase("event");
+  REQUIRE(error_of(cluster.node(0).ask(apply_rules{rules})).empty());
+
+  const client_view repeat = cluster.node(1).ask(api::create_ticket{request});
+
+  REQUIRE(error_of(repeat).empty());
+  CHECK(has_ended(std::get<ticket_view>(repeat).state));
+  request.players.front().rating = 1600;
+  CHECK(error_of(cluster.node(1).ask(api::create_ticket{request})) == "invalid_request");
+}
+
 TEST_CASE("players who have just met are kept apart by the queue's next owner too") {
   sim_cluster cluster{{.rules = sim_cluster::duel_rules("avoid_rematch = \"1m\"")}};
   cluster.node(0).enqueue("ana", 1500);

@@ -60,6 +60,25 @@ std::optional<validation_error> validate_role_names(const intake_list& asked,
   return std::nullopt;
 }
 
+/// A player may not choose an attribute that a mode takes its ratings from.
+std::optional<validation_error> validate_unsigned(
+    const rulebook& book, const ticket_request& request,
+    std::span<const std::string> unsigned_attributes) {
+  for (const std::string& chosen : unsigned_attributes) {
+    for (const auto& [name, mode] : book.modes) {
+      // A code may lead into a hall of any mode.
+      const bool is_asked = name == request.mode || std::ranges::count(request.also, name) > 0 ||
+                            (!request.code.empty() && mode.kind == mode_kind::hall);
+      if (!is_asked || mode.rating_from != chosen) continue;
+      return validation_error{
+          "attributes." + chosen,
+          fmt::format("{} is the rating in mode {}, so it must be signed in the player's token",
+                      chosen, name)};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 class admission::intakes {
@@ -142,7 +161,10 @@ admission& admission::operator=(admission&&) noexcept = default;
 admission::~admission() = default;
 
 std::variant<create_ticket, error_view> admission::admit(
-    const std::shared_ptr<const rules_in_force>& rules, const ticket_request& request) {
+    const std::shared_ptr<const rules_in_force>& rules, const ticket_request& request,
+    std::span<const std::string> unsigned_attributes) {
+  if (auto wrong = validate_unsigned(rules->book, request, unsigned_attributes))
+    return never_matches(*wrong);
   if (rules != rules_) {
     intakes_ = std::make_unique<intakes>(*rules);
     rules_ = rules;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <string>
 #include <variant>
 
 #include "core/rules_in_force.hpp"
@@ -24,8 +26,10 @@ public:
   admission& operator=(admission&&) noexcept;
   ~admission();
 
+  /// `unsigned_attributes` names those that a player sent and their token does not vouch for.
   [[nodiscard]] std::variant<create_ticket, error_view> admit(
-      const std::shared_ptr<const rules_in_force>& rules, const ticket_request& request);
+      const std::shared_ptr<const rules_in_force>& rules, const ticket_request& request,
+      std::span<const std::string> unsigned_attributes = {});
 
   class intakes;
 
