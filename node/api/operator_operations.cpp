@@ -14,11 +14,6 @@ std::string read_message(const record& fields, std::string_view name) {
   return given ? std::string{given->text(limits::message_bytes)} : std::string{};
 }
 
-/// As a query's `name=` is, which counts as left out.
-bool is_blank(const field& value) {
-  return value.raw().type == msgpack::type::STR && value.raw().via.str.size == 0;
-}
-
 duration read_penalty_length(const field& value) {
   const duration length = value.seconds(limits::penalty);
   if (length == duration::zero()) value.refuse("must be above 0");
@@ -59,7 +54,7 @@ api::operation read_ticket_listing(const call_arguments& given) {
   const record fields{given.body, {"mode", "region", "older_than", "cursor", "limit"}};
   api::list_tickets asked{.mode = query_text(fields, "mode"),
                           .region = query_text(fields, "region")};
-  if (const auto age = fields.find("older_than"); age && !is_blank(*age))
+  if (const auto age = find_in_query(fields, "older_than"))
     asked.older_than = age->seconds(limits::penalty);
   if (const std::string cursor = query_text(fields, "cursor"); !cursor.empty()) {
     std::uint64_t after = 0;
@@ -106,7 +101,7 @@ api::operation read_cooldown_lifting(const call_arguments& given) {
 api::operation read_history_query(const call_arguments& given) {
   const addressed_call call{given, {"since", "cursor", "limit"}};
   api::read_history asked{.player = call.id};
-  if (!query_text(call.fields, "since").empty()) asked.since = read_date(call.fields.need("since"));
+  if (const auto since = find_in_query(call.fields, "since")) asked.since = read_date(*since);
   if (const std::string cursor = query_text(call.fields, "cursor"); !cursor.empty()) {
     require_cursor(call.fields, absl::SimpleAtoi(cursor, &asked.before.emplace()));
   }

@@ -1,6 +1,8 @@
 // What the operations that give pages have in common. Each throws `request_error`.
 #pragma once
 
+#include <optional>
+
 #include <fmt/format.h>
 
 #include "node/codec/field.hpp"
@@ -8,9 +10,18 @@
 
 namespace greenroom {
 
+/// A query's `name=`, with no value, counts as left out.
+[[nodiscard]] inline std::optional<field> find_in_query(const record& fields,
+                                                        std::string_view name) {
+  std::optional<field> given = fields.find(name);
+  const bool is_blank =
+      given && given->raw().type == msgpack::type::STR && given->raw().via.str.size == 0;
+  return is_blank ? std::nullopt : given;
+}
+
 /// Empty if it is left out.
 [[nodiscard]] inline std::string query_text(const record& fields, std::string_view name) {
-  const auto given = fields.find(name);
+  const auto given = find_in_query(fields, name);
   return given ? std::string{given->text(limits::name_bytes)} : "";
 }
 

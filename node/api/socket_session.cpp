@@ -63,14 +63,14 @@ void socket_session::handle(std::string_view frame, encoding spoken) {
   if (excess_ >= limits::untrusted_excess) return;
 
   // Past the rate a small frame is still read, so that its refusal can carry the message's id.
-  const auto objection = who_.is_studio() ? std::nullopt : hub_.rates().objection_to(who_);
+  const auto refused = who_.is_studio() ? std::nullopt : hub_.rates().refusal_for(who_);
   try {
-    if (objection && frame.size() > limits::header_bytes) throw request_error{*objection};
+    if (refused && frame.size() > limits::header_bytes) throw request_error{*refused};
     handle_frame(frame);
   } catch (const request_error& error) {
     reply({std::string{no_message_id}, spoken}, reply_with(count_message().value_or(error)));
   }
-  if (!objection && !who_.is_studio()) hub_.rates().charge(who_, 0, frame.size());
+  if (!refused && !who_.is_studio()) hub_.rates().charge(who_, 0, frame.size());
 }
 
 void socket_session::handle_frame(std::string_view frame) {
@@ -92,12 +92,12 @@ void socket_session::handle_frame(std::string_view frame) {
 
 void socket_session::handle_message(const field& message) {
   open_call asked{std::string{no_message_id}, spoken_};
-  const std::optional<request_error> objection = count_message();
+  const std::optional<request_error> refused = count_message();
   try {
     // The id comes first, so that whatever else is wrong, the client learns with which message.
     const record unchecked{message};
     if (const auto id = unchecked.find("id")) asked.id = read_message_id(*id);
-    if (objection) return reply(asked, reply_with(*objection));
+    if (refused) return reply(asked, reply_with(*refused));
     start(record{message, {"id", "op", "body"}}, asked);
   } catch (const request_error& error) {
     reply(asked, reply_with(error));
@@ -159,14 +159,14 @@ packed_reply socket_session::greet(const field& body) {
 
 std::optional<request_error> socket_session::count_message() {
   if (who_.is_studio()) return std::nullopt;
-  std::optional<request_error> objection = hub_.rates().objection_to(who_);
-  if (objection) {
+  std::optional<request_error> refused = hub_.rates().refusal_for(who_);
+  if (refused) {
     if (++excess_ >= limits::untrusted_excess) close_reason_ = "too many requests past the rate";
   } else {
     hub_.rates().charge(who_, 1, 0);
     if (excess_ > 0) --excess_;
   }
-  return objection;
+  return refused;
 }
 
 void socket_session::take(const delivery& delivered) {

@@ -57,7 +57,7 @@ private:
   void handle_message(const field& message);
   void start(const record& message, open_call& asked);
   [[nodiscard]] packed_reply greet(const field& body);
-  /// The objection, if the message is past the client's rate. One who keeps on is dismissed.
+  /// The refusal, if the message is past the client's rate. One who keeps on is dismissed.
   [[nodiscard]] std::optional<request_error> count_message();
   void reply(const open_call& asked, const packed_reply& answer);
   void write(const delivery& delivered);

@@ -75,7 +75,7 @@ double throttle::wait_for(const allowance& of, double now) {
   return ahead == 0 ? 0 : ahead + 0.5 / of.rate - to_seconds(limits::burst);
 }
 
-std::optional<request_error> throttle::objection_to(const requester& who) {
+std::optional<request_error> throttle::refusal_for(const requester& who) {
   const std::scoped_lock held{mutex_};
   const double now = seconds_now();
   for (const allowance& each : allowances_of(who)) {
@@ -100,7 +100,7 @@ void throttle::charge(const requester& who, std::size_t requests, std::size_t by
 
 void throttle::admit(const requester& who, std::size_t bytes) {
   if (who.is_studio()) return;
-  if (const auto objection = objection_to(who)) throw request_error{*objection};
+  if (const auto refused = refusal_for(who)) throw request_error{*refused};
   charge(who, 1, bytes);
 }
 

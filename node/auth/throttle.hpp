@@ -32,12 +32,12 @@ public:
   explicit throttle(request_limits rates) : rates_{std::move(rates)} {}
 
   /// Empty if there is room for one more request. Otherwise the error, which names the limit.
-  [[nodiscard]] std::optional<request_error> objection_to(const requester& who);
+  [[nodiscard]] std::optional<request_error> refusal_for(const requester& who);
 
   /// Counts requests, and one more for each KiB that came with them.
   void charge(const requester& who, std::size_t requests, std::size_t bytes);
 
-  /// Both of those for one request. Throws the objection, and then counts nothing.
+  /// Both of those for one request. Throws the refusal, and then counts nothing.
   void admit(const requester& who, std::size_t bytes = 0);
 
   /// Throws `request_error` if the address has tried too many short share codes that were wrong.

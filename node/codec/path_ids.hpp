@@ -4,13 +4,9 @@
 #include <string_view>
 
 #include "node/codec/field.hpp"
+#include "node/system/dot_segment.hpp"
 
 namespace greenroom {
-
-/// Clients and proxies resolve these in a path, even percent-encoded, so no URL can name them.
-[[nodiscard]] inline bool is_dot_segment(std::string_view id) {
-  return id == "." || id == "..";
-}
 
 /// Reads the id of a new ticket, party or player. Calls that only look
 /// an id up do not use this, so what 0.1.0 stored under such an id can still be reached.

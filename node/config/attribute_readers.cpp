@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/counted.hpp"
 #include "core/matching/rules/counts.hpp"
 #include "node/config/value_readers.hpp"
 
@@ -123,7 +124,8 @@ count_rule read_count(const setting& entry, const mode_rules& mode) {
   rule.team = named.name;
   if (!rule.per_team) team->reject("names one team, and per says the match");
   if (rule.min > named.max && !rule.lapses)
-    entry.reject(fmt::format("can never make a match: the team has {} seats", named.max));
+    entry.reject(
+        fmt::format("can never make a match: the team has {}", counted(named.max, "seat")));
   return rule;
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "node/config/value_readers.hpp"
+#include "node/system/dot_segment.hpp"
 
 namespace greenroom {
 namespace {
@@ -233,7 +234,7 @@ rulebook read_top_level(const setting& file) {
 mode_rules read_mode(const setting& table) {
   // Ratings are sent as "MODE:ROLE".
   if (table.key().find(':') != std::string::npos) table.reject("a mode's name cannot hold a colon");
-  if (table.key() == "." || table.key() == "..") {
+  if (is_dot_segment(table.key())) {
     table.reject(R"(a mode's name cannot be "." or "..", which no URL can name)");
   }
   mode_rules mode;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/counted.hpp"
 #include "core/matching/tickets/seating.hpp"
 #include "node/config/value_readers.hpp"
 
@@ -57,8 +58,8 @@ team_rules read_team(const setting* size, const setting* roles) {
   }
   if (size == nullptr) team.min = team.max = static_cast<std::uint16_t>(seats);
   if (seats != team.max) {
-    roles->reject(fmt::format("can never make a match: the roles have {} seats, and the team {}",
-                              seats, team.max));
+    roles->reject(fmt::format("can never make a match: the roles have {}, and the team {}",
+                              counted(seats, "seat"), team.max));
   }
   return team;
 }

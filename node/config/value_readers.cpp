@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/counted.hpp"
 #include "core/matching/tickets/seating.hpp"
 
 namespace greenroom {
@@ -82,7 +83,8 @@ void read_bots(const setting& table, mode_rules& mode) {
   if (const setting* humans = table.find("min_humans")) {
     bots.min_humans = humans->players(1);
     if (bots.min_humans > seats) {
-      humans->reject(fmt::format("can never make a match with bots: there are {} seats", seats));
+      humans->reject(
+          fmt::format("can never make a match with bots: a match has {}", counted(seats, "seat")));
     }
   }
   table.reject_unknown_keys();

@@ -83,12 +83,12 @@ request_error explain_parse_error(net_error error) {
 class http_connection final : public web_connection {
 public:
   http_connection(web_context& context, connection_place place, tcp_socket socket,
-                  std::optional<error_view> objection)
+                  std::optional<error_view> refused)
       : web_connection{context, place, socket.get_executor()},
         stream_{std::move(socket)},
         session_{context.hub, place.from,
                  [this](const http_response& response) { respond(response); }},
-        objection_{std::move(objection)} {}
+        refused_{std::move(refused)} {}
 
   void start(const tls_context* tls) {
     enter();
@@ -101,7 +101,7 @@ public:
 
   void check(steady_time now) override {
     if (now < deadline_) return;
-    if (objection_) return evict(*objection_);
+    if (refused_) return evict(*refused_);
     if (phase_ == phase::idle || phase_ == phase::closing) return drop();
     ++context_.counts.too_slow;
     if (phase_ == phase::reading) {
@@ -127,7 +127,7 @@ public:
   void evict(const error_view& why) override {
     if (phase_ == phase::writing) stream_.reset();
     if (phase_ == phase::idle || phase_ == phase::reading) {
-      const http_response refusal = session_.early_refusal(reply_with(objection_.value_or(why)));
+      const http_response refusal = session_.early_refusal(reply_with(refused_.value_or(why)));
       if (stream_.write_now(head_of(refusal, false) + refusal.body)) stream_.stop_sending();
     }
     drop();
@@ -138,7 +138,7 @@ private:
 
   void begin(phase next, std::optional<duration> patience) {
     phase_ = next;
-    if (objection_ && patience) patience = context_.timeouts.spare;
+    if (refused_ && patience) patience = context_.timeouts.spare;
     deadline_ = patience ? std::chrono::steady_clock::now() + *patience : steady_time::max();
   }
 
@@ -228,8 +228,8 @@ private:
       if (error) return refuse(explain_parse_error(error));
       if (!in_head || !parser_->is_header_done()) continue;
       wants_body_ = parser_->get().method() != http::verb::head;
-      if (objection_ && !is_vital(parser_->get())) {
-        return respond(session_.early_refusal(reply_with(*objection_)));
+      if (refused_ && !is_vital(parser_->get())) {
+        return respond(session_.early_refusal(reply_with(*refused_)));
       }
       if (parser_->chunked()) before_trailers_ = parser_->get().base();
       if (!parser_->is_done()) invite_body();
@@ -248,7 +248,7 @@ private:
 
   void dispatch(const request_message& message) {
     begin(phase::answering, std::nullopt);
-    keep_alive_ = message.keep_alive() && !objection_;
+    keep_alive_ = message.keep_alive() && !refused_;
     const http_request request = parts_of(message);
     if (boost::beast::websocket::is_upgrade(message) &&
         request_target{request.target}.path() == socket_path) {
@@ -304,7 +304,7 @@ private:
 
   net_stream stream_;
   http_session session_;
-  std::optional<error_view> objection_;
+  std::optional<error_view> refused_;
   phase phase_ = phase::idle;
   steady_time opened_ = std::chrono::steady_clock::now();
   steady_time deadline_;
@@ -325,9 +325,9 @@ private:
 
 std::shared_ptr<web_connection> serve_http(web_context& context, connection_place place,
                                            tcp_socket socket, const tls_context* tls,
-                                           std::optional<error_view> objection) {
+                                           std::optional<error_view> refused) {
   const auto connection =
-      std::make_shared<http_connection>(context, place, std::move(socket), std::move(objection));
+      std::make_shared<http_connection>(context, place, std::move(socket), std::move(refused));
   connection->start(tls);
   return connection;
 }

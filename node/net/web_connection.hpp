@@ -92,11 +92,11 @@ private:
   bool has_left_ = false;
 };
 
-/// `tls` is null on a plain port. With `objection`, the connection is beyond the limits: it gets
+/// `tls` is null on a plain port. With `refused`, the connection is beyond the limits: it gets
 /// one answer, which is that refusal unless it asks what a health check or an operator does.
 std::shared_ptr<web_connection> serve_http(web_context& context, connection_place place,
                                            tcp_socket socket, const tls_context* tls,
-                                           std::optional<error_view> objection);
+                                           std::optional<error_view> refused);
 
 /// Takes over a connection whose request for an upgrade, given whole, has been allowed.
 void serve_socket(web_context& context, connection_place place, net_stream stream,

@@ -69,8 +69,8 @@ struct web_server::parts {
     const ip_address from =
         (peer.is_v6() ? peer.to_v6() : asio::ip::make_address_v6(asio::ip::v4_mapped, peer.to_v4()))
             .to_bytes();
-    const std::optional<error_view> objection = port.census.enter(from);
-    if (!objection) {
+    const std::optional<error_view> refused = port.census.enter(from);
+    if (!refused) {
       return threads[accepted++ % threads.size()].adopt(
           std::move(socket), {{from, port.kind}, &port.census},
           certificate ? std::optional{certificate->context()} : std::nullopt);
@@ -80,8 +80,8 @@ struct web_server::parts {
     auto& spares = port.census.is_own(from) ? port.own_spares : port.other_spares;
     std::erase_if(spares, [](const auto& each) { return each->has_left(); });
     spares.push_back(serve_http(first().shared(), {{from, port.kind}}, std::move(socket),
-                                certificate ? &certificate->context() : nullptr, objection));
-    if (spares.size() > spare_connections) spares.front()->evict(*objection);
+                                certificate ? &certificate->context() : nullptr, refused));
+    if (spares.size() > spare_connections) spares.front()->evict(*refused);
   }
 
   void refresh_certificate_regularly() {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include "core/counted.hpp"
 #include "node/codec/encoding.hpp"
 #include "node/codec/limits.hpp"
 #include "node/codec/rated_players.hpp"
@@ -63,7 +64,7 @@ void export_ratings(const ratings_options& options) {
     cursor = next ? next->name() : "";
   } while (!cursor.empty());
   out.finish();
-  fmt::print(stderr, "Exported {} ratings of {}.\n", count, options.mode);
+  fmt::print(stderr, "Exported {} of {}.\n", counted(count, "rating"), options.mode);
 }
 
 void send_ratings(operator_client& node, const std::string& path,
@@ -92,14 +93,14 @@ void import_ratings_file(const ratings_options& options) {
   for (const std::string& heading : file.ignored_columns) {
     fmt::print(stderr, "The column {} is ignored.\n", quoted_cell(heading));
   }
-  const std::size_t all = file.players.size();
+  const std::string all = counted(file.players.size(), "rating");
   if (options.dry_run) {
-    fmt::print("{} has {} ratings. Nothing was sent.\n", options.file, all);
+    fmt::print("{} has {}. Nothing was sent.\n", options.file, all);
     return;
   }
 
   send_ratings(node, options.path(), file.players);
-  fmt::print("Imported {} ratings into {}.\n", all, options.mode);
+  fmt::print("Imported {} into {}.\n", all, options.mode);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include "core/counted.hpp"
 #include "node/system/input_error.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/duration_flag.hpp"
@@ -162,7 +163,7 @@ void record_trace(const trace_options& options) {
   const auto wind_up = [&] {
     recorder.write_the_rest();
     out.finish();
-    fmt::print(stderr, "Recorded {} tickets.\n", recorder.rows());
+    fmt::print(stderr, "Recorded {}.\n", counted(recorder.rows(), "ticket"));
     if (recorder.left_out() > 0) {
       fmt::print(stderr, "Left out {} of private halls.\n", recorder.left_out());
     }

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "core/ledger/transitions/transitions.hpp"
+#include "messages/erasure.hpp"
 
 namespace greenroom {
 namespace {
@@ -162,7 +163,8 @@ outcome run(ledger_data& db, const erase_player& asked) {
   const std::string& player = asked.player;
   if (player.empty()) return refuse(refusal::invalid_request);
   // The sweep comes to the ticket that ends here, once its followers have been told.
-  unseat(db, {.player = player}, {"erased", "A player of the ticket has been erased."});
+  const end_reason erased{.code = "erased"};
+  unseat(db, {.player = player}, *without_details(&erased));
   for (const ticket_serial serial : db.tickets.matched_tickets_of(player))
     erase_from_match(db, serial, player);
   for (const auto& [name, queue] : db.rules->queues)

@@ -36,8 +36,8 @@ open_match::open_match(const mode_rules& mode, const seating& seats, const hard_
       seats_{seats},
       rules_{rules},
       id_{report.match},
-      terms_{terms_of(mode, report.players.attributes)},
-      with_terms_{candidate{terms_}} {}
+      agreement_{agreement_of(mode, report.players.attributes)},
+      with_agreement_{candidate{agreement_}} {}
 
 std::unique_ptr<open_match> open_match::read(const mode_rules& mode, const seating& seats,
                                              const hard_rules& rules, const match_has_room& report,
@@ -77,7 +77,7 @@ bool open_match::sit(const match_has_room& report, const open_match* earlier) {
         left = std::max(0, left - 1);
       }
       side.members.push_back(member);
-      with_terms_.push_back(member);
+      with_agreement_.push_back(member);
       first = last;
     }
     side.sitting = side.members.size();
@@ -87,7 +87,7 @@ bool open_match::sit(const match_has_room& report, const open_match* earlier) {
 }
 
 std::string open_match::key() const {
-  return everyone().empty() ? rules_.broad_key_of(terms_)
+  return everyone().empty() ? rules_.broad_key_of(agreement_)
                             : rules_.key_of(*everyone().front().ticket);
 }
 
@@ -193,8 +193,8 @@ bool open_match::welcomes(match_search& search, candidate ticket) const {
     if (from >= search.next_chance) return false;
   }
   if (rules_.has_group_rules()) {
-    from =
-        std::max(from, rules_.allow_group_from(joined_by(with_terms_, ticket), ages_with(ticket)));
+    from = std::max(from,
+                    rules_.allow_group_from(joined_by(with_agreement_, ticket), ages_with(ticket)));
   }
   return search.reached(from);
 }
@@ -209,17 +209,17 @@ bool open_match::could_take(match_search& search, candidate ticket) const {
 
 void open_match::add(candidate newcomer, std::size_t index) {
   teams_[index].members.push_back(newcomer);
-  with_terms_.push_back(newcomer);
+  with_agreement_.push_back(newcomer);
 }
 
 void open_match::remove(ticket_serial newcomer) {
   const auto is_it = [&](candidate member) { return member.ticket->serial == newcomer; };
   for (team& side : teams_) std::erase_if(side.members, is_it);
-  std::erase_if(with_terms_, is_it);
+  std::erase_if(with_agreement_, is_it);
 }
 
 lineup open_match::line_up_newcomers(const std::string& region) const {
-  lineup made{.region = region, .attributes = rules_.agreed(with_terms_)};
+  lineup made{.region = region, .attributes = rules_.agreed(with_agreement_)};
   made.teams.reserve(teams_.size());
   for (std::size_t index = 0; index < teams_.size(); ++index) {
     const candidates added = teams_[index].newcomers();

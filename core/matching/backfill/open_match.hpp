@@ -51,7 +51,7 @@ public:
   [[nodiscard]] const std::vector<team>& teams() const { return teams_; }
   [[nodiscard]] match_teams as_judged() const;
   /// The tickets of all teams: those who sit, and then the newcomers.
-  [[nodiscard]] candidates everyone() const { return candidates{with_terms_}.subspan(1); }
+  [[nodiscard]] candidates everyone() const { return candidates{with_agreement_}.subspan(1); }
   [[nodiscard]] candidates newcomers() const { return everyone().subspan(sitting_.size()); }
 
   /// The key of the tickets that may come. With nobody there, what their keys start with.
@@ -98,10 +98,10 @@ private:
   const seating& seats_;
   const hard_rules& rules_;
   match_id id_;
-  entrant terms_;
+  entrant agreement_;
   std::vector<entrant> sitting_;
   std::vector<team> teams_;
-  std::vector<candidate> with_terms_;  ///< The terms, and then everyone.
+  std::vector<candidate> with_agreement_;  ///< The agreement, and then everyone.
 };
 
 }  // namespace greenroom

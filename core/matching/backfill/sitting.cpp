@@ -67,15 +67,15 @@ std::optional<entrant> sitting_ticket(const mode_rules& mode, const seating& rol
   return sitting;
 }
 
-entrant terms_of(const mode_rules& mode, const attribute_map& agreed) {
+entrant agreement_of(const mode_rules& mode, const attribute_map& agreed) {
   entrant::extras details{.attributes = agreed};
   std::erase_if(details.attributes, [&](const auto& named) {
     return std::ranges::count(mode.same, named.first, &named_rule::attribute) == 0 &&
            std::ranges::count(mode.overlap, named.first, &shared_values_rule::attribute) == 0;
   });
-  entrant terms;
-  terms.keep(std::move(details));
-  return terms;
+  entrant agreement;
+  agreement.keep(std::move(details));
+  return agreement;
 }
 
 }  // namespace greenroom

@@ -19,6 +19,6 @@ namespace greenroom {
 
 /// A ticket without players that stands for what a match has agreed on by `same` and `overlap`.
 /// That outlasts the tickets that agreed, since its server was set up for it.
-[[nodiscard]] entrant terms_of(const mode_rules& mode, const attribute_map& agreed);
+[[nodiscard]] entrant agreement_of(const mode_rules& mode, const attribute_map& agreed);
 
 }  // namespace greenroom

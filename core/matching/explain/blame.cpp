@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "core/counted.hpp"
+
 namespace greenroom {
 namespace {
 
@@ -167,8 +169,7 @@ void explain_window(explanation& told, const mode_rules& mode, const entrant& ti
 }
 
 std::string players_in_words(int count, std::string_view kind) {
-  return fmt::format("{} {}{}player{}", count, kind, kind.empty() ? "" : " ",
-                     count == 1 ? "" : "s");
+  return counted(count, kind.empty() ? "player" : fmt::format("{} player", kind));
 }
 
 }  // namespace greenroom

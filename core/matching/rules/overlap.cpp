@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "core/counted.hpp"
 #include "core/matching/rules/rule.hpp"
 
 namespace greenroom {
@@ -53,8 +54,8 @@ std::optional<validation_error> validate_overlap(const mode_rules& mode,
       return values.refuse(0, "is empty, so no other ticket can share a value with it");
     }
     return values.refuse(
-        0, fmt::format("must have {} value{}{} that every player of the ticket lists", rule.min,
-                       rule.min == 1 ? "" : "s",
+        0, fmt::format("must have {}{} that every player of the ticket lists",
+                       counted(rule.min, "value"),
                        rule.includes.empty() ? "" : " of each player's " + rule.includes));
   }
   return std::nullopt;
@@ -80,7 +81,7 @@ attribute_list lists_among(candidates tickets, const std::string& name) {
 
 cluster_time overlap_allows_group_from(const mode_rules& mode, candidates tickets,
                                        const match_ages& ages) {
-  // The terms of a running match come first, and have no players.
+  // What a running match has agreed on comes first, and has no players.
   const candidates players = tickets.subspan(tickets.front().size() == 0 ? 1 : 0);
   cluster_time from = always;
   for (const shared_values_rule& rule : mode.overlap) {
@@ -111,8 +112,8 @@ void agree_on_overlap(const mode_rules& mode, candidates tickets, attribute_map&
 void add_overlap_conditions(const mode_rules& mode, condition_list& all) {
   for (const shared_values_rule& rule : mode.overlap) {
     all.push_back(
-        {.demand = fmt::format("All players' {} must have {} value{} in common{}", rule.attribute,
-                               rule.min, rule.min == 1 ? "" : "s",
+        {.demand = fmt::format("All players' {} must have {} in common{}", rule.attribute,
+                               counted(rule.min, "value"),
                                rule.includes.empty() ? "" : " with each one's " + rule.includes),
          .attribute = rule.attribute,
          .lapses = rule.lapses,

@@ -60,7 +60,7 @@ cluster_time same_allows_from(const mode_rules& mode, candidate a, candidate b,
   });
 }
 
-/// Pairs settle it, but for the terms of a running match, which come first in its group.
+/// Pairs settle it, but for what a running match has agreed on, which comes first in its group.
 cluster_time same_allows_group_from(const mode_rules& mode, candidates group,
                                     const match_ages& ages) {
   return same_allows_from(mode, group.front(), group.back(), ages);

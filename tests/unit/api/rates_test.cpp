@@ -146,7 +146,7 @@ TEST_CASE("ever new callers cost bounded memory, and do not free one who keeps a
   rates.admit(player("ana"));
   for (std::size_t each = 0; each < 3 * throttle::most_callers; ++each) {
     rates.charge(player(std::to_string(each)), 1, 0);
-    if (each % (throttle::most_callers / 2) == 0) REQUIRE(rates.objection_to(player("ana")));
+    if (each % (throttle::most_callers / 2) == 0) REQUIRE(rates.refusal_for(player("ana")));
   }
   CHECK(rates.callers() <= 2 * throttle::most_callers);
 }

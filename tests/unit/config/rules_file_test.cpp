@@ -175,7 +175,7 @@ TEST_CASE("rules that can never make a match are refused, with the reason") {
       {"teams = [{ allow.a = { only = 1, except = 1 } }]", "takes no value"},
       {"regions = []", "no region"},
       {"teams = []", "no team"},
-      {"bots = { min_humans = 3 }", "there are 2 seats"},
+      {"bots = { min_humans = 3 }", "a match has 2 seats"},
       {"same = ['hero']\ndistinct = ['hero']", "hero"},
       {"counts = [" + medics + "min = 2 }]", "2 players in a team of 1"},
       {"counts = [" + medics + "min = 1 }, { attribute = 'class', value = 'spy', min = 1 }]",

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/counted.hpp"
 #include "node/config/rules_text.hpp"
 #include "tools/simulate/report/html.hpp"
 #include "tools/simulate/report/mode_charts.hpp"
@@ -97,8 +98,8 @@ std::string expiries_html(const mode_record& record) {
                            [](const auto& it) { return it.second.tickets; });
   std::string groups;
   for (const auto& [name, cause] : causes) {
-    groups += fmt::format("<h4>{} {}: {}</h4><p>{}{}</p>\n", cause.tickets,
-                          cause.tickets == 1 ? "ticket" : "tickets", html_text(name),
+    groups += fmt::format("<h4>{}: {}</h4><p>{}{}</p>\n", counted(cause.tickets, "ticket"),
+                          html_text(name),
                           cause.tickets == 1 ? "" : "For example: ", html_text(cause.example));
   }
 
