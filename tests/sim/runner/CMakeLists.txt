@@ -1,5 +1,5 @@
 add_library(seed_runner OBJECT main.cpp)
-target_link_libraries(seed_runner PUBLIC test_world)
+target_link_libraries(seed_runner PUBLIC test_world heap)
 target_precompile_headers(seed_runner REUSE_FROM common_headers)
 
 add_executable(run_seeds)
