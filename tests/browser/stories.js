@@ -39,10 +39,10 @@ export function story(
   test(name, async () => {
     const cluster = new Cluster(rules, secret);
     const page = await browser.newPage(screen);
+    const faults = [];
     try {
       for (const node of nodes) await cluster.start(node);
       const home = `${cluster.urls.get(nodes[0])}/`;
-      const faults = [];
       page.setDefaultTimeout(patienceMs);
       page.on("pageerror", (error) => faults.push(error.message));
       page.on("request", (request) => request.url().startsWith(home) || faults.push(request.url()));
@@ -52,6 +52,10 @@ export function story(
       await page.goto(home);
       await tell({ cluster, page, faults });
       assert.deepEqual(faults, []);
+    } catch (error) {
+      console.log(`The page said:\n${await page.locator("body").innerText()}`, faults);
+      for (const [node, { log }] of cluster.nodes) console.log(`${node} logged:`, log.slice(-20));
+      throw error;
     } finally {
       await page.close();
       await cluster.stop();
