@@ -10,6 +10,7 @@ namespace greenroom {
 namespace {
 
 constexpr std::size_t tickets_per_slice = 4096;
+constexpr std::size_t most_questions_held = 1024;
 
 }  // namespace
 
@@ -120,11 +121,22 @@ cluster_time hosted_queues::next_due() const {
   return earliest;
 }
 
-bool hosted_queues::ask(const queue_question& asked, cluster_time now) const {
-  const auto queue = queues_.find(asked.queue);
-  if (queue == queues_.end()) return false;
-  tell(queue->second.actor, mail::question{asked, now});
-  return true;
+void hosted_queues::hold(const queue_question& asked) {
+  if (questions_.size() == most_questions_held) questions_.erase(questions_.begin());
+  questions_.emplace(asked.position, asked);
+}
+
+std::vector<queue_question> hosted_queues::pass_on_questions(const ledger& copy) {
+  std::vector<queue_question> misdirected;
+  while (!questions_.empty() && questions_.begin()->first <= copy.mark().position) {
+    const queue_question asked = questions_.extract(questions_.begin()).mapped();
+    if (const auto queue = queues_.find(asked.queue); queue != queues_.end()) {
+      tell(queue->second.actor, mail::question{asked, copy.now()});
+    } else {
+      misdirected.push_back(asked);
+    }
+  }
+  return misdirected;
 }
 
 }  // namespace greenroom

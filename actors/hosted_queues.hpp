@@ -38,8 +38,11 @@ public:
   /// The earliest time that a queue wants to hear of.
   [[nodiscard]] cluster_time next_due() const;
 
-  /// False if that queue is not here.
-  [[nodiscard]] bool ask(const queue_question& asked, cluster_time now) const;
+  /// Keeps a question for `pass_on_questions`. With too many, the oldest goes unanswered.
+  void hold(const queue_question& asked);
+  /// Asks the queues each question whose asker had seen no more than `copy` has. Returns those of
+  /// them whose queue is not here.
+  [[nodiscard]] std::vector<queue_question> pass_on_questions(const ledger& copy);
 
   [[nodiscard]] bool empty() const { return queues_.empty(); }
 
@@ -56,6 +59,7 @@ private:
   std::mt19937_64 random_;  ///< For the ids of matches and public halls.
   std::map<queue_id, hosted> queues_;
   std::optional<ticket_serial> filled_to_;
+  std::multimap<journal_position, queue_question> questions_;
 };
 
 }  // namespace greenroom

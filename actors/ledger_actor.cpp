@@ -100,6 +100,8 @@ void ledger_actor::step() {
     tell(self(), mail::next_slice{});
   }
   for (const news_composer::open_question& asked : news_.answer_reads()) ask_queue(asked);
+  for (const queue_question& misdirected : queues_.pass_on_questions(copy()))
+    uplink_.send(relayed{misdirected.asker, queue_answer{misdirected.number}});
   send_news();
 
   const local_time patience_ends = news_.can_answer() ? *served_at_ + timing::patience : not_due;
@@ -323,16 +325,14 @@ void ledger_actor::change_membership(incarnation member) {
 
 void ledger_actor::ask_queue(const news_composer::open_question& asked) {
   const cluster_member* owner = copy().nodes().find(copy().nodes().queue(asked.queue).owner);
-  uplink_.send(relayed{owner->node.token, queue_question{uplink_.self().token, asked.number,
-                                                         asked.queue, asked.ticket}});
+  uplink_.send(
+      relayed{owner->node.token, queue_question{uplink_.self().token, asked.number, asked.queue,
+                                                asked.ticket, copy().mark().position}});
 }
 
 void ledger_actor::take_relayed(const relayed& passed) {
   std::visit(overloaded{
-                 [&](const queue_question& asked) {
-                   if (queues_.ask(asked, copy().now())) return;
-                   uplink_.send(relayed{asked.asker, queue_answer{asked.number}});
-                 },
+                 [&](const queue_question& asked) { queues_.hold(asked); },
                  [&](const queue_answer& answered) {
                    tell(node_.gateway, mail::answer_for{passed.to, answered});
                  },

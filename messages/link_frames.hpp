@@ -33,9 +33,10 @@ struct queue_question {
   std::uint64_t number = 0;
   queue_id queue{};
   ticket_serial ticket{};
+  journal_position position = 0;  ///< Of the asker's copy. An older one may not answer.
 
   bool operator==(const queue_question&) const = default;
-  GREENROOM_FIELDS(asker, number, queue, ticket)
+  GREENROOM_FIELDS(asker, number, queue, ticket, since<2>(position))
 };
 
 struct queue_answer {

@@ -40,8 +40,8 @@ void explain_calls::reply(by_question::iterator which) {
   for (std::size_t place = 0; place < call.has_spoken.size(); ++place) {
     if (call.has_spoken[place]) continue;
     call.gathered.queues[place].say(
-        "The queue could not say: the ticket is on its way out of it, or the queue is moving to "
-        "another node.");
+        "The queue could not say: the ticket is on its way out of it, the queue is moving to "
+        "another node, or its node is catching up.");
   }
   out_.push_back(call.from.reply(std::move(call.gathered)));
 }

@@ -7,18 +7,14 @@
 namespace greenroom {
 namespace {
 
-/// The owner's copy of the ledger may be this far behind that of the node that was asked.
-constexpr duration owners_lag = 1s;
-
 bool could_be_window(const rules_era& era, const seen_explanation& told) {
   const auto mode = era.rules.modes.find(told.mode);
   if (mode == era.rules.modes.end() || !mode->second.window) return false;
   const widening& bound = *mode->second.window;
-  const duration waited = std::max(told.waited - owners_lag, 0ms);
-  double width =
-      std::min(bound.max, bound.start + bound.step * static_cast<double>(waited / bound.every));
+  double width = std::min(
+      bound.max, bound.start + bound.step * static_cast<double>(told.waited / bound.every));
   for (const bound_step& step : bound.steps) {
-    if (step.after <= waited) width = std::max(width, step.value);
+    if (step.after <= told.waited) width = std::max(width, step.value);
   }
   return told.window >= width;
 }
@@ -33,7 +29,8 @@ breaches check_explanations(const history& seen) {
                  told.ticket, told.summary, told.is_live ? "live" : "over");
     const auto explains_it = [&](const rules_era& era) { return could_be_window(era, told); };
     found.unless(!told.window || std::ranges::any_of(seen.rules, explains_it),
-                 "{} was told a stale window", told.ticket);
+                 "{} was told a stale window: {} in {}, after {} ms", told.ticket,
+                 told.window.value_or(0), told.mode, told.waited.count());
   }
   for (const seen_queue& queue : seen.studio->queue_screens) {
     found.unless(queue.is_open || !queue.expected_wait,

@@ -128,3 +128,7 @@ plant_bug(format_raised_early "every member knows the format" actors/cluster/seq
 plant_bug(history_skips "History: it has" actors/history/history_writer.cpp
   [[term_.written = from.written.after;]]
   [[term_.written = copy.last_event();]])
+
+plant_bug(explained_from_an_old_copy "was told a stale window" actors/hosted_queues.cpp
+  [[ && questions_.begin()->first <= copy.mark().position]]
+  [[]])

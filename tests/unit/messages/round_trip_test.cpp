@@ -160,7 +160,7 @@ TEST_CASE("every link frame survives its msgpack form") {
             {admit_node{node}, retire_node{node.token}, take_over{node, 4}},
             {sent},
             true},
-      relayed{node.token, queue_question{node_token{8}, 1, queue_id{2}, ticket_serial{3}}},
+      relayed{node.token, queue_question{node_token{8}, 1, queue_id{2}, ticket_serial{3}, 4}},
       relayed{node.token, queue_answer{1, why}},
   });
 }
