@@ -11,10 +11,12 @@ bool could_be_window(const rules_era& era, const seen_explanation& told) {
   const auto mode = era.rules.modes.find(told.mode);
   if (mode == era.rules.modes.end() || !mode->second.window) return false;
   const widening& bound = *mode->second.window;
-  double width = std::min(
-      bound.max, bound.start + bound.step * static_cast<double>(told.waited / bound.every));
+  // A ticket stays live until its expiry is written, but its window stops at its deadline.
+  const duration waited = std::min(told.waited, era.rules.modes.at(told.first_mode).timeout - 1ms);
+  double width =
+      std::min(bound.max, bound.start + bound.step * static_cast<double>(waited / bound.every));
   for (const bound_step& step : bound.steps) {
-    if (step.after <= told.waited) width = std::max(width, step.value);
+    if (step.after <= waited) width = std::max(width, step.value);
   }
   return told.window >= width;
 }

@@ -197,6 +197,7 @@ struct seen_explanation {
   std::string mode;  ///< Empty if the explanation had no queue.
   std::string summary;
   std::optional<double> window;
+  std::string first_mode;  ///< Whose timeout the ticket has.
 };
 
 /// One line of the queue screen.

@@ -67,6 +67,7 @@ void night_shift::note(const explain_view& explained) {
     told.mode = queue.mode;
     told.summary = queue.summary;
     told.window = queue.window;
+    told.first_mode = ticket.body.unpack().mode;
   }
 }
 
