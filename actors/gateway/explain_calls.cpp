@@ -6,10 +6,10 @@
 
 namespace greenroom {
 
-void explain_calls::add(caller from, std::uint64_t question, explain_view begun, local_time now) {
+void explain_calls::add(caller from, std::uint64_t question, explain_view begun, local_time until) {
   const std::size_t queues = begun.queues_to_ask.size();
-  waiting_.emplace(question, waiting_call{from, std::move(begun), std::vector<bool>(queues), queues,
-                                          now + timeout});
+  waiting_.emplace(question,
+                   waiting_call{from, std::move(begun), std::vector<bool>(queues), queues, until});
 }
 
 void explain_calls::answered(const queue_answer& answer) {

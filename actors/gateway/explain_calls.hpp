@@ -11,7 +11,7 @@
 namespace greenroom {
 
 /// The explanations that wait for the words of their tickets' queues. The caller is answered once
-/// all have spoken, or after `timeout` with what there is.
+/// all have spoken, or after at most `timeout` with what there is.
 class explain_calls {
 public:
   static constexpr duration timeout = 2s;
@@ -19,8 +19,8 @@ public:
   /// Replies are added to `out`.
   explicit explain_calls(std::vector<delivery>& out) : out_{out} {}
 
-  /// `begun` is the ledger's part, and has `queues_to_ask`.
-  void add(caller from, std::uint64_t question, explain_view begun, local_time now);
+  /// `begun` is the ledger's part, and has `queues_to_ask`. It waits for them `until` then.
+  void add(caller from, std::uint64_t question, explain_view begun, local_time until);
   void answered(const queue_answer& answer);
 
   void step(local_time now);

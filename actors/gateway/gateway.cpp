@@ -16,6 +16,8 @@
 namespace greenroom {
 namespace {
 
+/// For all the steps of a call together, apart from the time that a long poll is held.
+constexpr duration patience_with_a_call = 4500ms;
 /// How long a call waits for a hall's ruling, from when it came.
 constexpr duration patience_with_halls = 4s;
 constexpr duration patience_with_erasure = 4s;
@@ -50,7 +52,8 @@ gateway::gateway(std::uint64_t seed, std::function<std::uint64_t()> draw_secret,
       tickets_{ledger_, output_.deliveries, {ticket_rate, seed}, [this] { return secret(); }} {}
 
 void gateway::called(client_call&& call, local_time now) {
-  incoming taken{{call.client, call.number}, std::move(call.player), now};
+  incoming taken{
+      {call.client, call.number}, std::move(call.player), now, now + patience_with_a_call};
   std::visit(overloaded{[&](api::read_health&) { reply(taken.from, health()); },
                         [&](api::drain&) {
                           if (!std::exchange(draining_, true)) output_.drain = true;
@@ -74,6 +77,7 @@ void gateway::take(incoming& call, api::create_ticket& asked) {
     subscriptions_.presence().heard_from(call.player);
   pending_call purpose{.next = reply_and_follow_if(asked.follow),
                        .from = call.from,
+                       .answer_by = call.answer_by,
                        .until = call.now + patience_with_halls,
                        .player = std::move(call.player)};
   tickets_.take(std::move(asked), std::move(purpose), status_.rules, call.now);
@@ -88,8 +92,10 @@ void gateway::take(incoming& call, api::enter_party& asked) {
   if (auto* refused = std::get_if<error_view>(&made)) return reply(call.from, std::move(*refused));
   auto& entry = std::get<enter_party>(made);
   if (makes_one) entry.entropy = secret();
-  ledger_.write(std::move(entry),
-                {.next = next, .from = call.from, .player = std::move(call.player)});
+  ledger_.write(std::move(entry), {.next = next,
+                                   .from = call.from,
+                                   .answer_by = call.answer_by,
+                                   .player = std::move(call.player)});
 }
 
 std::string gateway::random_id(char letter) {
@@ -110,8 +116,10 @@ void gateway::take(incoming& call, command& asked) {
     subscriptions_.presence().heard_from(call.player);
     write_renewals();
   }
-  pending_call purpose{
-      .from = call.from, .until = call.now + patience_with_halls, .player = std::move(call.player)};
+  pending_call purpose{.from = call.from,
+                       .answer_by = call.answer_by,
+                       .until = call.now + patience_with_halls,
+                       .player = std::move(call.player)};
   if (const auto* result = std::get_if<report_result>(&asked);
       result != nullptr && result->match != match_id{}) {
     purpose.for_history = std::make_shared<history_question>(history_question{*result});
@@ -161,6 +169,7 @@ void gateway::take(incoming& call, api::query& asked) {
                             [](auto&) -> pending_call { return {}; }},
                  asked);
   purpose.from = call.from;
+  purpose.answer_by = call.answer_by;
   // A player stops following even what they have no part in any more.
   if (purpose.next != unfollow) purpose.player = std::move(call.player);
   ledger_.read(std::move(asked), std::move(purpose));
@@ -274,7 +283,8 @@ void gateway::carry_on(pending_call&& purpose, bool is_write, write_answer&& ans
     case pending_call::then::explain:
       if (auto* begun = std::get_if<explain_view>(&seen);
           begun != nullptr && !begun->queues_to_ask.empty()) {
-        return explains_.add(from, purpose.question, std::move(*begun), now);
+        return explains_.add(from, purpose.question, std::move(*begun),
+                             std::min<local_time>(now + explain_calls::timeout, purpose.answer_by));
       }
       return reply(from, std::move(seen));
   }
@@ -297,6 +307,7 @@ bool gateway::pass_to_history(const pending_call& purpose, const client_view& se
     return false;
   }
   history_calls_.add({*purpose.from,
+                      purpose.answer_by,
                       purpose.player,
                       {.asked = purpose.for_history->asked,
                        .needs = last_event_,
@@ -312,6 +323,7 @@ void gateway::heard(const history_answer& answered, local_time now) {
   call->question.is_voided_in_ledger = true;
   ledger_.write(command{answered.first.value()},
                 {.from = call->from,
+                 .answer_by = call->answer_by,
                  .for_history = std::make_shared<history_question>(std::move(call->question))});
 }
 
@@ -340,7 +352,7 @@ void gateway::refreshed(const watch_key& key, const client_view& seen) {
 void gateway::give_up(local_time now) {
   give_up_on_halls(not_due, now);
   const error_view why = unavailable(status_.trouble);
-  for (const caller from : ledger_.take_callers()) reply(from, why);
+  for (const caller from : ledger_.take_callers(not_due)) reply(from, why);
   subscriptions_.dismiss_all(why);
   for (const feed_readers::reader& waiting : feed_readers_.take_all()) reply(waiting.from, why);
 }
@@ -362,11 +374,12 @@ void gateway::gone(client_id client) {
 }
 
 local_time gateway::step(local_time now) {
+  const local_time answer_by = now + patience_with_a_call;
   for (const auto& [waiting, key] : subscriptions_.take_overdue(now)) {
-    ledger_.read(query_for(key), {.from = waiting, .is_overdue = true});
+    ledger_.read(query_for(key), {.from = waiting, .answer_by = answer_by, .is_overdue = true});
   }
   for (const feed_readers::reader& waiting : feed_readers_.take_due(now)) {
-    ledger_.read(waiting.asked, {.from = waiting.from});
+    ledger_.read(waiting.asked, {.from = waiting.from, .answer_by = answer_by});
   }
   explains_.step(now);
   for (; !erasures_.empty() && erasures_.front().first <= now; erasures_.pop_front()) {
@@ -377,6 +390,8 @@ local_time gateway::step(local_time now) {
   history_calls_.step(now);
   if (!output_.for_history) output_.for_history = history_calls_.take_question(now);
   give_up_on_halls(now, now);
+  for (const caller from : ledger_.take_callers(now))
+    reply(from, unavailable("the journal or the sequencer is too slow"));
   if (now >= sweep_at_) {
     sweep_at_ = now + sweep_interval;
     sweep();

@@ -54,6 +54,7 @@ private:
     caller from;
     std::string player;
     local_time now{};
+    local_time answer_by{};
   };
 
   void take(incoming& call, api::create_ticket& asked);

@@ -31,6 +31,7 @@ void history_calls::add(call asked, local_time now) {
   if (waiting_.size() >= most_waiting)
     return reply(asked,
                  error_view{refusal::overloaded, "Too many calls wait for history at this node."});
+  asked.answer_by = std::min<local_time>(asked.answer_by, now + patience_with_history);
   waiting_.push_back({std::move(asked), now, now});
 }
 
@@ -61,21 +62,19 @@ std::optional<history_calls::call> history_calls::answered(const history_answer&
 
 void history_calls::step(local_time now) {
   const auto give_up_on = [&](const waiting_call& one) {
-    const bool is_overdue = now >= one.came + patience_with_history;
+    const bool is_overdue = now >= one.answer_by;
     if (is_overdue) reply(one, history_unavailable("its database is too slow"));
     return is_overdue;
   };
   if (asked_ && give_up_on(*asked_)) asked_.reset();
-  while (!waiting_.empty() && give_up_on(waiting_.front())) waiting_.pop_front();
+  std::erase_if(waiting_, give_up_on);
 }
 
 local_time history_calls::next_due() const {
-  local_time due = asked_ ? asked_->came + patience_with_history : not_due;
-  if (waiting_.empty()) return due;
-  due = std::min<local_time>(due, waiting_.front().came + patience_with_history);
-  return is_asking_
-             ? due
-             : std::min(due, std::ranges::min_element(waiting_, {}, &waiting_call::ask_at)->ask_at);
+  local_time due = asked_ ? asked_->answer_by : not_due;
+  for (const waiting_call& one : waiting_)
+    due = std::min({due, one.answer_by, is_asking_ ? not_due : one.ask_at});
+  return due;
 }
 
 void history_calls::reply(const call& to, client_view seen) {

@@ -20,6 +20,7 @@ class history_calls {
 public:
   struct call {
     caller from;
+    local_time answer_by{};
     std::string player;  ///< If it came with a player's own token.
     history_question question;
     /// For a result that the ledger has refused as too late. The caller is told so, recorded or

@@ -1,11 +1,15 @@
 #include "actors/gateway/ledger_calls.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/invariant.hpp"
 
 namespace greenroom {
 namespace {
+
+/// A look for overdue calls walks all that are pending.
+constexpr duration between_looks_for_overdue = 100ms;
 
 /// Null for what history cannot answer.
 std::shared_ptr<const history_question> question_for(const api::query& query) {
@@ -49,12 +53,13 @@ std::optional<pending_call> ledger_calls::take_ruled(hall_request_id request) {
 }
 
 std::optional<pending_call> ledger_calls::take_unruled(local_time by) {
-  if (with_halls_.empty() || next_due() > by) return std::nullopt;
+  if (with_halls_.empty() || with_halls_.begin()->second.until > by) return std::nullopt;
   return take_ruled(with_halls_.begin()->first);
 }
 
 local_time ledger_calls::next_due() const {
-  return with_halls_.empty() ? not_due : with_halls_.begin()->second.until;
+  return std::min(look_for_overdue_at_,
+                  with_halls_.empty() ? not_due : with_halls_.begin()->second.until);
 }
 
 bool ledger_calls::close(const pending_call& purpose) {
@@ -62,20 +67,31 @@ bool ledger_calls::close(const pending_call& purpose) {
   return purpose.from && uncount(purpose.from->client);
 }
 
-std::vector<caller> ledger_calls::take_callers() {
+std::vector<caller> ledger_calls::take_callers(local_time by) {
   std::vector<caller> callers;
-  for (std::deque<pending_call>* pending : {&writes_, &reads_}) {
-    for (pending_call& purpose : *pending) {
-      const std::optional<caller> from = std::exchange(purpose.from, std::nullopt);
-      if (from && uncount(from->client)) callers.push_back(*from);
+  if (by < look_for_overdue_at_) return callers;
+  local_time soonest = not_due;
+  const auto look_at = [&](pending_call& purpose) {
+    if (!purpose.from) return;
+    if (purpose.answer_by > by) {
+      soonest = std::min(soonest, purpose.answer_by);
+    } else if (const caller from = *std::exchange(purpose.from, std::nullopt);
+               uncount(from.client)) {
+      callers.push_back(from);
     }
-  }
+  };
+  std::ranges::for_each(writes_, look_at);
+  std::ranges::for_each(reads_, look_at);
+  for (auto& [request, purpose] : with_halls_) look_at(purpose);
+  look_for_overdue_at_ =
+      soonest == not_due ? not_due : std::max<local_time>(soonest, by + between_looks_for_overdue);
   return callers;
 }
 
 void ledger_calls::count(pending_call& purpose) {
   purpose.is_own = !purpose.from;
   if (purpose.is_own) return;
+  look_for_overdue_at_ = std::min(look_for_overdue_at_, purpose.answer_by);
   ++in_flight_;
   ++pending_of_[purpose.from->client];
 }

@@ -30,6 +30,7 @@ struct pending_call {
   };
   then next = then::reply;
   std::optional<caller> from;        ///< Empty if nobody waits for it, or does no more.
+  local_time answer_by = not_due;    ///< However many steps the call takes.
   std::optional<watch_key> refresh;  ///< Set if it is the gateway's own look at what is watched.
   std::uint32_t after_version = 0;
   local_time until{};
@@ -68,12 +69,14 @@ public:
   [[nodiscard]] std::optional<pending_call> take_ruled(hall_request_id request);
   /// One that has waited for its hall as long as it may by then.
   [[nodiscard]] std::optional<pending_call> take_unruled(local_time by);
+  /// When there may next be one that is unruled or overdue.
   [[nodiscard]] local_time next_due() const;
 
   /// Call it once for each that was taken. False if nobody waits for its answer.
   [[nodiscard]] bool close(const pending_call& purpose);
-  /// All who wait for a write or a read. The answers are still expected, but are for nobody.
-  [[nodiscard]] std::vector<caller> take_callers();
+  /// Those who wait, and are to be answered `by` then. The ledger's answers are still expected,
+  /// but are for nobody.
+  [[nodiscard]] std::vector<caller> take_callers(local_time by);
   void forget(client_id client) { pending_of_.erase(client); }
 
   /// How many are clients'.
@@ -92,6 +95,7 @@ private:
   std::deque<pending_call> reads_;
   std::map<hall_request_id, pending_call> with_halls_;
   std::size_t in_flight_ = 0;
+  local_time look_for_overdue_at_ = not_due;
   /// How many pending calls each client has. One that has gone has no entry.
   absl::flat_hash_map<client_id, std::size_t> pending_of_;
 };

@@ -218,7 +218,8 @@ breaches check_matching_goes_on(const history& seen) {
   }
   for (const exchange_seen& one : seen.exchanges) {
     found.unless(!one.node_was_up || one.answered - one.asked <= longest_answer,
-                 "a running node left a request about {} hanging", one.ticket);
+                 "a running node left a request about {} hanging from {} to {} ms", one.ticket,
+                 one.asked / 1ms, one.answered / 1ms);
   }
   return found.list();
 }
