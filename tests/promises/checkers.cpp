@@ -217,7 +217,7 @@ breaches check_matching_goes_on(const history& seen) {
                  "{} had a partner, and was not matched", id);
   }
   for (const exchange_seen& one : seen.exchanges) {
-    found.unless(!one.node_was_up || one.answered - one.asked <= longest_answer,
+    found.unless(!one.node_was_up || one.answered - one.asked - one.lost_by_clock <= longest_answer,
                  "a running node left a request about {} hanging from {} to {} ms", one.ticket,
                  one.asked / 1ms, one.answered / 1ms);
   }

@@ -117,6 +117,7 @@ struct exchange_seen {
   std::variant<no_answer, seen_ticket, seen_error> answer;
   /// The node ran, and the client could reach it, throughout a request that was no long poll.
   bool node_was_up = false;
+  moment lost_by_clock{};  ///< Meanwhile. A node can only time a request by its own clock.
 };
 
 /// A read, a change, a removal or a start that a hall answered.

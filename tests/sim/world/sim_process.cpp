@@ -59,9 +59,14 @@ void sim_process::step() {
 }
 
 void sim_process::upset_clock(moment leap, double rate) {
+  lost_when_set_ = lost_by_clock();
   set_to_ = own_time() + leap;
   set_at_ = time_.now();
   rate_ = rate;
+}
+
+moment sim_process::lost_by_clock() const {
+  return lost_when_set_ + std::max((time_.now() - set_at_) - (own_time() - set_to_), moment{});
 }
 
 }  // namespace greenroom

@@ -26,6 +26,8 @@ public:
 
   /// Its clock leaps forward, and from now on runs at `rate` times the true speed.
   void upset_clock(moment leap, double rate);
+  /// By running slow, since the process began.
+  [[nodiscard]] moment lost_by_clock() const;
 
 private:
   struct actors;
@@ -40,6 +42,7 @@ private:
   moment set_at_;
   moment set_to_;
   double rate_ = 1;
+  moment lost_when_set_{};
 };
 
 }  // namespace greenroom

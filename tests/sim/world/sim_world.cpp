@@ -121,6 +121,10 @@ bool sim_world::has_run_since(std::size_t machine, moment since) const {
   return is_running(machine) && machines_.at(machine).runs_from <= since;
 }
 
+moment sim_world::lost_by_clock(std::size_t machine) const {
+  return is_running(machine) ? machines_.at(machine).process->lost_by_clock() : moment{};
+}
+
 journal_weather& sim_world::weather(std::size_t machine) {
   return machines_.at(machine).weather;
 }

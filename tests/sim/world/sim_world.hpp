@@ -62,6 +62,8 @@ public:
   [[nodiscard]] bool is_running(std::size_t machine) const;
   /// Whether its node has run without a pause since then.
   [[nodiscard]] bool has_run_since(std::size_t machine, moment since) const;
+  /// What its node's clock has lost by running slow.
+  [[nodiscard]] moment lost_by_clock(std::size_t machine) const;
   [[nodiscard]] journal_weather& weather(std::size_t machine);
 
   /// Of its present process, or of its last. They outlive the process.

@@ -124,6 +124,7 @@ void visitors::ask(visitor& who, kind is, api::operation operation, moment may_w
                     [&node, connection] { node.disconnect(connection); });
 
   ++busy_;
+  const moment lost_before = world_.lost_by_clock(machine);
   node.call(
       connection, std::move(operation),
       [=, this, &who, &node, asked = world_.time.now()](const std::optional<delivery>& reply) {
@@ -133,7 +134,8 @@ void visitors::ask(visitor& who, kind is, api::operation operation, moment may_w
                                      asked,
                                      world_.time.now(),
                                      answer_in(reply),
-                                     may_wait == moment{} && world_.has_run_since(machine, asked)};
+                                     may_wait == moment{} && world_.has_run_since(machine, asked),
+                                     world_.lost_by_clock(machine) - lost_before};
         seen_.exchanges.push_back(exchange);
         const auto* made = reply ? std::get_if<ticket_view>(&reply->view) : nullptr;
         if (made != nullptr && made->party != party_serial{})
