@@ -1,6 +1,7 @@
 #include "core/ledger/ledger.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -21,6 +22,15 @@ bool has_absurd_span(const Command& asked) {
   bool found = false;
   asked.with_fields([&](const auto&... fields) { found = (is_absurd(fields) || ...); });
   return found;
+}
+
+/// Reads the ticket in it too. A damaged one that was let in would throw later, halfway through
+/// some other command.
+command read_next_command(std::string_view& rest) {
+  auto asked = decode_next<command>(rest);
+  if (const auto* creation = std::get_if<create_ticket>(&asked))
+    std::ignore = creation->body.unpack();
+  return asked;
 }
 
 template <class Id, class Table>
@@ -96,7 +106,7 @@ std::vector<outcome> ledger::run_all(const submission& taken) {
   std::vector<outcome> outcomes;
   try {
     for (std::string_view rest = taken.commands.view(); !rest.empty();) {
-      outcomes.push_back(apply(decode_next<command>(rest), taken.sender));
+      outcomes.push_back(apply(read_next_command(rest), taken.sender));
     }
   } catch (const unknown_field&) {
     throw;  // Its author's ledger took it, so to refuse it would be to differ.

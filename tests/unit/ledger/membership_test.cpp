@@ -47,4 +47,21 @@ TEST_CASE_METHOD(ledger_fixture,
   CHECK(state_of(enqueue("ana")) == ticket_state::waiting);
 }
 
+TEST_CASE_METHOD(ledger_fixture, "a ticket that is cut short anywhere is refused") {
+  using form = wire_form<ticket_body>;
+  create_ticket asked = creation("t1", {"ana"});
+  const std::string whole{form::to_wire(asked.body).view()};
+  const auto outcome_of_first = [&](std::size_t bytes) {
+    asked.body = form::from_wire(shared_bytes{whole.substr(0, bytes)});
+    const submission sent{incarnation{1}, bytes, shared_bytes{encode(command{asked})}};
+    return change_members({}, {sent}).at(0).outcomes.at(0);
+  };
+
+  for (std::size_t bytes = 0; bytes < whole.size(); ++bytes) {
+    CAPTURE(bytes);
+    CHECK(outcome_of_first(bytes).refused == refusal::invalid_request);
+  }
+  CHECK(outcome_of_first(whole.size()).is_new);
+}
+
 }  // namespace greenroom
