@@ -64,7 +64,18 @@ void read_changes(ledger& book, event_id& cursor) {
   cursor = book.view_feed(std::max(cursor, book.feed_start()), 1000).value().next.after;
 }
 
+/// A party lasts while a node has a member's connection, and a ticket while its queue is paused.
+void end_connections_and_pauses(ledger& book) {
+  batch last = batch_of(book, duration{});
+  for (const cluster_member& member : book.nodes().members())
+    last.member_changes.emplace_back(retire_node{member.node.token});
+  book.apply(last);
+  for (const auto& [name, queue] : book.rules()->queues)
+    book.apply(set_queue_state{.mode = name.mode, .state = queue_state::open});
+}
+
 void run_down(ledger& book, event_id& cursor) {
+  end_connections_and_pauses(book);
   while (book.next_deadline() != never) {
     book.advance(std::max(book.now(), book.next_deadline()));
     read_changes(book, cursor);
