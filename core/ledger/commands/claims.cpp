@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -81,11 +82,13 @@ bool open_check(ledger_data& db, const claim_tickets& asked, duration length) {
 
 }  // namespace
 
-bool seats_each_player_once(const ledger_data& db, const lineup& players) {
+bool is_sound_lineup(const ledger_data& db, const lineup& players) {
   using places = absl::InlinedVector<std::pair<ticket_serial, std::size_t>, 16>;
   places seated;
+  bool are_finite = true;
   players.for_each_place([&](const seat& taken, std::size_t /*team*/) {
     seated.emplace_back(taken.ticket, taken.player);
+    are_finite = are_finite && std::isfinite(taken.rating.value_or(0));
   });
   places expected;
   for (const ticket_serial serial : players.tickets()) {
@@ -94,7 +97,7 @@ bool seats_each_player_once(const ledger_data& db, const lineup& players) {
   }
   std::ranges::sort(seated);
   std::ranges::sort(expected);
-  return !seated.empty() && seated == expected;
+  return are_finite && !seated.empty() && seated == expected;
 }
 
 outcome run(ledger_data& db, const claim_tickets& asked) {
@@ -109,7 +112,7 @@ outcome run(ledger_data& db, const claim_tickets& asked) {
     }
   }
   if (asked.match == match_id{} || db.matches.find(asked.match) != nullptr ||
-      !keeps_parties_together(proposed.players) || !seats_each_player_once(db, proposed.players)) {
+      !keeps_parties_together(proposed.players) || !is_sound_lineup(db, proposed.players)) {
     return refuse(refusal::invalid_request);
   }
   if (proposed.hall && !is_whole_hall(db, proposed)) return refuse(refusal::stale_hall);

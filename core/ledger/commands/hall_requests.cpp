@@ -59,7 +59,7 @@ bool is_round_of(const ledger_data& db, const ruled_request& ruled) {
     const ticket_record* ticket = db.tickets.find(serial);
     return ticket != nullptr && ticket->hall == ruled.hall;
   };
-  if (!std::ranges::all_of(round.tickets(), sits_here) || !seats_each_player_once(db, round) ||
+  if (!std::ranges::all_of(round.tickets(), sits_here) || !is_sound_lineup(db, round) ||
       round.teams.size() != ruled.mode.teams.size() || round.seats().empty()) {
     return false;
   }

@@ -39,8 +39,8 @@ void report_decision(ledger_data& db, hall_request_id id, hall_request_record re
 [[nodiscard]] std::optional<refusal> check_seats(const std::vector<hall_member>& members,
                                                  const mode_rules& mode);
 
-/// Whether each player of its tickets has one place, and nobody else has any.
-[[nodiscard]] bool seats_each_player_once(const ledger_data& db, const lineup& players);
+/// Whether each player of its tickets has one place, nobody else has any, and ratings are finite.
+[[nodiscard]] bool is_sound_lineup(const ledger_data& db, const lineup& players);
 
 /// Asks the hall, once it has ruled on those before. Refuses if too many wait for it.
 outcome pass_to_hall(ledger_data& db, hall_id id, queue_id queue, hall_command asked);

@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "ledger_fixture.hpp"
 
 namespace greenroom {
@@ -94,6 +96,19 @@ TEST_CASE_METHOD(ledger_fixture, "a claim must seat every player of its tickets 
   CHECK(book.apply(claim_of({party, cal})).refused == refusal::invalid_request);
   CHECK(book.apply(claim_of({cal, cal})).refused == refusal::invalid_request);
   CHECK(book.apply(claim_of({})).refused == refusal::invalid_request);
+}
+
+TEST_CASE_METHOD(ledger_fixture, "a claim may have any rating that is finite, and no other") {
+  using limits = std::numeric_limits<double>;
+  claim_tickets asked = claim_of({enqueue("ana"), enqueue("ben")});
+  const auto refusal_with = [&](double rating) {
+    asked.proposed.players.teams.front().seats.front().rating = rating;
+    return book.apply(asked).refused;
+  };
+
+  CHECK(refusal_with(limits::quiet_NaN()) == refusal::invalid_request);
+  CHECK(refusal_with(limits::infinity()) == refusal::invalid_request);
+  CHECK_FALSE(refusal_with(limits::lowest()));
 }
 
 TEST_CASE_METHOD(ledger_fixture, "a proposal from an earlier owner or earlier rules is refused") {
