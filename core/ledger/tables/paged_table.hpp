@@ -197,6 +197,7 @@ private:
 
   [[nodiscard]] std::optional<Id> first_after(Id id, std::uint64_t page::*among) const {
     const Id first{number_of(id) + 1};
+    if (first < id) return std::nullopt;  // No id is above the highest.
     for (auto it = in_order_.lower_bound(page_of(first)); it != in_order_.end(); ++it) {
       std::uint64_t rows = (*pages_.at(*it)).*among;
       if (*it == page_of(first)) rows &= ~(bit_of(first) - 1);

@@ -1,6 +1,8 @@
 // What has settled is packed, and nothing that can be read of the ledger shows it.
 
+#include <limits>
 #include <random>
+#include <type_traits>
 
 #include "match_fixture.hpp"
 #include "messages/codec.hpp"
@@ -63,6 +65,16 @@ TEST_CASE("a page is packed once it has been left alone, but for its large rows"
   table.pack(cluster_time{rating_rows::packs_after});
   CHECK(table.unsettled_after({}) == rating_id{2});
   CHECK(table.after({}) == rating_id{1});
+}
+
+TEST_CASE("a walk over a table ends at the highest id that there is") {
+  constexpr rating_id highest{std::numeric_limits<std::underlying_type_t<rating_id>>::max()};
+  rating_rows table;
+  table.insert(rating_id{1}, {"duel", "ana"});
+  table.insert(highest, {"duel", "ben"});
+
+  CHECK(table.after(rating_id{1}) == highest);
+  CHECK_FALSE(table.after(highest));
 }
 
 TEST_CASE_METHOD(match_fixture, "a match that is packed is read, left, rated and forgotten") {
